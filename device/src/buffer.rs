@@ -1,0 +1,151 @@
+//! Arrays that a device owns, and the host's end of queued copies.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use navray_core::{Pod, View, ViewMut};
+
+use crate::allocator::Allocation;
+use crate::device::Executor;
+use crate::{Device, DeviceError};
+
+/// An array in a device's memory.
+pub struct Buffer<T> {
+    memory: Allocation,
+    len: usize,
+    device: Device,
+    element: PhantomData<T>,
+}
+
+/// An array in host memory, pinned if its device is a GPU, that queued copies read and write while
+/// the host does other work.
+pub struct HostBuffer<T>(Buffer<T>);
+
+impl Device {
+    /// A buffer of `len` arbitrary values, for a kernel to overwrite.
+    pub fn buffer<T: Pod>(&self, len: usize) -> Result<Buffer<T>, DeviceError> {
+        let memory = Allocation::of::<T>(len, &self.memory)?;
+        Ok(Buffer { memory, len, device: self.clone(), element: PhantomData })
+    }
+
+    /// A buffer of `len` zeros.
+    pub fn zeroed<T: Pod>(&self, len: usize) -> Result<Buffer<T>, DeviceError> {
+        let mut buffer = self.buffer(len)?;
+        buffer.enqueue_clear()?;
+        Ok(buffer)
+    }
+
+    /// A buffer that holds a copy of `values`.
+    pub fn upload<T: Pod>(&self, values: &[T]) -> Result<Buffer<T>, DeviceError> {
+        let mut buffer = self.buffer(values.len())?;
+        buffer.write(values)?;
+        Ok(buffer)
+    }
+
+    /// A host buffer of `len` arbitrary values, for this device's stream.
+    pub fn host_buffer<T: Pod>(&self, len: usize) -> Result<HostBuffer<T>, DeviceError> {
+        let memory = Allocation::of::<T>(len, &self.staging)?;
+        Ok(HostBuffer(Buffer { memory, len, device: self.clone(), element: PhantomData }))
+    }
+}
+
+impl<T: Pod> Buffer<T> {
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The device that owns this buffer.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// A view for kernels to read.
+    pub fn view(&self) -> View<'_, T> {
+        // SAFETY: the buffer owns these elements, and the borrow keeps writers away.
+        unsafe { View::from_raw(self.first(), self.len as u32, self.device.space()) }
+    }
+
+    /// A view for kernels to write.
+    pub fn view_mut(&mut self) -> ViewMut<'_, T> {
+        // SAFETY: the buffer owns these elements, and the borrow keeps other users away.
+        unsafe { ViewMut::from_raw(self.first(), self.len as u32, self.device.space()) }
+    }
+
+    /// Replaces the content. Panics if the lengths differ.
+    pub fn write(&mut self, values: &[T]) -> Result<(), DeviceError> {
+        assert_eq!(values.len(), self.len, "the lengths of a copy's two ends");
+        // SAFETY: the lengths agree, and both borrows last until the wait.
+        unsafe { self.device.copy(values.as_ptr(), self.first(), self.len)? };
+        self.device.wait()
+    }
+
+    /// A copy of the content, once all queued work is done.
+    pub fn to_vec(&self) -> Result<Vec<T>, DeviceError> {
+        let mut values = vec![T::zeroed(); self.len];
+        // SAFETY: the lengths agree, and the vector is not touched before the wait.
+        unsafe { self.device.copy(self.first(), values.as_mut_ptr(), self.len)? };
+        self.device.wait().map(|()| values)
+    }
+
+    /// Queues setting every byte to zero.
+    pub fn enqueue_clear(&mut self) -> Result<(), DeviceError> {
+        match &self.device.executor {
+            _ if self.len == 0 => {}
+            // SAFETY: the buffer owns these elements, and zero is a valid `Pod` value.
+            Executor::Cpu(_) => unsafe { self.first().write_bytes(0, self.len) },
+            // SAFETY: as above.
+            Executor::Cuda(stream) => unsafe {
+                stream.clear(self.memory.first(), self.len * size_of::<T>())?
+            },
+        }
+        Ok(())
+    }
+
+    /// Queues a copy from `source`. Panics if its length or its stream differs.
+    pub fn enqueue_write(&mut self, source: &HostBuffer<T>) -> Result<(), DeviceError> {
+        self.enqueue_copy(&source.0)
+    }
+
+    /// Queues a copy into `target`. Panics if its length or its stream differs.
+    pub fn enqueue_read(&self, target: &mut HostBuffer<T>) -> Result<(), DeviceError> {
+        target.0.enqueue_copy(self)
+    }
+
+    /// Queues a copy from another buffer. Panics if its length or its stream differs.
+    pub fn enqueue_copy(&mut self, source: &Self) -> Result<(), DeviceError> {
+        assert_eq!(source.len, self.len, "the lengths of a copy's two ends");
+        assert!(
+            Arc::ptr_eq(&source.device.memory, &self.device.memory),
+            "a copy's two ends belong to different streams"
+        );
+        // SAFETY: the lengths agree, and the host reaches either end only after a wait on this stream.
+        unsafe { self.device.copy(source.first(), self.first(), self.len) }
+    }
+
+    pub(crate) fn first(&self) -> *mut T {
+        self.memory.first()
+    }
+}
+
+impl<T: Pod> HostBuffer<T> {
+    /// The content, once all queued work is done.
+    pub fn read(&self) -> Result<&[T], DeviceError> {
+        self.0.device.wait()?;
+        // SAFETY: this is initialised host memory. No copy into it is queued, and the borrow
+        // prevents a new one.
+        Ok(unsafe { std::slice::from_raw_parts(self.0.first(), self.0.len) })
+    }
+
+    /// The content to change, once all queued work is done.
+    pub fn edit(&mut self) -> Result<&mut [T], DeviceError> {
+        self.0.device.wait()?;
+        // SAFETY: as for `read`, and no copy out of it is queued either.
+        Ok(unsafe { std::slice::from_raw_parts_mut(self.0.first(), self.0.len) })
+    }
+}

@@ -1,0 +1,105 @@
+//! An ordered queue of copies and launches on a GPU.
+
+use std::ptr;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use cudarc::driver::{CudaStream, result, sys};
+use navray_core::Kernel;
+
+use super::{Gpu, Module, OrCannot, bind};
+use crate::DeviceError;
+use crate::launch::Ptx;
+
+pub struct Stream {
+    pub gpu: Arc<Gpu>,
+    stream: Arc<CudaStream>,
+    /// The kernels launched since the last wait, any of which may have panicked.
+    unchecked: Mutex<Vec<Arc<Module>>>,
+}
+
+impl Stream {
+    pub fn new(gpu: Arc<Gpu>) -> Result<Self, DeviceError> {
+        let stream = gpu.context.new_stream().or_cannot("create a stream")?;
+        Ok(Self { gpu, stream, unchecked: Mutex::default() })
+    }
+
+    fn handle(&self) -> Result<sys::CUstream, DeviceError> {
+        bind(&self.gpu.context)?;
+        Ok(self.stream.cu_stream())
+    }
+
+    /// # Safety
+    /// `ptx` must be the code of `K`, and the kernel's views must point into this GPU's memory.
+    pub unsafe fn launch<K: Kernel>(
+        &self,
+        ptx: Ptx,
+        kernel: &K,
+        count: u32,
+    ) -> Result<(), DeviceError> {
+        let module = self.gpu.module(ptx)?;
+        let (blocks, threads) =
+            ((count.div_ceil(K::BLOCK_THREADS), 1, 1), (K::BLOCK_THREADS, 1, 1));
+        let mut arguments =
+            [ptr::from_ref(kernel).cast_mut().cast(), ptr::from_ref(&count).cast_mut().cast()];
+        // An entry has no parameter for a kernel without fields.
+        let arguments = &mut arguments[usize::from(size_of::<K>() == 0)..];
+        // SAFETY: the entry takes a `K` and a count, which the driver copies before it returns.
+        unsafe {
+            result::launch_kernel(module.function, blocks, threads, 0, self.handle()?, arguments)
+        }
+        .or_cannot(format_args!("launch kernel {}", module.name))?;
+        let mut unchecked = self.unchecked.lock().unwrap_or_else(PoisonError::into_inner);
+        if !unchecked.iter().any(|known| Arc::ptr_eq(known, &module)) {
+            unchecked.push(module);
+        }
+        Ok(())
+    }
+
+    /// Queues a copy between any two of host, pinned and GPU memory.
+    ///
+    /// # Safety
+    /// Both ends must be valid for `bytes`, and left alone by the host, until the copy is done.
+    pub unsafe fn copy(
+        &self,
+        source: *const u8,
+        target: *mut u8,
+        bytes: usize,
+    ) -> Result<(), DeviceError> {
+        // SAFETY: the caller's promise.
+        unsafe { sys::cuMemcpyAsync(target as u64, source as u64, bytes, self.handle()?) }
+            .result()
+            .or_cannot("copy memory")
+    }
+
+    /// # Safety
+    /// `target` must be GPU memory that is valid for `bytes`.
+    pub unsafe fn clear(&self, target: *mut u8, bytes: usize) -> Result<(), DeviceError> {
+        // SAFETY: the caller's promise.
+        unsafe { result::memset_d8_async(target as u64, 0, bytes, self.handle()?) }
+            .or_cannot("clear memory")
+    }
+
+    pub fn wait(&self) -> Result<(), DeviceError> {
+        let mut unchecked = self.unchecked.lock().unwrap_or_else(PoisonError::into_inner);
+        self.stream.synchronize().or_cannot("finish its work")?;
+        // Every kernel is checked, so that none reports an old panic later.
+        unchecked.drain(..).map(|module| module.check()).fold(Ok(()), Result::and)
+    }
+
+    pub fn time(
+        &self,
+        work: impl FnOnce() -> Result<(), DeviceError>,
+    ) -> Result<Duration, DeviceError> {
+        let mark = || {
+            self.stream
+                .record_event(Some(sys::CUevent_flags::CU_EVENT_DEFAULT))
+                .or_cannot("mark the time")
+        };
+        let start = mark()?;
+        work()?;
+        let end = mark()?;
+        self.wait()?;
+        Ok(Duration::from_secs_f32(start.elapsed_ms(&end).or_cannot("measure the time")? / 1e3))
+    }
+}

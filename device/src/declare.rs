@@ -1,0 +1,94 @@
+//! The macro that makes a kernel launchable on both executors.
+
+/// Declares kernels for the CPU and the GPU, by implementing `Launch` for them.
+///
+/// ```text
+/// kernels! {
+///     fit<R> = Fit<'_, R>;     // in f32 and in f64
+///     count = Count<'_>;
+/// }
+/// ```
+///
+/// The names appear in error messages and profilers. The crate needs a build script that calls
+/// `navray_ptx::compile()`, and must be `no_std` without its default features.
+#[macro_export]
+macro_rules! kernels {
+    ($($name:ident $(<$real:ident>)? = $kernel:ty;)+) => {
+        $($crate::__launch!($name $(<$real>)? = $kernel);)+
+    };
+}
+
+#[cfg(feature = "std")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __launch {
+    ($name:ident<$real:ident> = $kernel:ty) => {
+        impl<$real: $crate::macro_support::Real> $crate::Launch for $kernel {
+            fn entry() -> $crate::macro_support::Entry<Self> {
+                use $crate::macro_support::{Entry, Precision, Real};
+                static SINGLE: Entry<()> = $crate::__launch!(@entry $name "_f32", $kernel, $real = f32);
+                static DOUBLE: Entry<()> = $crate::__launch!(@entry $name "_f64", $kernel, $real = f64);
+                let single = <$real as Real>::PRECISION == Precision::Single;
+                // SAFETY: `Real` has two implementors, so the entry chosen is that of `Self`.
+                unsafe { if single { SINGLE.cast() } else { DOUBLE.cast() } }
+            }
+        }
+    };
+    ($name:ident = $kernel:ty) => {
+        impl $crate::Launch for $kernel {
+            fn entry() -> $crate::macro_support::Entry<Self> {
+                static ONLY: $crate::macro_support::Entry<()> = $crate::__launch!(@entry $name "", $kernel);
+                // SAFETY: this is the entry of `Self`.
+                unsafe { ONLY.cast() }
+            }
+        }
+    };
+    // A static, so that the CPU code is compiled once, here, and not in every crate that launches it.
+    (@entry $name:ident $suffix:literal, $kernel:ty $(, $real:ident = $scalar:ty)?) => {{
+        const fn entry() -> $crate::macro_support::Entry<()> {
+            $(type $real = $scalar;)?
+            $crate::macro_support::Entry::of::<$kernel>(Some($crate::macro_support::Ptx {
+                name: concat!(stringify!($name), $suffix),
+                packed: include_bytes!(env!("NAVRAY_PTX", "call navray_ptx::compile() in this crate's build.rs")),
+                fingerprint: env!("NAVRAY_FINGERPRINT"),
+            }))
+        }
+        entry()
+    }};
+}
+
+#[cfg(not(feature = "std"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __launch {
+    ($name:ident<$real:ident> = $kernel:ty) => {
+        $crate::__launch!(@entry $name "_f32", $kernel, $real = f32);
+        $crate::__launch!(@entry $name "_f64", $kernel, $real = f64);
+    };
+    ($name:ident = $kernel:ty) => {
+        $crate::__launch!(@entry $name "", $kernel);
+    };
+    (@entry $name:ident $suffix:literal, $kernel:ty $(, $real:ident = $scalar:ty)?) => {
+        #[allow(unexpected_cfgs)]
+        const _: () = {
+            $(type $real = $scalar;)?
+            const _: u32 = <$kernel as $crate::macro_support::Kernel>::BLOCK_THREADS;
+
+            #[cfg(navray_entries)]
+            #[unsafe(export_name = concat!(stringify!($name), $suffix))]
+            unsafe extern "ptx-kernel" fn entry(kernel: $kernel, count: u32) {
+                // SAFETY: these are comments, for the PTX build and for the loader.
+                unsafe {
+                    ::core::arch::asm!(
+                        "// navray bounds .maxntid {} .minnctapersm {}",
+                        concat!("// navray fingerprint ", env!("NAVRAY_FINGERPRINT")),
+                        const <$kernel as $crate::macro_support::Kernel>::BLOCK_THREADS,
+                        const <$kernel as $crate::macro_support::Kernel>::RESIDENT_BLOCKS,
+                        options(nomem, nostack),
+                    );
+                }
+                $crate::macro_support::run_thread(&kernel, count);
+            }
+        };
+    };
+}

@@ -1,0 +1,34 @@
+//! What can go wrong with a device.
+
+/// A device could not be opened, or could not do what was asked.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum DeviceError {
+    #[error("unknown device `{0}`: use auto, cpu, cuda or cuda:N")]
+    UnknownDevice(String),
+    #[error("cannot use a GPU: {0}")]
+    NoGpu(String),
+    #[error("cannot start {threads} CPU threads: {cause}")]
+    Threads { threads: usize, cause: String },
+    #[error("out of {memory} memory: {bytes} more bytes were needed")]
+    OutOfMemory { memory: &'static str, bytes: usize },
+    #[error("a buffer of {0} elements is too long: the limit is 2^32 - 1")]
+    TooLong(usize),
+    #[error(
+        "row {row} of a jagged buffer needs room for {needed} items, which is more than it has"
+    )]
+    RowOverflow { row: u32, needed: u32 },
+    #[error("kernel {kernel} was given a view of memory that does not belong to {device}")]
+    ForeignView { kernel: String, device: String },
+    #[error("kernel {kernel} has no GPU code: declare it with `kernels!`")]
+    CpuOnly { kernel: String },
+    #[error(
+        "the stored GPU code of kernel {kernel} is not built from this source: run `cargo ptx`"
+    )]
+    StalePtx { kernel: String },
+    #[error("kernel {kernel} panicked at {place}")]
+    KernelPanic { kernel: String, place: String },
+    #[error("the CUDA driver could not {action}: {cause}")]
+    Driver { action: String, cause: String },
+}

@@ -1,0 +1,108 @@
+//! Jagged rows that a launch fills.
+
+use navray_core::{Jagged, JaggedViewMut, Pod};
+
+use crate::{Buffer, Device, DeviceError, HostBuffer};
+
+/// Rows on a device, each with its own capacity. A row that runs out of room is never cut
+/// silently: reading it gives the room that it needed.
+pub struct JaggedBuffer<T> {
+    offsets: Vec<u32>,
+    device_offsets: Buffer<u32>,
+    counts: Buffer<u32>,
+    items: Buffer<T>,
+    /// The host's copy of the counts and the items, if one is under way or done.
+    copy: Option<(HostBuffer<u32>, HostBuffer<T>)>,
+}
+
+impl Device {
+    /// Empty rows with these capacities.
+    pub fn jagged_buffer<T: Pod>(
+        &self,
+        capacities: impl IntoIterator<Item = u32>,
+    ) -> Result<JaggedBuffer<T>, DeviceError> {
+        let (mut offsets, mut total) = (vec![0], 0);
+        for capacity in capacities {
+            total += capacity as usize;
+            offsets.push(total.try_into().map_err(|_| DeviceError::TooLong(total))?);
+        }
+        Ok(JaggedBuffer {
+            device_offsets: self.upload(&offsets)?,
+            counts: self.zeroed(offsets.len() - 1)?,
+            items: self.buffer(total)?,
+            offsets,
+            copy: None,
+        })
+    }
+}
+
+impl<T: Pod> JaggedBuffer<T> {
+    /// A view for kernels to fill.
+    pub fn view_mut(&mut self) -> JaggedViewMut<'_, T> {
+        self.copy = None;
+        JaggedViewMut {
+            offsets: self.device_offsets.view(),
+            counts: self.counts.view_mut(),
+            items: self.items.view_mut(),
+        }
+    }
+
+    /// Queues the copy to the host that [`rows`](Self::rows) needs, so that it overlaps other work.
+    pub fn enqueue_read(&mut self) -> Result<(), DeviceError> {
+        let device = self.items.device();
+        if device.is_gpu() && self.copy.is_none() {
+            let (mut counts, mut items) =
+                (device.host_buffer(self.counts.len())?, device.host_buffer(self.items.len())?);
+            self.counts.enqueue_read(&mut counts)?;
+            self.items.enqueue_read(&mut items)?;
+            self.copy = Some((counts, items));
+        }
+        Ok(())
+    }
+
+    /// Each row's items, or the capacity that it would have needed, once all queued work is done.
+    pub fn rows(
+        &mut self,
+    ) -> Result<impl ExactSizeIterator<Item = Result<&[T], u32>> + Clone, DeviceError> {
+        self.enqueue_read()?;
+        let (counts, items) = match &self.copy {
+            Some((counts, items)) => (counts.read()?, items.read()?),
+            None => self
+                .counts
+                .view()
+                .as_slice()
+                .zip(self.items.view().as_slice())
+                .expect("a CPU buffer is on the host"),
+        };
+        Ok(counts.iter().zip(self.offsets.windows(2)).map(move |(&count, room)| {
+            items[room[0] as usize..room[1] as usize].get(..count as usize).ok_or(count)
+        }))
+    }
+
+    /// All the rows, whole. If some ran out of room, `refill` is called once with their numbers and
+    /// with new rows, one for each, that have the room they needed; it must produce them again.
+    pub fn into_whole_rows(
+        mut self,
+        refill: impl FnOnce(&[u32], JaggedViewMut<'_, T>) -> Result<(), DeviceError>,
+    ) -> Result<Jagged<T>, DeviceError> {
+        let device = self.items.device().clone();
+        let rows = self.rows()?;
+        let (full, needs): (Vec<u32>, Vec<u32>) =
+            (0..).zip(rows.clone()).filter_map(|(i, row)| Some((i, row.err()?))).unzip();
+        let mut roomy = device.jagged_buffer(needs)?;
+        if !full.is_empty() {
+            refill(&full, roomy.view_mut())?;
+        }
+        let mut again = roomy.rows()?;
+        (0..)
+            .zip(rows)
+            .map(|(index, row)| {
+                let row = row.or_else(|needed| again.next().unwrap_or(Err(needed)));
+                Ok(row
+                    .map_err(|needed| DeviceError::RowOverflow { row: index, needed })?
+                    .iter()
+                    .copied())
+            })
+            .collect()
+    }
+}

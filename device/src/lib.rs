@@ -1,0 +1,78 @@
+//! Runs kernels on CPU threads or on an NVIDIA GPU, and owns the memory that they use.
+//!
+//! ```
+//! use navray_core::{DeviceCopy, Kernel, View, ViewMut};
+//! use navray_device::{Device, Launch};
+//!
+//! #[repr(C)]
+//! #[derive(Clone, Copy, DeviceCopy)]
+//! struct Sum<'a> {
+//!     terms: View<'a, u64>,
+//!     total: ViewMut<'a, u64>,
+//! }
+//!
+//! impl Kernel for Sum<'_> {
+//!     fn run(&self, index: u32) {
+//!         self.total.fetch_add(0, self.terms.at(index));
+//!     }
+//! }
+//!
+//! // For the CPU alone. `kernels! { sum = Sum<'_>; }` would make it run on a GPU too.
+//! impl Launch for Sum<'_> {}
+//!
+//! let device = Device::cpu(2)?;
+//! let terms = device.upload(&[1, 2, 3])?;
+//! let mut total = device.zeroed(1)?;
+//! device.launch(&Sum { terms: terms.view(), total: total.view_mut() }, 3)?;
+//! assert_eq!(total.to_vec()?, [6]);
+//! # Ok::<(), navray_device::DeviceError>(())
+//! ```
+
+#![cfg_attr(not(feature = "std"), no_std)]
+#![cfg_attr(target_arch = "nvptx64", feature(asm_experimental_arch))]
+
+mod declare;
+#[cfg(target_arch = "nvptx64")]
+mod gpu_runtime;
+#[cfg(any(feature = "std", target_arch = "nvptx64"))]
+mod panic_place;
+
+#[cfg(feature = "std")]
+mod allocator;
+#[cfg(feature = "std")]
+mod arena;
+#[cfg(feature = "std")]
+mod batches;
+#[cfg(feature = "std")]
+mod buffer;
+#[cfg(feature = "std")]
+mod cpu;
+#[cfg(feature = "std")]
+mod cuda;
+#[cfg(feature = "std")]
+mod device;
+#[cfg(feature = "std")]
+mod error;
+#[cfg(feature = "std")]
+mod jagged;
+#[cfg(feature = "std")]
+mod launch;
+
+#[cfg(feature = "std")]
+pub use {
+    arena::{Arena, ArenaBuilder, GridSections, JaggedSections, Section},
+    buffer::{Buffer, HostBuffer},
+    device::{Device, DeviceChoice},
+    error::DeviceError,
+    jagged::JaggedBuffer,
+    launch::Launch,
+};
+
+#[doc(hidden)]
+pub mod macro_support {
+    #[cfg(target_arch = "nvptx64")]
+    pub use crate::gpu_runtime::run_thread;
+    #[cfg(feature = "std")]
+    pub use crate::launch::{Entry, Ptx};
+    pub use navray_core::{Kernel, Precision, Real};
+}

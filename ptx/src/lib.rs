@@ -1,0 +1,122 @@
+//! Compiles a crate's kernels to PTX with the Rust compiler alone: no CUDA toolkit is needed.
+//!
+//! A crate that calls `navray::kernels!` has this as its whole build script:
+//!
+//! ```no_run
+//! navray_ptx::compile();
+//! ```
+//!
+//! navray's own crates call [`use_stored`] instead, so that their users need no `rust-src`.
+
+#[cfg(feature = "compile")]
+mod nested_build;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+/// Where a crate keeps its generated PTX, relative to its manifest.
+const STORED_PTX: &str = "ptx/kernels.ptx.gz";
+#[cfg(feature = "compile")]
+const TARGET: &str = "nvptx64-nvidia-cuda";
+/// For every crate of the GPU build. The driver compiles sm_70 for any later GPU too.
+const RUSTFLAGS: [&str; 1] = ["-Ctarget-cpu=sm_70"];
+/// For the crate with the kernels. `navray_entries` turns its entry points on, and not those of
+/// the crates below it. Without the higher threshold, 6x6 matrices go to local memory.
+const CRATE_FLAGS: [&str; 4] = [
+    "--emit=asm",
+    "--cfg=navray_entries",
+    "-Zcrate-attr=feature(abi_ptx,asm_experimental_arch)",
+    "-Cllvm-args=-unroll-threshold=2000",
+];
+/// Hands the outer build's fingerprint to the nested one, whose features differ.
+const INHERITED_FINGERPRINT: &str = "NAVRAY_OUTER_FINGERPRINT";
+
+/// Hashes the compiler flags, the crate's `src` and the fingerprints of the navray crates that it
+/// depends on, and passes the hash to the crate and to its dependants.
+///
+/// Each kernel's PTX carries the hash it was built from, and is refused at launch if that differs.
+pub fn fingerprint() -> String {
+    println!("cargo::rerun-if-changed=src");
+    println!("cargo::rerun-if-env-changed={INHERITED_FINGERPRINT}");
+    let mut upstream: Vec<String> = (env::vars_os())
+        .filter(|(name, _)| {
+            name.to_str().is_some_and(|name| {
+                name.starts_with("DEP_NAVRAY") && name.ends_with("_FINGERPRINT")
+            })
+        })
+        .map(|(_, value)| value.to_string_lossy().into_owned())
+        .collect();
+    upstream.sort();
+    let mut text = [&RUSTFLAGS[..], &CRATE_FLAGS].concat().concat().into_bytes();
+    text.extend(upstream.concat().bytes());
+    append_sources(&variable("CARGO_MANIFEST_DIR").join("src"), &mut text)
+        .expect("src is readable");
+    // FNV-1a, which unlike std's hasher is the same in every Rust. Checkouts differ in line ends.
+    let hash = (text.iter().filter(|&&byte| byte != b'\r'))
+        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| {
+            (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+        });
+    let hash = env::var(INHERITED_FINGERPRINT).unwrap_or_else(|_| format!("{hash:016x}"));
+    println!("cargo::metadata=fingerprint={hash}");
+    println!("cargo::rustc-env=NAVRAY_FINGERPRINT={hash}");
+    hash
+}
+
+fn append_sources(folder: &Path, text: &mut Vec<u8>) -> io::Result<()> {
+    let mut paths: Vec<_> =
+        fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
+    paths.sort();
+    for path in paths {
+        if path.is_dir() {
+            append_sources(&path, text)?;
+        } else if path.extension().is_some_and(|extension| extension == "rs") {
+            text.extend(fs::read(path)?);
+        }
+    }
+    Ok(())
+}
+
+/// Makes the crate's kernels use the PTX that `cargo ptx` stored in its `ptx` folder.
+pub fn use_stored() {
+    fingerprint();
+    println!("cargo::rerun-if-changed=ptx");
+    let mut path = variable("CARGO_MANIFEST_DIR").join(STORED_PTX);
+    if !path.exists() {
+        // A new crate must build before its PTX can; its kernels are then refused at launch.
+        path = variable("OUT_DIR").join("none.ptx.gz");
+        fs::write(&path, []).expect("OUT_DIR is writable");
+    }
+    println!("cargo::rustc-env=NAVRAY_PTX={}", path.display());
+}
+
+/// Compiles the crate's library for the GPU, without its default features, and makes its kernels
+/// use the result. If that fails, so does the build, with the cause.
+#[cfg(feature = "compile")]
+pub fn compile() {
+    let fingerprint = fingerprint();
+    if env::var("TARGET").is_ok_and(|target| target == TARGET) {
+        return;
+    }
+    let (folder, out) = (variable("CARGO_MANIFEST_DIR"), variable("OUT_DIR"));
+    let path = out.join("kernels.ptx.gz");
+    match nested_build::build(&folder, &out.join("target"), Some(&fingerprint), &path) {
+        Ok(sources) => {
+            sources.iter().for_each(|source| println!("cargo::rerun-if-changed={source}"))
+        }
+        Err(cause) => cause.to_string().lines().for_each(|line| println!("cargo::error={line}")),
+    }
+    println!("cargo::rustc-env=NAVRAY_PTX={}", path.display());
+}
+
+/// Compiles the crate in `folder` and stores its PTX there for [`use_stored`]. Intermediate files
+/// go to `target_dir`.
+#[cfg(feature = "compile")]
+pub fn store(folder: &Path, target_dir: &Path) -> io::Result<()> {
+    nested_build::build(folder, target_dir, None, &folder.join(STORED_PTX)).map(drop)
+}
+
+fn variable(name: &str) -> PathBuf {
+    env::var_os(name)
+        .unwrap_or_else(|| panic!("{name} is not set: call this from a build script"))
+        .into()
+}

@@ -144,6 +144,33 @@ macro_rules! primitive {
     }};
 }
 
+/// `as` guards the conversion with three comparisons, but the GPU's own saturates already.
+#[cfg(target_arch = "nvptx64")]
+mod gpu_to_i32 {
+    use core::arch::asm;
+
+    #[inline(always)]
+    pub fn f32(value: f32) -> i32 {
+        let whole;
+        // SAFETY: this only converts a register.
+        unsafe {
+            asm!("cvt.rzi.s32.f32 {}, {};", out(reg32) whole, in(reg32) value.to_bits(), options(pure, nomem, nostack));
+        }
+        whole
+    }
+
+    #[inline(always)]
+    pub fn f64(value: f64) -> i32 {
+        let whole;
+        // SAFETY: this only converts a register.
+        unsafe {
+            asm!("cvt.rzi.s32.f64 {}, {};", out(reg32) whole, in(reg64) value.to_bits(), options(pure, nomem, nostack));
+        }
+        // From `f64`, unlike `f32`, the instruction turns NaN into `i32::MIN`.
+        if value.is_nan() { 0 } else { whole }
+    }
+}
+
 macro_rules! impl_real {
     ($real:ident, $precision:ident) => {
         impl Real for $real {
@@ -172,7 +199,10 @@ macro_rules! impl_real {
             }
             #[inline(always)]
             fn to_i32(self) -> i32 {
-                self as i32
+                #[cfg(target_arch = "nvptx64")]
+                return gpu_to_i32::$real(self);
+                #[cfg(not(target_arch = "nvptx64"))]
+                return self as i32;
             }
             #[inline(always)]
             fn abs(self) -> Self {

@@ -110,10 +110,7 @@ fn device_copy(input: &DeriveInput) -> syn::Result<TokenStream> {
     predicates.push(parse_quote!(Self: Copy + Send + Sync));
     for syn::Field { ty, .. } in variants.iter().flat_map(|(_, fields)| fields.iter()) {
         // Two bounds that differ only in a lifetime are ambiguous, so bound bare parameters alone.
-        if input
-            .generics
-            .type_params()
-            .any(|parameter| quote!(#ty).to_string() == parameter.ident.to_string())
+        if input.generics.type_params().any(|parameter| parameter.ident == quote!(#ty).to_string())
         {
             predicates.push(parse_quote!(#ty: #core::DeviceCopy));
         }

@@ -1,5 +1,5 @@
-//! `cargo ptx [CRATE_FOLDER...]`: regenerates stored PTX. By default it does so for every folder
-//! of the current one that has a `ptx` folder.
+//! `cargo ptx [CRATE_FOLDER...]`: regenerates stored PTX. By default it does so for every crate
+//! in the current folder that uses stored PTX.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -9,12 +9,15 @@ fn regenerate() -> io::Result<()> {
     let mut folders: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
     if folders.is_empty() {
         folders = fs::read_dir(".")?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
-        folders.retain(|folder| folder.join("ptx").is_dir() && folder.join("Cargo.toml").is_file());
+        folders.retain(|folder| {
+            fs::read_to_string(folder.join("build.rs"))
+                .is_ok_and(|text| text.contains("use_stored("))
+        });
         folders.sort();
     }
     if folders.is_empty() {
         return Err(io::Error::other(
-            "no crate here has a ptx folder; run this in the workspace's root",
+            "no crate here uses stored PTX; run this in the workspace's root",
         ));
     }
     folders.iter().try_for_each(|folder| navray_ptx::store(folder, Path::new("target/ptx")))

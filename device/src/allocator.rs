@@ -2,6 +2,7 @@
 
 use std::alloc::{self, Layout};
 use std::ptr::NonNull;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::DeviceError;
@@ -59,13 +60,19 @@ pub struct Pool {
     source: Box<dyn Allocator>,
     /// Oldest first.
     spare: Mutex<Vec<Block>>,
+    misses: AtomicUsize,
 }
 
 impl Pool {
     const MOST_SPARE_BLOCKS: usize = 64;
 
     pub fn new(source: impl Allocator + 'static) -> Arc<Self> {
-        Arc::new(Self { source: Box::new(source), spare: Mutex::default() })
+        Arc::new(Self { source: Box::new(source), spare: Mutex::default(), misses: 0.into() })
+    }
+
+    /// How often no spare block would do.
+    pub fn misses(&self) -> usize {
+        self.misses.load(Relaxed)
     }
 
     pub fn spare_bytes(&self) -> usize {
@@ -93,6 +100,7 @@ impl Allocator for Pool {
             return Ok(spare.remove(best));
         }
         drop(spare);
+        self.misses.fetch_add(1, Relaxed);
         self.source.allocate(bytes).or_else(|_| {
             self.trim(0);
             self.source.allocate(bytes)
@@ -140,8 +148,6 @@ impl Drop for Allocation {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
     use super::*;
 
     /// Host memory that runs out at 1,000 bytes.

@@ -21,7 +21,7 @@ impl Device {
     ///
     /// `start` queues a batch's copies and launches on the stream that it is given, and returns
     /// the batch's buffers. On a GPU two streams take turns, so that the host finishes one batch
-    /// while the next one runs. The first error ends the run.
+    /// while the next one runs. The first error ends the run. Either way, no work is left queued.
     pub fn run_batches<Batch, E: From<DeviceError>>(
         &self,
         mut start: impl FnMut(&Device) -> Result<Option<Batch>, E>,
@@ -29,17 +29,32 @@ impl Device {
     ) -> Result<(), E> {
         // The batches read what was queued before them, from either stream.
         self.wait()?;
-        let streams = [self.clone(), self.new_stream()?];
-        let mut running = None;
-        for stream in streams.iter().cycle() {
-            let next = start(stream)?;
-            if let Some(batch) = std::mem::replace(&mut running, next) {
-                finish(batch)?;
+        let streams = [self, self.partner()?];
+        let mut alternate = || {
+            let mut running = None;
+            for stream in streams.iter().cycle() {
+                let next = start(stream)?;
+                if let Some(batch) = std::mem::replace(&mut running, next) {
+                    finish(batch)?;
+                }
+                if running.is_none() {
+                    break;
+                }
             }
-            if running.is_none() {
-                break;
-            }
+            Ok::<(), E>(())
+        };
+        let outcome = alternate();
+        // An abandoned batch must not outlive the buffers that it reads, nor fail a later launch.
+        let [own, other] = streams.map(Self::wait);
+        outcome?;
+        Ok(own.and(other)?)
+    }
+
+    fn partner(&self) -> Result<&Self, DeviceError> {
+        match self.partner.get() {
+            Some(partner) => Ok(partner),
+            None if self.is_gpu() => self.new_stream().map(|new| self.partner.get_or_init(|| new)),
+            None => Ok(self),
         }
-        Ok(())
     }
 }

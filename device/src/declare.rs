@@ -69,7 +69,7 @@ macro_rules! __launch {
         $crate::__launch!(@entry $name "", $kernel);
     };
     (@entry $name:ident $suffix:literal, $kernel:ty $(, $real:ident = $scalar:ty)?) => {
-        #[allow(unexpected_cfgs)]
+        #[allow(unexpected_cfgs, improper_ctypes_definitions)]
         const _: () = {
             $(type $real = $scalar;)?
             const _: u32 = <$kernel as $crate::macro_support::Kernel>::BLOCK_THREADS;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use navray_core::Space;
@@ -56,6 +56,8 @@ pub struct Device {
     pub(crate) memory: Arc<Pool>,
     /// For the host's end of queued copies.
     pub(crate) staging: Arc<Pool>,
+    /// A GPU's other stream for batches, kept so that its pools and kernels stay warm.
+    pub(crate) partner: Arc<OnceLock<Device>>,
     name: Arc<str>,
 }
 
@@ -73,7 +75,13 @@ impl Device {
     pub fn cpu(threads: usize) -> Result<Self, DeviceError> {
         let (executor, memory) =
             (Executor::Cpu(Arc::new(cpu::Threads::new(threads)?)), Pool::new(HostMemory));
-        Ok(Self { executor, staging: memory.clone(), memory, name: cpu::name().into() })
+        Ok(Self {
+            executor,
+            staging: memory.clone(),
+            memory,
+            partner: Arc::default(),
+            name: cpu::name().into(),
+        })
     }
 
     /// The NVIDIA GPU with this number. If there is none to use, the error says what is missing.
@@ -103,10 +111,21 @@ impl Device {
         Self::cuda(0).inspect_err(skip).ok()
     }
 
+    /// What a test should run on: two CPU threads, then [`gpu_for_test`](Self::gpu_for_test).
+    pub fn all_for_test() -> Vec<Self> {
+        [Self::cpu(2).expect("two threads start")].into_iter().chain(Self::gpu_for_test()).collect()
+    }
+
     fn with_new_stream(gpu: Arc<Gpu>) -> Result<Self, DeviceError> {
         let ((memory, pinned), name) = (gpu.allocators(), gpu.name()?.into());
         let executor = Executor::Cuda(Arc::new(Stream::new(gpu)?));
-        Ok(Self { executor, memory: Pool::new(memory), staging: Pool::new(pinned), name })
+        Ok(Self {
+            executor,
+            memory: Pool::new(memory),
+            staging: Pool::new(pinned),
+            partner: Arc::default(),
+            name,
+        })
     }
 
     /// The same processor with another stream, whose work may overlap this one's. Its kernels may
@@ -143,6 +162,13 @@ impl Device {
             Executor::Cpu(_) => Space::HOST,
             Executor::Cuda(stream) => Space::gpu(stream.gpu.ordinal()),
         }
+    }
+
+    /// How often this device has had to ask the system or the driver for memory. Dropped buffers
+    /// are reused, so work that repeats stops raising this.
+    pub fn allocations(&self) -> usize {
+        let staged = if self.is_gpu() { self.staging.misses() } else { 0 };
+        self.memory.misses() + staged + self.partner.get().map_or(0, Self::allocations)
     }
 
     /// Runs the kernel for each index below `count`, and waits for it.

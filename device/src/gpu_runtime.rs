@@ -18,9 +18,10 @@ pub fn run_thread<K: Kernel>(kernel: &K, count: u32) {
         asm!("mov.u32 {}, %ctaid.x;", out(reg32) block, options(pure, nomem, nostack));
         asm!("mov.u32 {}, %tid.x;", out(reg32) thread, options(pure, nomem, nostack));
     }
-    let index = block * K::BLOCK_THREADS + thread;
-    if index < count {
-        kernel.run(index);
+    // The last block's spare threads may lie beyond 2^32, so their indices are never formed.
+    let first = block * K::BLOCK_THREADS;
+    if thread < count - first {
+        kernel.run(first + thread);
     }
 }
 

@@ -1,25 +1,8 @@
-//! The CPU executor, and the memory types through it.
+//! The CPU executor, with a kernel that has no GPU code. The rest is in `executor-tests`.
 
-use navray_core::{DeviceCopy, JaggedViewMut, Kernel, Space, View, ViewMut};
+use navray_core::{DeviceCopy, Kernel, Space, ViewMut};
 use navray_device::{ArenaBuilder, Device, DeviceChoice, DeviceError, Launch};
 use proptest::prelude::*;
-
-/// Row `i` gets the numbers below `lengths[i]`.
-#[repr(C)]
-#[derive(Clone, Copy, DeviceCopy)]
-struct CountUp<'a> {
-    lengths: View<'a, u32>,
-    rows: JaggedViewMut<'a, u32>,
-}
-
-impl Kernel for CountUp<'_> {
-    fn run(&self, index: u32) {
-        let mut row = self.rows.writer(index);
-        (0..self.lengths.at(index)).for_each(|number| row.push(number));
-    }
-}
-
-impl Launch for CountUp<'_> {}
 
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
@@ -42,20 +25,6 @@ proptest! {
         let mut visits = device.zeroed(count as usize)?;
         device.launch(&Visit(visits.view_mut()), count)?;
         prop_assert_eq!(visits.to_vec()?, vec![1; count as usize]);
-    }
-
-    #[test]
-    fn full_rows_are_refilled_whole(lengths in prop::collection::vec(0..12_u32, 0..40), capacity in 0..12_u32) {
-        let device = Device::cpu(2)?;
-        let fill = |lengths: &[u32], rows: JaggedViewMut<'_, u32>| {
-            device.launch(&CountUp { lengths: View::new(lengths), rows }, rows.rows())
-        };
-        let mut buffer = device.jagged_buffer(lengths.iter().map(|_| capacity))?;
-        fill(&lengths, buffer.view_mut())?;
-        let rows = buffer.into_whole_rows(|full, rows| {
-            fill(&full.iter().map(|&row| lengths[row as usize]).collect::<Vec<_>>(), rows)
-        })?;
-        prop_assert_eq!(rows, lengths.iter().map(|&length| 0..length).collect());
     }
 }
 
@@ -86,26 +55,6 @@ fn an_arena_keeps_arrays_of_any_size_and_alignment() {
     assert_eq!(arena.view(bytes).as_slice().unwrap(), [7; 65]);
     assert!(arena.view(none).is_empty());
     assert_eq!(arena.view(doubles).as_slice().unwrap(), [0.5, 2.0]);
-}
-
-#[test]
-fn batches_finish_in_order_on_every_device() {
-    for device in Device::gpu_for_test().into_iter().chain(Device::cpu(1)) {
-        let (input, mut output) = ((0..1000).collect::<Vec<u32>>(), Vec::new());
-        let mut batches = input.chunks(64);
-        let start = |stream: &Device| {
-            let Some(batch) = batches.next() else { return Ok(None) };
-            let mut result = stream.host_buffer(batch.len())?;
-            stream.upload(batch)?.enqueue_read(&mut result)?;
-            Ok::<_, DeviceError>(Some(result))
-        };
-        device
-            .run_batches(start, |result| {
-                result.read().map(|values| output.extend_from_slice(values))
-            })
-            .unwrap();
-        assert_eq!(output, input);
-    }
 }
 
 #[test]

@@ -4,17 +4,14 @@ mod memory;
 mod module;
 mod stream;
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use cudarc::driver::{CudaContext, DriverError, result, sys};
 
-pub use memory::{GpuMemory, PinnedMemory};
+use memory::PinnedMemory;
 pub use stream::Stream;
 
 use crate::DeviceError;
-use crate::launch::Ptx;
-use module::Module;
 
 /// As the driver reports it: 1000 times the major version plus 10 times the minor.
 const OLDEST_DRIVER: i32 = 12_000;
@@ -23,8 +20,6 @@ const OLDEST_COMPUTE_CAPABILITY: (i32, i32) = (7, 0);
 /// One GPU's primary context, which other CUDA libraries in the process share.
 pub struct Gpu {
     context: Arc<CudaContext>,
-    /// By the fingerprint of a kernel's crate and the kernel's name.
-    modules: Mutex<HashMap<(&'static str, &'static str), Arc<Module>>>,
 }
 
 impl Gpu {
@@ -38,6 +33,9 @@ impl Gpu {
                     .into(),
             );
         }
+        if let Err(fault) = result::init() {
+            return missing(format!("the NVIDIA driver did not start: {}", describe(fault)));
+        }
         let mut version = 0;
         // SAFETY: the call only writes the version.
         unsafe { sys::cuDriverGetVersion(&mut version) }.result().or_cannot("tell its version")?;
@@ -46,9 +44,6 @@ impl Gpu {
             return missing(format!(
                 "the NVIDIA driver supports CUDA {major}.{minor}; update it to one for 12.0 or later"
             ));
-        }
-        if let Err(fault) = result::init() {
-            return missing(format!("the NVIDIA driver did not start: {}", describe(fault)));
         }
         let count = CudaContext::device_count().or_cannot("count the GPUs")?;
         if i64::from(ordinal) >= i64::from(count) {
@@ -63,7 +58,7 @@ impl Gpu {
                 "cuda:{ordinal} has compute capability {major}.{minor}; 7.0 or later is needed"
             ));
         }
-        Ok(Arc::new(Self { context, modules: Mutex::default() }))
+        Ok(Arc::new(Self { context }))
     }
 
     pub fn ordinal(&self) -> u32 {
@@ -77,18 +72,6 @@ impl Gpu {
     pub fn free_memory(&self) -> Result<usize, DeviceError> {
         bind(&self.context)?;
         Ok(result::mem_get_info().or_cannot("measure free memory")?.0)
-    }
-
-    /// The kernel's module, which the driver compiles at first use.
-    fn module(&self, ptx: Ptx) -> Result<Arc<Module>, DeviceError> {
-        let mut modules = self.modules.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (ptx.fingerprint, ptx.name);
-        if let Some(module) = modules.get(&key) {
-            return Ok(module.clone());
-        }
-        let module = Arc::new(Module::load(&self.context, ptx)?);
-        modules.insert(key, module.clone());
-        Ok(module)
     }
 }
 

@@ -1,5 +1,6 @@
 //! An ordered queue of copies and launches on a GPU.
 
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::ptr;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -7,21 +8,23 @@ use std::time::Duration;
 use cudarc::driver::{CudaStream, result, sys};
 use navray_core::Kernel;
 
-use super::{Gpu, Module, OrCannot, bind};
+use super::module::Module;
+use super::{Gpu, OrCannot, bind};
 use crate::DeviceError;
 use crate::launch::Ptx;
 
 pub struct Stream {
     pub gpu: Arc<Gpu>,
     stream: Arc<CudaStream>,
-    /// The kernels launched since the last wait, any of which may have panicked.
-    unchecked: Mutex<Vec<Arc<Module>>>,
+    /// By a kernel's name and the fingerprint of its crate. Launches and waits hold the lock, so
+    /// that no kernel runs while the records of panics are read.
+    modules: Mutex<BTreeMap<(&'static str, &'static str), Module>>,
 }
 
 impl Stream {
     pub fn new(gpu: Arc<Gpu>) -> Result<Self, DeviceError> {
         let stream = gpu.context.new_stream().or_cannot("create a stream")?;
-        Ok(Self { gpu, stream, unchecked: Mutex::default() })
+        Ok(Self { gpu, stream, modules: Mutex::default() })
     }
 
     fn handle(&self) -> Result<sys::CUstream, DeviceError> {
@@ -37,7 +40,11 @@ impl Stream {
         kernel: &K,
         count: u32,
     ) -> Result<(), DeviceError> {
-        let module = self.gpu.module(ptx)?;
+        let mut modules = self.modules.lock().unwrap_or_else(PoisonError::into_inner);
+        let module = match modules.entry((ptx.name, ptx.fingerprint)) {
+            Entry::Occupied(loaded) => loaded.into_mut(),
+            Entry::Vacant(place) => place.insert(Module::load(&self.stream, ptx)?),
+        };
         let (blocks, threads) =
             ((count.div_ceil(K::BLOCK_THREADS), 1, 1), (K::BLOCK_THREADS, 1, 1));
         let mut arguments =
@@ -48,12 +55,7 @@ impl Stream {
         unsafe {
             result::launch_kernel(module.function, blocks, threads, 0, self.handle()?, arguments)
         }
-        .or_cannot(format_args!("launch kernel {}", module.name))?;
-        let mut unchecked = self.unchecked.lock().unwrap_or_else(PoisonError::into_inner);
-        if !unchecked.iter().any(|known| Arc::ptr_eq(known, &module)) {
-            unchecked.push(module);
-        }
-        Ok(())
+        .or_cannot(format_args!("launch kernel {}", module.name))
     }
 
     /// Queues a copy between any two of host, pinned and GPU memory.
@@ -81,10 +83,13 @@ impl Stream {
     }
 
     pub fn wait(&self) -> Result<(), DeviceError> {
-        let mut unchecked = self.unchecked.lock().unwrap_or_else(PoisonError::into_inner);
+        let modules = self.modules.lock().unwrap_or_else(PoisonError::into_inner);
         self.stream.synchronize().or_cannot("finish its work")?;
         // Every kernel is checked, so that none reports an old panic later.
-        unchecked.drain(..).map(|module| module.check()).fold(Ok(()), Result::and)
+        let mut panics = modules.values().filter_map(|module| module.check().err());
+        let first = panics.next();
+        panics.for_each(drop);
+        first.map_or(Ok(()), Err)
     }
 
     pub fn time(

@@ -42,6 +42,8 @@ mod math;
 mod memory;
 mod random;
 mod real;
+#[cfg(feature = "std")]
+pub mod table;
 pub mod units;
 mod view;
 

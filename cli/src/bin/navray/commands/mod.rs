@@ -1,0 +1,26 @@
+//! The subcommands. Each has a file with its `Arguments` and a `run` that returns a summary.
+
+mod bench;
+mod info;
+
+use clap::Subcommand;
+
+use crate::options::Common;
+use crate::summary::Summary;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Describe a file, or this machine's devices
+    Info(info::Arguments),
+    /// Measure speed on standard workloads
+    Bench(bench::Arguments),
+}
+
+impl Command {
+    pub fn run(self, common: &Common) -> anyhow::Result<Summary> {
+        match self {
+            Self::Info(arguments) => info::run(&arguments, common),
+            Self::Bench(arguments) => bench::run(arguments, common),
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! Moves particles through detectors. One generic source runs on CPU threads and on NVIDIA GPUs,
+//! with the same bits.
+//!
+//! This crate gathers the others, and is the only one that a program needs. Without its default
+//! features it is `no_std`, and holds what kernels use.
+//!
+//! ```
+//! let device = navray::device::Device::open("auto".parse()?, 0)?;
+//! assert_eq!(device.upload(&[1, 2, 3])?.to_vec()?, [1, 2, 3]);
+//! # Ok::<(), navray::device::DeviceError>(())
+//! ```
+
+#![cfg_attr(not(feature = "std"), no_std)]
+#![forbid(unsafe_code)]
+
+pub use navray_core as core;
+pub use navray_device as device;
+pub use navray_device::kernels;
+pub use navray_geometry as geometry;
+pub use navray_navigation as navigation;

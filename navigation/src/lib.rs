@@ -1,3 +1,8 @@
 //! Fields, steppers, navigators, actors and the propagator of navray.
 
 #![cfg_attr(not(feature = "std"), no_std)]
+
+pub mod interaction;
+mod particle;
+
+pub use particle::{Particle, UnknownParticle};

@@ -1,0 +1,75 @@
+//! Random energy losses and deflections, for simulation. Each takes one block of the generator.
+
+use navray_core::algebra::{Vector3, add_scaled, dot, unit};
+use navray_core::{DeviceCopy, Random, Real};
+use navray_geometry::material::Medium;
+
+use super::Motion;
+use crate::Particle;
+
+/// Where the standard Landau density peaks.
+const LANDAU_MODE: f64 = -0.222_782_98;
+
+/// The distribution of the energy lost in a layer.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, DeviceCopy)]
+pub enum Straggling {
+    /// The mean and the variance that [`effects`](super::effects) gives, as a Kalman filter
+    /// assumes. It is not cut off, so a rare loss is negative.
+    #[default]
+    Gaussian,
+    /// Landau's distribution around the most probable loss, with its whole tail and never negative.
+    Landau,
+}
+
+/// A random loss to ionisation in `path` mm, in GeV. A negative path reverses its sign.
+#[inline(always)]
+pub fn sample_energy_loss<R: Real>(
+    medium: &Medium<R>,
+    particle: &Particle<R>,
+    qop: R,
+    path: R,
+    straggling: Straggling,
+    random: &mut Random,
+) -> R {
+    let motion = Motion::new(particle, qop);
+    match straggling {
+        Straggling::Gaussian => {
+            let [normal, _] = random.normal_pair::<R>();
+            normal.mul_add(motion.loss_sigma(medium, path), motion.ionisation(medium) * path)
+        }
+        Straggling::Landau => {
+            let excess = landau::<R>(random) - R::of(LANDAU_MODE);
+            let loss =
+                excess.mul_add(motion.xi(medium, path), motion.most_probable_loss(medium, path));
+            loss.max(R::ZERO).copysign(path)
+        }
+    }
+}
+
+/// Landau's λ, a stable variable with α = β = 1, by the method of Chambers, Mallows and Stuck.
+#[inline(always)]
+fn landau<R: Real>(random: &mut Random) -> R {
+    let [fraction, uniform] = random.uniform_pair::<R>();
+    let angle = R::PI * fraction;
+    let (sin, cos) = angle.sin_cos();
+    let ratio = angle / sin;
+    (-ratio).mul_add(cos, (ratio / -uniform.ln()).ln())
+}
+
+/// The unit vector `direction`, deflected at random. The angles in any two perpendicular planes
+/// through it are independent Gaussians of width `theta0`.
+#[inline(always)]
+pub fn scatter<R: Real>(direction: Vector3<R>, theta0: R, random: &mut Random) -> Vector3<R> {
+    let [size, turns] = random.uniform_pair::<R>();
+    if theta0 == R::ZERO {
+        return direction;
+    }
+    let (sin, cos) = (theta0 * (-R::TWO * size.ln()).sqrt()).sin_cos();
+    let (sin_phi, cos_phi) = (R::TWO * R::PI * turns).sin_cos();
+    // Deflect the farther pole, then apply the reflection that takes that pole to `direction`.
+    let pole = R::ONE.copysign(direction.z);
+    let deflected = Vector3::new(sin * cos_phi, sin * sin_phi, -pole * cos);
+    let mirror = Vector3::new(direction.x, direction.y, direction.z + pole);
+    unit(add_scaled(deflected, -dot(mirror, deflected) / mirror.z.abs(), mirror))
+}

@@ -2,6 +2,7 @@
 
 #![cfg_attr(not(feature = "std"), no_std)]
 
+pub mod field;
 pub mod interaction;
 mod particle;
 

@@ -1,0 +1,242 @@
+//! Field maps as text: one node a line, in any order.
+
+use std::path::Path;
+
+use navray_core::algebra::Vector3;
+use navray_core::files::FileError;
+use navray_core::grid::{Binning, Bounds};
+use navray_core::units::{CM, M};
+
+use super::map::{FieldMap, coordinates, node_count};
+
+const CARTESIAN: [&str; 6] = ["x", "y", "z", "bx", "by", "bz"];
+const CYLINDRICAL: [&str; 4] = ["r", "z", "br", "bz"];
+const LENGTH_UNITS: &[(&str, f64)] = &[("mm", 1.0), ("cm", CM), ("m", M)];
+const FIELD_UNITS: &[(&str, f64)] = &[
+    ("t", 1.0),
+    ("tesla", 1.0),
+    ("mt", 1e-3),
+    ("kg", 0.1),
+    ("kgauss", 0.1),
+    ("g", 1e-4),
+    ("gauss", 1e-4),
+];
+/// Nodes this near to even spacing, as a share of a cell, were rounded in print.
+const SPACING_TOLERANCE: f64 = 1e-4;
+
+/// Where a quantity is in a line, and the size of its unit.
+#[derive(Clone, Copy)]
+struct Column {
+    index: usize,
+    unit: f64,
+}
+
+/// What the columns mean.
+struct Layout {
+    width: usize,
+    position: Vec<Column>,
+    /// A map in r and z need not give Bφ.
+    field: [Option<Column>; 3],
+}
+
+/// One node. A map in r and z leaves the last coordinate 0.
+struct Row {
+    line: usize,
+    position: [f64; 3],
+    field: Vector3<f64>,
+}
+
+impl Layout {
+    /// The layout that a header gives, or `None` if these words are not a header.
+    fn of_header(words: &[&str]) -> Result<Option<Self>, String> {
+        let headings = headings(words);
+        let has_all =
+            |names: &[&str]| names.iter().all(|name| headings.iter().any(|h| h.0 == *name));
+        let (position, field) = if has_all(&CARTESIAN) {
+            (&CARTESIAN[..3], ["bx", "by", "bz"])
+        } else if has_all(&CYLINDRICAL) {
+            (&CYLINDRICAL[..2], ["br", "bphi", "bz"])
+        } else {
+            return Ok(None);
+        };
+        let position =
+            position.iter().filter_map(|name| column(&headings, name, LENGTH_UNITS).transpose());
+        let [first, second, third] = field.map(|name| column(&headings, name, FIELD_UNITS));
+        let position = position.collect::<Result<_, _>>()?;
+        Ok(Some(Self { width: headings.len(), position, field: [first?, second?, third?] }))
+    }
+
+    fn without_header(width: usize) -> Result<Self, String> {
+        let names = if width == CARTESIAN.len() { &CARTESIAN[..] } else { &CYLINDRICAL };
+        Self::of_header(names)?.filter(|layout| layout.width == width).ok_or_else(|| {
+            format!(
+                "found {width} columns, but expected 6 (x y z Bx By Bz), 4 (r z Br Bz) or a header"
+            )
+        })
+    }
+
+    fn row(&self, line: usize, words: &[&str]) -> Result<Row, String> {
+        if words.len() != self.width {
+            return Err(format!("found {} columns, but expected {}", words.len(), self.width));
+        }
+        let value =
+            |Column { index, unit }| match words[index].parse().map(|number: f64| number * unit) {
+                // Adding 0 makes -0 and 0 one node.
+                Ok(number) if number.is_finite() => Ok(number + 0.0),
+                _ => Err(format!(
+                    "column {} is '{}', but must be a number such as -1.5e3",
+                    index + 1,
+                    words[index]
+                )),
+            };
+        let mut row = Row { line, position: [0.0; 3], field: Vector3::zeros() };
+        for (slot, &column) in row.position.iter_mut().zip(&self.position) {
+            *slot = value(column)?;
+        }
+        for (slot, column) in row.field.iter_mut().zip(self.field) {
+            *slot = column.map_or(Ok(0.0), value)?;
+        }
+        Ok(row)
+    }
+}
+
+/// Each heading's name and unit, in lower case: `B_x [kG]` and `Bx/kG` both give `bx` and `kg`.
+fn headings(words: &[&str]) -> Vec<(String, String)> {
+    let mut headings: Vec<(String, String)> = Vec::new();
+    for word in words {
+        let text = word.to_lowercase().replace("b_", "b");
+        let (name, unit) = text.split_once(['[', '(', '/', '_', ' ']).unwrap_or((&text, ""));
+        let unit = unit.trim_matches(['[', ']', '(', ')', '/', ' ']).to_owned();
+        match headings.last_mut() {
+            // A space has parted a unit from its name.
+            Some(last) if word.starts_with(['[', '(']) => last.1 = unit,
+            _ => headings.push((name.to_owned(), unit)),
+        }
+    }
+    headings
+}
+
+fn column(
+    headings: &[(String, String)],
+    name: &str,
+    units: &[(&str, f64)],
+) -> Result<Option<Column>, String> {
+    let mut matching = headings.iter().enumerate().filter(|(_, heading)| heading.0 == name);
+    let Some((index, (_, unit))) = matching.next() else { return Ok(None) };
+    if matching.next().is_some() {
+        return Err(format!("the header names {name} twice"));
+    }
+    match units.iter().find(|(known, _)| known == unit || unit.is_empty()) {
+        Some(&(_, unit)) => Ok(Some(Column { index, unit })),
+        None => {
+            let known: Vec<_> = units.iter().map(|&(known, _)| known).collect();
+            Err(format!("the unit of {name} is '{unit}', but must be one of {}", known.join(", ")))
+        }
+    }
+}
+
+/// A line has one kind of separator, so a decimal comma cannot pass for two numbers.
+fn words(line: &str) -> Vec<&str> {
+    let mut words: Vec<_> = match [';', ','].into_iter().find(|&separator| line.contains(separator))
+    {
+        Some(separator) => line.split(separator).collect(),
+        None => line.split_whitespace().collect(),
+    };
+    for word in &mut words {
+        *word = word.trim().trim_matches('"');
+    }
+    words.truncate(words.iter().rposition(|word| !word.is_empty()).map_or(0, |last| last + 1));
+    words
+}
+
+pub fn parse(path: &Path, bytes: &[u8]) -> Result<FieldMap, FileError> {
+    if bytes.contains(&0) {
+        return Err(FileError::new(path, "this is neither a covfie file nor UTF-8 text"));
+    }
+    let (mut layout, mut rows) = (None, Vec::new());
+    for (line, text) in
+        (1..).zip(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').lines())
+    {
+        read_line(line, text, &mut layout, &mut rows)
+            .map_err(|cause| FileError::at(path, format_args!("line {line}"), cause))?;
+    }
+    match layout {
+        Some(layout) if !rows.is_empty() => assemble(path, layout.position.len(), rows),
+        _ => Err(FileError::new(path, "there are no lines of numbers")),
+    }
+}
+
+fn read_line(
+    line: usize,
+    text: &str,
+    layout: &mut Option<Layout>,
+    rows: &mut Vec<Row>,
+) -> Result<(), String> {
+    let (content, comment) = text.split_once(['#', '%']).unwrap_or((text, ""));
+    let found = words(content);
+    // NumPy and others write the header as a comment.
+    if rows.is_empty()
+        && let Some(header) =
+            Layout::of_header(&if found.is_empty() { words(comment) } else { found.clone() })?
+    {
+        *layout = Some(header);
+    } else if let Some(first) = found.first() {
+        let layout = match layout {
+            Some(layout) => layout,
+            None if first.starts_with(char::is_alphabetic) => {
+                return Err("expected numbers, a comment after #, or a header that names x y z Bx By Bz or r z Br Bz".into());
+            }
+            None => layout.insert(Layout::without_header(found.len())?),
+        };
+        rows.push(layout.row(line, &found)?);
+    }
+    Ok(())
+}
+
+/// Finds the grid that the rows fill.
+fn assemble(path: &Path, dimensions: usize, mut rows: Vec<Row>) -> Result<FieldMap, FileError> {
+    let fault = |cause| FileError::new(path, cause);
+    rows.sort_by(|a, b| a.position.partial_cmp(&b.position).expect("positions are finite"));
+    if let Some(pair) = rows.windows(2).find(|pair| pair[0].position == pair[1].position) {
+        let cause = format!("this node was already given in line {}", pair[0].line);
+        return Err(FileError::at(path, format_args!("line {}", pair[1].line), cause));
+    }
+    let names = if dimensions == 3 { &CARTESIAN[..3] } else { &CYLINDRICAL[..2] };
+    let axes = names.iter().enumerate().map(|(dimension, name)| {
+        let mut nodes: Vec<_> = rows.iter().map(|row| row.position[dimension]).collect();
+        nodes.sort_by(f64::total_cmp);
+        nodes.dedup();
+        match nodes[..] {
+            [only] => {
+                Err(fault(format!("every line has {name} = {only}, but an axis needs two nodes")))
+            }
+            _ => {
+                Binning::irregular(nodes, Bounds::Closed).map_err(|cause| fault(cause.to_string()))
+            }
+        }
+    });
+    let axes = axes.collect::<Result<Vec<_>, _>>()?;
+    if node_count(&axes).ok() != Some(rows.len()) {
+        let agrees =
+            |&(node, row): &(usize, &Row)| row.position[..dimensions] == coordinates(&axes, node);
+        let missing = coordinates(&axes, rows.iter().enumerate().take_while(agrees).count());
+        let names = names.join(", ");
+        return Err(fault(format!(
+            "the lines do not fill a grid: none has [{names}] = {missing:?} mm"
+        )));
+    }
+    let axes: Vec<_> = axes.into_iter().map(regular_if_even).collect();
+    FieldMap::new(&axes, rows.iter().map(|row| row.field).collect())
+        .map_err(|cause| fault(cause.to_string()))
+}
+
+fn regular_if_even(axis: Binning) -> Binning {
+    let ([min, max], cells) = (axis.span(), axis.cells());
+    let slack = SPACING_TOLERANCE * (max - min) / f64::from(cells);
+    match Binning::regular(min, max, cells, Bounds::Closed) {
+        Ok(even) if (0..cells).all(|node| (even.edge(node) - axis.edge(node)).abs() <= slack) => {
+            even
+        }
+        _ => axis,
+    }
+}

@@ -19,6 +19,10 @@ pub enum DeviceError {
         "row {row} of a jagged buffer needs room for {needed} items, which is more than it has"
     )]
     RowOverflow { row: u32, needed: u32 },
+    #[error("bin {bin} of a grid is overfull: it has room for {capacity} and was given {needed}")]
+    BinOverflow { bin: u32, capacity: u32, needed: u32 },
+    #[error(transparent)]
+    Binning(#[from] navray_core::grid::BinningError),
     #[error("kernel {kernel} was given a view of memory that does not belong to {device}")]
     ForeignView { kernel: String, device: String },
     #[error("kernel {kernel} has no GPU code: declare it with `kernels!`")]

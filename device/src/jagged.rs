@@ -15,21 +15,28 @@ pub struct JaggedBuffer<T> {
     copy: Option<(HostBuffer<u32>, HostBuffer<T>)>,
 }
 
+/// Where each row's room begins, then where the last one's ends.
+pub fn offsets_of(capacities: impl IntoIterator<Item = u32>) -> Result<Vec<u32>, DeviceError> {
+    let (mut offsets, mut total) = (vec![0], 0);
+    for capacity in capacities {
+        total += capacity as usize;
+        offsets.push(total.try_into().map_err(|_| DeviceError::TooLong(total))?);
+    }
+    Ok(offsets)
+}
+
 impl Device {
     /// Empty rows with these capacities.
     pub fn jagged_buffer<T: Pod>(
         &self,
         capacities: impl IntoIterator<Item = u32>,
     ) -> Result<JaggedBuffer<T>, DeviceError> {
-        let (mut offsets, mut total) = (vec![0], 0);
-        for capacity in capacities {
-            total += capacity as usize;
-            offsets.push(total.try_into().map_err(|_| DeviceError::TooLong(total))?);
-        }
+        let offsets = offsets_of(capacities)?;
+        let rows = offsets.len() - 1;
         Ok(JaggedBuffer {
             device_offsets: self.upload(&offsets)?,
-            counts: self.zeroed(offsets.len() - 1)?,
-            items: self.buffer(total)?,
+            counts: self.zeroed(rows)?,
+            items: self.buffer(offsets[rows] as usize)?,
             offsets,
             copy: None,
         })

@@ -44,6 +44,8 @@ mod arena;
 #[cfg(feature = "std")]
 mod batches;
 #[cfg(feature = "std")]
+mod bins;
+#[cfg(feature = "std")]
 mod buffer;
 #[cfg(feature = "std")]
 mod cpu;
@@ -54,6 +56,8 @@ mod device;
 #[cfg(feature = "std")]
 mod error;
 #[cfg(feature = "std")]
+mod grid;
+#[cfg(feature = "std")]
 mod jagged;
 #[cfg(feature = "std")]
 mod launch;
@@ -61,9 +65,11 @@ mod launch;
 #[cfg(feature = "std")]
 pub use {
     arena::{Arena, ArenaBuilder, GridSections, JaggedSections, Section},
+    bins::{BinLayout, BinsBuffer},
     buffer::{Buffer, HostBuffer},
     device::{Device, DeviceChoice},
     error::DeviceError,
+    grid::GridBuffer,
     jagged::JaggedBuffer,
     launch::Launch,
 };

@@ -78,6 +78,28 @@ impl<R: Real> Axis<R> {
         self.density
     }
 
+    /// The number of cells between the ends.
+    #[inline(always)]
+    pub fn cells(&self) -> u32 {
+        self.cells
+    }
+
+    /// The lower edge of `cell`, or the upper end for the cell after the last. Panics beyond that.
+    #[inline(always)]
+    #[track_caller]
+    pub fn edge(&self, cell: u32, edges: View<'_, R>) -> R {
+        assert!(cell <= self.cells, "the axis has no such edge");
+        match self.first_edge() {
+            Some(first_edge) => edges.at(first_edge + cell),
+            None => self.min + R::of_i32(cell as i32) / self.density,
+        }
+    }
+
+    #[inline(always)]
+    fn first_edge(&self) -> Option<u32> {
+        (self.layout >> 2).checked_sub(1)
+    }
+
     /// How many cells of a regular axis lie between its lower end and `value`, with the fraction.
     #[inline(always)]
     pub fn position(&self, value: R) -> R {
@@ -122,10 +144,11 @@ impl<R: Real> Axis<R> {
         let circular = self.bounds() == Bounds::Circular;
         let mut position = self.position(value);
         if !(position.abs() < R::of(FAR)) {
-            position = if circular { R::ZERO } else { position.clamp(R::of(-FAR), R::of(FAR)) };
+            let lowest = if circular && !(position < R::ZERO) { R::ZERO } else { R::of(-FAR) };
+            position = position.clamp(lowest, R::of(FAR));
         }
         let cell = position.floor().to_i32();
-        let Some(first_edge) = (self.layout >> 2).checked_sub(1) else { return cell };
+        let Some(first_edge) = self.first_edge() else { return cell };
 
         let cells = self.cells as i32;
         let skipped = if circular { cell.div_euclid(cells) * cells } else { 0 };

@@ -3,15 +3,33 @@
 //! A [`Grid`] turns a point into a bin's serial number. What the bins hold is any view indexed by
 //! that number: a [`View`] for one value or one fixed array a bin, a
 //! [`JaggedView`](crate::JaggedView) for any number. Surface search, material maps and field maps
-//! all work this way.
+//! all work this way. Bins that a launch fills are a [`BinsViewMut`], and then a [`BinsView`].
+//!
+//! ```
+//! use navray_core::grid::{Binning, Bounds, GridTable};
+//!
+//! let mut table = GridTable::<f32, 2>::default();
+//! let index = table.push(&[
+//!     Binning::regular(0.0, 360.0, 4, Bounds::Circular)?,
+//!     Binning::irregular(vec![0.0, 1.0, 10.0], Bounds::Closed)?,
+//! ])?;
+//! let grid = table.view().grid(index);
+//! assert_eq!(grid.deserialize(grid.bin([-10.0, 5.0])), [3, 1]);
+//! assert!(grid.bins_around([-10.0, 5.0], [[0, 1], [1, 1]]).eq([3, 0, 7, 4]));
+//! # Ok::<(), navray_core::grid::BinningError>(())
+//! ```
 
 mod axis;
 #[cfg(feature = "std")]
 mod binning;
+mod bins;
+mod neighbourhood;
 
 pub use axis::{Axis, BinRun, Bounds};
 #[cfg(feature = "std")]
 pub use binning::{Binning, BinningError, GridTable};
+pub use bins::{BinsView, BinsViewMut, Entries, Item, Tally};
+pub use neighbourhood::Neighbourhood;
 
 use crate::{DeviceCopy, Real, View};
 

@@ -1,5 +1,7 @@
 //! Runs real kernels on every executor. `NAVRAY_REQUIRE_GPU=1` makes a missing GPU a failure.
 
+mod grid_cases;
+mod grid_laws;
 mod launches;
 mod maths;
 mod memory;

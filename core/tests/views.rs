@@ -1,0 +1,98 @@
+//! Views and jagged rows on the host. CI also runs these under the address and thread sanitizers.
+
+use std::fmt::Debug;
+use std::panic::catch_unwind;
+use std::thread;
+
+use navray_core::{DeviceCopy, Jagged, JaggedViewMut, Pod, Space, View, ViewMut};
+use proptest::prelude::*;
+
+/// Copies `values` backwards through views, into an allocation with no byte to spare.
+fn reverses<T: Pod + PartialEq + Debug>(values: &[T]) {
+    let mut reversed = vec![T::zeroed(); values.len()].into_boxed_slice();
+    let (source, target) = (View::new(values), ViewMut::new(&mut reversed));
+    for (index, value) in (0..source.len()).rev().zip(source.iter()) {
+        target.set(index, value);
+        assert_eq!(target.at(index), value);
+    }
+    assert!(reversed.iter().eq(values.iter().rev()));
+}
+
+proptest! {
+    #[test]
+    fn records_of_every_alignment_go_through_whole(values: Vec<([u8; 3], [u16; 3], [u32; 3], u64, u128)>) {
+        reverses(&values.iter().map(|value| value.0).collect::<Vec<_>>());
+        reverses(&values.iter().map(|value| value.1).collect::<Vec<_>>());
+        reverses(&values.iter().map(|value| value.2).collect::<Vec<_>>());
+        reverses(&values.iter().map(|value| value.3).collect::<Vec<_>>());
+        reverses(&values.iter().map(|value| value.4).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_view_reaches_exactly_what_a_slice_does(len in 0..6_u32, start in 0..8_u32, end in 0..8_u32) {
+        let values: Box<[u32]> = (0..len).collect();
+        let view = View::new(&values);
+        let part = catch_unwind(|| view.slice(start..end).as_slice()).ok().flatten();
+        prop_assert_eq!(part, values.get(start as usize..end as usize));
+
+        let expected = values.get(start as usize).copied();
+        prop_assert_eq!(view.get(start), expected);
+        prop_assert_eq!(catch_unwind(|| view.at(start)).ok(), expected);
+        let mut copy = values.clone();
+        let writable = ViewMut::new(&mut copy);
+        prop_assert_eq!(catch_unwind(|| writable.fetch_add(start, 1)).ok(), expected);
+        prop_assert_eq!(catch_unwind(|| writable.set(start, 0)).is_ok(), expected.is_some());
+    }
+
+    #[test]
+    fn jagged_rows_come_back(rows in prop::collection::vec(prop::collection::vec(any::<u16>(), 0..5), 0..9)) {
+        let jagged: Jagged<u16> = rows.iter().cloned().collect();
+        prop_assert!(jagged.iter().eq(&rows));
+        let view = jagged.view();
+        prop_assert!((0..view.rows()).map(|row| view.row(row).as_slice().unwrap()).eq(&rows));
+        prop_assert!(catch_unwind(|| view.row(view.rows())).is_err());
+    }
+}
+
+#[test]
+fn the_host_never_follows_a_view_of_gpu_memory() {
+    // SAFETY: the view is never followed.
+    let view = unsafe { View::<u32>::from_raw(std::ptr::dangling(), 4, Space::gpu(1)) };
+    assert!(view.as_slice().is_none() && catch_unwind(|| view.slice(1..3).at(0)).is_err());
+    assert!(view.lives_in(Space::gpu(1)) && !view.lives_in(Space::gpu(0)));
+    assert!(!view.lives_in(Space::HOST) && view.slice(2..2).lives_in(Space::HOST));
+}
+
+#[test]
+fn threads_that_write_one_element_leave_words_of_their_values() {
+    let mut values = [[1_u32; 3]];
+    let view = ViewMut::new(&mut values);
+    thread::scope(|scope| {
+        for word in [1, !1] {
+            scope.spawn(move || {
+                for _ in 0..10_000 {
+                    view.set(0, [word; 3]);
+                    assert!(view.at(0).iter().all(|word| [1, !1].contains(word)));
+                }
+            });
+        }
+    });
+}
+
+#[test]
+fn a_full_row_counts_on_and_spares_its_neighbours() {
+    let (offsets, mut counts, mut items) = ([0, 2, 2, 5], [0; 3], [0_u8; 5]);
+    let rows = JaggedViewMut {
+        offsets: View::new(&offsets),
+        counts: ViewMut::new(&mut counts),
+        items: ViewMut::new(&mut items),
+    };
+    rows.push(2, 7);
+    rows.writer(2).push(9);
+    thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| (0..1000).for_each(|i| rows.push(i % 2, 1)));
+        }
+    });
+    assert_eq!((counts, items), ([2000, 2000, 1], [1, 1, 9, 0, 0]));
+}

@@ -56,6 +56,18 @@ impl<R: Real> Axis<R> {
         Self { layout: bounds as u32, ..self }
     }
 
+    /// The same cells, with these bounds. As with [`Axis::as_regular`], other cases compile away.
+    #[inline(always)]
+    pub fn with_bounds(self, bounds: Bounds) -> Self {
+        Self { layout: self.layout & !3 | bounds as u32, ..self }
+    }
+
+    /// Whether the cells are equal.
+    #[inline(always)]
+    pub fn is_regular(&self) -> bool {
+        self.first_edge().is_none()
+    }
+
     /// What happens beyond the ends.
     #[inline(always)]
     pub fn bounds(&self) -> Bounds {

@@ -30,13 +30,9 @@ pub(super) struct Node<R> {
 #[derive(Clone, Copy, Debug, DeviceCopy)]
 pub(super) struct NodeAxis<R: Real> {
     pub axis: Axis<R>,
-    /// Where its edges begin, or [`REGULAR`].
-    pub first_edge: u32,
     /// How far apart two neighbours along it are stored.
     pub stride: u32,
 }
-
-pub(super) const REGULAR: u32 = u32::MAX;
 
 /// The nodes of a map in `N` coordinates.
 #[repr(C)]
@@ -81,16 +77,14 @@ impl<R: Real, const N: usize> Lattice<'_, R, N> {
     /// NaN counts as below the first node.
     #[inline(always)]
     fn place(&self, dimension: usize, value: R) -> Place<R> {
-        let NodeAxis { axis, first_edge, stride } = self.axes[dimension];
-        let (cell, fraction, density) = if first_edge == REGULAR {
-            let (position, last) =
-                (axis.position(value), axis.as_regular(Bounds::Closed).bins() - 1);
-            let cell = position.floor().clamp(R::ZERO, R::of_i32(last as i32));
-            (cell.to_i32() as u32, position - cell, axis.density())
+        let NodeAxis { axis, stride } = self.axes[dimension];
+        let (cell, fraction, density) = if axis.is_regular() {
+            let position = axis.position(value);
+            let cell = position.to_i32().min(axis.cells() as i32 - 1).max(0);
+            (cell as u32, position - R::of_i32(cell), axis.density())
         } else {
-            let cell = axis.bin(value, self.edges);
-            let (low, high) =
-                (self.edges.at(first_edge + cell), self.edges.at(first_edge + cell + 1));
+            let cell = axis.with_bounds(Bounds::Closed).bin(value, self.edges);
+            let (low, high) = (axis.edge(cell, self.edges), axis.edge(cell + 1, self.edges));
             let density = R::ONE / (high - low);
             (cell, (value - low) * density, density)
         };

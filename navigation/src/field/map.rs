@@ -8,7 +8,7 @@ use navray_core::files::{self, FileError, Output};
 use navray_core::grid::{Binning, Bounds};
 use navray_device::{Buffer, Device, DeviceError};
 
-use super::interpolation::{Lattice, Node, NodeAxis, REGULAR};
+use super::interpolation::{Lattice, Node, NodeAxis};
 use super::{AnyField, CartesianMap, CylindricalMap, FieldError, Outside, columns, covfie};
 
 /// A checked table of a field at the nodes of a grid. The nodes are the edges of the axes' cells,
@@ -111,9 +111,8 @@ impl FieldMap {
         let node = |&value| Node { field: cast::<f64, R>(value).into(), spare: R::ZERO };
         let (mut edges, mut stride) = (Vec::new(), self.values.len() as u32);
         let axes = self.axes.iter().map(|binning| {
-            let first_edge = binning.irregular_edges().map_or(REGULAR, |_| edges.len() as u32);
             stride /= binning.cells() + 1;
-            NodeAxis { axis: binning.axis(&mut edges), first_edge, stride }
+            NodeAxis { axis: binning.axis(&mut edges), stride }
         });
         let widths = (self.axes.iter())
             .flat_map(|axis| (0..axis.cells()).map(|cell| axis.edge(cell + 1) - axis.edge(cell)));

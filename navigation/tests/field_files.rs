@@ -158,11 +158,16 @@ fn a_table_means_the_same_however_it_is_laid_out() {
         "\u{feff}# A magnet\r\n\r\n20,10,-0.5,4\r\n-0,10,0,2 # on the axis\r\n2e1, -10, .5, 3\r\n0,-10,0,1",
         "\"Bz\";\"Z\";\"note\";\"B_r\";\"R\";\n1;-10;a;0;0;\n2;10;b;0;0;\n3;-10;c;0.5;20;\n4;10;d;-0.5;20;\n;;;;;\n",
         "% r [cm]\tz(m)\tBr/kG\tBz_T\n0\t-0.01\t0\t1\n0\t0.01\t0\t2\n2\t-0.01\t5\t3\n2\t0.01\t-5\t4\n",
-        "r (cm), z (cm), Br (T), Bz (T)\n0,-1,0,1\n0,1,0,2\n2,-1,0.5,3\n2,1,-0.5,4\n",
+        "## Columns: r (cm), z (cm), Br (T), Bz (T)\n0,-1,0,1\n0,1,0,2\n2,-1,0.5,3\n2,1,-0.5,4\n",
     ];
     for table in tables {
         assert_eq!(read(table).as_ref(), Ok(&expected), "{table}");
     }
+    let utf16 = format!("\u{feff}{}", RZ_TABLE.replace('\n', "\r"));
+    assert_eq!(
+        read(utf16.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()),
+        Ok(expected)
+    );
 }
 
 #[test]
@@ -184,7 +189,7 @@ fn a_faulty_table_is_refused_with_the_line() {
     let headed = |header| format!("{header}\n{RZ_TABLE}");
     let cases = [
         (String::new(), "there are no lines of numbers"),
-        ("r\0 \0z\0".into(), "this is neither a covfie file nor UTF-8 text"),
+        ("r\0 \0z\0".into(), "this is neither a covfie file nor text"),
         (
             changed(" 1\n", " 1 5\n"),
             "line 1: found 5 columns, but expected 6 (x y z Bx By Bz), 4 (r z Br Bz) or a header",

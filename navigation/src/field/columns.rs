@@ -150,13 +150,12 @@ fn words(line: &str) -> Vec<&str> {
 }
 
 pub fn parse(path: &Path, bytes: &[u8]) -> Result<FieldMap, FileError> {
-    if bytes.contains(&0) {
-        return Err(FileError::new(path, "this is neither a covfie file nor UTF-8 text"));
+    let (whole, ..) = encoding_rs::UTF_8.decode(bytes);
+    if whole.contains('\0') {
+        return Err(FileError::new(path, "this is neither a covfie file nor text"));
     }
     let (mut layout, mut rows) = (None, Vec::new());
-    for (line, text) in
-        (1..).zip(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').lines())
-    {
+    for (line, text) in (1..).zip(whole.lines().flat_map(|line| line.split('\r'))) {
         read_line(line, text, &mut layout, &mut rows)
             .map_err(|cause| FileError::at(path, format_args!("line {line}"), cause))?;
     }
@@ -174,10 +173,10 @@ fn read_line(
 ) -> Result<(), String> {
     let (content, comment) = text.split_once(['#', '%']).unwrap_or((text, ""));
     let found = words(content);
-    // NumPy and others write the header as a comment.
+    // NumPy and others write the header as a comment, some after a label such as `columns:`.
+    let names = if found.is_empty() { comment.rsplit(':').next().unwrap_or("") } else { content };
     if rows.is_empty()
-        && let Some(header) =
-            Layout::of_header(&if found.is_empty() { words(comment) } else { found.clone() })?
+        && let Some(header) = Layout::of_header(&words(names.trim_start_matches(['#', '%'])))?
     {
         *layout = Some(header);
     } else if let Some(first) = found.first() {

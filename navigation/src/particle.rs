@@ -47,7 +47,7 @@ impl<R: Real> Particle<R> {
 
     /// The particle with this Particle Data Group code, of either sign: a lepton, the photon, a
     /// long-lived hadron, or a bare nucleus 10LZZZAAAI with L = 0. The masses of nuclei above
-    /// helium-4 come from the liquid-drop formula, and hold to 0.2%.
+    /// helium-4 come from the liquid-drop formula, within 0.2% for stable ones.
     pub fn from_pdg(code: i32) -> Result<Self, UnknownParticle> {
         let (mass, charge) = match code.unsigned_abs() {
             11 => (ELECTRON_MASS, 1),

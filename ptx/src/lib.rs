@@ -97,6 +97,7 @@ pub fn compile() {
     if env::var("TARGET").is_ok_and(|target| target == TARGET) {
         return;
     }
+    println!("cargo::rerun-if-env-changed={}", nested_build::RUST_SRC);
     let (folder, out) = (variable("CARGO_MANIFEST_DIR"), variable("OUT_DIR"));
     let path = out.join("kernels.ptx.gz");
     match nested_build::build(&folder, &out.join("target"), Some(&fingerprint), &path) {
@@ -113,6 +114,26 @@ pub fn compile() {
 #[cfg(feature = "compile")]
 pub fn store(folder: &Path, target_dir: &Path) -> io::Result<()> {
     nested_build::build(folder, target_dir, None, &folder.join(STORED_PTX)).map(drop)
+}
+
+/// Compiles the crate in `folder` as [`store`] does, but only checks that its stored PTX has the
+/// same entries from the same source. The text may differ, since it depends on the compiler.
+#[cfg(feature = "compile")]
+pub fn check_stored(folder: &Path, target_dir: &Path) -> io::Result<()> {
+    let (stored, rebuilt) = (folder.join(STORED_PTX), target_dir.join("rebuilt.ptx.gz"));
+    nested_build::build(folder, target_dir, None, &rebuilt)?;
+    if identity(&stored).ok() == Some(identity(&rebuilt)?) {
+        return Ok(());
+    }
+    Err(io::Error::other(format!("{} is missing or stale: run `cargo ptx`", stored.display())))
+}
+
+/// The lines of compressed PTX that name its entries and their fingerprint.
+#[cfg(feature = "compile")]
+fn identity(path: &Path) -> io::Result<std::collections::BTreeSet<String>> {
+    let ptx = io::read_to_string(flate2::read::GzDecoder::new(fs::File::open(path)?))?;
+    let tells = |line: &&str| line.contains(".entry ") || line.contains("navray fingerprint ");
+    Ok(ptx.lines().filter(tells).map(String::from).collect())
 }
 
 fn variable(name: &str) -> PathBuf {

@@ -10,7 +10,7 @@ use flate2::{Compression, write::GzEncoder};
 use crate::{CRATE_FLAGS, INHERITED_FINGERPRINT, RUSTFLAGS, TARGET};
 
 /// Names the `library` folder of a `rust-src` that is not part of the toolchain.
-const RUST_SRC: &str = "NAVRAY_RUST_SRC";
+pub const RUST_SRC: &str = "NAVRAY_RUST_SRC";
 
 /// Writes the crate's compressed PTX to `output`, and returns the source files that went into it.
 pub fn build(
@@ -19,12 +19,15 @@ pub fn build(
     fingerprint: Option<&str>,
     output: &Path,
 ) -> io::Result<Vec<String>> {
+    if !folder.join("Cargo.toml").is_file() {
+        return Err(io::Error::other(format!("{} is not a crate's folder", folder.display())));
+    }
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     cargo
         .current_dir(folder)
         .args(["rustc", "--lib", "--release", "--no-default-features", "--crate-type=staticlib"])
         .args(["-Zbuild-std=core", "--target", TARGET, "--message-format=json-render-diagnostics"])
-        .arg("--target-dir")
+        .args(["-Ztrim-paths", "--target-dir"])
         .arg(std::path::absolute(target_dir)?)
         .arg("--")
         .args(CRATE_FLAGS)
@@ -41,6 +44,8 @@ pub fn build(
         ("PANIC", "abort"),
         ("OPT_LEVEL", "3"),
         ("DEBUG", "0"),
+        // The places of panics would otherwise hold this machine's folders.
+        ("TRIM_PATHS", "all"),
     ];
     cargo.envs(profile.map(|(key, value)| (format!("CARGO_PROFILE_RELEASE_{key}"), value)));
     let built = cargo.output()?;

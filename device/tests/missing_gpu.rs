@@ -37,7 +37,7 @@ fn cuda_says_what_is_missing_and_auto_takes_the_cpu() {
     for (status, version, cause) in [
         ("100", "12000", "the NVIDIA driver did not start: no device"),
         ("0", "11080", "the NVIDIA driver supports CUDA 11.8; update it to one for 12.0 or later"),
-        ("0", "12000", "there is no cuda:0; the driver sees 0 GPUs, numbered from 0"),
+        ("0", "12000", "there is no cuda:0; GPUs are numbered from 0, and the driver sees 0"),
     ] {
         let run = Command::new(env::current_exe().unwrap())
             .env("LD_LIBRARY_PATH", folder.path())

@@ -48,7 +48,7 @@ impl Gpu {
         let count = CudaContext::device_count().or_cannot("count the GPUs")?;
         if i64::from(ordinal) >= i64::from(count) {
             return missing(format!(
-                "there is no cuda:{ordinal}; the driver sees {count} GPUs, numbered from 0"
+                "there is no cuda:{ordinal}; GPUs are numbered from 0, and the driver sees {count}"
             ));
         }
         let context = CudaContext::new(ordinal as usize).or_cannot("open the GPU")?;

@@ -1,0 +1,115 @@
+//! Which volume lies behind a point of a boundary.
+
+use navray_core::algebra::{Vector3, dot, perp_squared};
+use navray_core::{Real, Record, View};
+
+use super::{DetectorView, Layout, NONE};
+
+/// One mask of a portal.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Record)]
+pub struct Door {
+    /// The mask's facet.
+    pub facet: u32,
+    /// The volume behind it, or [`NONE`].
+    pub neighbour: u32,
+    /// In a volume that is no tube: 1 if the facet's height is positive outside, or else -1.
+    pub outward: i32,
+    /// In such a volume: 1 if all of the volume is on the inner side of the unbounded surface.
+    pub supporting: u32,
+}
+
+/// One of the four faces of a tube.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TubeFace {
+    /// The inner cylinder.
+    Inner,
+    /// The outer cylinder.
+    Outer,
+    /// The disc at the lower z.
+    Low,
+    /// The disc at the higher z.
+    High,
+}
+
+impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
+    /// The door of a tube's face that is nearest to a point on it, so that no gap between masks can
+    /// leak. Panics for the inner face of a tube that has none.
+    #[inline(always)]
+    pub fn tube_door(&self, volume: u32, face: TubeFace, point: Vector3<R>) -> Door {
+        let row = 4 * volume + face as u32;
+        let (mut first, mut last) =
+            (self.doors.offsets.at(row), self.doors.offsets.at(row + 1).wrapping_sub(1));
+        let along = if matches!(face, TubeFace::Inner | TubeFace::Outer) {
+            point.z
+        } else {
+            perp_squared(point)
+        };
+        while first < last {
+            let middle = (first + last) / 2;
+            if along > self.door_ends.at(middle) {
+                first = middle + 1;
+            } else {
+                last = middle;
+            }
+        }
+        self.doors.items.at(first)
+    }
+
+    /// All the doors of a volume that is no tube.
+    #[inline(always)]
+    pub fn walls(&self, volume: u32) -> View<'a, Door> {
+        self.doors.row(4 * volume)
+    }
+
+    /// Of the walls that a track going along `heading` would leave by, the one nearest to `point`.
+    #[inline(always)]
+    pub fn nearest_wall(&self, volume: u32, point: Vector3<R>, heading: Vector3<R>) -> Door {
+        let walls = self.walls(volume);
+        let (mut nearest, mut least) = (walls.at(0), R::INFINITY);
+        for index in 0..walls.len() {
+            let wall = walls.at(index);
+            let facet = self.facet(wall.facet);
+            let faces_away = R::of_i32(wall.outward) * dot(facet.normal(point), heading) <= R::ZERO;
+            let distance = facet.height(point).abs().max(self.excess(&facet, point));
+            // Rounding can turn the wall that a track grazes away from it, so such a wall still
+            // counts if no other is near.
+            let distance = distance + if faces_away { R::of(0.01) } else { R::ZERO };
+            if distance < least {
+                (nearest, least) = (wall, distance);
+            }
+        }
+        nearest
+    }
+
+    /// The door of `volume` through which a track that goes along `heading` has just come in from
+    /// the volume `from`.
+    #[inline(always)]
+    pub fn entrance(&self, volume: u32, from: u32, point: Vector3<R>, heading: Vector3<R>) -> Door {
+        let record = self.volume(volume);
+        if !self.is_tube(&record) {
+            return self.nearest_wall(volume, point, -heading);
+        }
+        let (radius, radial) =
+            (perp_squared(point).sqrt(), point.x.mul_add(heading.x, point.y * heading.y));
+        let side = if radial > R::ZERO && record.radii[0] > R::ZERO {
+            TubeFace::Inner
+        } else {
+            TubeFace::Outer
+        };
+        let end = if heading.z > R::ZERO { TubeFace::Low } else { TubeFace::High };
+        let side_radius = if side == TubeFace::Inner { record.radii[0] } else { record.radii[1] };
+        let end_z = if end == TubeFace::Low { record.z[0] } else { record.z[1] };
+        let (at_side, at_end) =
+            (self.tube_door(volume, side, point), self.tube_door(volume, end, point));
+        // At a corner the distances are mere rounding, and the links decide.
+        let (side_leads_back, end_leads_back) =
+            (at_side.neighbour == from, at_end.neighbour == from);
+        let by_side = if side_leads_back != end_leads_back && from != NONE {
+            side_leads_back
+        } else {
+            (radius - side_radius).abs() < (point.z - end_z).abs()
+        };
+        if by_side { at_side } else { at_end }
+    }
+}

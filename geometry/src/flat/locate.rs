@@ -1,0 +1,77 @@
+//! Which volume holds a point.
+
+use navray_core::Real;
+use navray_core::algebra::{Vector3, add_scaled, dot, perp};
+use navray_core::grid::Bounds;
+
+use super::{DetectorView, Layout, NONE};
+
+impl<R: Real, L: Layout> DetectorView<'_, R, L> {
+    /// The volume that holds `point`, or else the nearest one within `slack` mm.
+    #[inline(always)]
+    pub fn locate(&self, point: Vector3<R>, slack: R) -> Option<u32> {
+        let (radius, mut grid) = (perp(point), self.locator.grid(0));
+        grid.axes =
+            [grid.axes[0].as_regular(Bounds::Closed), grid.axes[1].as_regular(Bounds::Closed)];
+        let listed = self.locator_bins.row(grid.bin([radius, point.z]));
+        let (mut nearest, mut least) = (NONE, slack);
+        for index in 0..listed.len() {
+            let volume = listed.at(index);
+            let record = self.volume(volume);
+            let hole =
+                if record.radii[0] > R::ZERO { record.radii[0] - radius } else { -R::INFINITY };
+            let mut excess = hole
+                .max(radius - record.radii[1])
+                .max(record.z[0] - point.z)
+                .max(point.z - record.z[1]);
+            if excess <= least && !self.is_tube(&record) {
+                excess = self.beyond_walls(volume, point);
+            }
+            if excess < R::ZERO {
+                return Some(volume);
+            }
+            if excess <= least {
+                (nearest, least) = (volume, excess);
+            }
+        }
+        (nearest != NONE).then_some(nearest)
+    }
+
+    /// Negative within the volume, and otherwise at most the distance to it.
+    #[inline(always)]
+    fn beyond_walls(&self, volume: u32, point: Vector3<R>) -> R {
+        // Askew to every wall that people are likely to draw.
+        let ray = Vector3::new(R::of(0.471_9), R::of(0.629_3), R::of(0.617_493));
+        let walls = self.walls(volume);
+        let (mut excess, mut convex) = (-R::INFINITY, true);
+        let (mut first_met, mut meets_from_inside, mut nearest) = (R::INFINITY, false, R::INFINITY);
+        for index in 0..walls.len() {
+            let wall = walls.at(index);
+            let (facet, outward) = (self.facet(wall.facet), R::of_i32(wall.outward));
+            let height = facet.height(point);
+            if wall.supporting == 1 {
+                excess = excess.max(outward * height);
+            }
+            convex &= wall.supporting == 1;
+            nearest = nearest.min(height.abs().max(self.excess(&facet, point)));
+
+            let mut distances = [-height / dot(ray, facet.transform.z_axis), R::NAN];
+            if !facet.frame().is_plane() {
+                let (offset, heading) =
+                    (facet.across(point - facet.transform.origin), facet.across(ray));
+                let (a, half_b) = (dot(heading, heading), dot(offset, heading));
+                let root =
+                    (half_b * half_b - a * height * (height + R::TWO * facet.radius())).sqrt();
+                distances = [(-half_b - root) / a, (root - half_b) / a];
+            }
+            for distance in distances {
+                let met = add_scaled(point, distance, ray);
+                if distance >= R::ZERO && distance < first_met && self.contains(&facet, met) {
+                    (first_met, meets_from_inside) =
+                        (distance, outward * dot(facet.normal(met), ray) > R::ZERO);
+                }
+            }
+        }
+        if convex || meets_from_inside { excess.max(-nearest) } else { nearest }
+    }
+}

@@ -1,0 +1,19 @@
+//! A detector as kernels see it: flat arrays of records, linked by index.
+
+pub(crate) mod doors;
+pub(crate) mod facet;
+mod layout;
+mod locate;
+pub(crate) mod materials;
+pub(crate) mod search;
+pub(crate) mod view;
+
+pub use doors::{Door, TubeFace};
+pub use facet::Facet;
+pub use layout::{Accelerators, Layout, Stock};
+pub use materials::{Layer, MaterialView};
+pub use search::Candidates;
+pub use view::{DetectorView, VolumeRecord};
+
+/// The index that stands for no volume, surface or material.
+pub const NONE: u32 = u32::MAX;

@@ -30,6 +30,12 @@
 #![cfg_attr(not(feature = "std"), no_std)]
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "std")]
+mod blocks;
+#[cfg(feature = "std")]
+pub mod builtin;
+#[cfg(feature = "std")]
+pub mod detray;
 pub mod flat;
 mod kind;
 pub mod material;
@@ -40,6 +46,8 @@ mod pack;
 pub mod shape;
 mod transform;
 
+#[cfg(feature = "std")]
+pub use builtin::open;
 pub use kind::SurfaceKind;
 #[cfg(feature = "std")]
 pub use model::{

@@ -50,6 +50,12 @@ pub enum GeometryFault {
     NotAPortal(u32),
     #[error("the portals do not close the volume: {0}")]
     NotClosed(&'static str),
+    #[error(
+        "this volume overlaps volume {0}; volumes must lie side by side, not inside one another"
+    )]
+    Overlap(u32),
+    #[error("{0}")]
+    BadLayout(&'static str),
     #[error("material must have a finite thickness that is not negative, but this has {0} mm")]
     BadThickness(f64),
     #[error(

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use navray_core::files::{FileError, Output};
-use navray_core::table::Table;
+use navray_core::table::{Cells, Table, TableWriter};
 
 const ROWS: [(u64, f64); 2] = [(u64::MAX, 1.5), (2, -1.234)];
 
@@ -87,4 +87,26 @@ fn a_long_gzipped_table_is_read_whole_or_refused_if_cut_short() {
     let bytes = std::fs::read(&path).unwrap();
     std::fs::write(&path, &bytes[..bytes.len() - 100]).unwrap();
     assert!(Table::open(&path, &["x"]).and_then(rows).is_err());
+}
+
+#[test]
+fn written_rows_come_back_exactly_and_in_order() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("t.csv");
+    let value = |item: usize| f64::from_bits(0x0001_2345_6789_abcd * item as u64 % (2047 << 52));
+    let mut writer = TableWriter::create(&path, ["track_id", "a \"note\", quoted", "x"]).unwrap();
+    for _ in 0..2 {
+        let rows = |item, cells: &mut Cells| {
+            (0..item % 3)
+                .for_each(|_| cells.integer(item as u64).real(0.1_f32).real(value(item)).end_row());
+        };
+        writer.append(20_000, rows).unwrap();
+    }
+    writer.finish().unwrap();
+    let items = (0..20_000).chain(0..20_000);
+    let wanted: Vec<_> =
+        items.flat_map(|item| vec![(item as u64, value(item)); item % 3]).collect();
+    assert_eq!(Table::open(&path, &["x"]).and_then(rows).unwrap(), wanted);
+    let text = std::fs::read_to_string(&path).unwrap();
+    assert!(text.starts_with("track_id,\"a \"\"note\"\", quoted\",x\n1,0.1,"));
 }

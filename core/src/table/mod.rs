@@ -1,4 +1,4 @@
-//! The streaming reader behind every CSV input.
+//! The streaming reader behind every CSV input, and a writer.
 //!
 //! Columns are found by name, in any order and letter case, and the others are ignored. The file
 //! may be gzipped, and saved as spreadsheets save it: with a byte order mark, any line ends,
@@ -18,6 +18,7 @@
 
 mod layout;
 mod numbers;
+mod writer;
 
 use std::fmt::Display;
 use std::io::{self, Cursor, Read};
@@ -28,6 +29,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::files::{self, FileError};
 use layout::Layout;
+pub use writer::{Cells, TableWriter};
 
 /// How much of a file is searched for its header.
 const PREVIEW_BYTES: u64 = 1 << 20;

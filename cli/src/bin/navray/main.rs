@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod commands;
+mod detector;
 mod options;
 mod progress;
 mod summary;

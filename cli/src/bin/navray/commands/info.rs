@@ -4,15 +4,19 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use navray::core::algebra::norm;
 use navray::core::files::{self, FileError};
+use navray::core::grid::Binning;
 use navray::device::Device;
+use navray::navigation::field::FieldMap;
 
+use crate::detector;
 use crate::options::Common;
 use crate::summary::Summary;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// What to describe; without it, the devices
+    /// A detector, or a file of any kind that navray reads; without it, the devices
     path: Option<PathBuf>,
 }
 
@@ -24,10 +28,26 @@ struct Format {
     describe: fn(&Path) -> anyhow::Result<Summary>,
 }
 
-const FORMATS: &[Format] = &[];
+const FORMATS: &[Format] = &[
+    Format {
+        name: "a detray geometry file",
+        begins: |start| {
+            start.trim_ascii_start().starts_with(b"{") || start.starts_with("\u{feff}{".as_bytes())
+        },
+        describe: describe_detector,
+    },
+    Format {
+        name: "a covfie field map",
+        begins: |start| start.starts_with(&0xc04f_1eab_u32.to_le_bytes()),
+        describe: describe_field_map,
+    },
+];
 
 pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
     let Some(path) = &arguments.path else { return devices(common) };
+    if !path.is_file() {
+        return describe_detector(path);
+    }
     let mut start = Vec::new();
     let read = files::open(path)?.take(256).read_to_end(&mut start);
     read.map_err(|cause| FileError::new(path, cause))?;
@@ -36,6 +56,21 @@ pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
         FileError::new(path, format!("this is none of: {}", known.join(", ")))
     })?;
     (format.describe)(path)
+}
+
+fn describe_detector(path: &Path) -> anyhow::Result<Summary> {
+    Ok(detector::describe(&navray::geometry::open(path)?))
+}
+
+fn describe_field_map(path: &Path) -> anyhow::Result<Summary> {
+    let map = FieldMap::read(path)?;
+    let spans: Vec<_> = map.axes().iter().map(Binning::span).collect();
+    let text: Vec<_> = spans.iter().map(|[low, high]| format!("{low:.1} to {high:.1}")).collect();
+    let strongest = map.values().iter().map(|&field| norm(field)).fold(0.0, f64::max);
+    Ok(Summary::default()
+        .with("nodes", map.axes().iter().map(|axis| axis.cells() + 1).collect::<Vec<_>>())
+        .with_text("extent_mm", spans, text.join(", "))
+        .with_text("strongest_tesla", strongest, format_args!("{strongest:.4}")))
 }
 
 fn devices(common: &Common) -> anyhow::Result<Summary> {

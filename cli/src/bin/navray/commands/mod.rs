@@ -1,6 +1,7 @@
 //! The subcommands. Each has a file with its `Arguments` and a `run` that returns a summary.
 
 mod bench;
+mod convert;
 mod info;
 
 use clap::Subcommand;
@@ -10,7 +11,9 @@ use crate::summary::Summary;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Describe a file, or this machine's devices
+    /// Write a detector as detray JSON files
+    Convert(convert::Arguments),
+    /// Describe a detector, a file, or this machine's devices
     Info(info::Arguments),
     /// Measure speed on standard workloads
     Bench(bench::Arguments),
@@ -19,6 +22,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, common: &Common) -> anyhow::Result<Summary> {
         match self {
+            Self::Convert(arguments) => convert::run(&arguments),
             Self::Info(arguments) => info::run(&arguments, common),
             Self::Bench(arguments) => bench::run(arguments, common),
         }

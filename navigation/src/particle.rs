@@ -75,6 +75,17 @@ impl<R: Real> Particle<R> {
         Ok(Self::new(mass, charge.into()))
     }
 
+    /// The same particle with another charge, whose sign is ignored.
+    #[inline(always)]
+    pub fn with_charge(self, charge: R) -> Self {
+        let charge = charge.abs();
+        Self {
+            charge,
+            inverse_charge: if charge == R::ZERO { R::ONE } else { R::ONE / charge },
+            ..self
+        }
+    }
+
     /// Whether this is an electron or a positron.
     #[inline(always)]
     pub fn is_electron(&self) -> bool {

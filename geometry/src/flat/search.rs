@@ -13,6 +13,7 @@ use super::{Accelerators, DetectorView, Layout, VolumeRecord};
 /// The volume has only portals.
 pub const EMPTY: u32 = 0;
 /// One bin lists everything.
+#[cfg(feature = "std")]
 pub const LIST: u32 = 1;
 /// The axes are z and the pseudo-angle.
 pub const BARREL: u32 = 2;

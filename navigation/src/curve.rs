@@ -1,0 +1,122 @@
+//! The path of one step.
+
+use navray_core::Real;
+use navray_core::algebra::{Vector3, add_scaled, norm_l1};
+
+/// A step's path, as a polynomial in the fraction u of the step, from 0 to 1.
+///
+/// Navigators rely on it turning by well under a radian, so that it meets a plane or a cylinder at
+/// most twice.
+#[derive(Clone, Copy, Debug)]
+pub struct Curve<R: Real> {
+    start: Vector3<R>,
+    /// The coefficients of u, u², u³ and u⁴.
+    terms: [Vector3<R>; 4],
+    length: R,
+    inverse_length: R,
+}
+
+/// A point of a [`Curve`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sample<R: Real> {
+    pub fraction: R,
+    /// From the curve's start, which keeps digits that the position would lose.
+    pub shift: Vector3<R>,
+    /// The derivative by the fraction.
+    pub velocity: Vector3<R>,
+}
+
+impl<R: Real> Curve<R> {
+    /// The curve `start` + `terms[0]` u + ... + `terms[3]` u⁴, which is `length` mm long. The first
+    /// term is the length times the track's direction. The length is negative when going backward.
+    #[inline(always)]
+    pub fn new(start: Vector3<R>, length: R, terms: [Vector3<R>; 4]) -> Self {
+        Self { start, terms, length, inverse_length: R::ONE / length }
+    }
+
+    /// Where it begins.
+    #[inline(always)]
+    pub fn start(&self) -> Vector3<R> {
+        self.start
+    }
+
+    /// Its length in mm, negative when going backward.
+    #[inline(always)]
+    pub fn length(&self) -> R {
+        self.length
+    }
+
+    /// The point at this fraction of the step.
+    #[inline(always)]
+    pub fn position(&self, fraction: R) -> Vector3<R> {
+        self.start + self.shift(fraction)
+    }
+
+    /// The track's direction at this fraction of the step.
+    #[inline(always)]
+    pub fn direction(&self, fraction: R) -> Vector3<R> {
+        self.sample(fraction).velocity * self.inverse_length
+    }
+
+    /// The direction's derivative by the path, in 1/mm.
+    #[inline(always)]
+    pub fn curvature(&self, fraction: R) -> Vector3<R> {
+        self.acceleration(fraction) * (self.inverse_length * self.inverse_length)
+    }
+
+    /// The fraction of the step that is `distance` mm long.
+    #[inline(always)]
+    pub(crate) fn fraction_of(&self, distance: R) -> R {
+        distance * self.inverse_length.abs()
+    }
+
+    #[inline(always)]
+    pub(crate) fn shift(&self, u: R) -> Vector3<R> {
+        let [a, b, c, d] = self.terms;
+        add_scaled(a, u, add_scaled(b, u, add_scaled(c, u, d))) * u
+    }
+
+    /// `direction` turned as the curve turns up to `u`. Adding only the change keeps a straight
+    /// track straight.
+    #[inline(always)]
+    pub(crate) fn turn(&self, direction: Vector3<R>, u: R) -> Vector3<R> {
+        add_scaled(direction, R::TWO * u * self.inverse_length, self.mean_half_acceleration(u))
+    }
+
+    #[inline(always)]
+    fn mean_half_acceleration(&self, u: R) -> Vector3<R> {
+        let [_, b, c, d] = self.terms;
+        add_scaled(b, R::of(1.5) * u, add_scaled(c, R::of(4.0 / 3.0) * u, d))
+    }
+
+    #[inline(always)]
+    pub(crate) fn acceleration(&self, u: R) -> Vector3<R> {
+        let [_, b, c, d] = self.terms;
+        add_scaled(b, R::of(3.0) * u, add_scaled(c, R::TWO * u, d)) * R::TWO
+    }
+
+    #[inline(always)]
+    pub(crate) fn sample(&self, u: R) -> Sample<R> {
+        let velocity = add_scaled(self.terms[0], R::TWO * u, self.mean_half_acceleration(u));
+        Sample { fraction: u, shift: self.shift(u), velocity }
+    }
+
+    #[inline(always)]
+    pub(crate) fn first(&self) -> Sample<R> {
+        // Adding -0 compiles to nothing, and adding +0 does not.
+        Sample {
+            fraction: R::ZERO,
+            shift: Vector3::new(-R::ZERO, -R::ZERO, -R::ZERO),
+            velocity: self.terms[0],
+        }
+    }
+
+    /// A bound on the distance between the curve up to `u` and its chord: on the unit interval,
+    /// x - x², x - x³ and x - x⁴ stay below 0.25, 0.385 and 0.473.
+    #[inline(always)]
+    pub(crate) fn sag(&self, u: R) -> R {
+        let [_, b, c, d] = self.terms;
+        let higher = (R::of(0.473) * u).mul_add(norm_l1(d), R::of(0.385) * norm_l1(c));
+        u * u * u.mul_add(higher, R::of(0.25) * norm_l1(b))
+    }
+}

@@ -1,0 +1,103 @@
+//! Navigators find where a step's curve first meets a surface.
+
+mod direct;
+mod either;
+mod exit;
+mod roots;
+mod target;
+mod volume;
+
+pub use direct::DirectNavigator;
+pub(crate) use either::Either;
+use navray_core::algebra::{Vector3, norm_l1};
+use navray_core::{DeviceCopy, Real};
+use navray_geometry::flat::Facet;
+pub use target::Toward;
+pub use volume::{NearMisses, VolumeNavigator};
+
+use crate::{Curve, Track};
+
+/// Decides where each step ends. One navigator serves one track.
+pub trait Navigator<R: Real> {
+    /// What it remembers of a stop until the track gets there.
+    type Goal: Copy;
+
+    /// Called first. Returns the surface that the track starts on. Portals need be reported only
+    /// if `portals` is set.
+    fn start(&mut self, track: &mut Track<R>, portals: bool) -> Option<Crossing<R>>;
+
+    /// Called before each step. Returns a length in mm beyond which a step is of no use.
+    fn prepare(&mut self, track: &mut Track<R>) -> R;
+
+    /// The first thing that `curve` meets, and at what fraction of it.
+    fn next_stop(&self, curve: &Curve<R>) -> Option<(R, Self::Goal)>;
+
+    /// The track has gone `distance` mm, to `goal` or to somewhere short of any. Returns what the
+    /// actors are to see.
+    fn arrive(
+        &mut self,
+        track: &mut Track<R>,
+        distance: R,
+        goal: Option<Self::Goal>,
+    ) -> Option<Crossing<R>>;
+
+    /// The last word on whether the actors see a crossing, once the covariance is on its surface.
+    #[inline(always)]
+    fn confirm(&self, _track: &Track<R>, _crossing: &Crossing<R>) -> bool {
+        true
+    }
+}
+
+/// How a track meets a surface.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, DeviceCopy)]
+#[non_exhaustive]
+pub enum Passage {
+    /// Within its mask.
+    Hit = 0,
+    /// Outside its mask. No material is crossed.
+    NearMiss = 1,
+    /// It is a portal of the volume that the track leaves.
+    Leaving = 2,
+    /// It is a portal of the volume that the track enters.
+    Entering = 3,
+    /// It is a target that belongs to no detector.
+    Target = 4,
+}
+
+impl Passage {
+    /// The passage with this code.
+    pub fn from_code(code: u32) -> Option<Self> {
+        [Self::Hit, Self::NearMiss, Self::Leaving, Self::Entering, Self::Target]
+            .get(code as usize)
+            .copied()
+    }
+}
+
+/// A surface that a track is on.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Crossing<R: Real> {
+    /// The surface, by the mask that the track meets.
+    pub facet: Facet<R>,
+    /// How it meets it.
+    pub passage: Passage,
+}
+
+impl<R: Real> Crossing<R> {
+    /// A crossing from its parts.
+    #[inline(always)]
+    pub fn new(facet: Facet<R>, passage: Passage) -> Self {
+        Self { facet, passage }
+    }
+}
+
+/// How far rounding can leave a track from the surface that it stopped on after `distance` mm. A
+/// surface within this band counts as being at the track's position.
+#[inline(always)]
+fn rounding_band<R: Real>(position: Vector3<R>, distance: R) -> R {
+    R::TWO * R::EPSILON * (norm_l1(position) + distance.abs() + R::of(32.0))
+}
+
+/// The surface that the track just stopped on may be this many bands away.
+const WIDE: f64 = 16.0;

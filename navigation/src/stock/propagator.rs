@@ -1,0 +1,251 @@
+//! Runs the stock kernels.
+
+mod batch;
+
+use navray_core::algebra::cast;
+use navray_core::{JaggedView, Real, View, ViewMut, Zeroable};
+use navray_device::{Device, DeviceError};
+use navray_geometry::flat::{DetectorView, NONE};
+use navray_geometry::{Alignment, Detector, DeviceDetector, GeometryError, SurfaceKind, Transform};
+
+use self::batch::{Batch, Room};
+use super::kernels::{Inputs, Job, Navigate, Outputs, PropagateAny, Transport};
+use super::tracks::check_count;
+use super::{MaterialEffects, Outcome, Results, Settings, Start, Target, Tracks};
+use crate::field::{ConstantField, DeviceField};
+use crate::navigator::NearMisses;
+use crate::stepper::RungeKutta;
+use crate::{Covariance, Particle};
+
+/// A propagation that could not be set up or run. A bad track is no error: it gets a status.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum PropagationError {
+    #[error("{setting} must be from {low:?} to {high:?}, but is {value:?}")]
+    Setting { setting: &'static str, value: f64, low: f64, high: f64 },
+    #[error("the target plane's transform must be finite, and its axes orthonormal")]
+    TargetPlane,
+    #[error(
+        "there are {count} {what} for {tracks} tracks; give none, one for all, or one for each"
+    )]
+    Count { what: &'static str, count: usize, tracks: usize },
+    #[error("there is room for {room} outcomes, but there are {tracks} tracks")]
+    Outcomes { room: u32, tracks: u32 },
+    #[error("there is no alignment {alignment}: {count} were added")]
+    NoSuchAlignment { alignment: usize, count: usize },
+    #[error(transparent)]
+    Geometry(#[from] GeometryError),
+    #[error(transparent)]
+    Device(#[from] DeviceError),
+}
+
+/// A detector and a field on a device, ready to take tracks in the precision `R`.
+pub struct Propagator<R: Real> {
+    detector: DeviceDetector<R>,
+    alignments: Vec<Alignment<R>>,
+    field: DeviceField<R>,
+    settings: Settings,
+    target_is_portal: bool,
+}
+
+impl<R: Real> Propagator<R> {
+    /// Checks the settings, and copies the detector and the field to `device`.
+    pub fn new(
+        device: &Device,
+        detector: &Detector,
+        settings: Settings,
+    ) -> Result<Self, PropagationError> {
+        settings.check(detector.surface_count())?;
+        let target = if let Some(Target::Surface(index)) = settings.target {
+            detector.surface(index)
+        } else {
+            None
+        };
+        Ok(Self {
+            detector: detector.upload(device)?,
+            alignments: Vec::new(),
+            field: settings.field.upload(device)?,
+            target_is_portal: target.is_some_and(|surface| surface.kind == SurfaceKind::Portal),
+            settings,
+        })
+    }
+
+    /// The settings that it was made with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The device that it runs on.
+    pub fn device(&self) -> &Device {
+        self.detector.device()
+    }
+
+    /// Adds an alignment of the same `detector` in which the surfaces with these indices have new
+    /// transforms, and returns its number for [`Tracks::alignment`].
+    pub fn add_alignment(
+        &mut self,
+        detector: &Detector,
+        moves: &[(u32, Transform)],
+    ) -> Result<usize, PropagationError> {
+        self.alignments.push(self.detector.align(detector, moves)?);
+        Ok(self.alignments.len() - 1)
+    }
+
+    /// Propagates any number of tracks, in batches that fit the device.
+    pub fn run(&self, tracks: &Tracks<R>) -> Result<Results<R>, PropagationError> {
+        tracks.check()?;
+        let (mut done, mut results) = (0, Results::default());
+        let next = |most: usize| {
+            let range = done..tracks.starts.len().min(done + most);
+            done = range.end;
+            Ok((!range.is_empty()).then(|| tracks.part(range)))
+        };
+        self.stream::<PropagationError>(next, |_, batch| {
+            results.append(batch);
+            Ok(())
+        })?;
+        Ok(results)
+    }
+
+    /// Propagates batches until `next` has no more, and hands each to `finish` with its results, in
+    /// order. `next` is told the most tracks that a batch should have. On a GPU, one batch runs
+    /// while the host deals with another.
+    pub fn stream<E: From<PropagationError>>(
+        &self,
+        mut next: impl FnMut(usize) -> Result<Option<Tracks<R>>, E>,
+        mut finish: impl FnMut(Tracks<R>, Results<R>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        /// Lets the device's errors through without asking `E` to know them.
+        struct Failure<E>(E);
+        impl<E: From<PropagationError>> From<DeviceError> for Failure<E> {
+            fn from(error: DeviceError) -> Self {
+                Self(PropagationError::from(error).into())
+            }
+        }
+        let fail = |error: PropagationError| Failure(error.into());
+
+        let room = Room::new(&self.settings);
+        let start = |stream: &Device| {
+            let most = match self.settings.batch_size {
+                Some(size) => size,
+                None => stream.batch_len(room.bytes_per_track::<R>(&self.settings))?,
+            };
+            let Some(tracks) = next(most).map_err(Failure)? else { return Ok(None) };
+            Batch::start(self, stream, tracks, &room).map(Some).map_err(fail)
+        };
+        let end = |batch: Batch<R>| {
+            let (tracks, results) = batch.finish(self, &room).map_err(fail)?;
+            finish(tracks, results).map_err(Failure)
+        };
+        self.device().run_batches(start, end).map_err(|Failure(error)| error)
+    }
+
+    /// Queues tracks that are on the device already, and records only their outcomes. There may be
+    /// no covariances, one for all tracks, or one for each.
+    pub fn enqueue(
+        &self,
+        starts: View<'_, Start<R>>,
+        covariances: View<'_, Covariance<R>>,
+        outcomes: ViewMut<'_, Outcome<R>>,
+    ) -> Result<(), PropagationError> {
+        check_count("covariances", covariances.len() as usize, starts.len() as usize)?;
+        if outcomes.len() < starts.len() {
+            return Err(PropagationError::Outcomes { room: outcomes.len(), tracks: starts.len() });
+        }
+        let inputs =
+            Inputs { starts, covariances, routes: JaggedView::EMPTY, selection: View::EMPTY };
+        Ok(self.launch(
+            self.device(),
+            self.detector.view(),
+            inputs,
+            Outputs { outcomes, ..Outputs::NONE },
+        )?)
+    }
+
+    fn view(&self, alignment: Option<usize>) -> Result<DetectorView<'_, R>, PropagationError> {
+        let Some(alignment) = alignment else { return Ok(self.detector.view()) };
+        let missing = PropagationError::NoSuchAlignment { alignment, count: self.alignments.len() };
+        Ok(self.detector.view_in(self.alignments.get(alignment).ok_or(missing)?))
+    }
+
+    fn stepper<F: crate::field::Field<R>>(&self, field: F) -> RungeKutta<R, F> {
+        RungeKutta {
+            field,
+            tolerance: R::of(self.settings.tolerance),
+            field_gradient: self.settings.field_gradient,
+        }
+    }
+
+    /// Queues the smallest kernel that does what the settings ask.
+    fn launch(
+        &self,
+        stream: &Device,
+        detector: DetectorView<'_, R>,
+        inputs: Inputs<'_, R>,
+        outputs: Outputs<'_, R>,
+    ) -> Result<(), DeviceError> {
+        let settings = &self.settings;
+        let count =
+            if inputs.selection.is_empty() { inputs.starts.len() } else { inputs.selection.len() };
+        let job = Job {
+            detector,
+            inputs,
+            outputs,
+            particle: Particle::new(settings.particle.mass, settings.particle.charge),
+            path_limit: R::of(settings.path_limit),
+            momentum_limit: R::of(settings.momentum_limit),
+            step_limit: settings.step_limit,
+            recording: settings.recording,
+        };
+        let material = settings.material != MaterialEffects::Off;
+        let straggling = if let MaterialEffects::Simulated(straggling) = settings.material {
+            Some(straggling)
+        } else {
+            None
+        };
+        let trace_material = settings.material_totals || settings.material_steps;
+        let [distance, sigmas, limit] = settings.near_misses.values().map(R::of);
+        let rare = [
+            settings.backward,
+            settings.jacobians,
+            settings.target.is_some(),
+            settings.smearing != [0.0; 2],
+            straggling.is_some(),
+            trace_material,
+            limit > R::ZERO,
+            inputs.routes.rows() > 0,
+            material && detector.materials.in_volumes(),
+        ];
+        if let Some(field) = settings.field.as_constant().filter(|_| !rare.contains(&true)) {
+            let stepper = self.stepper(ConstantField::new(cast(field)));
+            return match material || !inputs.covariances.is_empty() {
+                true => stream.enqueue(&Transport { job, stepper, material }, count),
+                false => stream.enqueue(&Navigate { job, stepper }, count),
+            };
+        }
+        let target = settings.target.and_then(|target| target.facet());
+        let kernel = PropagateAny {
+            job,
+            stepper: self.stepper(self.field.view()),
+            target: target.unwrap_or(Zeroable::zeroed()),
+            near_misses: NearMisses::within(distance).and_sigmas(sigmas, limit),
+            smearing: settings.smearing.map(R::of),
+            seed: settings.seed,
+            target_surface: if let Some(Target::Surface(index)) = settings.target {
+                index
+            } else {
+                NONE
+            },
+            straggling: straggling.unwrap_or_default(),
+            has_target: target.is_some(),
+            target_is_portal: self.target_is_portal,
+            material,
+            simulate: straggling.is_some(),
+            backward: settings.backward,
+            jacobians: settings.jacobians,
+            trace_material,
+        };
+        stream.enqueue(&kernel, count)
+    }
+}

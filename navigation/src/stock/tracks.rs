@@ -1,0 +1,99 @@
+//! A set of tracks on the host, before and after propagation.
+
+use std::ops::Range;
+
+use navray_core::algebra::Matrix6;
+use navray_core::{Jagged, Real};
+
+use super::{Outcome, PropagationError, Start};
+use crate::Covariance;
+use crate::actor::{Hit, MaterialStep, MaterialTotals};
+
+/// Tracks to propagate. A `Vec` of starts converts into it.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Tracks<R: Real> {
+    /// Where each one begins.
+    pub starts: Vec<Start<R>>,
+    /// What to transport: none, one that all tracks start with, or one for each.
+    pub covariances: Vec<Covariance<R>>,
+    /// The surfaces to visit with a [`DirectNavigator`](crate::navigator::DirectNavigator): no rows,
+    /// one for all tracks, or one for each.
+    pub routes: Jagged<u32>,
+    /// Which [alignment](super::Propagator::add_alignment) they see, if any.
+    pub alignment: Option<usize>,
+}
+
+impl<R: Real> From<Vec<Start<R>>> for Tracks<R> {
+    fn from(starts: Vec<Start<R>>) -> Self {
+        Self { starts, ..Self::default() }
+    }
+}
+
+impl<R: Real> Tracks<R> {
+    pub(super) fn check(&self) -> Result<(), PropagationError> {
+        check_count("covariances", self.covariances.len(), self.starts.len())?;
+        check_count("routes", self.routes.rows(), self.starts.len())
+    }
+
+    pub(super) fn part(&self, range: Range<usize>) -> Self {
+        let own = |count: usize| if count <= 1 { 0..count } else { range.clone() };
+        Self {
+            starts: self.starts[range.clone()].to_vec(),
+            covariances: self.covariances[own(self.covariances.len())].to_vec(),
+            routes: own(self.routes.rows())
+                .map(|row| self.routes.row(row).iter().copied())
+                .collect(),
+            alignment: self.alignment,
+        }
+    }
+}
+
+pub(super) fn check_count(
+    what: &'static str,
+    count: usize,
+    tracks: usize,
+) -> Result<(), PropagationError> {
+    if count <= 1 || count == tracks {
+        Ok(())
+    } else {
+        Err(PropagationError::Count { what, count, tracks })
+    }
+}
+
+/// What became of some [`Tracks`]. Each list has one element or row for each track, or none at all
+/// if it was not asked for.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Results<R: Real> {
+    /// How each one ended.
+    pub outcomes: Vec<Outcome<R>>,
+    /// Its hits in order, each after that surface's material.
+    pub hits: Jagged<Hit<R>>,
+    /// The covariance at each hit.
+    pub covariances: Jagged<Covariance<R>>,
+    /// The Jacobian to each hit from the one before, or from the start.
+    pub jacobians: Jagged<Matrix6<R>>,
+    /// The sums of its material.
+    pub material_totals: Vec<MaterialTotals<R>>,
+    /// Its material, piece by piece.
+    pub material_steps: Jagged<MaterialStep<R>>,
+}
+
+impl<R: Real> Results<R> {
+    pub(super) fn append(&mut self, mut more: Self) {
+        fn extend<T: Copy>(rows: &mut Jagged<T>, more: &Jagged<T>) {
+            more.iter().for_each(|row| rows.push_row(row.iter().copied()));
+        }
+        if self.outcomes.is_empty() {
+            *self = more;
+            return;
+        }
+        self.outcomes.append(&mut more.outcomes);
+        self.material_totals.append(&mut more.material_totals);
+        extend(&mut self.hits, &more.hits);
+        extend(&mut self.covariances, &more.covariances);
+        extend(&mut self.jacobians, &more.jacobians);
+        extend(&mut self.material_steps, &more.material_steps);
+    }
+}

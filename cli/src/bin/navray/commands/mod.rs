@@ -3,6 +3,7 @@
 mod bench;
 mod convert;
 mod info;
+mod validate;
 
 use clap::Subcommand;
 
@@ -11,6 +12,9 @@ use crate::summary::Summary;
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Check a detector, and the way tracks go through it
+    #[command(subcommand)]
+    Validate(Box<validate::Check>),
     /// Write a detector as detray JSON files
     Convert(convert::Arguments),
     /// Describe a detector, a file, or this machine's devices
@@ -22,6 +26,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, common: &Common) -> anyhow::Result<Summary> {
         match self {
+            Self::Validate(check) => validate::run(&check, common),
             Self::Convert(arguments) => convert::run(&arguments),
             Self::Info(arguments) => info::run(&arguments, common),
             Self::Bench(arguments) => bench::run(arguments, common),

@@ -1,0 +1,12 @@
+//! Checks navigation against brute force, and shows the results.
+
+#![cfg_attr(not(feature = "std"), no_std)]
+
+#[cfg(feature = "std")]
+mod results;
+
+#[cfg(feature = "std")]
+pub use results::{
+    Counts, Fault, FaultKind, FaultyTrack, MaterialReport, MaterialRow, NavigationReport,
+    Residuals, TracePoint,
+};

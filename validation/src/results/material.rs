@@ -1,0 +1,38 @@
+//! The result of a validation of material.
+
+use navray_navigation::actor::MaterialTotals;
+
+/// The material along one track, from both sides.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct MaterialRow {
+    /// The track's label.
+    pub track_id: u64,
+    /// Its pseudorapidity at the start.
+    pub eta: f64,
+    /// Its azimuth at the start, in radians.
+    pub phi: f64,
+    /// What the truth scan adds up.
+    pub scan: MaterialTotals<f64>,
+    /// What the navigator adds up.
+    pub navigator: MaterialTotals<f64>,
+    /// Whether the two differ by more than a tiny sideways move of the true track explains.
+    pub faulty: bool,
+    /// Whether they differ, but by no more than that.
+    pub undecidable: bool,
+}
+
+/// How the navigator's material compares with the truth scan's.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct MaterialReport {
+    /// One for each track that starts in a volume, in order.
+    pub rows: Vec<MaterialRow>,
+}
+
+impl MaterialReport {
+    /// Whether some track was tested, and none is faulty.
+    pub fn passed(&self) -> bool {
+        !self.rows.is_empty() && !self.rows.iter().any(|row| row.faulty)
+    }
+}

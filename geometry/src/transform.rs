@@ -40,6 +40,13 @@ impl<R: Real> Transform<R> {
         Self { origin, z_axis, x_axis, y_axis: cross(z_axis, x_axis) }
     }
 
+    /// The frame with this z axis, of any length, whose x axis is along global z × `z_axis`, or
+    /// along global x if that vanishes.
+    pub fn facing(origin: Vector3<R>, z_axis: Vector3<R>) -> Self {
+        let across = cross(Vector3::z(), unit(z_axis));
+        Self::new(origin, z_axis, if norm(across) < R::of(1e-6) { Vector3::x() } else { across })
+    }
+
     /// The same axes, with the origin moved by a global `shift`.
     #[inline(always)]
     pub fn shifted(self, shift: Vector3<R>) -> Self {

@@ -27,6 +27,10 @@
 pub mod actor;
 mod curve;
 pub mod field;
+#[cfg(feature = "std")]
+pub mod files;
+#[cfg(feature = "std")]
+pub mod generator;
 pub mod interaction;
 pub mod navigator;
 mod parameters;
@@ -35,6 +39,8 @@ mod propagate;
 mod status;
 pub mod stepper;
 mod stock;
+#[cfg(feature = "std")]
+mod tally;
 mod track;
 mod transport;
 
@@ -49,5 +55,7 @@ pub use stepper::Stepper;
 #[cfg(feature = "std")]
 pub use stock::{MaterialEffects, PropagationError, Propagator, Results, Settings, Target, Tracks};
 pub use stock::{Outcome, Start};
+#[cfg(feature = "std")]
+pub use tally::Tally;
 pub use track::Track;
 pub use transport::{Variation, Variations};

@@ -1,6 +1,6 @@
 //! A row of modules in a box.
 
-use navray_core::algebra::{Vector3, cross, norm, perp, unit};
+use navray_core::algebra::{Vector3, norm, unit};
 use navray_core::units::UM;
 
 use super::require;
@@ -73,8 +73,7 @@ impl Telescope {
     fn module(&self, position: f64) -> Surface {
         let (axis, material, thickness) = (unit(self.axis), self.material, self.thickness);
         let origin = axis * position;
-        let across = if perp(axis) < 1e-6 { Vector3::x() } else { cross(Vector3::z(), axis) };
-        let facing = Transform::new(origin, axis, across);
+        let facing = Transform::facing(origin, axis);
         let surface = match (self.shape.frame(), self.shape.parameters()) {
             (Frame::Line, _) => {
                 let upright = Transform::new(origin, facing.y_axis, -facing.x_axis);

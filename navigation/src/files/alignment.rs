@@ -1,0 +1,56 @@
+//! Reads corrections to the places of surfaces.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use navray_core::Real;
+use navray_core::algebra::{Vector3, cross, dot, norm};
+use navray_core::files::FileError;
+use navray_core::table::Table;
+use navray_geometry::shape::Frame;
+use navray_geometry::{Detector, SurfaceKind, Transform};
+
+const COLUMNS: [&str; 7] = ["surface_index", "dx", "dy", "dz", "rx", "ry", "rz"];
+
+/// Reads `surface_index,dx,dy,dz,rx,ry,rz`: a global shift in mm, and a global rotation vector in
+/// radians about the surface's own origin. Gives the new transforms, for
+/// [`Propagator::add_alignment`](crate::Propagator::add_alignment).
+pub fn read_alignment(
+    path: impl AsRef<Path>,
+    detector: &Detector,
+) -> Result<Vec<(u32, Transform)>, FileError> {
+    let mut table = Table::open(path.as_ref(), &COLUMNS)?;
+    let [surface, dx, dy, dz, rx, ry, rz] = table.columns(COLUMNS)?;
+    let (mut moves, mut seen) = (Vec::new(), HashSet::new());
+    while let Some(row) = table.next_row()? {
+        let index = row.integer(surface)?;
+        let count = detector.surface_count();
+        let nominal = (detector.surface(index)).ok_or_else(|| {
+            row.cell_error(surface, format!("is not one of the detector's {count} surfaces"))
+        })?;
+        if nominal.kind == SurfaceKind::Portal || nominal.frame() == Frame::ConcentricCylinder {
+            return Err(
+                row.cell_error(surface, "is a portal or a concentric cylinder, which cannot move")
+            );
+        }
+        if !seen.insert(index) {
+            return Err(row.cell_error(surface, "is listed twice"));
+        }
+        let shift = Vector3::new(row.finite(dx)?, row.finite(dy)?, row.finite(dz)?);
+        let rotation = Vector3::new(row.finite(rx)?, row.finite(ry)?, row.finite(rz)?);
+        let Transform { origin, x_axis, y_axis, z_axis } = nominal.transform;
+        let [x_axis, y_axis, z_axis] = [x_axis, y_axis, z_axis].map(|axis| rotated(axis, rotation));
+        moves.push((index, Transform { origin: origin + shift, x_axis, y_axis, z_axis }));
+    }
+    Ok(moves)
+}
+
+/// Rodrigues' formula, with the maths that gives the same bits everywhere.
+fn rotated(vector: Vector3<f64>, rotation: Vector3<f64>) -> Vector3<f64> {
+    let angle = norm(rotation);
+    if angle == 0.0 {
+        return vector;
+    }
+    let (axis, (sin, cos)) = (rotation / angle, Real::sin_cos(angle));
+    vector * cos + cross(axis, vector) * sin + axis * (dot(axis, vector) * (1.0 - cos))
+}

@@ -1,0 +1,35 @@
+//! The CSV files of tracks, alignments and results.
+//!
+//! ```
+//! use navray_device::Device;
+//! use navray_navigation::files::{Content, ResultWriter, TrackReader};
+//! use navray_navigation::{Propagator, Settings};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let (input, output) = (folder.path().join("tracks.csv"), folder.path().join("hits.csv"));
+//! std::fs::write(&input, "track_id,x,y,z,t,px,py,pz,q\n7,1,2,-0.5,0,0,0,10,-1\n")?;
+//!
+//! let tracks = TrackReader::open(&input)?.read::<f32>(usize::MAX)?;
+//! let (detector, settings) = (navray_geometry::open("telescope")?, Settings::default());
+//! let mut hits = ResultWriter::create(&output, Content::Hits, &settings, false)?;
+//! hits.append(&tracks, &Propagator::new(&Device::cpu(1)?, &detector, settings)?.run(&tracks)?)?;
+//! hits.finish()?;
+//! assert_eq!(std::fs::read_to_string(&output)?.lines().count(), 1 + 10);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod alignment;
+mod results;
+mod tracks;
+
+pub use alignment::read_alignment;
+pub use results::{Content, ResultWriter};
+pub use tracks::TrackReader;
+
+const FREE_COLUMNS: [&str; 8] = ["x", "y", "z", "t", "px", "py", "pz", "q"];
+const BOUND_COLUMNS: [&str; 6] = ["loc0", "loc1", "phi", "theta", "qop", "time"];
+
+/// `c00`, `c01`, ... `c55`: the upper triangle by rows.
+fn covariance_columns() -> impl Iterator<Item = String> {
+    (0..6).flat_map(|row| (row..6).map(move |column| format!("c{row}{column}")))
+}

@@ -17,6 +17,7 @@
 
 mod result;
 mod timing;
+pub mod tracks;
 
 pub use result::{BenchResult, Rate};
 pub use timing::Timing;

@@ -43,7 +43,8 @@ impl Timing {
         })
     }
 
-    fn median<E>(&self, mut run: impl FnMut() -> Result<Duration, E>) -> Result<Duration, E> {
+    /// The median of the times that `run` gives.
+    pub fn median<E>(&self, mut run: impl FnMut() -> Result<Duration, E>) -> Result<Duration, E> {
         run()?;
         let start = Instant::now();
         let mut times = vec![run()?];

@@ -7,6 +7,7 @@ mod detector;
 mod options;
 mod progress;
 mod summary;
+mod tracks;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -48,3 +48,11 @@ macro_rules! in_precision {
     };
 }
 pub(crate) use in_precision;
+
+/// Parses `N` finite numbers with commas between them.
+pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
+    let finite = |word: &str| word.trim().parse().ok().filter(|number: &f64| number.is_finite());
+    let list: Option<Vec<_>> = text.split(',').map(finite).collect();
+    list.and_then(|list| list.try_into().ok())
+        .ok_or(format!("give {N} numbers with commas between them"))
+}

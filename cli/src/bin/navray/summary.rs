@@ -70,6 +70,7 @@ impl Summary {
     }
 
     /// Adds the verdict of a validation. A failure makes the exit status 1.
+    #[cfg_attr(not(test), expect(dead_code, reason = "no command validates yet"))]
     pub fn with_verdict(mut self, passed: bool) -> Self {
         self.failed |= !passed;
         self.with("passed", passed)

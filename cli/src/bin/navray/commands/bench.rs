@@ -1,10 +1,13 @@
 //! `navray bench`: runs the standard workloads and prints each rate with its checksum.
 
+mod tracks;
+
 use clap::{Args, Subcommand};
 use navray::device::Device;
 use navray_benches::BenchResult;
 
-use crate::options::Common;
+use self::tracks::measure_tracks;
+use crate::options::{Common, in_precision};
 use crate::summary::Summary;
 
 #[derive(Args)]
@@ -15,15 +18,22 @@ pub struct Arguments {
 }
 
 #[derive(Subcommand)]
-enum Suite {}
+enum Suite {
+    /// Muons through detectors in 2 T, with and without covariance and material
+    Tracks(tracks::Arguments),
+}
 
 impl Suite {
     fn all() -> Vec<Self> {
-        vec![]
+        vec![Self::Tracks(Default::default())]
     }
 
-    fn run(&self, _device: &Device, _common: &Common) -> anyhow::Result<Vec<BenchResult>> {
-        match *self {}
+    fn run(&self, device: &Device, common: &Common) -> anyhow::Result<Vec<BenchResult>> {
+        match self {
+            Self::Tracks(arguments) => {
+                in_precision!(common, measure_tracks(arguments, device, common))
+            }
+        }
     }
 }
 

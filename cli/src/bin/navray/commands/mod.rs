@@ -3,6 +3,8 @@
 mod bench;
 mod convert;
 mod info;
+mod propagate;
+mod scan;
 mod validate;
 
 use clap::Subcommand;
@@ -12,6 +14,11 @@ use crate::summary::Summary;
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Move tracks through a detector and write their hits
+    Propagate(Box<propagate::Arguments>),
+    /// Survey a geometry with straight rays
+    #[command(subcommand)]
+    Scan(Box<scan::Scan>),
     /// Check a detector, and the way tracks go through it
     #[command(subcommand)]
     Validate(Box<validate::Check>),
@@ -26,6 +33,8 @@ pub enum Command {
 impl Command {
     pub fn run(self, common: &Common) -> anyhow::Result<Summary> {
         match self {
+            Self::Propagate(arguments) => propagate::run(&arguments, common),
+            Self::Scan(scan) => scan::run(&scan, common),
             Self::Validate(check) => validate::run(&check, common),
             Self::Convert(arguments) => convert::run(&arguments),
             Self::Info(arguments) => info::run(&arguments, common),

@@ -1,0 +1,172 @@
+//! Muons through a detector, as in detray's benchmarks.
+//!
+//! They start at the origin with both charges and 1 to 100 GeV, uniformly in phi and in theta within
+//! |eta| < 3, in 2 T along z. Each track gives one small record.
+
+use std::error::Error;
+use std::f64::consts::PI;
+use std::time::Duration;
+
+use navray_core::Real;
+use navray_core::algebra::{Vector3, norm};
+use navray_device::{Buffer, Device};
+use navray_geometry::builtin::{ToyDetector, WireChamber};
+use navray_geometry::{Detector, GeometryError};
+use navray_navigation::actor::Recording;
+use navray_navigation::field::MagneticField;
+use navray_navigation::generator::{Polar, TrackGenerator, Values};
+use navray_navigation::{
+    Covariance, MaterialEffects, Outcome, PropagationError, Propagator, Settings, Start, Tally,
+    Tracks,
+};
+use rayon::prelude::*;
+
+use crate::{BenchResult, Timing};
+
+/// The standard deviations that tracks start with: loc0, loc1, phi, theta, q/p and time.
+const SIGMAS: [f64; 6] = [0.02, 0.05, 1e-3, 5e-4, 1e-3, 1.0];
+
+/// One of the four ways to run a detector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Case {
+    /// Whether covariances are transported and material has its mean effects.
+    pub covariance: bool,
+    /// Whether the tracks are in order of their angle to the plane z = 0.
+    pub sorted: bool,
+}
+
+impl Case {
+    /// All four.
+    pub const ALL: [Self; 4] = [
+        Self { covariance: false, sorted: true },
+        Self { covariance: false, sorted: false },
+        Self { covariance: true, sorted: true },
+        Self { covariance: true, sorted: false },
+    ];
+
+    /// The name of this case in a detector, such as `tracks/toy7/navigation/sorted`.
+    pub fn name(self, detector: &str) -> String {
+        let mode = if self.covariance { "cov" } else { "navigation" };
+        format!("tracks/{detector}/{mode}/{}", if self.sorted { "sorted" } else { "unsorted" })
+    }
+}
+
+/// The detectors that need no files, with their names in results.
+pub fn standard_detectors() -> Result<Vec<(String, Detector)>, GeometryError> {
+    let mut toy = ToyDetector::default();
+    toy.endcap_layers = 7;
+    Ok(vec![("toy7".into(), toy.build()?), ("wire".into(), WireChamber::default().build()?)])
+}
+
+/// A million on a GPU. On a CPU, enough to keep the threads busy for a fraction of a second.
+pub fn standard_count(device: &Device) -> u32 {
+    device.threads().map_or(1_000_000, |threads| 30_000 * threads.min(10) as u32)
+}
+
+/// The tracks of one case, on a device and ready to run.
+pub struct Workload<R: Real> {
+    case: Case,
+    propagator: Propagator<R>,
+    /// As generated.
+    tracks: Tracks<R>,
+    starts: Buffer<Start<R>>,
+    covariances: Buffer<Covariance<R>>,
+    outcomes: Buffer<Outcome<R>>,
+}
+
+impl<R: Real> Workload<R> {
+    /// Generates `count` tracks and uploads them with the detector.
+    pub fn new(
+        device: &Device,
+        detector: &Detector,
+        case: Case,
+        count: u32,
+        seed: u64,
+    ) -> Result<Self, Box<dyn Error + Send + Sync>> {
+        let mut generator = TrackGenerator::default();
+        let least_theta = 2.0 * Real::atan2(Real::exp(-3.0), 1.0);
+        (generator.seed, generator.polar) =
+            (seed, Polar::Theta(Values::Between(least_theta, PI - least_theta)));
+        let mut tracks = generator.tracks(0..count.into())?;
+        tracks
+            .covariances
+            .extend(case.covariance.then(|| Covariance::from_sigmas(SIGMAS.map(R::of))));
+
+        let mut settings = Settings::default();
+        settings.field = MagneticField::Constant(Vector3::z() * 2.0);
+        settings.material =
+            if case.covariance { MaterialEffects::Mean } else { MaterialEffects::Off };
+        settings.recording = Recording::Nothing;
+        Ok(Self {
+            case,
+            propagator: Propagator::new(device, detector, settings)?,
+            starts: device.upload(&if case.sorted {
+                sorted(&tracks).starts
+            } else {
+                tracks.starts.clone()
+            })?,
+            covariances: device.upload(&tracks.covariances)?,
+            outcomes: device.buffer(count as usize)?,
+            tracks,
+        })
+    }
+
+    /// Runs the kernel on the tracks that are on the device, and gives the time by the device's clock.
+    pub fn run_kernel(&mut self) -> Result<Duration, PropagationError> {
+        let mut queued = Ok(());
+        let time = self.propagator.device().time(|| {
+            queued = self.propagator.enqueue(
+                self.starts.view(),
+                self.covariances.view(),
+                self.outcomes.view_mut(),
+            );
+            Ok(())
+        })?;
+        queued.map(|()| time)
+    }
+
+    /// Goes from tracks on the host to outcomes on the host, with the sorting and the copies.
+    pub fn run_whole_job(&self) -> Result<Vec<Outcome<R>>, PropagationError> {
+        let in_order = self.case.sorted.then(|| sorted(&self.tracks));
+        Ok(self.propagator.run(in_order.as_ref().unwrap_or(&self.tracks))?.outcomes)
+    }
+
+    /// Times the kernel and the whole job. The checksum is from the kernel's outcomes.
+    pub fn measure(
+        &mut self,
+        detector_name: &str,
+        timing: Timing,
+    ) -> Result<BenchResult, PropagationError> {
+        let kernel = timing.median(|| self.run_kernel())?;
+        let whole_job = timing.on_host(|| self.run_whole_job().map(drop))?;
+        let mut tally = Tally::default();
+        tally.add(&self.starts.to_vec()?, &self.outcomes.to_vec()?);
+        let unfinished =
+            tally.statuses().filter(|(status, _)| !status.is_finished()).map(|(_, count)| count);
+        Ok(BenchResult::new(
+            self.case.name(detector_name),
+            self.propagator.device(),
+            tally.tracks(),
+            kernel,
+        )
+        .with_whole_job(whole_job)
+        .with_checksum("mean_path", tally.mean_path())
+        .with_checksum("mean_sensitive_hits", tally.mean_sensitive_hits())
+        .with_checksum("unfinished", unfinished.sum::<u64>() as f64))
+    }
+}
+
+/// The tracks in order of |theta - pi/2|, so that neighbouring threads meet the same layers.
+fn sorted<R: Real>(tracks: &Tracks<R>) -> Tracks<R> {
+    let slope =
+        |start: &Start<R>| start.as_free().map_or(R::ZERO, |(_, _, p, _)| p.z.abs() / norm(p));
+    // The bits of a positive float are in its order.
+    let key =
+        |(place, start)| u64::from((slope(start).to_f64() as f32).to_bits()) << 32 | place as u64;
+    let mut keys: Vec<_> = tracks.starts.par_iter().enumerate().map(key).collect();
+    keys.par_sort_unstable();
+    let starts: Vec<_> = keys.par_iter().map(|&key| tracks.starts[key as u32 as usize]).collect();
+    let mut in_order = Tracks::from(starts);
+    in_order.covariances.clone_from(&tracks.covariances);
+    in_order
+}

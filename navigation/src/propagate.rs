@@ -2,7 +2,7 @@
 
 use navray_core::Real;
 
-use crate::{Actor, Navigator, Status, Stepper, Track};
+use crate::{Actor, Crossing, Navigator, Status, Stepper, Track};
 
 /// No track takes more steps, whatever its actors do, so no kernel runs for ever.
 pub const MAX_STEPS: u32 = 10_000_000;
@@ -18,12 +18,16 @@ pub fn propagate<R: Real>(
     if !track.is_alive() {
         return;
     }
-    let mut crossing = navigator.start(track, actor.wants_portals());
+    let mut passage = navigator.start(track, actor.wants_portals());
     // The loop begins with the surface, so that the start needs no second copy of the actors.
     loop {
-        if let Some(crossing) = &crossing {
-            if navigator.confirm(track, crossing) {
-                actor.at_surface(track, crossing);
+        if let Some(passage) = passage {
+            let crossing = Crossing::new(navigator.facet(), passage);
+            if track.steps > 0 {
+                track.arrive(&crossing.facet);
+            }
+            if navigator.confirm(track, &crossing) {
+                actor.at_surface(track, &crossing);
             }
             track.depart(&crossing.facet);
         }
@@ -45,17 +49,12 @@ pub fn propagate<R: Real>(
             return;
         }
 
-        let (fraction, goal) = match navigator.next_stop(&curve) {
-            Some((fraction, goal)) => (fraction, Some(goal)),
-            None => (R::ONE, None),
-        };
+        let stop = navigator.next_stop(&curve);
+        let fraction = stop.min(R::ONE);
         stepper.transport(track, &curve, fraction);
         let distance = track.follow(&curve, fraction);
         track.steps += 1;
         actor.after_step(track, distance);
-        crossing = navigator.arrive(track, distance, goal);
-        if let Some(crossing) = &crossing {
-            track.arrive(&crossing.facet);
-        }
+        passage = navigator.arrive(track, distance, stop <= R::ONE);
     }
 }

@@ -2,10 +2,10 @@
 
 use navray_core::{Real, View};
 use navray_geometry::SurfaceKind;
-use navray_geometry::flat::{DetectorView, Layout, NONE, Stock};
+use navray_geometry::flat::{DetectorView, Facet, Layout, NONE, Stock};
 
 use super::roots::{FacetLevel, Start};
-use super::{Crossing, Navigator, Passage, rounding_band};
+use super::{Navigator, Passage, rounding_band};
 use crate::{Curve, Status, Track};
 
 /// With no volume to bound a step, this many mm do.
@@ -35,31 +35,23 @@ impl<'a, R: Real, L: Layout> DirectNavigator<'a, R, L> {
     }
 }
 
-/// The surface that a bound track starts on.
+/// A hit, if the track starts on a surface.
 #[inline(always)]
-pub(super) fn start_crossing<R: Real, L: Layout>(
-    detector: &DetectorView<'_, R, L>,
-    track: &mut Track<R>,
-) -> Option<Crossing<R>> {
+pub(super) fn start_passage<R: Real>(surface_count: u32, track: &mut Track<R>) -> Option<Passage> {
     let surface = track.start_surface();
-    if surface >= detector.surface_count() {
-        if surface != NONE {
-            track.stop(Status::NoSuchSurface);
-        }
-        return None;
+    if surface >= surface_count && surface != NONE {
+        track.stop(Status::NoSuchSurface);
     }
-    Some(Crossing::new(detector.facet(surface), Passage::Hit))
+    (surface < surface_count).then_some(Passage::Hit)
 }
 
 impl<R: Real, L: Layout> Navigator<R> for DirectNavigator<'_, R, L> {
-    type Goal = ();
-
     #[inline(always)]
-    fn start(&mut self, track: &mut Track<R>, _portals: bool) -> Option<Crossing<R>> {
+    fn start(&mut self, track: &mut Track<R>, _portals: bool) -> Option<Passage> {
         (self.current, self.band) =
             (track.start_surface(), rounding_band(track.position(), R::ZERO));
         self.next = u32::from(self.current != NONE && self.route.get(0) == Some(self.current));
-        start_crossing(self.detector, track)
+        start_passage(self.detector.surface_count(), track)
     }
 
     #[inline(always)]
@@ -75,37 +67,31 @@ impl<R: Real, L: Layout> Navigator<R> for DirectNavigator<'_, R, L> {
     }
 
     #[inline(always)]
-    fn next_stop(&self, curve: &Curve<R>) -> Option<(R, ())> {
+    fn next_stop(&mut self, curve: &Curve<R>) -> R {
         let facet = self.detector.facet(self.route.at(self.next));
         let start = if facet.surface() == self.current {
             Start::behind(self.band, &facet)
         } else {
             Start::ahead(self.band)
         };
-        Some((
-            FacetLevel::new(&facet, curve, true).first_crossing(
-                curve,
-                &curve.sample(R::ONE),
-                start,
-                |_| true,
-            )?,
-            (),
-        ))
+        FacetLevel::new(&facet, curve, true).first_crossing(curve, &curve.sample(R::ONE), start)
     }
 
     #[inline(always)]
-    fn arrive(
-        &mut self,
-        track: &mut Track<R>,
-        distance: R,
-        goal: Option<()>,
-    ) -> Option<Crossing<R>> {
+    fn arrive(&mut self, track: &mut Track<R>, distance: R, reached: bool) -> Option<Passage> {
         (self.current, self.band) = (NONE, rounding_band(track.position(), distance));
-        goal?;
+        if !reached {
+            return None;
+        }
         (self.current, self.next) = (self.route.at(self.next), self.next + 1);
-        let facet = self.detector.facet(self.current);
+        let facet = self.facet();
         let hit =
             facet.kind() == SurfaceKind::Portal || self.detector.contains(&facet, track.position());
-        Some(Crossing::new(facet, if hit { Passage::Hit } else { Passage::NearMiss }))
+        Some(if hit { Passage::Hit } else { Passage::NearMiss })
+    }
+
+    #[inline(always)]
+    fn facet(&self) -> Facet<R> {
+        self.detector.facet(self.current)
     }
 }

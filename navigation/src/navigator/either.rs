@@ -1,8 +1,9 @@
 //! A choice between two navigators at run time.
 
 use navray_core::Real;
+use navray_geometry::flat::Facet;
 
-use super::{Crossing, Navigator};
+use super::{Crossing, Navigator, Passage};
 use crate::{Curve, Track};
 
 /// Holds both navigators: an enum would overlay their fields, and push them out of registers.
@@ -19,53 +20,40 @@ impl<A, B> Either<A, B> {
     }
 }
 
-impl<R: Real, A: Navigator<R>, B: Navigator<R, Goal = ()>> Navigator<R> for Either<A, B> {
-    /// `None` for the second navigator's.
-    type Goal = Option<A::Goal>;
+macro_rules! chosen {
+    ($either:ident.$method:ident($($argument:expr),*)) => {
+        if $either.uses_first { $either.first.$method($($argument),*) } else { $either.second.$method($($argument),*) }
+    };
+}
 
+impl<R: Real, A: Navigator<R>, B: Navigator<R>> Navigator<R> for Either<A, B> {
     #[inline(always)]
-    fn start(&mut self, track: &mut Track<R>, portals: bool) -> Option<Crossing<R>> {
-        if self.uses_first {
-            self.first.start(track, portals)
-        } else {
-            self.second.start(track, portals)
-        }
+    fn start(&mut self, track: &mut Track<R>, portals: bool) -> Option<Passage> {
+        chosen!(self.start(track, portals))
     }
 
     #[inline(always)]
     fn prepare(&mut self, track: &mut Track<R>) -> R {
-        if self.uses_first { self.first.prepare(track) } else { self.second.prepare(track) }
+        chosen!(self.prepare(track))
     }
 
     #[inline(always)]
-    fn next_stop(&self, curve: &Curve<R>) -> Option<(R, Self::Goal)> {
-        if self.uses_first {
-            self.first.next_stop(curve).map(|(fraction, goal)| (fraction, Some(goal)))
-        } else {
-            self.second.next_stop(curve).map(|(fraction, ())| (fraction, None))
-        }
+    fn next_stop(&mut self, curve: &Curve<R>) -> R {
+        chosen!(self.next_stop(curve))
     }
 
     #[inline(always)]
-    fn arrive(
-        &mut self,
-        track: &mut Track<R>,
-        distance: R,
-        goal: Option<Self::Goal>,
-    ) -> Option<Crossing<R>> {
-        if self.uses_first {
-            self.first.arrive(track, distance, goal.flatten())
-        } else {
-            self.second.arrive(track, distance, goal.map(drop))
-        }
+    fn arrive(&mut self, track: &mut Track<R>, distance: R, reached: bool) -> Option<Passage> {
+        chosen!(self.arrive(track, distance, reached))
+    }
+
+    #[inline(always)]
+    fn facet(&self) -> Facet<R> {
+        chosen!(self.facet())
     }
 
     #[inline(always)]
     fn confirm(&self, track: &Track<R>, crossing: &Crossing<R>) -> bool {
-        if self.uses_first {
-            self.first.confirm(track, crossing)
-        } else {
-            self.second.confirm(track, crossing)
-        }
+        chosen!(self.confirm(track, crossing))
     }
 }

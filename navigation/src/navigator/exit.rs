@@ -24,18 +24,18 @@ impl<R: Real, L: Level<R>> Outward<'_, R, L> {
         Height { fraction, value: self.sign * (value - self.offset), slope: self.sign * slope }
     }
 
-    /// Where the curve goes out, given the unsigned level at its two ends.
+    /// Where the curve goes out, or infinity, given the unsigned level at its two ends.
     ///
     /// A track that is already outside and heading away leaves at once, as happens at corners. But
     /// it leaves only if it gets more than `band` beyond the face, or a tangent one could pass back
     /// and forth between two volumes without moving.
     #[inline(always)]
-    fn exit(&self, curve: &Curve<R>, ends: [Height<R>; 2], band: R) -> Option<R> {
+    fn exit(&self, curve: &Curve<R>, ends: [Height<R>; 2], band: R) -> R {
         let (mut from, mut to) = (self.of(ends[0]), self.of(ends[1]));
         let (beyond, starts_out) = (to.value > band, from.slope > R::ZERO);
         let peaks = !beyond && starts_out && to.slope < R::ZERO;
         if !(peaks || beyond && (starts_out || to.slope > R::ZERO)) {
-            return None;
+            return R::INFINITY;
         }
         if peaks || from.value >= R::ZERO && from.slope < R::ZERO {
             let turn = extremum(self, curve, from, to, band);
@@ -44,10 +44,10 @@ impl<R: Real, L: Level<R>> Outward<'_, R, L> {
             } else if turn.value > band {
                 to = turn;
             } else {
-                return None;
+                return R::INFINITY;
             }
         }
-        Some(if from.value >= R::ZERO { from.fraction } else { root(self, curve, from, to, band) })
+        if from.value >= R::ZERO { from.fraction } else { root(self, curve, from, to, band) }
     }
 }
 
@@ -91,45 +91,35 @@ fn between<R: Real>(
     curve: &Curve<R>,
     last: &Sample<R>,
     faces: [(R, R); 2],
-) -> Option<(R, bool)> {
+) -> (R, bool) {
     let ends = [level.at(curve, &curve.first()), level.at(curve, last)];
     let mut high = ends[0].slope >= R::ZERO;
     loop {
         let ((offset, band), sign) = if high { (faces[1], R::ONE) } else { (faces[0], -R::ONE) };
-        if let Some(fraction) = (Outward { level, offset, sign }).exit(curve, ends, band) {
-            return Some((fraction, high));
-        }
-        // The second round ends here for certain, since the sign has changed.
-        if !(sign * ends[1].slope < R::ZERO) {
-            return None;
+        let fraction = Outward { level, offset, sign }.exit(curve, ends, band);
+        // A second round ends here for certain, since the sign has changed.
+        if fraction <= R::ONE || !(sign * ends[1].slope < R::ZERO) {
+            return (fraction, high);
         }
         high = !high;
     }
 }
 
+/// The fraction, or infinity, and the face.
 #[inline(always)]
-pub fn from_tube<R: Real>(
-    tube: &VolumeRecord<R>,
-    curve: &Curve<R>,
-    band: R,
-) -> Option<(R, TubeFace)> {
+pub fn from_tube<R: Real>(tube: &VolumeRecord<R>, curve: &Curve<R>, band: R) -> (R, TubeFace) {
     let [inner, outer] = tube.radii;
     let hole = if inner > R::ZERO { R::HALF * inner * inner } else { -R::ONE };
     let sides = [(hole, band * inner), (R::HALF * outer * outer, band * outer)];
-    let side = between(&Radial, curve, &curve.sample(R::ONE), sides);
+    let (side, is_outer) = between(&Radial, curve, &curve.sample(R::ONE), sides);
 
-    let (last, z) = (
-        curve.sample(if let Some((fraction, _)) = side { fraction } else { R::ONE }),
-        curve.start().z,
-    );
-    match (between(&Axial, curve, &last, [(tube.z[0] - z, band), (tube.z[1] - z, band)]), side) {
-        (Some((fraction, high)), _) => {
-            Some((fraction, if high { TubeFace::High } else { TubeFace::Low }))
-        }
-        (None, Some((fraction, high))) => {
-            Some((fraction, if high { TubeFace::Outer } else { TubeFace::Inner }))
-        }
-        (None, None) => None,
+    let (last, z) = (curve.sample(side.min(R::ONE)), curve.start().z);
+    let (end, is_high) =
+        between(&Axial, curve, &last, [(tube.z[0] - z, band), (tube.z[1] - z, band)]);
+    if end <= R::ONE {
+        (end, if is_high { TubeFace::High } else { TubeFace::Low })
+    } else {
+        (side, if is_outer { TubeFace::Outer } else { TubeFace::Inner })
     }
 }
 
@@ -140,7 +130,7 @@ pub fn from_walls<R: Real, L: Layout>(
     volume: u32,
     curve: &Curve<R>,
     band: R,
-) -> Option<R> {
+) -> R {
     let (walls, last, mut first) = (detector.walls(volume), curve.sample(R::ONE), R::INFINITY);
     for index in 0..walls.len() {
         let wall = walls.at(index);
@@ -148,9 +138,8 @@ pub fn from_walls<R: Real, L: Layout>(
         let level = FacetLevel::new(&facet, curve, false);
         let ends = [level.at(curve, &curve.first()), level.at(curve, &last)];
         let outward = Outward { level: &level, offset: R::ZERO, sign: R::of_i32(wall.outward) };
-        if let Some(fraction) = outward.exit(curve, ends, band * level.scale(curve))
-            && fraction < first
-        {
+        let fraction = outward.exit(curve, ends, band * level.scale(curve));
+        if fraction < first {
             let (point, near) = (curve.position(fraction), R::of(WIDE).mul_add(band, R::of(SEAM)));
             if wall.supporting == 1
                 || facet.height(point).abs().max(detector.excess(&facet, point)) <= near
@@ -159,5 +148,5 @@ pub fn from_walls<R: Real, L: Layout>(
             }
         }
     }
-    (first <= R::ONE).then_some(first)
+    first
 }

@@ -18,28 +18,25 @@ pub use volume::{NearMisses, VolumeNavigator};
 use crate::{Curve, Track};
 
 /// Decides where each step ends. One navigator serves one track.
+// No method returns an `Option` of anything large: in a loop, the unwritten content of a `None`
+// would hold GPU registers all the way round.
 pub trait Navigator<R: Real> {
-    /// What it remembers of a stop until the track gets there.
-    type Goal: Copy;
-
-    /// Called first. Returns the surface that the track starts on. Portals need be reported only
-    /// if `portals` is set.
-    fn start(&mut self, track: &mut Track<R>, portals: bool) -> Option<Crossing<R>>;
+    /// Called first. Says how the track is on a surface, if it starts on one. Portals need be
+    /// reported only if `portals` is set.
+    fn start(&mut self, track: &mut Track<R>, portals: bool) -> Option<Passage>;
 
     /// Called before each step. Returns a length in mm beyond which a step is of no use.
     fn prepare(&mut self, track: &mut Track<R>) -> R;
 
-    /// The first thing that `curve` meets, and at what fraction of it.
-    fn next_stop(&self, curve: &Curve<R>) -> Option<(R, Self::Goal)>;
+    /// The fraction of `curve` at which it first meets something, or infinity.
+    fn next_stop(&mut self, curve: &Curve<R>) -> R;
 
-    /// The track has gone `distance` mm, to `goal` or to somewhere short of any. Returns what the
-    /// actors are to see.
-    fn arrive(
-        &mut self,
-        track: &mut Track<R>,
-        distance: R,
-        goal: Option<Self::Goal>,
-    ) -> Option<Crossing<R>>;
+    /// The track has gone `distance` mm, and has `reached` that stop or fallen short of any. Says
+    /// how it is on a surface, if the actors are to see one.
+    fn arrive(&mut self, track: &mut Track<R>, distance: R, reached: bool) -> Option<Passage>;
+
+    /// The surface that `start` or `arrive` has just reported.
+    fn facet(&self) -> Facet<R>;
 
     /// The last word on whether the actors see a crossing, once the covariance is on its surface.
     #[inline(always)]

@@ -140,61 +140,70 @@ impl<'a, R: Real> FacetLevel<'a, R> {
         }
     }
 
-    /// The first crossing up to `last` whose fraction `accepts` takes. A surface that is within
-    /// `band` mm of the start, or within `touching` mm if that is more, is crossed at once if
-    /// `at_start` allows it, and otherwise only after the curve has turned back.
+    /// The fraction of the first crossing up to `last`, or infinity.
     #[inline(always)]
-    pub fn first_crossing(
+    pub fn first_crossing(&self, curve: &Curve<R>, last: &Sample<R>, start: Start<R>) -> R {
+        self.crossing(curve, last, start, Which::First).0
+    }
+
+    /// The fraction of one crossing up to `last`, or infinity, and whether to look for another.
+    #[inline(always)]
+    pub fn crossing(
         &self,
         curve: &Curve<R>,
         last: &Sample<R>,
-        Start { band, touching, at_start }: Start<R>,
-        mut accepts: impl FnMut(R) -> bool,
-    ) -> Option<R> {
-        let (mut from, end, scale) =
+        start: Start<R>,
+        which: Which,
+    ) -> (R, bool) {
+        let nothing = (R::INFINITY, false);
+        let (mut from, mut to, scale) =
             (self.at(curve, &curve.first()), self.at(curve, last), self.scale(curve));
-        let (band, on) = (band * scale, from.value.abs() <= touching * scale);
-        let turns = from.slope * end.slope < R::ZERO;
-        let above = if on { from.slope > R::ZERO } else { from.value > R::ZERO };
-        let changes_side = (end.value > R::ZERO) != above;
-        if !(on || turns || changes_side) {
-            return None;
-        }
-
-        let steep = from.slope.abs() > R::of(GRAZING) * scale * curve.length().abs();
-        let mut immediate = on && at_start && steep && (above || !self.wire);
-        let mut to = end;
-        let mut bracketed = changes_side && !on;
-        if turns && if on { changes_side } else { !changes_side && (from.slope > R::ZERO) != above }
-        {
-            let turn = extremum(self, curve, from, end, band);
-            if on {
-                (from, bracketed) = (turn, (turn.value > R::ZERO) == above);
+        let (band, on) = (start.band * scale, from.value.abs() <= start.touching * scale);
+        let turns = from.slope * to.slope < R::ZERO;
+        let above = if on { from.slope } else { from.value } > R::ZERO;
+        let changes_side = (to.value > R::ZERO) != above;
+        let mut another = false;
+        if on || !changes_side {
+            let returns = on && turns && changes_side;
+            if on
+                && start.at_start
+                && which == Which::First
+                && (above || !self.wire)
+                && from.slope.abs() > R::of(GRAZING) * scale * curve.length().abs()
+            {
+                return (R::ZERO, returns);
+            }
+            if !(returns || !on && turns && (from.slope > R::ZERO) != above) {
+                return nothing;
+            }
+            let turn = extremum(self, curve, from, to, band);
+            // A dip that rounding could undo counts as none, so its crossings come in pairs.
+            if (turn.value > R::ZERO) == (to.value > R::ZERO) || !on && turn.value.abs() <= band {
+                return nothing;
+            }
+            if on || which == Which::Second || self.wire && above {
+                from = turn;
             } else {
-                // A dip that rounding could undo counts as none, so its crossings come in pairs.
-                (to, bracketed) =
-                    (turn, (turn.value > R::ZERO) != above && turn.value.abs() > band);
+                (to, another) = (turn, !self.wire);
             }
         }
-        // At most two rounds: the start and a return, or the two sides of a dip.
-        while immediate || bracketed {
-            let counts = immediate || !self.wire || to.value > from.value;
-            if counts {
-                let fraction = if immediate { R::ZERO } else { root(self, curve, from, to, band) };
-                if accepts(fraction) {
-                    return Some(fraction);
-                }
-            }
-            if !immediate {
-                (bracketed, from, to) = (to.fraction < end.fraction, to, end);
-            }
-            immediate = false;
+        if self.wire && to.value < from.value {
+            return nothing;
         }
-        None
+        (root(self, curve, from, to, band), another)
     }
 }
 
-/// How a surface near a curve's start is treated. See [`FacetLevel::first_crossing`].
+/// A step crosses a surface at most twice: on the two sides of a dip, or at its start and on its
+/// return.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Which {
+    First,
+    Second,
+}
+
+/// How a surface near a curve's start is treated. Within `touching` mm it is crossed at once if
+/// `at_start` allows it, and otherwise only after the curve has turned back.
 #[derive(Clone, Copy)]
 pub struct Start<R> {
     pub band: R,

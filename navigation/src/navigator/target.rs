@@ -14,22 +14,21 @@ pub struct Toward<'a, R: Real, N> {
     navigator: N,
     target: Option<&'a Facet<R>>,
     band: R,
+    /// Whether the next stop is the target.
+    at_target: bool,
 }
 
 impl<'a, R: Real, N: Navigator<R>> Toward<'a, R, N> {
     /// With no target it changes nothing.
     #[inline(always)]
     pub fn new(target: Option<&'a Facet<R>>, navigator: N) -> Self {
-        Self { navigator, target, band: R::ZERO }
+        Self { navigator, target, band: R::ZERO, at_target: false }
     }
 }
 
 impl<R: Real, N: Navigator<R>> Navigator<R> for Toward<'_, R, N> {
-    /// `None` for the target.
-    type Goal = Option<N::Goal>;
-
     #[inline(always)]
-    fn start(&mut self, track: &mut Track<R>, portals: bool) -> Option<Crossing<R>> {
+    fn start(&mut self, track: &mut Track<R>, portals: bool) -> Option<Passage> {
         self.band = rounding_band(track.position(), R::ZERO);
         self.navigator.start(track, portals)
     }
@@ -40,36 +39,37 @@ impl<R: Real, N: Navigator<R>> Navigator<R> for Toward<'_, R, N> {
     }
 
     #[inline(always)]
-    fn next_stop(&self, curve: &Curve<R>) -> Option<(R, Self::Goal)> {
-        let stop = self.navigator.next_stop(curve).map(|(fraction, goal)| (fraction, Some(goal)));
+    fn next_stop(&mut self, curve: &Curve<R>) -> R {
+        let stop = self.navigator.next_stop(curve);
         let Some(target) = self.target else { return stop };
-        let end = if let Some((fraction, _)) = stop { fraction } else { R::ONE };
         // Past the stop too, or a target in the world's boundary could be lost to rounding.
-        let last = curve.sample((end + curve.fraction_of(R::of(4.0) * self.band)).min(R::ONE));
-        match FacetLevel::new(target, curve, true).first_crossing(
+        let last = curve.sample((stop + curve.fraction_of(R::of(4.0) * self.band)).min(R::ONE));
+        let fraction = FacetLevel::new(target, curve, true).first_crossing(
             curve,
             &last,
             Start::ahead(self.band),
-            |_| true,
-        ) {
-            Some(fraction) => Some((fraction, None)),
-            None => stop,
-        }
+        );
+        self.at_target = fraction <= R::ONE;
+        if self.at_target { fraction } else { stop }
     }
 
     #[inline(always)]
-    fn arrive(
-        &mut self,
-        track: &mut Track<R>,
-        distance: R,
-        goal: Option<Self::Goal>,
-    ) -> Option<Crossing<R>> {
+    fn arrive(&mut self, track: &mut Track<R>, distance: R, reached: bool) -> Option<Passage> {
         self.band = self.band.max(rounding_band(track.position(), distance));
-        if let (Some(None), Some(&target)) = (goal, self.target) {
+        self.at_target &= reached;
+        if self.at_target {
             track.stop(Status::ReachedTarget);
-            return Some(Crossing::new(target, Passage::Target));
+            return Some(Passage::Target);
         }
-        self.navigator.arrive(track, distance, goal.flatten())
+        self.navigator.arrive(track, distance, reached)
+    }
+
+    #[inline(always)]
+    fn facet(&self) -> Facet<R> {
+        match self.target {
+            Some(target) if self.at_target => *target,
+            _ => self.navigator.facet(),
+        }
     }
 
     #[inline(always)]

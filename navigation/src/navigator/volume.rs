@@ -2,10 +2,10 @@
 
 use navray_core::algebra::{Vector3, add_scaled, perp};
 use navray_core::{DeviceCopy, Real};
-use navray_geometry::flat::{DetectorView, Layout, NONE, Stock, TubeFace, VolumeRecord};
+use navray_geometry::flat::{DetectorView, Facet, Layout, NONE, Stock, TubeFace, VolumeRecord};
 use navray_geometry::shape::Frame;
 
-use super::roots::{FacetLevel, Start};
+use super::roots::{FacetLevel, Start, Which};
 use super::{Crossing, Navigator, Passage, WIDE, exit, rounding_band};
 use crate::transport::LocalAxes;
 use crate::{Curve, Status, Track};
@@ -59,12 +59,16 @@ pub struct VolumeNavigator<'a, R: Real, L: Layout = Stock> {
     since_recent: R,
     /// Surfaces at one point are reported by rising index; those below this one have been.
     next_at_point: u32,
+    goal: Goal,
+    /// That of the goal if it is a surface, and then of whatever was reached.
+    facet: u32,
 }
 
 /// What a [`VolumeNavigator`] stops for.
-#[derive(Clone, Copy, Debug)]
-pub enum Goal {
-    Surface { facet: u32, missed: bool },
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Goal {
+    Hit,
+    NearMiss,
     Face(TubeFace),
     Wall,
     Entrance,
@@ -84,6 +88,8 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
             recent: [NONE; 2],
             since_recent: R::ZERO,
             next_at_point: 0,
+            goal: Goal::Hit,
+            facet: NONE,
         }
     }
 
@@ -93,24 +99,26 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
         Self { near_misses, ..self }
     }
 
-    /// The first surface, portals aside, up to the fraction `end` of `curve`.
+    /// Aims at the first surface, portals aside, up to the fraction `end` of `curve`. Returns its
+    /// fraction, or infinity.
     #[inline(always)]
-    fn first_surface(
-        &self,
-        volume: &VolumeRecord<R>,
-        curve: &Curve<R>,
-        end: R,
-    ) -> Option<(R, Goal)> {
+    fn first_surface(&mut self, volume: &VolumeRecord<R>, curve: &Curve<R>, end: R) -> R {
         let (detector, last, reach) = (self.detector, curve.sample(end), self.near_misses.limit);
         // A mask's excess is the larger of two distances, so it can be √2 short at a corner.
         let margin = R::TWO.mul_add(reach + self.band, curve.sag(end));
-        let (mut first, mut first_rank, mut first_facet) = (R::INFINITY, u32::MAX, NONE);
-        for index in detector.candidates(
+        let mut candidates = detector.candidates(
             self.volume,
             volume,
             [curve.start(), curve.start() + last.shift],
             margin,
-        ) {
+        );
+        let (mut first, mut first_rank) = (R::INFINITY, u32::MAX);
+        let (mut index, mut which) = (NONE, Which::First);
+        loop {
+            if which == Which::First {
+                let Some(next) = candidates.next() else { break };
+                index = next;
+            }
             let facet = detector.facet(index);
             let surface = facet.surface();
             let start = if surface == self.recent[0] || surface == self.recent[1] {
@@ -118,31 +126,26 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
             } else {
                 Start { at_start: surface >= self.next_at_point, ..Start::ahead(self.band) }
             };
-            let mut missed = false;
-            let crossing = FacetLevel::new(&facet, curve, detector.has_frame(Frame::Line))
-                .first_crossing(
-                    curve,
-                    &last,
-                    start,
-                    #[inline(always)]
-                    |fraction| {
-                        let point = curve.position(fraction);
-                        missed = !detector.contains(&facet, point);
-                        !missed || reach > R::ZERO && detector.excess(&facet, point) <= reach
-                    },
-                );
-            // Ties go to the lower index, and among a surface's masks to one that is hit.
-            let rank = 2 * surface + u32::from(missed);
-            if let Some(fraction) = crossing
-                && (fraction < first || fraction == first && rank < first_rank)
-            {
-                (first, first_rank, first_facet) = (fraction, rank, index);
+            let level = FacetLevel::new(&facet, curve, detector.has_frame(Frame::Line));
+            let (fraction, another) = level.crossing(curve, &last, start, which);
+            which = if another { Which::Second } else { Which::First };
+            if fraction <= first.min(R::ONE) {
+                let point = curve.position(fraction);
+                let hit = detector.contains(&facet, point);
+                // Ties go to the lower index, and among a surface's masks to one that is hit.
+                let rank = 2 * surface + u32::from(!hit);
+                if (hit || reach > R::ZERO && detector.excess(&facet, point) <= reach)
+                    && (fraction < first || rank < first_rank)
+                {
+                    (first, first_rank, self.facet) = (fraction, rank, index);
+                }
             }
         }
-        (first_facet != NONE).then_some((
-            first,
-            Goal::Surface { facet: first_facet, missed: reach > R::ZERO && first_rank & 1 == 1 },
-        ))
+        if first <= R::ONE {
+            self.goal =
+                if reach > R::ZERO && first_rank & 1 == 1 { Goal::NearMiss } else { Goal::Hit };
+        }
+        first
     }
 
     #[inline(always)]
@@ -187,13 +190,12 @@ fn is_far_outside<R: Real>(volume: &VolumeRecord<R>, point: Vector3<R>) -> bool 
 }
 
 impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
-    type Goal = Goal;
-
     #[inline(always)]
-    fn start(&mut self, track: &mut Track<R>, portals: bool) -> Option<Crossing<R>> {
-        (self.portals, self.recent[0]) = (portals, track.start_surface());
+    fn start(&mut self, track: &mut Track<R>, portals: bool) -> Option<Passage> {
+        (self.portals, self.recent[0], self.facet) =
+            (portals, track.start_surface(), track.start_surface());
         track.displaced = true;
-        super::direct::start_crossing(self.detector, track)
+        super::direct::start_passage(self.detector.surface_count(), track)
     }
 
     #[inline(always)]
@@ -212,38 +214,32 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
     }
 
     #[inline(always)]
-    fn next_stop(&self, curve: &Curve<R>) -> Option<(R, Goal)> {
+    fn next_stop(&mut self, curve: &Curve<R>) -> R {
+        self.facet = NONE;
         if self.came_from != NONE {
-            return Some((R::ZERO, Goal::Entrance));
+            self.goal = Goal::Entrance;
+            return R::ZERO;
         }
         let volume = self.detector.volume(self.volume);
         let exit = if self.detector.is_tube(&volume) {
-            exit::from_tube(&volume, curve, self.band)
-                .map(|(fraction, face)| (fraction, Goal::Face(face)))
+            let (fraction, face) = exit::from_tube(&volume, curve, self.band);
+            self.goal = Goal::Face(face);
+            fraction
         } else {
+            self.goal = Goal::Wall;
             exit::from_walls(self.detector, self.volume, curve, self.band)
-                .map(|fraction| (fraction, Goal::Wall))
         };
         if !self.detector.has_surfaces(&volume) {
             return exit;
         }
         // Search a little past the exit, so that a surface that lies in the boundary comes first.
-        let end = match exit {
-            Some((fraction, _)) => {
-                (fraction + curve.fraction_of(R::of(4.0) * self.band)).min(R::ONE)
-            }
-            None => R::ONE,
-        };
-        self.first_surface(&volume, curve, end).or(exit)
+        let end = (exit + curve.fraction_of(R::of(4.0) * self.band)).min(R::ONE);
+        let surface = self.first_surface(&volume, curve, end);
+        if surface <= R::ONE { surface } else { exit }
     }
 
     #[inline(always)]
-    fn arrive(
-        &mut self,
-        track: &mut Track<R>,
-        distance: R,
-        goal: Option<Goal>,
-    ) -> Option<Crossing<R>> {
+    fn arrive(&mut self, track: &mut Track<R>, distance: R, reached: bool) -> Option<Passage> {
         let (detector, position, moved) = (self.detector, track.position(), distance != R::ZERO);
         if moved {
             (self.band, self.next_at_point) = (rounding_band(position, distance), 0);
@@ -253,36 +249,32 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
             }
         }
         let heading = track.direction() * track.sense();
-        let (facet, passage) = match goal? {
-            Goal::Surface { facet, missed } => {
-                (facet, if missed { Passage::NearMiss } else { Passage::Hit })
+        let door = match self.goal {
+            _ if !reached => return None,
+            Goal::Hit | Goal::NearMiss => {
+                self.remember(self.facet().surface(), moved);
+                return Some(if self.goal == Goal::Hit { Passage::Hit } else { Passage::NearMiss });
             }
-            Goal::Entrance if self.portals => {
+            Goal::Entrance => {
                 let from = core::mem::replace(&mut self.came_from, NONE);
-                (detector.entrance(self.volume, from, position, heading).facet, Passage::Entering)
+                self.facet = detector.entrance(self.volume, from, position, heading).facet;
+                return Some(Passage::Entering);
             }
-            exit => {
-                let door = match exit {
-                    Goal::Face(face) => detector.tube_door(self.volume, face, position),
-                    _ => detector.nearest_wall(self.volume, position, heading),
-                };
-                if door.neighbour == NONE {
-                    track.stop(Status::LeftWorld);
-                }
-                let from = core::mem::replace(&mut self.volume, door.neighbour);
-                (track.volume, self.next_at_point) = (door.neighbour, 0);
-                if !self.portals {
-                    return None;
-                }
-                self.came_from = from;
-                (door.facet, Passage::Leaving)
-            }
+            Goal::Face(face) => detector.tube_door(self.volume, face, position),
+            Goal::Wall => detector.nearest_wall(self.volume, position, heading),
         };
-        let facet = detector.facet(facet);
-        if matches!(passage, Passage::Hit | Passage::NearMiss) {
-            self.remember(facet.surface(), moved);
+        if door.neighbour == NONE {
+            track.stop(Status::LeftWorld);
         }
-        Some(Crossing::new(facet, passage))
+        self.came_from = if self.portals { self.volume } else { NONE };
+        (self.volume, track.volume, self.facet, self.next_at_point) =
+            (door.neighbour, door.neighbour, door.facet, 0);
+        self.portals.then_some(Passage::Leaving)
+    }
+
+    #[inline(always)]
+    fn facet(&self) -> Facet<R> {
+        self.detector.facet(self.facet)
     }
 
     #[inline(always)]

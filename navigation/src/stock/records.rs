@@ -80,10 +80,10 @@ impl<R: Real> Start<R> {
     ) -> Track<R> {
         let [a, b, c, d, e, f, g, charge] = self.values;
         let exists = self.surface < detector.surface_count();
-        let (particle, position, heading, qop, time) = if exists {
+        let (charge, position, heading, qop, time) = if exists {
             let heading = direction(c, d);
             (
-                particle,
+                particle.charge,
                 detector.facet(self.surface).point(Vector2::new(a, b), heading),
                 heading,
                 e,
@@ -93,10 +93,10 @@ impl<R: Real> Start<R> {
             let momentum = Vector3::new(e, f, g);
             let inverse = R::ONE / norm(momentum);
             let qop = if charge == R::ZERO { inverse } else { charge * inverse };
-            (particle.with_charge(charge), Vector3::new(a, b, c), momentum * inverse, qop, d)
+            (charge, Vector3::new(a, b, c), momentum * inverse, qop, d)
         };
-        let mut track =
-            Track::new(particle, position, heading, qop, time).starting_on(self.surface);
+        let mut track = Track::new(particle.with_charge(charge), position, heading, qop, time)
+            .starting_on(self.surface);
         if self.is_bound != 0 && !exists {
             track.refuse(Status::NoSuchSurface);
         }

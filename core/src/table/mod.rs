@@ -34,6 +34,10 @@ pub use writer::{Cells, TableWriter};
 /// How much of a file is searched for its header.
 const PREVIEW_BYTES: u64 = 1 << 20;
 
+/// Follows the file. It ends the last row, so that the reader's line count tells where any row was,
+/// and it shows in a cell whose quote is never closed.
+const END_MARK: &[u8] = b"\n \t\n";
+
 /// A CSV file, open below its header.
 pub struct Table {
     file: PathBuf,
@@ -72,9 +76,7 @@ impl Table {
         let layout =
             Layout::detect(&preview, expected).map_err(|cause| FileError::new(file, cause))?;
         preview.drain(..layout.body_start);
-        // With a line feed after every row, the reader's line count tells where the row was.
-        let body: Box<dyn Read + Send> =
-            Box::new(Cursor::new(preview).chain(rest).chain(&b"\n"[..]));
+        let body: Box<dyn Read + Send> = Box::new(Cursor::new(preview).chain(rest).chain(END_MARK));
         let reader = layout::splitter(layout.delimiter, body);
         Ok(Self { file: file.to_owned(), layout, reader, cells: ByteRecord::new() })
     }
@@ -130,6 +132,15 @@ impl Table {
                 Ok(false) => return Ok(None),
                 Err(cause) => return Err(FileError::new(&self.file, cause)),
             }
+            if self.cells.as_slice().ends_with(END_MARK) {
+                let swallowed = self.cells.as_slice().iter().filter(|&&byte| byte == b'\n').count();
+                let line = Row { table: self }.line() + 1 - swallowed as u64;
+                return Err(FileError::at(
+                    &self.file,
+                    format!("line {line}"),
+                    "a quote is never closed",
+                ));
+            }
             let filled = layout::filled_cells(&self.cells);
             let fits = filled <= width && width <= self.cells.len();
             // `#N/A` is a value that a spreadsheet could not compute, and must not be skipped.
@@ -143,7 +154,9 @@ impl Table {
                 return Ok(Some(row));
             }
             let count = self.cells.len();
-            return Err(row.error(format!("the row has {count} cells, but the header has {width}")));
+            return Err(
+                row.error(format!("the header has {width} cells, but this row has {count}"))
+            );
         }
     }
 }

@@ -152,7 +152,8 @@ fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, FileError> {
         // Keeping track of the place is slow, so only a second attempt does it.
         let mut again = serde_json::Deserializer::from_str(text);
         match serde_path_to_error::deserialize::<_, T>(&mut again) {
-            Err(error) if error.path().iter().len() > 0 => {
+            // A fault of syntax has no place but its line and column.
+            Err(error) if cause.is_data() && error.path().iter().len() > 0 => {
                 let place = error.path().to_string();
                 FileError::at(path, place.trim_start_matches("data."), cause)
             }

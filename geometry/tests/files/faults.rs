@@ -3,11 +3,12 @@
 use std::f64::consts::PI;
 use std::fs;
 
+use navray_core::algebra::Vector3;
 use navray_core::grid::{Binning, Bounds};
 use navray_geometry::builtin::Telescope;
 use navray_geometry::detray::{self, Packing};
 use navray_geometry::material::Material;
-use navray_geometry::shape::{ConcentricCylinder, Cylinder};
+use navray_geometry::shape::{ConcentricCylinder, Cylinder, Frame, Hull, Shape};
 use navray_geometry::{Detector, DetectorBuilder, Slab, SurfaceMaterial};
 use serde_json::{Value, json};
 
@@ -214,6 +215,25 @@ fn a_missing_or_truncated_file_is_named() {
     }
 }
 
+#[repr(C)]
+#[derive(Clone, Copy, navray_core::Record)]
+struct Diamond {
+    half: f64,
+}
+
+impl Shape<f64> for Diamond {
+    const NAME: &'static str = "diamond";
+    const FRAME: Frame = Frame::Cartesian;
+
+    fn excess(&self, point: Vector3<f64>) -> f64 {
+        point.x.abs() + point.y.abs() - self.half
+    }
+
+    fn hull(&self) -> Hull<f64> {
+        Hull::rectangle(self.half, self.half)
+    }
+}
+
 #[test]
 fn what_the_format_cannot_hold_is_refused_and_nothing_is_written() {
     let refusal = |change: fn(&mut DetectorBuilder)| {
@@ -235,6 +255,12 @@ fn what_the_format_cannot_hold_is_refused_and_nothing_is_written() {
     });
     assert!(
         tabled.starts_with("volumes[0].surfaces[1]: detray's files cannot hold a material's own")
+    );
+    let own_shape =
+        refusal(|parts| parts.volumes[0].surfaces[2].masks[0].shape = Diamond { half: 5.0 }.into());
+    assert_eq!(
+        own_shape,
+        "volumes[0].surfaces[2].masks[0]: detray's files cannot hold the shape `diamond`"
     );
     let many = refusal(|parts| {
         parts.volumes = vec![navray_geometry::Volume::tube("", [0.0, 1.0], [0.0, 1.0]); 4096]

@@ -51,6 +51,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
     let mut start = Vec::new();
     let read = files::open(path)?.take(256).read_to_end(&mut start);
     read.map_err(|cause| FileError::new(path, cause))?;
+    anyhow::ensure!(!start.is_empty(), FileError::new(path, "the file is empty"));
     let format = FORMATS.iter().find(|format| (format.begins)(&start)).ok_or_else(|| {
         let known: Vec<_> = FORMATS.iter().map(|format| format.name).collect();
         FileError::new(path, format!("this is none of: {}", known.join(", ")))

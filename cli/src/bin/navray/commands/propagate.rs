@@ -105,7 +105,7 @@ struct Output {
     /// Write the hits
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// Which surfaces give hits
+    /// Which surfaces give hits; all adds passive ones and portals
     #[arg(long, default_value = "sensitive")]
     record: Record,
     /// Also give hits, marked near_miss, on surfaces missed by less than this
@@ -137,7 +137,6 @@ struct Output {
 #[derive(Clone, Copy, ValueEnum)]
 enum Record {
     Sensitive,
-    /// Passive surfaces and portals too
     All,
 }
 

@@ -3,20 +3,21 @@
 use navray_core::algebra::{Vector2, Vector3, add_scaled, cross, dot, norm, perp};
 use navray_core::{Real, Record};
 
-use super::NONE;
+use super::{Envelope, NONE};
 use crate::shape::{Frame, MAX_PARAMETERS};
 use crate::{SurfaceKind, Transform};
 
-/// One mask of a surface. In `f32`, its first 32 bytes tell whether a step crosses the unbounded
-/// surface, and a GPU loads the rest only if it does.
+/// One mask of a surface. In `f32`, its first 64 bytes rule out most steps, and a GPU then loads no
+/// more of it.
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, Record)]
 pub struct Facet<R: Real> {
+    /// The surface's frame.
+    pub transform: Transform<R>,
+    pub(crate) envelope: Envelope<R>,
     /// The frame in the lowest 8 bits, and above them the shape's place in the layout.
     form: u32,
     surface: u32,
-    /// The surface's frame.
-    pub transform: Transform<R>,
     /// The kind in the lowest 8 bits, and above them the volume.
     owner: u32,
     pub(crate) material: u32,
@@ -30,7 +31,16 @@ impl<R: Real> Facet<R> {
         let mut parameters = [R::ZERO; MAX_PARAMETERS];
         parameters[0] = radius;
         let owner = NONE << 8 | SurfaceKind::Passive as u32;
-        Self { form: frame as u32, surface: NONE, transform, owner, material: NONE, parameters }
+        let envelope = Envelope::everywhere();
+        Self {
+            transform,
+            envelope,
+            form: frame as u32,
+            surface: NONE,
+            owner,
+            material: NONE,
+            parameters,
+        }
     }
 
     /// The plane through `position` that is square to the unit vector `direction`. Its x axis is

@@ -38,8 +38,7 @@ pub struct Filling<R: Real> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Layer<R: Real> {
-    /// What it is made of.
-    pub medium: Medium<R>,
+    medium: u32,
     /// The length of the track in it, in mm.
     pub path: R,
     /// The slab's thickness or the rod's radius, in mm.
@@ -104,7 +103,13 @@ impl<R: Real> MaterialView<'_, R> {
         };
         // The floor keeps the path of a track that lies in the surface finite.
         let path = depth / slant.max(R::of(1e-7));
-        (path > R::ZERO).then_some(Layer { medium: self.media.at(medium), path, thickness })
+        (path > R::ZERO).then_some(Layer { medium, path, thickness })
+    }
+
+    /// What a layer is made of.
+    #[inline(always)]
+    pub fn medium(&self, layer: &Layer<R>) -> Medium<R> {
+        self.media.at(layer.medium)
     }
 
     /// What fills `volume` at `point`, and the longest step that does justice to its map.

@@ -1,6 +1,7 @@
 //! A detector as kernels see it: flat arrays of records, linked by index.
 
 pub(crate) mod doors;
+mod envelope;
 pub(crate) mod facet;
 mod layout;
 mod locate;
@@ -9,6 +10,8 @@ pub(crate) mod search;
 pub(crate) mod view;
 
 pub use doors::{Door, TubeFace};
+pub use envelope::Approach;
+pub(crate) use envelope::Envelope;
 pub use facet::Facet;
 pub use layout::{Accelerators, Layout, Stock};
 pub use materials::{Layer, MaterialView};

@@ -1,19 +1,19 @@
 //! Which surfaces a step may cross.
 //!
-//! Each volume has a grid whose bins list every facet that touches them. An entry also tells
-//! whether its facet is in the previous bin along either axis, so that a search over a block of
-//! bins meets a facet once.
+//! Each volume has a grid whose bins list every facet that touches them. Each row of bins is stored
+//! twice: in full, and then with only the facets that are new in each column. A search takes its
+//! first column in full and the others' news, so it meets no facet twice in a row; a flag marks
+//! those that it has met in the row before.
 
 use navray_core::algebra::{Vector3, perp_squared};
-use navray_core::grid::{BinRun, Bounds};
-use navray_core::{JaggedView, Real, View};
+use navray_core::grid::Axis;
+use navray_core::{JaggedView, Real};
 
 use super::{Accelerators, DetectorView, Layout, VolumeRecord};
 
 /// The volume has only portals.
 pub const EMPTY: u32 = 0;
 /// One bin lists everything.
-#[cfg(feature = "std")]
 pub const LIST: u32 = 1;
 /// The axes are z and the pseudo-angle.
 pub const BARREL: u32 = 2;
@@ -22,8 +22,7 @@ pub const DISC: u32 = 3;
 /// The axes are two components of the position: add 4 times the first one's number and the second's.
 pub const CARTESIAN: u32 = 16;
 
-pub const ALSO_IN_PREVIOUS_COLUMN: u32 = 1 << 31;
-pub const ALSO_IN_PREVIOUS_ROW: u32 = 1 << 30;
+pub const ALSO_IN_PREVIOUS_ROW: u32 = 1 << 31;
 
 /// Rises with phi from -1 to 3, by between 1/2 and 1 a radian, and is much cheaper.
 #[inline(always)]
@@ -53,6 +52,13 @@ fn interval<R: Real>(a: R, b: R, margin: R) -> [R; 2] {
     [a.min(b) - margin, a.max(b) + margin]
 }
 
+/// The cells of a regular axis that hold two values, counted on beyond its ends up to `limits`.
+#[inline(always)]
+fn cells<R: Real>(axis: &Axis<R>, [low, high]: [R; 2], limits: [i32; 2]) -> [i32; 2] {
+    let (low, high) = (axis.position(low).floor().to_i32(), axis.position(high).floor().to_i32());
+    [low.max(limits[0]).min(limits[1]), high.max(limits[0]).min(limits[1])]
+}
+
 impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
     /// Whether a track can meet anything but portals in a volume.
     #[inline(always)]
@@ -71,45 +77,59 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
         margin: R,
     ) -> Candidates<'a> {
         let (grid, code, kinds) = (self.search_grids.grid(index), volume.search, L::ACCELERATORS);
-        let (column_axis, no_edges) = (grid.axes[0].as_regular(Bounds::Open), View::EMPTY);
-        let (mut columns, mut rows) =
-            (BinRun { first: 0, count: 1 }, BinRun { first: 0, count: 1 });
-        if kinds.has(Accelerators::BARREL.and(Accelerators::DISC))
-            && (code == BARREL || code == DISC)
-        {
-            let [low, high] = if !kinds.has(Accelerators::DISC) || code == BARREL {
-                interval(start.z, end.z, margin)
-            } else {
-                // Along a chord, r² sags by at most a quarter of the chord's square.
-                let spread = margin * R::TWO.mul_add(volume.radii[1], margin);
-                let [low, high] = interval(perp_squared(start), perp_squared(end), spread);
-                [R::of(-0.25).mul_add(perp_squared(end - start), low), high]
-            };
-            columns = column_axis.bins_between(low, high, no_edges);
-            // Seen from the axis, the margin spans at most asin(margin / r) < 2 margin / r.
-            let spread = (R::TWO * margin * volume.inverse_inner_radius).min(R::TWO);
-            let angle = pseudo_angle(start);
-            let [low, high] =
-                interval(angle, angle + pseudo_turn(angle, pseudo_angle(end)), spread);
-            rows = grid.axes[1].as_regular(Bounds::Circular).bins_between(low, high, no_edges);
-        } else if kinds.has(Accelerators::CARTESIAN) && code >= CARTESIAN {
-            let [low, high] =
-                interval(component(start, code >> 2), component(end, code >> 2), margin);
-            columns = column_axis.bins_between(low, high, no_edges);
-            let [low, high] = interval(component(start, code), component(end, code), margin);
-            rows = grid.axes[1].as_regular(Bounds::Closed).bins_between(low, high, no_edges);
+        let (column_count, row_count) = (grid.axes[0].cells() as i32, grid.axes[1].cells() as i32);
+        // The columns are open, so their bins begin with one for underflow.
+        let (mut columns, mut rows, mut row_length) = ([-1; 2], [0; 2], 1);
+        if code != LIST {
+            let (across, along, row_limits) =
+                if kinds.has(Accelerators::CARTESIAN) && code >= CARTESIAN {
+                    let across =
+                        interval(component(start, code >> 2), component(end, code >> 2), margin);
+                    (
+                        across,
+                        interval(component(start, code), component(end, code), margin),
+                        [0, row_count - 1],
+                    )
+                } else {
+                    let across = if !kinds.has(Accelerators::DISC) || code == BARREL {
+                        interval(start.z, end.z, margin)
+                    } else {
+                        // Along a chord, r² sags by at most a quarter of the chord's square.
+                        let spread = margin * R::TWO.mul_add(volume.radii[1], margin);
+                        let [low, high] = interval(perp_squared(start), perp_squared(end), spread);
+                        [R::of(-0.25).mul_add(perp_squared(end - start), low), high]
+                    };
+                    // Seen from the axis, the margin spans at most asin(margin / r) < 2 margin / r.
+                    let spread = (R::TWO * margin * volume.inverse_inner_radius).min(R::TWO);
+                    let angle = pseudo_angle(start);
+                    (
+                        across,
+                        interval(angle, angle + pseudo_turn(angle, pseudo_angle(end)), spread),
+                        [-row_count, 2 * row_count - 1],
+                    )
+                };
+            (columns, row_length) =
+                (cells(&grid.axes[0], across, [-1, column_count]), column_count + 2);
+            rows = cells(&grid.axes[1], along, row_limits);
         }
+        let row = if rows[0] < 0 {
+            rows[0] + row_count
+        } else if rows[0] >= row_count {
+            rows[0] - row_count
+        } else {
+            rows[0]
+        };
         let mut candidates = Candidates {
             bins: self.search_bins,
-            first_bin: grid.first_bin + columns.first,
-            columns: columns.count,
-            row_length: column_axis.bins(),
-            row_count: grid.axes[1].as_regular(Bounds::Closed).bins(),
-            row: rows.first,
-            rows_left: rows.count,
+            first_list: 2 * grid.first_bin + (columns[0] + 1) as u32,
+            more_columns: (columns[1] - columns[0]).max(0) as u32,
+            row_length: row_length as u32,
+            row_count: row_count as u32,
+            row: row as u32,
+            rows_left: (rows[1] - rows[0]).max(0).min(row_count - 1) as u32,
             repeats: 0,
             entry: 0,
-            second_column: 0,
+            gap: [0; 2],
             row_end: 0,
         };
         candidates.open_row();
@@ -117,32 +137,49 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
     }
 }
 
-/// The indices of the facets in a block of bins.
+/// The indices of the facets in a block of bins. A long, slanted facet may come more than once.
 #[derive(Clone, Debug)]
 pub struct Candidates<'a> {
     bins: JaggedView<'a, u32>,
-    /// The block's first column in the grid's row 0.
-    first_bin: u32,
-    columns: u32,
+    /// The full list of the block's first column in the grid's row 0.
+    first_list: u32,
+    more_columns: u32,
     row_length: u32,
     row_count: u32,
     row: u32,
     rows_left: u32,
-    /// The flags that mark an entry as met already.
+    /// The flag that marks an entry as met already, after the first row.
     repeats: u32,
     entry: u32,
-    second_column: u32,
+    /// Where the first column's full list ends, and where the other columns' news begin.
+    gap: [u32; 2],
     row_end: u32,
 }
 
 impl Candidates<'_> {
-    /// A row's bins are adjacent, and so are their entries.
     #[inline(always)]
     fn open_row(&mut self) {
-        let (bin, offsets) = (self.first_bin + self.row * self.row_length, self.bins.offsets);
-        (self.entry, self.second_column, self.row_end) =
-            (offsets.at(bin), offsets.at(bin + 1), offsets.at(bin + self.columns));
-        self.rows_left -= 1;
+        let (full, offsets) = (self.first_list + 2 * self.row * self.row_length, self.bins.offsets);
+        let news = full + self.row_length + 1;
+        (self.gap, self.row_end) =
+            ([offsets.at(full + 1), offsets.at(news)], offsets.at(news + self.more_columns));
+        self.go_to(offsets.at(full));
+    }
+
+    #[inline(always)]
+    fn next_row(&mut self) -> bool {
+        if self.rows_left == 0 {
+            return false;
+        }
+        self.row = if self.row + 1 == self.row_count { 0 } else { self.row + 1 };
+        (self.rows_left, self.repeats) = (self.rows_left - 1, ALSO_IN_PREVIOUS_ROW);
+        self.open_row();
+        true
+    }
+
+    #[inline(always)]
+    fn go_to(&mut self, entry: u32) {
+        self.entry = if entry == self.gap[0] { self.gap[1] } else { entry };
     }
 }
 
@@ -154,18 +191,29 @@ impl Iterator for Candidates<'_> {
         loop {
             if self.entry < self.row_end {
                 let entry = self.bins.items.at(self.entry);
-                let repeats = self.repeats
-                    | if self.entry < self.second_column { 0 } else { ALSO_IN_PREVIOUS_COLUMN };
-                self.entry += 1;
-                if entry & repeats == 0 {
-                    return Some(entry & (ALSO_IN_PREVIOUS_ROW - 1));
+                self.go_to(self.entry + 1);
+                if entry & self.repeats == 0 {
+                    return Some(entry & !ALSO_IN_PREVIOUS_ROW);
                 }
-            } else if self.rows_left == 0 {
+            } else if !self.next_row() {
                 return None;
-            } else {
-                self.row = if self.row + 1 == self.row_count { 0 } else { self.row + 1 };
-                self.repeats = ALSO_IN_PREVIOUS_ROW;
-                self.open_row();
+            }
+        }
+    }
+
+    /// Plain nested loops, which a GPU runs with fewer branches than calls to `next`.
+    #[inline(always)]
+    fn fold<B, F: FnMut(B, u32) -> B>(mut self, mut state: B, mut visit: F) -> B {
+        loop {
+            while self.entry < self.row_end {
+                let entry = self.bins.items.at(self.entry);
+                self.go_to(self.entry + 1);
+                if entry & self.repeats == 0 {
+                    state = visit(state, entry & !ALSO_IN_PREVIOUS_ROW);
+                }
+            }
+            if !self.next_row() {
+                return state;
             }
         }
     }

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::extent::{self, Extent};
 use super::search_grid::SearchGrid;
-use crate::flat::{Facet, Layout, VolumeRecord};
+use crate::flat::{Envelope, Facet, Layout, VolumeRecord};
 use crate::model::check;
-use crate::shape::ShapeSet;
+use crate::shape::{AnyShape, Frame, ShapeSet};
 use crate::{Detector, Enclosure, GeometryError, GeometryFault, Mask, SurfaceKind, Transform};
 
 /// One mask of a surface, where an alignment has it.
@@ -144,6 +144,35 @@ impl Piece<'_> {
     }
 }
 
+/// The tightest envelope with the taper of the shape's hull, widened by more than rounding.
+fn envelope<R: Real>(shape: &AnyShape) -> Envelope<R> {
+    if shape.frame().is_cylinder() {
+        return Envelope::everywhere();
+    }
+    let hull = shape.hull();
+    let greatest = |values: [f64; 4]| extent::range(values)[1];
+    let half_y = greatest(hull.corners.map(|corner| corner.y.abs()));
+    let half_x_at = |side: f64| {
+        greatest(
+            hull.corners.map(|corner| if corner.y * side >= 0.0 { corner.x.abs() } else { 0.0 }),
+        )
+    };
+    let taper = if half_y > 0.0 {
+        (0.5 * (half_x_at(1.0) - half_x_at(-1.0)) / half_y).clamp(-1.0, 1.0)
+    } else {
+        0.0
+    };
+    let half_x = greatest(hull.corners.map(|corner| corner.x.abs() - taper * corner.y));
+    let half_z = hull.z[0].abs().max(hull.z[1].abs());
+    let margin = 1e-6 * (1.0 + half_x + half_y + half_z);
+    Envelope {
+        half_x: R::of(half_x + margin),
+        taper: R::of(taper),
+        half_y: R::of(half_y + margin),
+        half_z: R::of(if shape.frame() == Frame::Line { half_z + margin } else { 0.0 }),
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct PlacementSections<R: Real> {
     pub volumes: Section<VolumeRecord<R>>,
@@ -169,6 +198,7 @@ pub fn pack<R: Real, L: Layout>(
         })?;
         let mut facet =
             piece.bare_facet::<R>().placed(piece.surface, piece.volume, piece.kind, place as u32);
+        facet.envelope = envelope(shape);
         facet.material = material_links[piece.surface as usize];
         Ok(facet)
     };
@@ -186,7 +216,7 @@ pub fn pack<R: Real, L: Layout>(
             return Err(GeometryFault::FormNotInLayout.at(index, None));
         }
         table.push(&grid.axes)?;
-        grid.entries().for_each(|entries| bins.push_row(entries));
+        grid.lists().for_each(|list| bins.push_row(list));
         volumes.push(VolumeRecord {
             radii: extent.radii.map(R::of),
             z: extent.z().map(R::of),

@@ -5,9 +5,7 @@ use navray_core::grid::{Axis, Binning, BinningError, Bounds};
 
 use super::extent::{Extent, range};
 use crate::flat::Accelerators;
-use crate::flat::search::{
-    ALSO_IN_PREVIOUS_COLUMN, ALSO_IN_PREVIOUS_ROW, BARREL, CARTESIAN, DISC, EMPTY, LIST,
-};
+use crate::flat::search::{ALSO_IN_PREVIOUS_ROW, BARREL, CARTESIAN, DISC, EMPTY, LIST};
 
 /// Testing this many facets costs less than finding a step's bins.
 const SHORT_LIST: usize = 3;
@@ -119,20 +117,29 @@ impl SearchGrid {
             + 1e-4 * f64::from(self.axes[1].cells())
     }
 
-    /// Each bin's entries: its facets, with the flags that let a search skip repeats.
+    /// Each bin's facets, with the flag that lets a search skip repeats.
     pub fn entries(&self) -> impl Iterator<Item = impl Iterator<Item = u32>> {
-        let (row_length, count) = (self.axes[0].bins() as usize, self.bins.len());
-        self.bins.iter().enumerate().map(move |(bin, facets)| {
-            facets.iter().map(move |&facet| {
-                let flag = |flag, back: usize| match self.bins[(bin + count - back) % count]
-                    .binary_search(&facet)
-                {
-                    Ok(_) => flag,
-                    Err(_) => 0,
-                };
-                facet | flag(ALSO_IN_PREVIOUS_COLUMN, 1) | flag(ALSO_IN_PREVIOUS_ROW, row_length)
-            })
+        (0..self.bins.len()).map(|bin| self.list(bin, false))
+    }
+
+    /// What a device stores: each row's entries in full, and then its columns' news.
+    pub fn lists(&self) -> impl Iterator<Item = impl Iterator<Item = u32>> {
+        let length = self.axes[0].bins() as usize;
+        (0..2 * self.bins.len()).map(move |list| {
+            self.list(list / (2 * length) * length + list % length, list / length % 2 == 1)
         })
+    }
+
+    fn list(&self, bin: usize, only_news: bool) -> impl Iterator<Item = u32> {
+        let (row_length, count) = (self.axes[0].bins() as usize, self.bins.len());
+        let earlier = move |facet: &u32, back: usize| {
+            self.bins[(bin + count - back) % count].binary_search(facet).is_ok()
+        };
+        (self.bins[bin].iter().filter(move |facet| !(only_news && earlier(facet, 1)))).map(
+            move |facet| {
+                if earlier(facet, row_length) { facet | ALSO_IN_PREVIOUS_ROW } else { *facet }
+            },
+        )
     }
 }
 

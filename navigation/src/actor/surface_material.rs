@@ -73,10 +73,10 @@ impl<R: Real> Actor<R> for SurfaceInteraction<'_, R> {
 
     #[inline(always)]
     fn at_surface(&mut self, track: &mut Track<R>, crossing: &Crossing<R>) {
-        let Some(Layer { medium, path, .. }) = crossed_layer(self.materials, track, crossing)
-        else {
+        let Some(layer) = crossed_layer(self.materials, track, crossing) else {
             return;
         };
+        let (medium, path) = (self.materials.medium(&layer), layer.path);
         let (particle, qop, sense) = (*track.particle(), track.qop(), track.sense());
 
         // The formulas take the momentum before the loss. Going backward that is the unknown, and

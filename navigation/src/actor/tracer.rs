@@ -123,7 +123,7 @@ impl<R: Real> Actor<R> for MaterialTracer<'_, R> {
         if let Some(layer) = crossed_layer(self.materials, track, crossing) {
             self.add(
                 track,
-                &layer.medium,
+                &self.materials.medium(&layer),
                 [layer.path, layer.thickness],
                 [crossing.facet.surface(), crossing.facet.volume()],
             );

@@ -105,20 +105,36 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
     fn first_surface(&mut self, volume: &VolumeRecord<R>, curve: &Curve<R>, end: R) -> R {
         let (detector, last, reach) = (self.detector, curve.sample(end), self.near_misses.limit);
         // A mask's excess is the larger of two distances, so it can be √2 short at a corner.
-        let margin = R::TWO.mul_add(reach + self.band, curve.sag(end));
-        let mut candidates = detector.candidates(
-            self.volume,
-            volume,
-            [curve.start(), curve.start() + last.shift],
-            margin,
+        let margin =
+            R::TWO.mul_add(reach + rounding_band(last.shift, R::ZERO) + self.band, curve.sag(end));
+        let chord = [curve.start(), curve.start() + last.shift];
+        let mut candidates = detector.candidates(self.volume, volume, chord, margin);
+
+        // The chord nearly always settles which candidate comes first, and only that one is solved
+        // exactly. On a GPU, a warp's threads then do so together.
+        let (mut index, nearest, runner_up) = candidates.clone().fold(
+            (NONE, R::INFINITY, R::INFINITY),
+            #[inline(always)]
+            |(best, nearest, runner_up), index| {
+                let approach =
+                    detector.approach(&detector.facet(index), curve.start(), last.shift, margin);
+                let just_left = index == self.recent[0]
+                    && approach.at_most_once
+                    && approach.earliest == R::ZERO;
+                let earliest =
+                    if just_left || index == best { R::INFINITY } else { approach.earliest };
+                (
+                    if earliest < nearest { index } else { best },
+                    earliest.min(nearest),
+                    earliest.max(nearest).min(runner_up),
+                )
+            },
         );
-        let (mut first, mut first_rank) = (R::INFINITY, u32::MAX);
-        let (mut index, mut which) = (NONE, Which::First);
+        if nearest == R::INFINITY {
+            return nearest;
+        }
+        let (mut first, mut first_rank, mut which) = (R::INFINITY, u32::MAX, Which::First);
         loop {
-            if which == Which::First {
-                let Some(next) = candidates.next() else { break };
-                index = next;
-            }
             let facet = detector.facet(index);
             let surface = facet.surface();
             let start = if surface == self.recent[0] || surface == self.recent[1] {
@@ -139,6 +155,11 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
                 {
                     (first, first_rank, self.facet) = (fraction, rank, index);
                 }
+            }
+            if which == Which::First {
+                let settled = runner_up == R::INFINITY || first < runner_up * end;
+                let Some(next) = (if settled { None } else { candidates.next() }) else { break };
+                index = next;
             }
         }
         if first <= R::ONE {

@@ -27,6 +27,11 @@ const SURFACE_STREAM: u32 = 0x7472_0001;
 const VOLUME_STREAM: u32 = 0x7472_0002;
 const SMEARING_STREAM: u32 = 0x7472_0003;
 
+/// In `f32`, 128 registers a thread are fastest, although a few values then spill.
+const fn resident_blocks<R: Real>() -> u32 {
+    16 / size_of::<R>() as u32
+}
+
 /// What a launch writes. An empty view is an output that is not wanted.
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
@@ -108,6 +113,8 @@ pub struct Navigate<'a, R: Real> {
 }
 
 impl<R: Real> Kernel for Navigate<'_, R> {
+    const RESIDENT_BLOCKS: u32 = resident_blocks::<R>();
+
     #[inline(always)]
     fn run(&self, row: u32) {
         let job = &self.job;
@@ -128,6 +135,8 @@ pub struct Transport<'a, R: Real> {
 }
 
 impl<R: Real> Kernel for Transport<'_, R> {
+    const RESIDENT_BLOCKS: u32 = resident_blocks::<R>();
+
     #[inline(always)]
     fn run(&self, row: u32) {
         let (job, (index, start)) = (&self.job, self.job.start(row));

@@ -35,6 +35,8 @@ extern crate self as navray_core;
 pub mod algebra;
 #[cfg(feature = "std")]
 pub mod files;
+#[cfg(target_arch = "nvptx64")]
+mod gpu_math;
 pub mod grid;
 mod jagged;
 mod kernel;

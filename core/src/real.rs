@@ -67,6 +67,11 @@ pub trait Real:
     fn floor(self) -> Self;
     /// The square root, correctly rounded.
     fn sqrt(self) -> Self;
+    /// The reciprocal, correctly rounded, once the magnitude is brought within 1e±30 (1e±300 in
+    /// `f64`); zero and NaN count as the least positive value. On a GPU it takes no branch.
+    fn moderate_recip(self) -> Self;
+    /// The square root, correctly rounded, once the value is brought within the same range.
+    fn moderate_sqrt(self) -> Self;
     /// `self * factor + term`, rounded once.
     fn mul_add(self, factor: Self, term: Self) -> Self;
 
@@ -144,35 +149,20 @@ macro_rules! primitive {
     }};
 }
 
-/// `as` guards the conversion with three comparisons, but the GPU's own saturates already.
-#[cfg(target_arch = "nvptx64")]
-mod gpu_to_i32 {
-    use core::arch::asm;
-
-    #[inline(always)]
-    pub fn f32(value: f32) -> i32 {
-        let whole;
-        // SAFETY: this only converts a register.
-        unsafe {
-            asm!("cvt.rzi.s32.f32 {}, {};", out(reg32) whole, in(reg32) value.to_bits(), options(pure, nomem, nostack));
-        }
-        whole
-    }
-
-    #[inline(always)]
-    pub fn f64(value: f64) -> i32 {
-        let whole;
-        // SAFETY: this only converts a register.
-        unsafe {
-            asm!("cvt.rzi.s32.f64 {}, {};", out(reg32) whole, in(reg64) value.to_bits(), options(pure, nomem, nostack));
-        }
-        // From `f64`, unlike `f32`, the instruction turns NaN into `i32::MIN`.
-        if value.is_nan() { 0 } else { whole }
-    }
+/// The GPU's own form of a function, or else the plain one.
+macro_rules! on_gpu_or {
+    ($real:ident, $name:ident, $value:expr, |$argument:ident| $plain:expr) => {{
+        let $argument: $real = $value;
+        #[cfg(target_arch = "nvptx64")]
+        let result = crate::gpu_math::$real::$name($argument);
+        #[cfg(not(target_arch = "nvptx64"))]
+        let result = $plain;
+        result
+    }};
 }
 
 macro_rules! impl_real {
-    ($real:ident, $precision:ident) => {
+    ($real:ident, $precision:ident, $least:literal, $most:literal) => {
         impl Real for $real {
             const PRECISION: Precision = Precision::$precision;
             const ZERO: Self = 0.0;
@@ -199,10 +189,7 @@ macro_rules! impl_real {
             }
             #[inline(always)]
             fn to_i32(self) -> i32 {
-                #[cfg(target_arch = "nvptx64")]
-                return gpu_to_i32::$real(self);
-                #[cfg(not(target_arch = "nvptx64"))]
-                return self as i32;
+                on_gpu_or!($real, to_i32, self, |value| value as i32)
             }
             #[inline(always)]
             fn abs(self) -> Self {
@@ -221,6 +208,18 @@ macro_rules! impl_real {
                 primitive!($real, sqrt, sqrt, self)
             }
             #[inline(always)]
+            fn moderate_recip(self) -> Self {
+                let size = Real::clamp($real::abs(self), $least, $most);
+                let moderate = if self < 0.0 { -size } else { size };
+                on_gpu_or!($real, moderate_recip, moderate, |value| 1.0 / value)
+            }
+            #[inline(always)]
+            fn moderate_sqrt(self) -> Self {
+                on_gpu_or!($real, moderate_sqrt, Real::clamp(self, $least, $most), |value| {
+                    Real::sqrt(value)
+                })
+            }
+            #[inline(always)]
             fn mul_add(self, factor: Self, term: Self) -> Self {
                 primitive!($real, mul_add, fma, self, factor, term)
             }
@@ -228,5 +227,5 @@ macro_rules! impl_real {
     };
 }
 
-impl_real!(f32, Single);
-impl_real!(f64, Double);
+impl_real!(f32, Single, 1e-30, 1e30);
+impl_real!(f64, Double, 1e-300, 1e300);

@@ -41,6 +41,8 @@ functions! { |x, y, z|
     x.copysign(y.canonical()),
     x.floor(),
     x.sqrt(),
+    x.moderate_sqrt(),
+    x.moderate_recip(),
     x.min(y),
     x.max(y),
     x.max(R::ZERO),
@@ -79,7 +81,29 @@ impl<R: Real> Kernel for Draw<'_, R> {
     }
 }
 
+/// Counts the `f32` values, one in every `stride`, whose moderate reciprocal or square root is not
+/// the correctly rounded one.
+#[repr(C)]
+#[derive(Clone, Copy, DeviceCopy)]
+pub struct CountMisroundings<'a> {
+    pub count: ViewMut<'a, u32>,
+    pub stride: u32,
+}
+
+impl Kernel for CountMisroundings<'_> {
+    #[inline(always)]
+    fn run(&self, index: u32) {
+        let size = Real::clamp(f32::from_bits(index * self.stride), 1e-30, 1e30);
+        let reciprocals =
+            size.moderate_recip() == 1.0 / size && (-size).moderate_recip() == -1.0 / size;
+        if !(reciprocals && size.moderate_sqrt() == Real::sqrt(size)) {
+            self.count.fetch_add(0, 1);
+        }
+    }
+}
+
 navray_device::kernels! {
+    count_misroundings = CountMisroundings<'_>;
     evaluate<R> = Evaluate<'_, R>;
     draw<R> = Draw<'_, R>;
 }

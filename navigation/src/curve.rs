@@ -31,7 +31,7 @@ impl<R: Real> Curve<R> {
     /// term is the length times the track's direction. The length is negative when going backward.
     #[inline(always)]
     pub fn new(start: Vector3<R>, length: R, terms: [Vector3<R>; 4]) -> Self {
-        Self { start, terms, length, inverse_length: R::ONE / length }
+        Self { start, terms, length, inverse_length: length.moderate_recip() }
     }
 
     /// Where it begins.

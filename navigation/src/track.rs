@@ -247,7 +247,8 @@ impl<R: Real> Track<R> {
     pub fn set_qop(&mut self, qop: R) {
         let mass_over_charge = self.particle.mass * self.particle.inverse_momentum(R::ONE);
         (self.qop, self.inverse_beta) = (qop, self.particle.inverse_beta(qop));
-        self.inverse_beta_slope = mass_over_charge * mass_over_charge * qop / self.inverse_beta;
+        self.inverse_beta_slope =
+            mass_over_charge * mass_over_charge * qop * self.inverse_beta.moderate_recip();
     }
 
     /// Changes the direction to another unit vector.

@@ -49,9 +49,9 @@ pub(crate) struct Motion<R: Real> {
 /// The unit vectors along which phi and theta turn a direction, and sin θ.
 #[inline(always)]
 fn angle_axes<R: Real>(direction: Vector3<R>) -> (Vector3<R>, Vector3<R>, R) {
-    let sin_theta = perp(direction);
-    let inverse = R::ONE / sin_theta;
-    let (cos_phi, sin_phi) = if sin_theta > R::of(1e-15) {
+    let sin_theta = perp_squared(direction).moderate_sqrt();
+    let inverse = sin_theta.moderate_recip();
+    let (cos_phi, sin_phi) = if sin_theta > R::of(1e-14) {
         (direction.x * inverse, direction.y * inverse)
     } else {
         (R::ONE, R::ZERO)
@@ -63,7 +63,7 @@ fn angle_axes<R: Real>(direction: Vector3<R>) -> (Vector3<R>, Vector3<R>, R) {
 /// 1/sin²θ, by which a scattering angle's variance enters that of phi.
 #[inline(always)]
 pub(crate) fn phi_weight<R: Real>(direction: Vector3<R>) -> R {
-    R::ONE / perp_squared(direction).max(R::of(NEAR_AXIS * NEAR_AXIS))
+    perp_squared(direction).max(R::of(NEAR_AXIS * NEAR_AXIS)).moderate_recip()
 }
 
 /// The axes of a surface's coordinates at one point.
@@ -92,7 +92,7 @@ impl<R: Real> LocalAxes<R> {
         } else if frame != Frame::Cartesian {
             let local = transform.to_local(position);
             let radius = perp(local);
-            let inverse = R::ONE / radius;
+            let inverse = radius.moderate_recip();
             let (cos, sin) = if radius > R::of(1e-15) {
                 (local.x * inverse, local.y * inverse)
             } else {
@@ -143,9 +143,9 @@ impl<R: Real> Variations<R> {
         let duals = if facet.frame() == Frame::Cartesian {
             units
         } else {
-            [units[0] * (R::ONE / scales[0]), units[1] * (R::ONE / scales[1])]
+            [units[0] * scales[0].moderate_recip(), units[1] * scales[1].moderate_recip()]
         };
-        let phi_dual = along_phi * (R::ONE / sin_theta);
+        let phi_dual = along_phi * sin_theta.moderate_recip();
 
         // A varied track meets the surface after a slightly different path. On a wire the condition
         // is that the offset from the wire be square to the direction.
@@ -157,7 +157,7 @@ impl<R: Real> Variations<R> {
         };
         let normal = if wire { facet.across(direction) } else { cross(units[0], units[1]) };
         let approach = dot(normal, direction) + dot(offset, curvature);
-        let delay = -R::ONE / approach.abs().max(R::of(NEAR_AXIS)).copysign(approach);
+        let delay = -approach.abs().max(R::of(NEAR_AXIS)).copysign(approach).moderate_recip();
 
         let mut jacobian = [[R::ZERO; 6]; 5];
         for k in 0..5 {

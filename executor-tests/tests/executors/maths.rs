@@ -2,7 +2,7 @@
 
 use navray_core::bytemuck::{bytes_of, pod_read_unaligned};
 use navray_core::{Kernel, Random, Real, View, ViewMut};
-use navray_executor_tests::maths::{Draw, Evaluate, FUNCTIONS};
+use navray_executor_tests::maths::{CountMisroundings, Draw, Evaluate, FUNCTIONS};
 
 use crate::on_every_device;
 
@@ -79,4 +79,15 @@ fn every_function_gives_the_same_bits_in_f64() {
 fn random_numbers_are_the_same_bits() {
     draws_agree::<f32>();
     draws_agree::<f64>();
+}
+
+#[test]
+fn moderate_functions_are_correctly_rounded_for_every_f32() {
+    on_every_device(|device| {
+        let (mut count, stride) = (device.zeroed(1)?, if device.is_gpu() { 1 } else { 4099 });
+        device
+            .launch(&CountMisroundings { count: count.view_mut(), stride }, (1 << 31) / stride)?;
+        assert_eq!(count.to_vec()?, [0]);
+        Ok(())
+    });
 }

@@ -64,7 +64,7 @@ impl<R: Real, L: Layout> DetectorView<'_, R, L> {
                     * R::of(7.0).mul_add(half_x + R::TWO * half_y, along.x.abs() + along.y.abs());
             }
         }
-        let inverse = R::ONE / rise;
+        let inverse = rise.moderate_recip();
         let (fraction, error) = (-offset * inverse, doubt * inverse.abs());
         let slack = R::TWO * error.mul_add(norm_l1(shift), margin);
         let (x, y, z) = (
@@ -72,7 +72,7 @@ impl<R: Real, L: Layout> DetectorView<'_, R, L> {
             fraction.mul_add(along.y, from.y),
             fraction.mul_add(along.z, from.z),
         );
-        // A chord that runs along the surface gives NaN, which rules nothing out.
+        // An endless envelope may give NaN, which rules nothing out.
         let misses = ((fraction - R::HALF).abs() > R::HALF + error)
             | (x.abs() - taper.mul_add(y, half_x) > slack)
             | (y.abs() - half_y > slack)

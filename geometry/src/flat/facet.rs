@@ -48,7 +48,7 @@ impl<R: Real> Facet<R> {
     #[inline(always)]
     pub fn curvilinear(position: Vector3<R>, direction: Vector3<R>) -> Self {
         let sin_theta = perp(direction);
-        let x_axis = if sin_theta > R::of(1e-15) {
+        let x_axis = if sin_theta > R::of(1e-14) {
             Vector3::new(-direction.y, direction.x, R::ZERO) * (R::ONE / sin_theta)
         } else {
             Vector3::y()

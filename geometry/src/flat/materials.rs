@@ -1,5 +1,7 @@
 //! The material at a point of a surface or a volume.
 
+use core::hint::cold_path;
+
 use navray_core::algebra::{Vector3, dot, perp};
 use navray_core::grid::GridCollection;
 use navray_core::{DeviceCopy, Real, Record, View};
@@ -87,6 +89,7 @@ impl<R: Real> MaterialView<'_, R> {
             return None;
         }
         if index & MAPPED != 0 {
+            cold_path();
             let coordinates = facet.coordinates(point, direction);
             index = self.maps.grid(index & !MAPPED).bin([coordinates.x, coordinates.y]);
         }
@@ -102,7 +105,7 @@ impl<R: Real> MaterialView<'_, R> {
             (thickness, dot(facet.normal(point), direction).abs())
         };
         // The floor keeps the path of a track that lies in the surface finite.
-        let path = depth / slant.max(R::of(1e-7));
+        let path = depth * slant.max(R::of(1e-7)).moderate_recip();
         (path > R::ZERO).then_some(Layer { medium, path, thickness })
     }
 

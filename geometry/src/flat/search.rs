@@ -27,7 +27,7 @@ pub const ALSO_IN_PREVIOUS_ROW: u32 = 1 << 31;
 /// Rises with phi from -1 to 3, by between 1/2 and 1 a radian, and is much cheaper.
 #[inline(always)]
 pub fn pseudo_angle<R: Real>(point: Vector3<R>) -> R {
-    let rise = point.y / (point.x.abs() + point.y.abs());
+    let rise = point.y * (point.x.abs() + point.y.abs()).moderate_recip();
     if point.x < R::ZERO { R::TWO - rise } else { rise }
 }
 

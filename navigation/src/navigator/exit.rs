@@ -1,5 +1,7 @@
 //! Where a curve leaves its volume.
 
+use core::hint::cold_path;
+
 use navray_core::Real;
 use navray_geometry::flat::{DetectorView, Layout, TubeFace, VolumeRecord};
 
@@ -38,6 +40,7 @@ impl<R: Real, L: Level<R>> Outward<'_, R, L> {
             return R::INFINITY;
         }
         if peaks || from.value >= R::ZERO && from.slope < R::ZERO {
+            cold_path();
             let turn = extremum(self, curve, from, to, band);
             if !peaks {
                 from = turn;

@@ -3,6 +3,8 @@
 //! A surface is where a level function is zero. A step turns so little that the level has at most
 //! one extremum along it, so the values and slopes at the two ends show every crossing.
 
+use core::hint::cold_path;
+
 use navray_core::Real;
 use navray_core::algebra::{Vector3, dot, norm_l1};
 use navray_geometry::flat::Facet;
@@ -43,29 +45,27 @@ pub fn root<R: Real>(
     let (span, rise) = (to.fraction - from.fraction, to.value - from.value);
     let linear = from.slope * span;
     let quadratic = rise - linear;
-    let spread = linear
-        .mul_add(linear, R::of(-4.0) * quadratic * from.value)
-        .max(R::ZERO)
-        .sqrt()
-        .copysign(rise);
+    let spread =
+        linear.mul_add(linear, R::of(-4.0) * quadratic * from.value).moderate_sqrt().copysign(rise);
     let (above, below) = if linear * rise > R::ZERO {
         (-R::TWO * from.value, linear + spread)
     } else {
         (spread - linear, R::TWO * quadratic)
     };
     let (mut low, mut high) = (from.fraction, to.fraction);
-    let mut fraction = (above / below).mul_add(span, low).clamp(low, high);
+    let mut fraction = (above * below.moderate_recip()).mul_add(span, low).clamp(low, high);
 
     // After a Newton step of Δ, the level is within `bend` (Δ / span)² / 4 of zero.
     let bend = R::of(8.0) * (quadratic.abs() + (-span).mul_add(to.slope, rise).abs());
     let mut iterations = 1;
     loop {
         let here = level.at(curve, &curve.sample(fraction));
-        let change = here.value / here.slope;
+        let change = here.value * here.slope.moderate_recip();
         let next = fraction - change;
         if bend * change * change <= band * span * span || iterations == MAX_ITERATIONS {
             return next.clamp(low, high);
         }
+        cold_path();
         if here.value * rise > R::ZERO {
             high = fraction;
         } else {
@@ -176,6 +176,7 @@ impl<'a, R: Real> FacetLevel<'a, R> {
             if !(returns || !on && turns && (from.slope > R::ZERO) != above) {
                 return nothing;
             }
+            cold_path();
             let turn = extremum(self, curve, from, to, band);
             // A dip that rounding could undo counts as none, so its crossings come in pairs.
             if (turn.value > R::ZERO) == (to.value > R::ZERO) || !on && turn.value.abs() <= band {

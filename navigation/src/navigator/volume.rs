@@ -1,5 +1,7 @@
 //! The navigator that walks a detector's volumes.
 
+use core::hint::cold_path;
+
 use navray_core::algebra::{Vector3, add_scaled, perp};
 use navray_core::{DeviceCopy, Real};
 use navray_geometry::flat::{DetectorView, Facet, Layout, NONE, Stock, TubeFace, VolumeRecord};
@@ -118,11 +120,11 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
             |(best, nearest, runner_up), index| {
                 let approach =
                     detector.approach(&detector.facet(index), curve.start(), last.shift, margin);
-                let just_left = index == self.recent[0]
-                    && approach.at_most_once
-                    && approach.earliest == R::ZERO;
+                let just_left = (index == self.recent[0])
+                    & approach.at_most_once
+                    & (approach.earliest == R::ZERO);
                 let earliest =
-                    if just_left || index == best { R::INFINITY } else { approach.earliest };
+                    if just_left | (index == best) { R::INFINITY } else { approach.earliest };
                 (
                     if earliest < nearest { index } else { best },
                     earliest.min(nearest),
@@ -222,6 +224,7 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
     #[inline(always)]
     fn prepare(&mut self, track: &mut Track<R>) -> R {
         if track.displaced && self.came_from == NONE {
+            cold_path();
             self.locate(track);
             if !track.is_alive() {
                 return R::ZERO;
@@ -248,6 +251,7 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
             fraction
         } else {
             self.goal = Goal::Wall;
+            cold_path();
             exit::from_walls(self.detector, self.volume, curve, self.band)
         };
         if !self.detector.has_surfaces(&volume) {
@@ -277,12 +281,16 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
                 return Some(if self.goal == Goal::Hit { Passage::Hit } else { Passage::NearMiss });
             }
             Goal::Entrance => {
+                cold_path();
                 let from = core::mem::replace(&mut self.came_from, NONE);
                 self.facet = detector.entrance(self.volume, from, position, heading).facet;
                 return Some(Passage::Entering);
             }
             Goal::Face(face) => detector.tube_door(self.volume, face, position),
-            Goal::Wall => detector.nearest_wall(self.volume, position, heading),
+            Goal::Wall => {
+                cold_path();
+                detector.nearest_wall(self.volume, position, heading)
+            }
         };
         if door.neighbour == NONE {
             track.stop(Status::LeftWorld);

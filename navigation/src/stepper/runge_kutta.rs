@@ -1,5 +1,7 @@
 //! The adaptive Runge-Kutta-Nyström stepper of fourth order (Abramowitz and Stegun, 25.5.20).
 
+use core::hint::cold_path;
+
 use navray_core::algebra::{Matrix3, Vector3, add_scaled, cross, dot, norm_l1};
 use navray_core::{DeviceCopy, Real};
 
@@ -89,6 +91,7 @@ impl<R: Real, F: Field<R>> Stepper<R> for RungeKutta<R, F> {
                     track.trial_step = R::TWO * size;
                 }
             } else if tries < MAX_TRIES {
+                cold_path();
                 size *= (R::TWO * self.tolerance / error)
                     .sqrt()
                     .sqrt()

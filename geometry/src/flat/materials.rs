@@ -41,7 +41,7 @@ pub struct Filling<R: Real> {
 #[non_exhaustive]
 pub struct Layer<R: Real> {
     medium: u32,
-    /// The length of the track in it, in mm.
+    /// The length of the track in it, in mm; zero if it passes beside a rod.
     pub path: R,
     /// The slab's thickness or the rod's radius, in mm.
     pub thickness: R,
@@ -98,7 +98,7 @@ impl<R: Real> MaterialView<'_, R> {
             let (sideways, sine) = facet.drift_direction(direction);
             let miss = dot(point - facet.transform.origin, sideways).abs();
             if miss >= thickness {
-                return None;
+                return Some(Layer { medium, path: R::ZERO, thickness });
             }
             (R::TWO * ((thickness - miss) * (thickness + miss)).sqrt(), sine)
         } else {
@@ -106,7 +106,7 @@ impl<R: Real> MaterialView<'_, R> {
         };
         // The floor keeps the path of a track that lies in the surface finite.
         let path = depth * slant.max(R::of(1e-7)).moderate_recip();
-        (path > R::ZERO).then_some(Layer { medium, path, thickness })
+        Some(Layer { medium, path, thickness })
     }
 
     /// What a layer is made of.

@@ -76,6 +76,9 @@ impl<R: Real> Actor<R> for SurfaceInteraction<'_, R> {
         let Some(layer) = crossed_layer(self.materials, track, crossing) else {
             return;
         };
+        if layer.path == R::ZERO {
+            return;
+        }
         let (medium, path) = (self.materials.medium(&layer), layer.path);
         let (particle, qop, sense) = (*track.particle(), track.qop(), track.sense());
 

@@ -35,7 +35,8 @@ pub struct MaterialStep<R> {
 pub struct MaterialTotals<R> {
     /// The track's length in it, in radiation lengths.
     pub path_in_x0: R,
-    /// Its plain thickness, whatever the angle, in radiation lengths.
+    /// Its plain thickness, whatever the angle, in radiation lengths. As in detray, each wire's
+    /// cell adds its rod's radius, whether or not the track touches the rod.
     pub thickness_in_x0: R,
     /// The track's length in it, in nuclear interaction lengths.
     pub path_in_l0: R,

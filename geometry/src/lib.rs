@@ -55,5 +55,5 @@ pub use model::{
     StoredGrid, Surface, SurfaceMaterial, Volume, VolumeMaterial,
 };
 #[cfg(feature = "std")]
-pub use pack::{Alignment, DeviceDetector};
+pub use pack::{Alignment, Coordinate, DeviceDetector, SurfaceGrid};
 pub use transform::Transform;

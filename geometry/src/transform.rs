@@ -99,7 +99,7 @@ impl<R: Real> Transform<R> {
 
     /// The same frame with axes that are orthonormal to the last digit, and of the same hand.
     #[cfg(feature = "std")]
-    pub(crate) fn squared_up(&self) -> Self {
+    pub fn squared_up(&self) -> Self {
         let square = Self::new(self.origin, self.z_axis, self.x_axis);
         Self { y_axis: square.y_axis * R::ONE.copysign(dot(square.y_axis, self.y_axis)), ..square }
     }

@@ -2,6 +2,7 @@
 
 mod doors;
 mod extent;
+mod inspect;
 mod materials;
 mod placement;
 mod search_grid;
@@ -13,6 +14,7 @@ use navray_core::{Jagged, Real};
 use navray_device::{Arena, ArenaBuilder, Device, GridSections, JaggedSections, Section};
 
 use self::extent::Extent;
+pub use self::inspect::{Coordinate, SurfaceGrid};
 use self::materials::MaterialSections;
 use self::placement::{Pieces, PlacementSections};
 use crate::flat::{DetectorView, Door, Layout, Stock};

@@ -100,7 +100,7 @@ impl<'a> Pieces<'a> {
 
     /// For each volume, the slices of the facets that a track in it can meet. A surface that sticks
     /// out of its own volume is listed in the others too, so that no hit is lost.
-    fn contents(&self) -> Vec<Vec<(u32, Extent)>> {
+    pub fn contents(&self) -> Vec<Vec<(u32, Extent)>> {
         let listings = |(facet, piece): (usize, &Piece<'_>)| {
             let mut listings = Vec::new();
             let own = piece.volume as usize;

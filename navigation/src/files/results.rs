@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use navray_core::Real;
-use navray_core::algebra::{Vector3, direction, norm, perp};
 use navray_core::files::FileError;
 use navray_core::table::{Cells, TableWriter};
 use navray_geometry::flat::NONE;
@@ -180,15 +179,10 @@ fn material_steps<R: Real>(cells: &mut Cells, id: u64, results: &Results<R>, tra
 }
 
 fn material_sums<R: Real>(cells: &mut Cells, start: &Start<R>, results: &Results<R>, track: usize) {
-    let heading = match (start.as_free(), start.as_bound()) {
-        (_, Some((_, bound))) => direction(bound.phi, bound.theta),
-        (free, None) => free.map_or(Vector3::zeros(), |(_, _, momentum, _)| momentum),
-    };
-    let eta = ((norm(heading) + heading.z.abs()) / perp(heading)).ln().copysign(heading.z);
     let totals = &results.material_totals[track];
     let sums =
         [totals.path_in_x0, totals.thickness_in_x0, totals.path_in_l0, totals.thickness_in_l0];
     let whole = results.outcomes[track].status().is_finished();
-    cells.integer(start.id()).reals([eta, heading.y.atan2(heading.x)]);
+    cells.integer(start.id()).reals(start.eta_and_phi());
     cells.reals(if whole { sums } else { [R::NAN; 4] }).end_row();
 }

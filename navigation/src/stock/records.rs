@@ -1,6 +1,6 @@
 //! A track's start and end, as buffers hold them.
 
-use navray_core::algebra::{Vector2, Vector3, direction, norm};
+use navray_core::algebra::{Vector2, Vector3, direction, norm, perp};
 use navray_core::{Real, Record};
 use navray_geometry::flat::{DetectorView, Layout, NONE};
 
@@ -63,6 +63,15 @@ impl<R: Real> Start<R> {
         let [loc0, loc1, phi, theta, qop, time, ..] = self.values;
         (self.is_bound != 0)
             .then_some((self.surface, BoundParameters { loc0, loc1, phi, theta, qop, time }))
+    }
+
+    /// The pseudorapidity and the azimuth of its direction.
+    pub fn eta_and_phi(&self) -> [R; 2] {
+        let [_, _, phi, theta, px, py, pz, _] = self.values;
+        let heading =
+            if self.is_bound != 0 { direction(phi, theta) } else { Vector3::new(px, py, pz) };
+        let eta = ((norm(heading) + heading.z.abs()) / perp(heading)).ln().copysign(heading.z);
+        [eta, heading.y.atan2(heading.x)]
     }
 
     /// The same start in another precision.

@@ -122,7 +122,8 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub(super) fn check(&self, surface_count: u32) -> Result<(), PropagationError> {
+    /// Whether each value is in its range, for a detector with this many surfaces.
+    pub fn check(&self, surface_count: u32) -> Result<(), PropagationError> {
         let within = |setting, value: f64, low: f64, high: f64| match (low..=high).contains(&value)
         {
             true => Ok(()),

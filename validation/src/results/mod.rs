@@ -5,6 +5,7 @@ mod material;
 mod navigation;
 mod residuals;
 
+pub(crate) use faults::kind_name;
 pub use faults::{Fault, FaultKind, FaultyTrack, TracePoint};
 pub use material::{MaterialReport, MaterialRow};
 pub use navigation::{Counts, NavigationReport};

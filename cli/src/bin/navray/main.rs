@@ -6,6 +6,7 @@ mod commands;
 mod detector;
 mod options;
 mod progress;
+mod report;
 mod summary;
 mod tracks;
 

@@ -70,10 +70,14 @@ impl Summary {
     }
 
     /// Adds the verdict of a validation. A failure makes the exit status 1.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no command validates yet"))]
     pub fn with_verdict(mut self, passed: bool) -> Self {
         self.failed |= !passed;
         self.with("passed", passed)
+    }
+
+    /// The wording of a fact, if there is such a fact.
+    pub fn text_of(&self, key: &str) -> Option<&str> {
+        self.facts.iter().find(|fact| fact.key == key).map(|fact| fact.text.as_str())
     }
 
     pub fn exit_code(&self) -> ExitCode {

@@ -9,7 +9,7 @@ use clap::{ArgGroup, Args};
 use navray::core::Real;
 use navray::navigation::files::{Content, ResultWriter, TrackReader};
 use navray::navigation::generator::{Momentum, Polar, TrackGenerator, Values};
-use navray::navigation::{Propagator, Settings, Tally, Tracks};
+use navray::navigation::{Propagator, Results, Settings, Tally, Tracks};
 
 use crate::options::{Common, numbers};
 use crate::progress::Progress;
@@ -109,11 +109,12 @@ impl Source {
 pub type Wanted<'a> = (&'static str, Content, Option<&'a Path>);
 
 /// Propagates all the tracks of `source` into the files, with `prepare` applied to each batch.
-/// `covariances` says whether the tracks have them after that.
+/// `covariances` says whether the tracks have them after that. `observe` sees each batch's results.
 pub fn stream<R: Real>(
     propagator: &Propagator<R>,
     mut source: Source,
     prepare: impl Fn(&mut Tracks<R>),
+    mut observe: impl FnMut(&Tracks<R>, &Results<R>),
     covariances: bool,
     files: &[Wanted<'_>],
     common: &Common,
@@ -134,6 +135,7 @@ pub fn stream<R: Real>(
     };
     propagator.stream(next, |tracks, results| {
         writers.iter_mut().try_for_each(|writer| writer.append(&tracks, &results))?;
+        observe(&tracks, &results);
         tally.add(&tracks.starts, &results.outcomes);
         progress.advance(tracks.starts.len() as u64);
         Ok(())

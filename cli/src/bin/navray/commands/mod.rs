@@ -2,6 +2,7 @@
 
 mod bench;
 mod convert;
+mod draw;
 mod info;
 mod propagate;
 mod scan;
@@ -22,6 +23,8 @@ pub enum Command {
     /// Check a detector, and the way tracks go through it
     #[command(subcommand)]
     Validate(Box<validate::Check>),
+    /// Draw a detector with tracks, or a volume's grid, as SVG or PNG
+    Draw(Box<draw::Arguments>),
     /// Write a detector as detray JSON files
     Convert(convert::Arguments),
     /// Describe a detector, a file, or this machine's devices
@@ -36,6 +39,7 @@ impl Command {
             Self::Propagate(arguments) => propagate::run(&arguments, common),
             Self::Scan(scan) => scan::run(&scan, common),
             Self::Validate(check) => validate::run(&check, common),
+            Self::Draw(arguments) => draw::run(&arguments, common),
             Self::Convert(arguments) => convert::run(&arguments),
             Self::Info(arguments) => info::run(&arguments, common),
             Self::Bench(arguments) => bench::run(arguments, common),

@@ -186,7 +186,7 @@ fn propagate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<
         ("material_steps", Content::MaterialSteps, output.material_steps.as_deref()),
         ("material_totals", Content::MaterialScan, output.material_totals.as_deref()),
     ];
-    tracks::stream(&propagator, source, prepare, covariances, &files, common)
+    tracks::stream(&propagator, source, prepare, |_, _| (), covariances, &files, common)
 }
 
 impl Physics {

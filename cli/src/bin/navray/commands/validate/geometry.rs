@@ -1,0 +1,70 @@
+//! `navray validate geometry`: checks that the volumes fit together and hold their surfaces.
+
+use clap::Args;
+use navray::validation::report::Page;
+use navray::validation::{Finding, GeometryCheck, GeometryReport, validate_geometry};
+use serde_json::{Value, json};
+
+use crate::detector::DetectorArgument;
+use crate::report::ReportArgument;
+use crate::summary::Summary;
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    detector: DetectorArgument,
+    /// Things nearer than this are in one place
+    #[arg(long, value_name = "MM", default_value_t = GeometryCheck::default().tolerance)]
+    tolerance: f64,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    /// List every finding, and not just the worst of each kind in each volume
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    report: ReportArgument,
+}
+
+pub fn run(arguments: &Arguments) -> anyhow::Result<Summary> {
+    let (page, detector) = (arguments.report.create()?, arguments.detector.open()?);
+    let mut check = GeometryCheck::default();
+    (check.tolerance, check.strict) = (arguments.tolerance, arguments.strict);
+    let report = validate_geometry(&detector, &check)?;
+
+    let mut summary = Summary::default()
+        .with("detector", detector.name())
+        .with("volumes", detector.volumes().len())
+        .with("surfaces", detector.surface_count())
+        .with("faults", report.faults.len())
+        .with("warnings", report.warnings.len());
+    for (key, findings) in [("fault_list", &report.faults), ("warning_list", &report.warnings)] {
+        let records: Vec<_> = findings.iter().map(record).collect();
+        summary = summary.with_text(key, records, lines(findings, arguments.all).join("\n"));
+    }
+    page.finish(summary.with_verdict(report.passed()), || Page::geometry(&detector, &report))
+}
+
+fn lines(findings: &[Finding], all: bool) -> Vec<String> {
+    if all {
+        return findings.iter().map(Finding::to_string).collect();
+    }
+    let lines = GeometryReport::groups(findings).into_iter().map(|group| match group.count {
+        1 => group.worst.to_string(),
+        count => format!("{} (the worst of {count} in this volume)", group.worst),
+    });
+    lines.collect()
+}
+
+fn record(finding: &Finding) -> Value {
+    json!({
+        "kind": finding.defect.name(),
+        "volume": finding.volume,
+        "volume_name": finding.volume_name,
+        "surface_index": finding.surface,
+        "place_in_volume": finding.place,
+        "position_mm": <[f64; 3]>::from(finding.position),
+        "size_mm": finding.size,
+        "explanation": finding.explanation(),
+    })
+}

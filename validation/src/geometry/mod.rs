@@ -1,0 +1,132 @@
+//! Checks that a detector's volumes fit together and hold their surfaces.
+
+mod contents;
+pub(crate) mod contour;
+mod findings;
+pub(crate) mod outline;
+mod overlaps;
+mod portals;
+mod region;
+
+use navray_geometry::Detector;
+use rayon::prelude::*;
+
+pub use self::findings::{Defect, Finding, FindingGroup, GeometryReport};
+use self::outline::Outlines;
+use self::region::{Point, Region};
+
+/// The settings of [`validate_geometry`]. Start from `GeometryCheck::default()`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GeometryCheck {
+    /// Things nearer than this are in one place; 0.001 mm by default.
+    pub tolerance: f64,
+    /// Whether warnings count as faults.
+    pub strict: bool,
+}
+
+impl Default for GeometryCheck {
+    fn default() -> Self {
+        Self { tolerance: 1e-3, strict: false }
+    }
+}
+
+/// A tolerance that rounding would swamp, or that would hide whole volumes.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[error("the tolerance must be from 0.000001 to 1 mm, but is {0:?}")]
+pub struct BadTolerance(f64);
+
+/// Looks for portals that leave gaps or do not pair up, volumes that overlap, and surfaces that
+/// stick out of their volumes. It needs no tracks, and takes any shapes.
+///
+/// ```
+/// use navray_geometry::builtin::ToyDetector;
+/// use navray_validation::{Defect, GeometryCheck, validate_geometry};
+///
+/// let toy = ToyDetector::default().build()?;
+/// assert!(validate_geometry(&toy, &GeometryCheck::default())?.passed());
+///
+/// let mut broken = toy.into_builder();
+/// let mut masks = broken.volumes[0].surfaces.iter_mut().flat_map(|surface| &mut surface.masks);
+/// masks.find(|mask| mask.neighbour.is_some()).unwrap().neighbour = None;
+/// let report = validate_geometry(&broken.build()?, &GeometryCheck::default())?;
+/// assert!(matches!(report.faults[0].defect, Defect::WrongLink { target: None, .. }));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn validate_geometry(
+    detector: &Detector,
+    check: &GeometryCheck,
+) -> Result<GeometryReport, BadTolerance> {
+    let GeometryCheck { tolerance, strict } = *check;
+    if !(1e-6..=1.0).contains(&tolerance) {
+        return Err(BadTolerance(tolerance));
+    }
+    let outlines = Outlines::of(detector);
+    let survey =
+        Survey { detector, regions: Region::all(detector, &outlines), outlines, tolerance };
+    let of_volume = |region: &Region| {
+        let mut found = Worst::default();
+        survey.check_portals(region, &mut found);
+        survey.check_overlaps(region, &mut found);
+        survey.check_contents(region, &mut found);
+        found.0.into_iter().map(|spot| survey.finding(spot))
+    };
+    let mut findings: Vec<_> = survey.regions.par_iter().flat_map_iter(of_volume).collect();
+
+    // A wrong link makes the portal that faces it one-way, through no fault of that portal's.
+    let wrong = findings.iter().filter(|found| matches!(found.defect, Defect::WrongLink { .. }));
+    let wrong: Vec<_> = wrong.map(|found| found.surface).collect();
+    findings.retain(
+        |found| !matches!(found.defect, Defect::OneWay { facing, .. } if wrong.contains(&facing)),
+    );
+    findings.sort_by_key(|found| (found.defect, found.surface));
+    let (faults, warnings) =
+        findings.into_iter().partition(|found| strict || found.defect.is_fault());
+    Ok(GeometryReport { faults, warnings, tolerance })
+}
+
+/// What all the checks share.
+struct Survey<'a> {
+    detector: &'a Detector,
+    outlines: Outlines,
+    regions: Vec<Region>,
+    tolerance: f64,
+}
+
+impl Survey<'_> {
+    fn near(&self, point: Point) -> impl Iterator<Item = &Region> {
+        self.regions.iter().filter(move |region| region.is_near(point, self.tolerance))
+    }
+
+    fn finding(&self, Spot { defect, surface, position, size }: Spot) -> Finding {
+        let (volume, place) =
+            self.detector.place_of(surface).expect("it is the detector's surface");
+        let volume_name = self.detector.volumes()[volume].name.clone();
+        Finding { defect, volume: volume as u32, volume_name, surface, place, position, size }
+    }
+}
+
+/// A defect at one point.
+#[derive(Clone, Copy)]
+struct Spot {
+    defect: Defect,
+    surface: u32,
+    position: Point,
+    size: f64,
+}
+
+/// The worst spot of each defect of each surface. A surface's spots come one after another.
+#[derive(Default)]
+struct Worst(Vec<Spot>);
+
+impl Worst {
+    fn add(&mut self, spot: Spot) {
+        let mut own = self.0.iter_mut().rev().take_while(|known| known.surface == spot.surface);
+        match own.find(|known| known.defect == spot.defect) {
+            // Among equals the first stays, whatever the rounding.
+            Some(known) if spot.size > known.size + 1e-9 => *known = spot,
+            Some(_) => {}
+            None => self.0.push(spot),
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Whether two volumes share room.
+
+use super::region::{Point, Region};
+use super::{Defect, Spot, Survey, Worst};
+
+impl Survey<'_> {
+    /// Compares `region` with the volumes that follow it.
+    pub(super) fn check_overlaps(&self, region: &Region, found: &mut Worst) {
+        let later = &self.regions[region.index as usize + 1..];
+        for other in later.iter().filter(|other| region.may_overlap(other, self.tolerance)) {
+            let deepest = match (region.tube, other.tube) {
+                (Some(own), Some(other)) => Some(of_tubes(own, other)),
+                _ => (self.intrusions(region, other).chain(self.intrusions(other, region)))
+                    .max_by(|a, b| a.1.total_cmp(&b.1)),
+            };
+            let Some((position, size)) = deepest.filter(|&(_, size)| size > self.tolerance) else {
+                continue;
+            };
+            let walls = region.walls.iter().map(|wall| (wall.distance(position), wall.surface));
+            if let Some((_, surface)) = walls.min_by(|a, b| a.0.total_cmp(&b.0)) {
+                found.add(Spot {
+                    defect: Defect::Overlap { other: other.index },
+                    surface,
+                    position,
+                    size,
+                });
+            }
+        }
+    }
+
+    /// Points of `guest`, each with how deep it lies in `host`.
+    fn intrusions(&self, guest: &Region, host: &Region) -> impl Iterator<Item = (Point, f64)> {
+        guest.walls.iter().flat_map(move |wall| {
+            let on_wall = host.probes(&wall.outline, &wall.outline.skeleton(), &wall.transform);
+            let on_wall = on_wall.into_iter().map(|point| (point, host.depth(point))).filter(
+                move |&(point, depth)| {
+                    depth > self.tolerance && guest.is_bounded_at(wall, point, self.tolerance)
+                },
+            );
+            // Volumes that coincide have no wall inside one another.
+            let lattice = wall.outline.lattice(self.tolerance).into_iter().step_by(4);
+            let inner = lattice.map(move |sample| guest.behind(wall, wall.place(sample).at));
+            on_wall
+                .chain(inner.map(move |point| (point, host.depth(point).min(guest.depth(point)))))
+        })
+    }
+}
+
+/// The middle of what two tubes share, and its lesser extent, which is negative if they are apart.
+fn of_tubes(one: [[f64; 2]; 2], other: [[f64; 2]; 2]) -> (Point, f64) {
+    let [radii, z] = [0, 1].map(|i| [one[i][0].max(other[i][0]), one[i][1].min(other[i][1])]);
+    let middle = Point::new(radii[0].midpoint(radii[1]), 0.0, z[0].midpoint(z[1]));
+    (middle, (radii[1] - radii[0]).min(z[1] - z[0]))
+}

@@ -1,0 +1,212 @@
+//! The room that a volume's portals enclose. It shares nothing with the navigator's search.
+
+use std::sync::{Arc, LazyLock};
+
+use navray_core::algebra::{Vector3, dot, norm, perp, perp_squared, unit};
+use navray_geometry::{Detector, Enclosure, Transform};
+
+use super::outline::{Outline, Outlines, Sample};
+
+pub(super) type Point = Vector3<f64>;
+
+/// One mask of a portal.
+pub(super) struct Wall {
+    pub surface: u32,
+    pub neighbour: Option<u32>,
+    pub transform: Transform,
+    pub outline: Arc<Outline>,
+    /// 1 if the outside is along a plane's normal or away from a cylinder's axis, or else -1.
+    outward: f64,
+}
+
+impl Wall {
+    pub fn distance(&self, point: Point) -> f64 {
+        let local = self.transform.to_local(point);
+        let foot = self.outline.foot(local);
+        norm(local - foot).hypot(self.outline.shape.excess(foot).max(0.0))
+    }
+
+    /// The unit vector out of the volume.
+    pub fn normal(&self, point: Point) -> Point {
+        let local = match self.outline.shape.radius() {
+            Some(_) => unit(self.transform.to_local(point).xy().push(0.0)),
+            None => Vector3::z(),
+        };
+        self.transform.vector_to_global(local) * self.outward
+    }
+
+    /// A sample of the outline in global coordinates.
+    pub fn place(&self, Sample { at, within }: Sample) -> Sample {
+        Sample { at: self.transform.to_global(at), within: self.transform.to_global(within) }
+    }
+
+    /// The multiples of `step` that lead from `start` to the unbounded surface.
+    fn crossings(&self, start: Point, step: Point) -> impl Iterator<Item = f64> + use<> {
+        let (start, step) = (self.transform.to_local(start), self.transform.vector_to_local(step));
+        let roots = match self.outline.shape.radius() {
+            None => [-start.z / step.z, f64::NAN],
+            Some(radius) => {
+                let nearest = -start.xy().dot(&step.xy()) / perp_squared(step);
+                let half_chord = (radius * radius - perp_squared(start + step * nearest)).sqrt();
+                [-half_chord, half_chord].map(|offset| nearest + offset / perp(step))
+            }
+        };
+        roots.into_iter().filter(|root| root.is_finite())
+    }
+}
+
+/// Where a ray meets a region's boundary.
+pub(super) struct Meeting {
+    pub distance: f64,
+    pub from_inside: bool,
+}
+
+pub(super) struct Region {
+    pub index: u32,
+    /// In the order in which they count.
+    pub walls: Vec<Wall>,
+    /// The radii and the ends, if it is a tube.
+    pub tube: Option<[[f64; 2]; 2]>,
+    /// The lowest and the highest corner of a box around it.
+    corners: [Point; 2],
+}
+
+impl Region {
+    pub fn all(detector: &Detector, outlines: &Outlines) -> Vec<Self> {
+        (0..detector.volumes().len()).map(|index| Self::of(detector, index, outlines)).collect()
+    }
+
+    fn of(detector: &Detector, index: usize, outlines: &Outlines) -> Self {
+        let enclosure = &detector.enclosures()[index];
+        let mut walls = Vec::new();
+        for (number, (place, portal)) in detector.volumes()[index].portals().enumerate() {
+            let transform = portal.transform.squared_up();
+            let outward = match enclosure {
+                Enclosure::Tube { faces, .. } => {
+                    let face = faces.iter().position(|face| face.contains(&place));
+                    let side = if matches!(face, Some(0 | 2)) { -1.0 } else { 1.0 };
+                    side * transform.z_axis.z.signum()
+                }
+                Enclosure::Walled { outward, .. } => outward[number].into(),
+                _ => unreachable!("a volume is a tube or has walls"),
+            };
+            walls.extend(portal.masks.iter().map(|mask| Wall {
+                surface: detector.surface_index(index, place),
+                neighbour: mask.neighbour,
+                transform,
+                outline: outlines.get(&mask.shape).clone(),
+                outward,
+            }));
+        }
+        let vertices = walls.iter().flat_map(|wall| {
+            wall.outline.shape.hull().vertices().map(|vertex| wall.transform.to_global(vertex))
+        });
+        let corners =
+            [vertices.clone().reduce(|a, b| a.inf(&b)), vertices.reduce(|a, b| a.sup(&b))];
+        let tube = match *enclosure {
+            Enclosure::Tube { radii, z, .. } => Some([radii, z]),
+            _ => None,
+        };
+        Self { index: index as u32, walls, tube, corners: corners.map(Option::unwrap_or_default) }
+    }
+
+    /// Whether `point` may be within `margin` of the region.
+    pub fn is_near(&self, point: Point, margin: f64) -> bool {
+        (self.corners[0] - point).max().max((point - self.corners[1]).max()) <= margin
+    }
+
+    /// Whether the two may share more than `margin` in every direction.
+    pub fn may_overlap(&self, other: &Self, margin: f64) -> bool {
+        let ([low, high], [other_low, other_high]) = (self.corners, other.corners);
+        (high.inf(&other_high) - low.sup(&other_low)).min() > margin
+    }
+
+    /// The distance from `point` to the boundary; negative outside.
+    pub fn depth(&self, point: Point) -> f64 {
+        let Some([radii, z]) = self.tube else {
+            let distances = self.walls.iter().map(|wall| wall.distance(point));
+            let distance = distances.fold(f64::INFINITY, f64::min);
+            return if self.surrounds(point) { distance } else { -distance };
+        };
+        let hole = if radii[0] > 0.0 { perp(point) - radii[0] } else { f64::INFINITY };
+        let across = hole.min(radii[1] - perp(point));
+        let along = (point.z - z[0]).min(z[1] - point.z);
+        if across.max(along) < 0.0 { -across.hypot(along) } else { across.min(along) }
+    }
+
+    /// Rays in all directions vote, so that neither a gap nor a portal that is too large misleads.
+    fn surrounds(&self, point: Point) -> bool {
+        const RAYS: u32 = 24;
+        const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
+        static DIRECTIONS: LazyLock<Vec<Point>> = LazyLock::new(|| {
+            let direction = |ray: f64| {
+                let z = 1.0 - (2.0 * ray + 1.0) / f64::from(RAYS);
+                navray_core::algebra::direction(GOLDEN_ANGLE * (ray + 0.5), z.acos())
+            };
+            (0..RAYS).map(f64::from).map(direction).collect()
+        });
+        if !self.is_near(point, 0.0) {
+            return false;
+        }
+        let (mut inside, mut outside) = (0, 0);
+        for meeting in DIRECTIONS.iter().filter_map(|&ray| self.first_wall(point, ray, 0.0)) {
+            *(if meeting.from_inside { &mut inside } else { &mut outside }) += 1;
+        }
+        4 * inside >= RAYS && inside > 8 * outside
+    }
+
+    /// The first wall along a ray, beyond the distance `skip`.
+    pub fn first_wall(&self, start: Point, direction: Point, skip: f64) -> Option<Meeting> {
+        let hits = self.walls.iter().flat_map(|wall| {
+            let on_mask = move |&distance: &f64| {
+                distance > skip
+                    && wall.outline.holds(wall.transform.to_local(start + direction * distance))
+            };
+            wall.crossings(start, direction).filter(on_mask).map(move |distance| (distance, wall))
+        });
+        let (distance, wall) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let from_inside = dot(wall.normal(start + direction * distance), direction) > 0.0;
+        Some(Meeting { distance, from_inside })
+    }
+
+    /// Halfway from a point of `wall` to the opposite side.
+    pub fn behind(&self, wall: &Wall, point: Point) -> Point {
+        let inward = -wall.normal(point);
+        let far_side = self.first_wall(point, inward, 1e-6).map(|meeting| meeting.distance);
+        point + inward * 0.5 * far_side.unwrap_or(0.01 * norm(self.corners[1] - self.corners[0]))
+    }
+
+    /// Whether a point of `wall` bounds the region, as it does unless the wall is too large.
+    pub fn is_bounded_at(&self, wall: &Wall, point: Point, tolerance: f64) -> bool {
+        match self.tube {
+            Some(_) => self.depth(point) >= -tolerance,
+            None => self.surrounds(self.behind(wall, point)),
+        }
+    }
+
+    /// Points of a shape, in global coordinates, that include its corners and the middle of each
+    /// stretch of its `lines` between this region's walls. So no stretch inside or outside goes
+    /// unseen, however short.
+    pub fn probes(
+        &self,
+        outline: &Outline,
+        lines: &[[Point; 2]],
+        transform: &Transform,
+    ) -> Vec<Point> {
+        let (mut probes, mut cuts) = (Vec::new(), Vec::new());
+        for &[from, to] in lines {
+            let (start, step) = (transform.to_global(from), transform.vector_to_global(to - from));
+            let crossings = self.walls.iter().flat_map(|wall| wall.crossings(start, step));
+            cuts.clear();
+            cuts.extend(crossings.filter(|cut| (0.0..1.0).contains(cut)).chain([0.0, 1.0]));
+            cuts.sort_by(f64::total_cmp);
+            cuts.dedup();
+            let parts = cuts.windows(2).map(|pair| 0.5 * (pair[0] + pair[1])).chain([0.0, 1.0]);
+            let feet = parts.map(|part| outline.foot(from.lerp(&to, part)));
+            probes.extend(
+                feet.filter(|&foot| outline.holds(foot)).map(|foot| transform.to_global(foot)),
+            );
+        }
+        probes
+    }
+}

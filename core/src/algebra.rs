@@ -93,3 +93,56 @@ pub fn product<R: Real, const ROWS: usize, const INNER: usize, const COLUMNS: us
     }
     result
 }
+
+/// `map * symmetric * mapᵀ`, as a covariance changes under a linear map. It is exactly symmetric.
+#[inline(always)]
+pub fn similarity<R: Real, const ROWS: usize, const INNER: usize>(
+    map: &SMatrix<R, ROWS, INNER>,
+    symmetric: &SMatrix<R, INNER, INNER>,
+) -> SMatrix<R, ROWS, ROWS> {
+    let mut result = product(&product(map, symmetric), &map.transpose());
+    for column in 0..ROWS {
+        for row in 0..column {
+            result.data.0[row][column] = result.data.0[column][row];
+        }
+    }
+    result
+}
+
+/// The X of `symmetric * X = right`, or `None` unless `symmetric` is finite and positive definite.
+/// It reads the lower triangle and factors it as L D Lᵀ, so the rows' units do not matter.
+#[inline(always)]
+pub fn solve_definite<R: Real, const SIZE: usize, const COLUMNS: usize>(
+    symmetric: &SMatrix<R, SIZE, SIZE>,
+    right: &SMatrix<R, SIZE, COLUMNS>,
+) -> Option<SMatrix<R, SIZE, COLUMNS>> {
+    // Column k becomes that of L below the diagonal, and 1/D on it.
+    let (mut factors, mut definite) = (symmetric.data.0, true);
+    for k in 0..SIZE {
+        let pivot = factors[k][k];
+        definite &= pivot >= R::MIN_POSITIVE && pivot.is_finite();
+        factors[k][k] = R::ONE / pivot;
+        for column in k + 1..SIZE {
+            let ratio = factors[k][column] * factors[k][k];
+            for row in column..SIZE {
+                factors[column][row] = (-ratio).mul_add(factors[k][row], factors[column][row]);
+            }
+            factors[k][column] = ratio;
+        }
+    }
+    let mut solution = *right;
+    for x in &mut solution.data.0 {
+        for k in 0..SIZE {
+            for row in k + 1..SIZE {
+                x[row] = (-factors[k][row]).mul_add(x[k], x[row]);
+            }
+        }
+        for k in (0..SIZE).rev() {
+            x[k] *= factors[k][k];
+            for row in k + 1..SIZE {
+                x[k] = (-factors[k][row]).mul_add(x[row], x[k]);
+            }
+        }
+    }
+    definite.then_some(solution)
+}

@@ -1,5 +1,7 @@
 //! Rows of different lengths in one flat array.
 
+use core::ops::Range;
+
 use crate::{DeviceCopy, Pod, View, ViewMut};
 
 /// Read-only rows: row `i` is `items[offsets[i]..offsets[i + 1]]`.
@@ -26,7 +28,14 @@ impl<'a, T: Pod> JaggedView<'a, T> {
     #[inline(always)]
     #[track_caller]
     pub fn row(self, row: u32) -> View<'a, T> {
-        self.items.slice(self.offsets.at(row)..self.offsets.at(row + 1))
+        self.items.slice(self.range(row))
+    }
+
+    /// Where a row lies in `items`, and so in any array with one element for each item.
+    #[inline(always)]
+    #[track_caller]
+    pub fn range(self, row: u32) -> Range<u32> {
+        self.offsets.at(row)..self.offsets.at(row + 1)
     }
 }
 

@@ -18,6 +18,8 @@ use std::{env, fs, io};
 const STORED_PTX: &str = "ptx/kernels.ptx.gz";
 #[cfg(feature = "compile")]
 const TARGET: &str = "nvptx64-nvidia-cuda";
+#[cfg(feature = "compile")]
+const SHARED_TARGET_DIR: &str = "NAVRAY_PTX_TARGET_DIR";
 /// For every crate of the GPU build. The driver compiles sm_70 for any later GPU too.
 const RUSTFLAGS: [&str; 1] = ["-Ctarget-cpu=sm_70"];
 /// For the crate with the kernels. `navray_entries` turns its entry points on, and not those of
@@ -91,6 +93,9 @@ pub fn use_stored() {
 
 /// Compiles the crate's library for the GPU, without its default features, and makes its kernels
 /// use the result. If that fails, so does the build, with the cause.
+///
+/// Crates and profiles share their GPU dependencies if `NAVRAY_PTX_TARGET_DIR` is the absolute path
+/// of a folder for them.
 #[cfg(feature = "compile")]
 pub fn compile() {
     let fingerprint = fingerprint();
@@ -100,11 +105,16 @@ pub fn compile() {
     println!("cargo::rerun-if-env-changed={}", nested_build::RUST_SRC);
     let (folder, out) = (variable("CARGO_MANIFEST_DIR"), variable("OUT_DIR"));
     let path = out.join("kernels.ptx.gz");
-    match nested_build::build(&folder, &out.join("target"), Some(&fingerprint), &path) {
+    let target_dir = env::var_os(SHARED_TARGET_DIR).map_or(out.join("target"), PathBuf::from);
+    match nested_build::build(&folder, &target_dir, Some(&fingerprint), &path) {
         Ok(sources) => {
             sources.iter().for_each(|source| println!("cargo::rerun-if-changed={source}"))
         }
-        Err(cause) => cause.to_string().lines().for_each(|line| println!("cargo::error={line}")),
+        Err(cause) => {
+            cause.to_string().lines().for_each(|line| println!("cargo::error={line}"));
+            // Cargo shows the compiler's messages only if the script itself fails.
+            std::process::exit(1);
+        }
     }
     println!("cargo::rustc-env=NAVRAY_PTX={}", path.display());
 }

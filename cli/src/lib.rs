@@ -13,6 +13,8 @@
 #![cfg_attr(not(feature = "std"), no_std)]
 #![forbid(unsafe_code)]
 
+pub mod prelude;
+
 pub use navray_core as core;
 pub use navray_device as device;
 pub use navray_device::kernels;

@@ -1,8 +1,21 @@
-//! Jagged rows that a launch fills.
+//! Jagged rows that a launch reads or fills.
 
-use navray_core::{Jagged, JaggedViewMut, Pod};
+use navray_core::{Jagged, JaggedView, JaggedViewMut, Pod};
 
 use crate::{Buffer, Device, DeviceError, HostBuffer};
+
+/// Read-only rows on a device.
+pub struct DeviceJagged<T> {
+    offsets: Buffer<u32>,
+    items: Buffer<T>,
+}
+
+impl<T: Pod> DeviceJagged<T> {
+    /// A view for kernels to read.
+    pub fn view(&self) -> JaggedView<'_, T> {
+        JaggedView { offsets: self.offsets.view(), items: self.items.view() }
+    }
+}
 
 /// Rows on a device, each with its own capacity. A row that runs out of room is never cut
 /// silently: reading it gives the room that it needed.
@@ -26,6 +39,14 @@ pub fn offsets_of(capacities: impl IntoIterator<Item = u32>) -> Result<Vec<u32>,
 }
 
 impl Device {
+    /// A copy of `rows`.
+    pub fn upload_jagged<T: Pod>(&self, rows: &Jagged<T>) -> Result<DeviceJagged<T>, DeviceError> {
+        Ok(DeviceJagged {
+            offsets: self.upload(rows.offsets())?,
+            items: self.upload(rows.items())?,
+        })
+    }
+
     /// Empty rows with these capacities.
     pub fn jagged_buffer<T: Pod>(
         &self,

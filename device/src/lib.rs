@@ -70,7 +70,7 @@ pub use {
     device::{Device, DeviceChoice},
     error::DeviceError,
     grid::GridBuffer,
-    jagged::JaggedBuffer,
+    jagged::{DeviceJagged, JaggedBuffer},
     launch::Launch,
 };
 

@@ -34,6 +34,21 @@ impl<R: Real> Curve<R> {
         Self { start, terms, length, inverse_length: length.moderate_recip() }
     }
 
+    /// The cubic that goes from `start` to `start + shift` in `length` mm, with the track's
+    /// `directions` at the two ends. It strays from a circle of radius ρ by length⁴ / (384 ρ³).
+    #[inline(always)]
+    pub fn between(
+        start: Vector3<R>,
+        shift: Vector3<R>,
+        directions: [Vector3<R>; 2],
+        length: R,
+    ) -> Self {
+        let [first, last] = directions;
+        let (bend, turn) = (add_scaled(shift, -length, first), (last - first) * length);
+        let cubic = add_scaled(turn, -R::TWO, bend);
+        Self::new(start, length, [first * length, bend - cubic, cubic, Vector3::zeros()])
+    }
+
     /// Where it begins.
     #[inline(always)]
     pub fn start(&self) -> Vector3<R> {

@@ -27,6 +27,11 @@ impl<R: Real> BoundParameters<R> {
     pub fn vector(&self) -> Vector6<R> {
         Vector6::new(self.loc0, self.loc1, self.phi, self.theta, self.qop, self.time)
     }
+
+    /// The same in another precision.
+    pub fn cast<S: Real>(&self) -> BoundParameters<S> {
+        self.vector().map(|value| S::of(value.to_f64())).into()
+    }
 }
 
 impl<R: Real> From<Vector6<R>> for BoundParameters<R> {

@@ -93,13 +93,15 @@ impl<R: Real> Track<R> {
         track
     }
 
-    /// A track on a detector's surface. Actors see that surface first.
+    /// A track on a surface, where its covariance is too. Actors see a detector's surface first,
+    /// but not an [unbounded](Facet::unbounded) one.
     #[inline(always)]
     pub fn bound(particle: Particle<R>, facet: &Facet<R>, parameters: &BoundParameters<R>) -> Self {
         let direction = direction(parameters.phi, parameters.theta);
         let position = facet.point(Vector2::new(parameters.loc0, parameters.loc1), direction);
-        Self::new(particle, position, direction, parameters.qop, parameters.time)
-            .starting_on(facet.surface())
+        let mut track = Self::new(particle, position, direction, parameters.qop, parameters.time);
+        track.transport.variations = Variations::on(facet, position, direction);
+        track.starting_on(facet.surface())
     }
 
     #[inline(always)]

@@ -43,6 +43,13 @@ impl<R: Real> Facet<R> {
         }
     }
 
+    /// The line through `point` along z. There `loc0` is a track's transverse impact parameter, and
+    /// `loc1` its longitudinal one.
+    #[inline(always)]
+    pub fn perigee(point: Vector3<R>) -> Self {
+        Self::unbounded(Frame::Line, Transform::at(point), R::ZERO)
+    }
+
     /// The plane through `position` that is square to the unit vector `direction`. Its x axis is
     /// along z × `direction`, or along global y if that vanishes.
     #[inline(always)]

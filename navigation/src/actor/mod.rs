@@ -1,5 +1,5 @@
 //! Actors watch a track and may change it. A tuple of actors is an actor that runs them in order,
-//! and an `Option` is one that may be absent.
+//! an `Option` is one that may be absent, and `&mut` lends one to a chain.
 
 mod aborters;
 pub(crate) mod recorder;
@@ -41,6 +41,28 @@ pub trait Actor<R: Real> {
 }
 
 impl<R: Real> Actor<R> for () {}
+
+impl<R: Real, A: Actor<R>> Actor<R> for &mut A {
+    #[inline(always)]
+    fn wants_portals(&self) -> bool {
+        A::wants_portals(self)
+    }
+
+    #[inline(always)]
+    fn before_step(&mut self, track: &mut Track<R>) {
+        A::before_step(self, track);
+    }
+
+    #[inline(always)]
+    fn after_step(&mut self, track: &mut Track<R>, distance: R) {
+        A::after_step(self, track, distance);
+    }
+
+    #[inline(always)]
+    fn at_surface(&mut self, track: &mut Track<R>, crossing: &Crossing<R>) {
+        A::at_surface(self, track, crossing);
+    }
+}
 
 impl<R: Real, A: Actor<R>> Actor<R> for Option<A> {
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! Which volume holds a point.
 
 use navray_core::Real;
-use navray_core::algebra::{Vector3, add_scaled, dot, perp};
+use navray_core::algebra::{Vector3, add_scaled, dot, norm_l1, perp};
 use navray_core::grid::Bounds;
 
 use super::{DetectorView, Layout, NONE};
@@ -10,6 +10,9 @@ impl<R: Real, L: Layout> DetectorView<'_, R, L> {
     /// The volume that holds `point`, or else the nearest one within `slack` mm.
     #[inline(always)]
     pub fn locate(&self, point: Vector3<R>, slack: R) -> Option<u32> {
+        if !norm_l1(point).is_finite() {
+            return None;
+        }
         let (radius, mut grid) = (perp(point), self.locator.grid(0));
         grid.axes =
             [grid.axes[0].as_regular(Bounds::Closed), grid.axes[1].as_regular(Bounds::Closed)];

@@ -1,8 +1,9 @@
 //! Finds the form of a volume from its portals.
 
-use navray_core::algebra::{Vector3, dot, perp, perp_squared, unit};
+use navray_core::algebra::{Vector3, cross, dot, perp, perp_squared, unit};
 
 use super::{GeometryError, GeometryFault, Surface, Volume};
+use crate::Transform;
 use crate::shape::{ConcentricCylinder, Ring};
 
 /// The form that a volume's portals give it.
@@ -147,17 +148,36 @@ fn walled(volume: &Volume) -> Result<Enclosure, (usize, GeometryFault)> {
     let side = |(place, portal): (usize, &Surface)| {
         let (point, normal) = point_on(portal);
         let odd = |direction: Vector3<f64>| {
-            volume.portals().map(|(_, wall)| crossings(wall, point, direction)).sum::<usize>()
+            volume.portals().map(|(_, wall)| crossings(wall, point, direction, 0.0)).sum::<usize>()
                 as i32
                 % 2
         };
         let rays = SLANTS.map(|slant| unit(normal + Vector3::from(slant)));
         match rays.iter().map(|&ray| odd(-ray) - odd(ray)).sum::<i32>() {
-            votes if votes.abs() >= 2 => Ok(votes.signum()),
-            _ => Err((place, GeometryFault::NotClosed("this portal has no inside and outside"))),
+            -1..=1 => {
+                Err((place, GeometryFault::NotClosed("this portal has no inside and outside")))
+            }
+            votes if leaks(volume, portal, point, normal * f64::from(-votes.signum())) => Err((
+                place,
+                GeometryFault::NotClosed("there is a gap beside or opposite this portal"),
+            )),
+            votes => Ok(votes.signum()),
         }
     };
     Ok(Enclosure::Walled { outward: volume.portals().map(side).collect::<Result<_, _>>()? })
+}
+
+/// Whether a ray escapes that starts just inside `portal`, at `point`, and runs along it or straight
+/// away from it. Slanted rays seldom find the missing end of a long volume.
+fn leaks(volume: &Volume, portal: &Surface, point: Vector3<f64>, inward: Vector3<f64>) -> bool {
+    const DEPTH: f64 = 1e-4;
+    const SEAM: f64 = 0.01;
+    let Transform { x_axis, z_axis, .. } = portal.transform;
+    let along = if portal.frame().is_plane() { x_axis } else { z_axis };
+    let (start, across) = (point + inward * DEPTH, cross(inward, along));
+    [inward, along, -along, across, -across]
+        .into_iter()
+        .any(|ray| volume.portals().all(|(_, wall)| crossings(wall, start, ray, SEAM) == 0))
 }
 
 /// A global point well inside a portal's first mask, and the normal there.
@@ -189,8 +209,8 @@ fn point_on(portal: &Surface) -> (Vector3<f64>, Vector3<f64>) {
     (transform.to_global(point), transform.vector_to_global(normal))
 }
 
-/// How often a ray crosses a portal, not counting a portal that it starts on.
-fn crossings(portal: &Surface, start: Vector3<f64>, direction: Vector3<f64>) -> usize {
+/// How often a ray crosses a portal within `slack` mm of its masks, unless it starts there.
+fn crossings(portal: &Surface, start: Vector3<f64>, direction: Vector3<f64>, slack: f64) -> usize {
     let (start, direction) =
         (portal.transform.to_local(start), portal.transform.vector_to_local(direction));
     let distances = match portal.masks[0].shape.radius() {
@@ -202,7 +222,7 @@ fn crossings(portal: &Surface, start: Vector3<f64>, direction: Vector3<f64>) -> 
         }
     };
     let on_mask = |distance: f64| {
-        portal.masks.iter().any(|mask| mask.shape.excess(start + direction * distance) <= 0.0)
+        portal.masks.iter().any(|mask| mask.shape.excess(start + direction * distance) <= slack)
     };
     distances.into_iter().filter(|&distance| distance > 1e-3 && on_mask(distance)).count()
 }

@@ -158,6 +158,12 @@ impl<R: Real> Track<R> {
         self.direction
     }
 
+    /// The direction's derivative by the path at the end of the last step, in 1/mm.
+    #[inline(always)]
+    pub(crate) fn curvature(&self) -> Vector3<R> {
+        self.curvature
+    }
+
     /// Charge over momentum, in e/GeV; 1/p for a neutral particle.
     #[inline(always)]
     pub fn qop(&self) -> R {
@@ -232,9 +238,9 @@ impl<R: Real> Track<R> {
         }
     }
 
-    /// Gives a track that cannot start the reason, whatever else is wrong with it.
+    /// Ends the track for a reason that outranks any that it has ended for already.
     #[inline(always)]
-    pub(crate) fn refuse(&mut self, status: Status) {
+    pub(crate) fn overrule(&mut self, status: Status) {
         self.status = status;
     }
 
@@ -257,12 +263,21 @@ impl<R: Real> Track<R> {
     #[inline(always)]
     pub fn set_direction(&mut self, direction: Vector3<R>) {
         self.direction = direction;
+        self.require_finite(direction);
     }
 
     /// Moves the track, into another volume if need be. What lies between is not crossed.
     #[inline(always)]
     pub fn set_position(&mut self, position: Vector3<R>) {
         (self.position, self.displaced) = (position, true);
+        self.require_finite(position);
+    }
+
+    #[inline(always)]
+    fn require_finite(&mut self, vector: Vector3<R>) {
+        if !norm_l1(vector).is_finite() {
+            self.stop(Status::StepFailed);
+        }
     }
 
     /// Changes the time.

@@ -200,7 +200,8 @@ impl<R: Real> Transport<R> {
     pub fn project(&mut self, facet: &Facet<R>, motion: &Motion<R>) {
         let (jacobian, old) = (self.variations.onto(facet, motion), self.covariance);
         for_six!(row, {
-            let (mut mixed, mut borrowed) = ([R::ZERO; 6], R::ZERO);
+            let (mut mixed, mut scale) =
+                ([R::ZERO; 6], if row == 5 { old[(5, 5)] } else { R::ZERO });
             for_six!(column, {
                 mixed[column] = jacobian[0][row] * old[(0, column)];
                 for k in 1..5 {
@@ -209,9 +210,9 @@ impl<R: Real> Transport<R> {
                 if row == 5 {
                     mixed[column] += old[(5, column)];
                 }
-                if column < 5 && column != row {
+                if column < 5 && (row, column) != (4, 4) {
                     let entry = jacobian[column % 5][row];
-                    borrowed = (entry * entry).mul_add(old[(column, column)], borrowed);
+                    scale = (entry * entry).mul_add(old[(column, column)], scale);
                 }
             });
             for_six!(
@@ -224,10 +225,10 @@ impl<R: Real> Transport<R> {
                     self.covariance[(row, column)] = if column == 5 { sum + mixed[5] } else { sum };
                 }
             );
-            // Where one parameter's variance comes almost wholly from the others, rounding could
-            // make the matrix indefinite. This adds as much as rounding can take away.
+            // Where parameters are almost fully correlated, rounding could make the matrix
+            // indefinite. This adds as much as rounding can take away; q/p itself is only copied.
             self.covariance[(row, row)] =
-                (R::of(8.0) * R::EPSILON).mul_add(borrowed, self.covariance[(row, row)]);
+                (R::of(8.0) * R::EPSILON).mul_add(scale, self.covariance[(row, row)]);
         });
         if self.keeps_jacobian {
             let ([a, b, c, d, e], zero) = (jacobian, R::ZERO);

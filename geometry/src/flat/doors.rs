@@ -3,7 +3,7 @@
 use navray_core::algebra::{Vector3, dot, perp_squared};
 use navray_core::{Real, Record, View};
 
-use super::{DetectorView, Layout, NONE};
+use super::{DetectorView, Facet, Layout, NONE};
 
 /// One mask of a portal.
 #[repr(C, align(16))]
@@ -80,6 +80,24 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
             }
         }
         nearest
+    }
+
+    /// Whether a track that crosses `portal` at `point` along `heading` leaves the portal's volume.
+    #[inline(always)]
+    pub fn leaves_by(&self, portal: &Facet<R>, point: Vector3<R>, heading: Vector3<R>) -> bool {
+        let (volume, rise) = (portal.volume(), dot(portal.normal(point), heading));
+        for face in 0..4 {
+            let doors = self.doors.row(4 * volume + face);
+            for index in 0..doors.len() {
+                let door = doors.at(index);
+                if self.facet(door.facet).surface() == portal.surface() {
+                    // A tube's faces alternate: inner, outer, low, high.
+                    let outward = if door.outward == 0 { face % 2 == 1 } else { door.outward > 0 };
+                    return (if face < 2 { rise } else { heading.z } > R::ZERO) == outward;
+                }
+            }
+        }
+        true
     }
 
     /// The door of `volume` through which a track that goes along `heading` has just come in from

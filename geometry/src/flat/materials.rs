@@ -1,13 +1,13 @@
-//! The material at a point of a surface or a volume.
+//! The material at a point of a surface.
 
 use core::hint::cold_path;
 
-use navray_core::algebra::{Vector3, dot, perp};
+use navray_core::algebra::{Vector3, dot};
 use navray_core::grid::GridCollection;
 use navray_core::{DeviceCopy, Real, Record, View};
 
+use super::filling::Filling;
 use super::{Facet, NONE};
-use crate::Transform;
 use crate::material::Medium;
 use crate::shape::Frame;
 
@@ -21,19 +21,6 @@ pub struct Sheet<R> {
     pub thickness: R,
     pub medium: u32,
     pub spare: u32,
-}
-
-/// How one volume is filled. A homogeneous one has a grid of one bin.
-#[repr(C, align(16))]
-#[derive(Clone, Copy, Debug, Record)]
-pub struct Filling<R: Real> {
-    pub transform: Transform<R>,
-    pub max_step: R,
-    pub spare: [R; 3],
-    /// [`NONE`] for an empty volume.
-    pub grid: u32,
-    pub cylindrical: u32,
-    pub unused: [u32; 2],
 }
 
 /// The material that a track meets in one crossing of a surface.
@@ -113,22 +100,5 @@ impl<R: Real> MaterialView<'_, R> {
     #[inline(always)]
     pub fn medium(&self, layer: &Layer<R>) -> Medium<R> {
         self.media.at(layer.medium)
-    }
-
-    /// What fills `volume` at `point`, and the longest step that does justice to its map.
-    #[inline(always)]
-    pub fn filling(&self, volume: u32, point: Vector3<R>) -> Option<(Medium<R>, R)> {
-        let filling = self.fillings.get(volume)?;
-        if filling.grid == NONE {
-            return None;
-        }
-        let local = filling.transform.to_local(point);
-        let coordinates = if filling.cylindrical == 1 {
-            [perp(local), local.y.atan2(local.x), local.z]
-        } else {
-            [local.x, local.y, local.z]
-        };
-        let bin = self.filling_grids.grid(filling.grid).bin(coordinates);
-        Some((self.media.at(self.filling_media.at(bin)), filling.max_step))
     }
 }

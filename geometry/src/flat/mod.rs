@@ -3,6 +3,7 @@
 pub(crate) mod doors;
 mod envelope;
 pub(crate) mod facet;
+pub(crate) mod filling;
 mod layout;
 mod locate;
 pub(crate) mod materials;

@@ -95,6 +95,29 @@ impl<R: Real, L: Layout> DetectorView<'_, R, L> {
         L::Shapes::<R>::contains(facet.shape(), &facet.parameters, facet.transform.to_local(point))
     }
 
+    /// Whether any mask of the surface with this index holds such a point.
+    #[inline(always)]
+    pub fn surface_contains(&self, surface: u32, point: Vector3<R>) -> bool {
+        // The masks after each surface's first are in the order of their surfaces.
+        let (mut next, mut end) = (self.surface_count, self.facet_count());
+        while next < end {
+            let middle = (next + end) / 2;
+            (next, end) = if self.facet(middle).surface() < surface {
+                (middle + 1, end)
+            } else {
+                (next, middle)
+            };
+        }
+        let mut facet = self.facet(surface);
+        while !self.contains(&facet, point) {
+            if next == self.facet_count() || self.facet(next).surface() != surface {
+                return false;
+            }
+            (facet, next) = (self.facet(next), next + 1);
+        }
+        true
+    }
+
     /// About how far such a point lies beyond the mask, in mm; zero or negative within it.
     #[inline(always)]
     pub fn excess(&self, facet: &Facet<R>, point: Vector3<R>) -> R {

@@ -6,16 +6,14 @@ use navray_core::grid::{Binning, Bounds, GridTable};
 use navray_core::{Pod, Real, Zeroable, bytemuck};
 use navray_device::{Arena, ArenaBuilder, GridSections, Section};
 
-use crate::flat::materials::{Filling, MAPPED, Sheet};
+use crate::flat::filling::Filling;
+use crate::flat::materials::{MAPPED, Sheet};
 use crate::flat::{MaterialView, NONE};
 use crate::material::{Material, Medium};
 use crate::{
     Detector, GeometryError, MapCoordinates, Slab, SurfaceKind, SurfaceMaterial, Volume,
     VolumeMaterial,
 };
-
-/// A step is charged to the bin at its middle, so it takes several to cross a bin.
-const STEPS_PER_BIN: f64 = 16.0;
 
 #[derive(Clone, Copy)]
 pub struct MaterialSections<R: Real> {
@@ -120,12 +118,7 @@ fn filling<'a, R: Real>(
     volume: &'a Volume,
     grids: &mut GridTable<R, 3>,
 ) -> Result<(Filling<R>, &'a [Material]), GeometryError> {
-    let empty = Filling {
-        transform: volume.transform.cast(),
-        max_step: R::INFINITY,
-        grid: NONE,
-        ..Filling::zeroed()
-    };
+    let empty = Filling { transform: volume.transform.cast(), grid: NONE, ..Filling::zeroed() };
     Ok(match &volume.material {
         None => (empty, &[]),
         Some(VolumeMaterial::Homogeneous(material)) => {
@@ -134,24 +127,8 @@ fn filling<'a, R: Real>(
             (Filling { grid, ..empty }, std::slice::from_ref(material))
         }
         Some(VolumeMaterial::Map { coordinates, axes, materials }) => {
-            let cylindrical = *coordinates == MapCoordinates::Cylindrical;
-            let mut widths = axes.each_ref().map(|axis| {
-                let cells = (0..axis.cells()).map(|cell| axis.edge(cell + 1) - axis.edge(cell));
-                if axis.bins() > 1 { cells.fold(f64::INFINITY, f64::min) } else { f64::INFINITY }
-            });
-            if cylindrical {
-                widths[1] *= 0.5 * (axes[0].edge(0) + axes[0].edge(1)).abs();
-            }
-            let max_step = R::of(widths.into_iter().fold(f64::INFINITY, f64::min) / STEPS_PER_BIN);
-            (
-                Filling {
-                    grid: grids.push(axes)?,
-                    max_step,
-                    cylindrical: cylindrical.into(),
-                    ..empty
-                },
-                materials,
-            )
+            let cylindrical = (*coordinates == MapCoordinates::Cylindrical).into();
+            (Filling { grid: grids.push(axes)?, cylindrical, ..empty }, materials)
         }
     })
 }

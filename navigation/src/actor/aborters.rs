@@ -57,8 +57,9 @@ impl<R: Real> Actor<R> for StopAt {
         if crossing.facet.surface() == self.0
             && track.steps() > 0
             && crossing.passage != Passage::NearMiss
+            && matches!(track.status(), Status::Alive | Status::LeftWorld)
         {
-            track.stop(Status::ReachedTarget);
+            track.overrule(Status::ReachedTarget);
         }
     }
 }

@@ -2,6 +2,7 @@
 //! an `Option` is one that may be absent, and `&mut` lends one to a chain.
 
 mod aborters;
+mod filled_step;
 pub(crate) mod recorder;
 mod surface_material;
 mod tracer;

@@ -1,7 +1,7 @@
 //! The effects of a surface's material.
 
 use navray_core::{Random, Real};
-use navray_geometry::flat::{Layer, MaterialView, NONE};
+use navray_geometry::flat::{Layer, MaterialView};
 
 use crate::interaction::{
     Effects, Straggling, effects, qop_after_loss, sample_energy_loss, scatter,
@@ -55,7 +55,7 @@ pub(super) fn crossed_layer<R: Real>(
     let counts = match crossing.passage {
         Passage::Hit => true,
         Passage::Entering => !track.is_backward(),
-        Passage::Leaving => track.is_backward() && track.volume() != NONE,
+        Passage::Leaving => track.is_backward() && track.status() != Status::LeftWorld,
         Passage::NearMiss | Passage::Target => false,
     };
     if counts {
@@ -111,7 +111,7 @@ impl<R: Real> Actor<R> for SurfaceInteraction<'_, R> {
         }
         match after {
             Some(qop) => track.set_qop(qop),
-            None => track.stop(Status::Stopped),
+            None => track.overrule(Status::Stopped),
         }
     }
 }

@@ -4,8 +4,8 @@ use navray_core::{Real, Record, RowWriter};
 use navray_geometry::flat::{MaterialView, NONE};
 use navray_geometry::material::Medium;
 
+use super::filled_step::FilledStep;
 use super::surface_material::crossed_layer;
-use super::volume_material::crossed_medium;
 use crate::{Actor, Crossing, Track};
 
 /// The material at one surface, or in one step through a filled volume.
@@ -51,6 +51,7 @@ pub struct MaterialTracer<'a, R: Real> {
     materials: &'a MaterialView<'a, R>,
     steps: Option<RowWriter<'a, MaterialStep<R>>>,
     totals: MaterialTotals<R>,
+    step: FilledStep<R>,
 }
 
 impl<'a, R: Real> MaterialTracer<'a, R> {
@@ -60,7 +61,7 @@ impl<'a, R: Real> MaterialTracer<'a, R> {
         materials: &'a MaterialView<'a, R>,
         steps: Option<RowWriter<'a, MaterialStep<R>>>,
     ) -> Self {
-        Self { materials, steps, totals: MaterialTotals::default() }
+        Self { materials, steps, totals: MaterialTotals::default(), step: FilledStep::new() }
     }
 
     /// The sums so far.
@@ -107,14 +108,12 @@ impl<R: Real> Actor<R> for MaterialTracer<'_, R> {
 
     #[inline(always)]
     fn before_step(&mut self, track: &mut Track<R>) {
-        if let Some((_, max_step)) = self.materials.filling(track.volume(), track.position()) {
-            track.limit_step(max_step);
-        }
+        self.step.begin(self.materials, track);
     }
 
     #[inline(always)]
     fn after_step(&mut self, track: &mut Track<R>, distance: R) {
-        if let Some(medium) = crossed_medium(self.materials, track, distance) {
+        if let Some(medium) = self.step.medium(self.materials, track) {
             self.add(track, &medium, [distance.abs(); 2], [NONE, track.volume()]);
         }
     }

@@ -1,11 +1,11 @@
 //! The effects of the material that fills a volume.
 
 use navray_core::Real;
-use navray_core::algebra::add_scaled;
 use navray_geometry::flat::{Facet, MaterialView};
 use navray_geometry::material::Medium;
 
 use super::Sampling;
+use super::filled_step::FilledStep;
 use crate::interaction::{
     Straggling, effects, highland, qop_after_loss, qop_variance, sample_energy_loss, scatter,
     stopping_power, stopping_power_slope,
@@ -24,11 +24,12 @@ const DEFLECTION_SPACING: f64 = 0.03;
 /// Slows a track in filled volumes, and adds scattering and straggling to its covariance.
 ///
 /// The scattering and straggling formulas are not linear in the thickness, so each step adds the
-/// growth of the whole since the track left vacuum. The result does not depend on the steps.
+/// growth of the whole since the track left vacuum. The result hardly depends on the steps.
 #[derive(Clone, Debug)]
 pub struct VolumeInteraction<'a, R: Real> {
     materials: &'a MaterialView<'a, R>,
     sampling: Option<Sampling>,
+    step: FilledStep<R>,
     /// Since the track left vacuum: the mm, the radiation lengths and Landau's ξ gone through.
     length: R,
     path_in_x0: R,
@@ -39,25 +40,15 @@ impl<'a, R: Real> VolumeInteraction<'a, R> {
     /// With `sampling`, the losses are random and the track is deflected.
     #[inline(always)]
     pub fn new(materials: &'a MaterialView<'a, R>, sampling: Option<Sampling>) -> Self {
-        Self { materials, sampling, length: R::ZERO, path_in_x0: R::ZERO, xi: R::ZERO }
+        Self {
+            materials,
+            sampling,
+            step: FilledStep::new(),
+            length: R::ZERO,
+            path_in_x0: R::ZERO,
+            xi: R::ZERO,
+        }
     }
-}
-
-/// What fills the volume at the middle of the step that the track has just taken.
-#[inline(always)]
-pub(super) fn crossed_medium<R: Real>(
-    materials: &MaterialView<'_, R>,
-    track: &Track<R>,
-    distance: R,
-) -> Option<Medium<R>> {
-    Some(
-        materials
-            .filling(
-                track.volume(),
-                add_scaled(track.position(), -R::HALF * distance, track.direction()),
-            )?
-            .0,
-    )
 }
 
 /// The derivative of q/p by the path, and that rate's own derivative by q/p.
@@ -83,10 +74,7 @@ impl<R: Real> Actor<R> for VolumeInteraction<'_, R> {
     #[inline(always)]
     fn before_step(&mut self, track: &mut Track<R>) {
         track.qop_rate = [R::ZERO; 2];
-        let Some((medium, max_step)) = self.materials.filling(track.volume(), track.position())
-        else {
-            return;
-        };
+        let Some(medium) = self.step.begin(self.materials, track) else { return };
         let (particle, qop) = (*track.particle(), track.qop());
         let mass_over_p = particle.mass * particle.inverse_momentum(qop);
         let kinetic = track.momentum() / (particle.inverse_beta(qop) + mass_over_p);
@@ -94,7 +82,7 @@ impl<R: Real> Actor<R> for VolumeInteraction<'_, R> {
         if range < R::of(MIN_RANGE) && !track.is_backward() {
             track.stop(Status::Stopped);
         }
-        track.limit_step(max_step.min(R::of(MAX_LOSS) * range));
+        track.limit_step(R::of(MAX_LOSS) * range);
         if self.sampling.is_some() && range.is_finite() {
             track.limit_step((R::of(DEFLECTION_SPACING) * self.length).max(R::of(0.1)));
         }
@@ -106,7 +94,7 @@ impl<R: Real> Actor<R> for VolumeInteraction<'_, R> {
         if distance == R::ZERO {
             return;
         }
-        let medium = match crossed_medium(self.materials, track, distance) {
+        let medium = match self.step.medium(self.materials, track) {
             Some(medium) if medium.xi_per_mm > R::ZERO => medium,
             _ => {
                 (self.length, self.path_in_x0, self.xi) = (R::ZERO, R::ZERO, R::ZERO);
@@ -157,23 +145,30 @@ impl<R: Real> Actor<R> for VolumeInteraction<'_, R> {
         track.slow_down(distance, after, growth);
         track.qop_rate = last_rate;
         if track.covariance().is_some() {
-            add_noise(track, distance, angle_variance, straggling_variance * growth);
+            let halfway = highland(&particle, middle, R::HALF * (earlier_x0 + self.path_in_x0));
+            let angle_variances = [(halfway - earlier) * (halfway + earlier), angle_variance];
+            add_noise(track, distance, angle_variances, straggling_variance * growth);
         }
     }
 }
 
-/// Adds the effects of scattering evenly along a step (Particle Data Group, "Multiple scattering
-/// through small angles"), on the plane square to the track.
+/// Adds a step's noise on the plane square to the track. The variance of the angle, which is given
+/// half way and at the end, is integrated once and twice along the step by Simpson's rule.
 #[inline(always)]
-fn add_noise<R: Real>(track: &mut Track<R>, distance: R, angle_variance: R, qop_variance: R) {
+fn add_noise<R: Real>(
+    track: &mut Track<R>,
+    distance: R,
+    [halfway, angle_variance]: [R; 2],
+    qop_variance: R,
+) {
+    // Beyond this range the noise would not be positive definite.
+    let halfway = halfway.clamp(R::of(0.1) * angle_variance, R::of(0.9) * angle_variance);
     let (plane, phi_weight) =
         (Facet::curvilinear(track.position(), track.direction()), phi_weight(track.direction()));
     track.arrive(&plane);
     if let Some(covariance) = track.covariance_mut() {
-        let (spread, lag) = (
-            angle_variance * distance * distance * R::of(1.0 / 3.0),
-            angle_variance * distance * R::HALF,
-        );
+        let spread = halfway * distance * distance * R::of(2.0 / 3.0);
+        let lag = R::of(4.0).mul_add(halfway, angle_variance) * distance * R::of(1.0 / 6.0);
         covariance[(0, 0)] += spread;
         covariance[(1, 1)] += spread;
         // `loc0` rises with phi, and `loc1` falls with theta.

@@ -15,7 +15,7 @@ const REACH: f64 = 1000.0;
 /// [`Status::ReachedTarget`] at the last one.
 ///
 /// The surfaces count as unbounded: outside its mask, one is a [`Passage::NearMiss`]. Volumes and
-/// their material are ignored. A surface that the track never meets lets it run to the path limit.
+/// what fills them are ignored. A surface that the track never meets lets it run to the path limit.
 #[derive(Clone, Debug)]
 pub struct DirectNavigator<'a, R: Real, L: Layout = Stock> {
     detector: &'a DetectorView<'a, R, L>,
@@ -23,6 +23,9 @@ pub struct DirectNavigator<'a, R: Real, L: Layout = Stock> {
     next: u32,
     /// The surface that the track is on.
     current: u32,
+    /// Whether the track goes on after the route, and to which surface, if any.
+    goes_on: bool,
+    beyond: u32,
     band: R,
 }
 
@@ -31,7 +34,34 @@ impl<'a, R: Real, L: Layout> DirectNavigator<'a, R, L> {
     /// track's start.
     #[inline(always)]
     pub fn new(detector: &'a DetectorView<'a, R, L>, route: View<'a, u32>) -> Self {
-        Self { detector, route, next: 0, current: NONE, band: R::ZERO }
+        Self {
+            detector,
+            route,
+            next: 0,
+            current: NONE,
+            goes_on: false,
+            beyond: NONE,
+            band: R::ZERO,
+        }
+    }
+
+    /// The same navigator, leaving it to [`Toward`](super::Toward) or an actor to end the track.
+    /// After the route it stops only at `surface`, unless that is [`NONE`].
+    #[inline(always)]
+    pub fn going_on_to(self, surface: u32) -> Self {
+        Self { goes_on: true, beyond: surface, ..self }
+    }
+
+    #[inline(always)]
+    fn upcoming(&self) -> u32 {
+        self.route.get(self.next).unwrap_or(self.beyond)
+    }
+
+    #[inline(always)]
+    fn stop_if_done(&self, track: &mut Track<R>) {
+        if self.next >= self.route.len() && !self.goes_on {
+            track.stop(Status::ReachedTarget);
+        }
     }
 }
 
@@ -56,19 +86,20 @@ impl<R: Real, L: Layout> Navigator<R> for DirectNavigator<'_, R, L> {
 
     #[inline(always)]
     fn prepare(&mut self, track: &mut Track<R>) -> R {
-        match self.route.get(self.next) {
-            None => track.stop(Status::ReachedTarget),
-            Some(surface) if surface >= self.detector.surface_count() => {
-                track.stop(Status::NoSuchSurface)
-            }
-            Some(_) => {}
+        self.stop_if_done(track);
+        let aims = self.next < self.route.len() || self.beyond != NONE;
+        if aims && self.upcoming() >= self.detector.surface_count() {
+            track.stop(Status::NoSuchSurface);
         }
         R::of(REACH)
     }
 
     #[inline(always)]
     fn next_stop(&mut self, curve: &Curve<R>) -> R {
-        let facet = self.detector.facet(self.route.at(self.next));
+        if self.upcoming() == NONE {
+            return R::INFINITY;
+        }
+        let facet = self.detector.facet(self.upcoming());
         let start = if facet.surface() == self.current {
             Start::behind(self.band, &facet)
         } else {
@@ -83,11 +114,18 @@ impl<R: Real, L: Layout> Navigator<R> for DirectNavigator<'_, R, L> {
         if !reached {
             return None;
         }
-        (self.current, self.next) = (self.route.at(self.next), self.next + 1);
-        let facet = self.facet();
-        let hit =
-            facet.kind() == SurfaceKind::Portal || self.detector.contains(&facet, track.position());
-        Some(if hit { Passage::Hit } else { Passage::NearMiss })
+        (self.current, self.next) = (self.upcoming(), self.next + 1);
+        self.stop_if_done(track);
+        let (facet, position) = (self.facet(), track.position());
+        Some(if facet.kind() == SurfaceKind::Portal {
+            let heading = track.direction() * track.sense();
+            let leaves = self.detector.leaves_by(&facet, position, heading);
+            if leaves { Passage::Leaving } else { Passage::Entering }
+        } else if self.detector.surface_contains(self.current, position) {
+            Passage::Hit
+        } else {
+            Passage::NearMiss
+        })
     }
 
     #[inline(always)]

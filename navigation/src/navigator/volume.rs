@@ -179,9 +179,7 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
             [self.recent[0], surface]
         };
         self.since_recent = R::ZERO;
-        if !moved {
-            self.next_at_point = surface + 1;
-        }
+        self.next_at_point = if moved { 0 } else { surface + 1 };
     }
 
     /// A point just ahead decides, so that a track on a boundary is in the volume that it heads into.
@@ -231,7 +229,10 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
             }
         }
         let volume = self.detector.volume(self.volume);
-        if !self.detector.is_tube(&volume) && is_far_outside(&volume, track.position()) {
+        if !self.detector.is_tube(&volume)
+            && !track.displaced
+            && is_far_outside(&volume, track.position())
+        {
             track.stop(Status::Lost);
         }
         volume.reach
@@ -267,7 +268,11 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
     fn arrive(&mut self, track: &mut Track<R>, distance: R, reached: bool) -> Option<Passage> {
         let (detector, position, moved) = (self.detector, track.position(), distance != R::ZERO);
         if moved {
-            (self.band, self.next_at_point) = (rounding_band(position, distance), 0);
+            // From a surface that lies in a boundary to its portal is no real move.
+            if distance.abs() > R::of(WIDE) * self.band {
+                self.next_at_point = 0;
+            }
+            self.band = rounding_band(position, distance);
             self.since_recent += distance.abs();
             if self.since_recent > R::of(RECENT) {
                 self.recent = [NONE; 2];
@@ -296,8 +301,7 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
             track.stop(Status::LeftWorld);
         }
         self.came_from = if self.portals { self.volume } else { NONE };
-        (self.volume, track.volume, self.facet, self.next_at_point) =
-            (door.neighbour, door.neighbour, door.facet, 0);
+        (self.volume, track.volume, self.facet) = (door.neighbour, door.neighbour, door.facet);
         self.portals.then_some(Passage::Leaving)
     }
 

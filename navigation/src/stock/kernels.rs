@@ -206,8 +206,11 @@ impl<R: Real> Kernel for PropagateAny<'_, R> {
         let route =
             if routes.rows() == 0 { View::EMPTY } else { routes.row(index.min(routes.rows() - 1)) };
         let by_volumes = VolumeNavigator::new(detector).with_near_misses(self.near_misses);
-        let navigator =
-            Either::new(routes.rows() == 0, by_volumes, DirectNavigator::new(detector, route));
+        let mut by_route = DirectNavigator::new(detector, route);
+        if self.has_target || self.target_surface != NONE {
+            by_route = by_route.going_on_to(self.target_surface);
+        }
+        let navigator = Either::new(routes.rows() == 0, by_volumes, by_route);
         let mut navigator = Toward::new(self.has_target.then_some(&self.target), navigator);
 
         let mut recorder = job

@@ -4,7 +4,7 @@ mod batch;
 
 use navray_core::algebra::cast;
 use navray_core::{JaggedView, Real, View, ViewMut, Zeroable};
-use navray_device::{Device, DeviceError};
+use navray_device::{Device, DeviceError, Launch};
 use navray_geometry::flat::{DetectorView, NONE};
 use navray_geometry::{Alignment, Detector, DeviceDetector, GeometryError, SurfaceKind, Transform};
 
@@ -22,7 +22,7 @@ use crate::{Covariance, Particle};
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message explains its fields")]
 pub enum PropagationError {
-    #[error("{setting} must be from {low:?} to {high:?}, but is {value:?}")]
+    #[error("{setting} must be from {} to {}, but is {}", short(*.low), short(*.high), short(*.value))]
     Setting { setting: &'static str, value: f64, low: f64, high: f64 },
     #[error("the target plane's transform must be finite, and its axes orthonormal")]
     TargetPlane,
@@ -38,6 +38,12 @@ pub enum PropagationError {
     Geometry(#[from] GeometryError),
     #[error(transparent)]
     Device(#[from] DeviceError),
+}
+
+/// Counts print as whole numbers, and the very large or small with an exponent.
+fn short(value: f64) -> String {
+    let plain = value == 0.0 || (1e-3..1e9).contains(&value.abs());
+    if plain { format!("{value}") } else { format!("{value:e}") }
 }
 
 /// A detector and a field on a device, ready to take tracks in the precision `R`.
@@ -69,6 +75,13 @@ impl<R: Real> Propagator<R> {
             target_is_portal: target.is_some_and(|surface| surface.kind == SurfaceKind::Portal),
             settings,
         })
+    }
+
+    /// Checks, with no GPU, that the stock kernels have GPU code built from the present source.
+    pub fn check_ptx() -> Result<(), DeviceError> {
+        Navigate::<R>::check_ptx()
+            .and(Transport::<R>::check_ptx())
+            .and(PropagateAny::<R>::check_ptx())
     }
 
     /// The settings that it was made with.

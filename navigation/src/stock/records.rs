@@ -107,7 +107,7 @@ impl<R: Real> Start<R> {
         let mut track = Track::new(particle.with_charge(charge), position, heading, qop, time)
             .starting_on(self.surface);
         if self.is_bound != 0 && !exists {
-            track.refuse(Status::NoSuchSurface);
+            track.overrule(Status::NoSuchSurface);
         }
         track
     }

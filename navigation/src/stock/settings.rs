@@ -46,7 +46,7 @@ impl Target {
     pub(super) fn facet<R: Real>(&self) -> Option<Facet<R>> {
         let (frame, transform, radius) = match *self {
             Self::Surface(_) => return None,
-            Self::Plane(transform) => (Frame::Cartesian, transform, 0.0),
+            Self::Plane(transform) => (Frame::Cartesian, transform.squared_up(), 0.0),
             Self::Cylinder(radius) => (Frame::ConcentricCylinder, Transform::identity(), radius),
             Self::Perigee(point) => (Frame::Line, Transform::at(point), 0.0),
         };
@@ -141,6 +141,16 @@ impl Settings {
         within("the limit of near misses in mm", limit, distance, 1e3)?;
         self.smearing.iter().try_for_each(|&width| within("the smearing", width, 0.0, 1e6))?;
         within("the batch size", self.batch_size.unwrap_or(1) as f64, 1.0, 1e8)?;
+        let tesla = |value| within("the field in tesla", value, -1e6, 1e6);
+        match self.field {
+            MagneticField::Constant(field) => field.iter().copied().try_for_each(tesla)?,
+            MagneticField::Solenoid { central_field, radius, half_length } => {
+                tesla(central_field)?;
+                within("the solenoid's radius in mm", radius, 1e-3, 1e9)?;
+                within("the solenoid's half length in mm", half_length, 1e-3, 1e9)?;
+            }
+            MagneticField::None | MagneticField::Map(_) => {}
+        }
         match self.target {
             Some(Target::Surface(index)) => {
                 within("the target surface", index.into(), 0.0, f64::from(surface_count) - 1.0)

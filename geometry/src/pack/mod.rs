@@ -52,7 +52,19 @@ impl Detector {
         &self,
         device: &Device,
     ) -> Result<DeviceDetector<R, L>, GeometryError> {
-        let (mut arena, pieces) = (ArenaBuilder::default(), Pieces::of(self, &[])?);
+        self.upload_without(device, None)
+    }
+
+    /// As [`upload`](Self::upload), but no bin lists the surface `unlisted`. A validation plants
+    /// this fault to show that it would be caught.
+    #[doc(hidden)]
+    pub fn upload_without<R: Real, L: Layout>(
+        &self,
+        device: &Device,
+        unlisted: Option<u32>,
+    ) -> Result<DeviceDetector<R, L>, GeometryError> {
+        let (mut arena, mut pieces) = (ArenaBuilder::default(), Pieces::of(self, &[])?);
+        pieces.unlisted = unlisted;
         let (materials, material_links) = materials::pack(self, &mut arena)?;
         let placement = placement::pack::<R, L>(&pieces, &material_links, &mut arena)?;
         let (doors, door_ends) = doors::of(&pieces);

@@ -28,6 +28,8 @@ pub struct Pieces<'a> {
     /// The facet of each surface's second mask; the others follow it.
     second_facets: Vec<u32>,
     pub volume_extents: Vec<Extent>,
+    /// A surface that the search grids leave out.
+    pub unlisted: Option<u32>,
 }
 
 impl<'a> Pieces<'a> {
@@ -80,7 +82,7 @@ impl<'a> Pieces<'a> {
                 }
             })
             .collect();
-        Ok(Self { detector, all, second_facets, volume_extents })
+        Ok(Self { detector, all, second_facets, volume_extents, unlisted: None })
     }
 
     /// The numbers of volumes, surfaces and masks.
@@ -120,8 +122,9 @@ impl<'a> Pieces<'a> {
             }
             listings
         };
-        let pieces =
-            self.all.par_iter().enumerate().filter(|(_, piece)| piece.kind != SurfaceKind::Portal);
+        let pieces = self.all.par_iter().enumerate().filter(|(_, piece)| {
+            piece.kind != SurfaceKind::Portal && Some(piece.surface) != self.unlisted
+        });
         let mut contents = vec![Vec::new(); self.volume_extents.len()];
         for (volume, facet, slice) in pieces.flat_map_iter(listings).collect::<Vec<_>>() {
             contents[volume].push((facet, slice));

@@ -34,6 +34,8 @@ pub enum FaultKind {
     OutOfOrder,
     /// It reported the right surface, but too far from the true track.
     Displaced,
+    /// The volume that a portal names has no portal at that place, or one does that it should name.
+    Unpaired,
     /// It gave up, for instance because it ran out of steps.
     Unfinished,
     /// A missed or extra surface that a tiny sideways move of the true track would undo. It fails
@@ -49,6 +51,7 @@ impl FaultKind {
             Self::Extra => "extra",
             Self::OutOfOrder => "out of order",
             Self::Displaced => "displaced",
+            Self::Unpaired => "unpaired",
             Self::Unfinished => "unfinished",
             Self::Undecidable => "undecidable",
         }
@@ -104,4 +107,22 @@ pub struct FaultyTrack {
     pub recorded: Vec<TracePoint>,
     /// The shell command that replays it step by step.
     pub replay: String,
+}
+
+/// A few lines: the track, its first faults, and the command.
+impl fmt::Display for FaultyTrack {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 4;
+        writeln!(out, "track {} ({})", self.start.id(), self.status)?;
+        // A wrong link is the cause of what else goes wrong, and an undecidable crossing is none.
+        let mut faults = self.faults.clone();
+        faults.sort_by_key(|fault| {
+            (fault.kind != FaultKind::Unpaired, fault.kind == FaultKind::Undecidable)
+        });
+        faults.iter().take(SHOWN).try_for_each(|fault| writeln!(out, "  {fault}"))?;
+        if faults.len() > SHOWN {
+            writeln!(out, "  and {} more", faults.len() - SHOWN)?;
+        }
+        write!(out, "  {}", self.replay)
+    }
 }

@@ -1,5 +1,7 @@
 //! The result of a validation of material.
 
+use std::fmt;
+
 use navray_navigation::actor::MaterialTotals;
 
 /// The material along one track, from both sides.
@@ -22,12 +24,26 @@ pub struct MaterialRow {
     pub undecidable: bool,
 }
 
+/// The paths in radiation and interaction lengths, on one line.
+impl fmt::Display for MaterialRow {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lengths = |sums: MaterialTotals<f64>| {
+            format!("{:.6e} X0, {:.6e} L0", sums.path_in_x0, sums.path_in_l0)
+        };
+        write!(out, "scan {}; navigator {}", lengths(self.scan), lengths(self.navigator))
+    }
+}
+
 /// How the navigator's material compares with the truth scan's.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct MaterialReport {
     /// One for each track that starts in a volume, in order.
     pub rows: Vec<MaterialRow>,
+    /// The first faulty ones, each with the shell command that replays it.
+    pub faulty: Vec<(MaterialRow, String)>,
+    /// The tracks that start in no volume, or whose start is bad.
+    pub not_started: u64,
 }
 
 impl MaterialReport {

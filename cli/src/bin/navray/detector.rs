@@ -20,6 +20,11 @@ impl DetectorArgument {
     pub fn open(&self) -> Result<Detector, FileError> {
         navray::geometry::open(&self.detector)
     }
+
+    /// As it was given.
+    pub fn text(&self) -> String {
+        self.detector.display().to_string()
+    }
 }
 
 pub fn describe(detector: &Detector) -> Summary {

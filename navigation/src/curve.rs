@@ -14,6 +14,8 @@ pub struct Curve<R: Real> {
     terms: [Vector3<R>; 4],
     length: R,
     inverse_length: R,
+    /// See [`with_spin`](Self::with_spin).
+    spin_squared: R,
 }
 
 /// A point of a [`Curve`].
@@ -31,7 +33,24 @@ impl<R: Real> Curve<R> {
     /// term is the length times the track's direction. The length is negative when going backward.
     #[inline(always)]
     pub fn new(start: Vector3<R>, length: R, terms: [Vector3<R>; 4]) -> Self {
-        Self { start, terms, length, inverse_length: length.moderate_recip() }
+        Self {
+            start,
+            terms,
+            length,
+            inverse_length: length.moderate_recip(),
+            spin_squared: R::ZERO,
+        }
+    }
+
+    /// The same curve, as a Runge-Kutta step that turns about the field by the root of
+    /// `spin_squared`, in radians.
+    ///
+    /// Such a step's direction is of fourth order only at its end. Before that, its part across the
+    /// field is short by θ⁴ u² (1 - u) (3 - u) / 24, so each stop at a surface would steepen the
+    /// helix a little. With θ known, [`turn`](Self::turn) restores that part.
+    #[inline(always)]
+    pub(crate) fn with_spin(self, spin_squared: R) -> Self {
+        Self { spin_squared, ..self }
     }
 
     /// The cubic that goes from `start` to `start + shift` in `length` mm, with the track's
@@ -95,7 +114,12 @@ impl<R: Real> Curve<R> {
     /// track straight.
     #[inline(always)]
     pub(crate) fn turn(&self, direction: Vector3<R>, u: R) -> Vector3<R> {
-        add_scaled(direction, R::TWO * u * self.inverse_length, self.mean_half_acceleration(u))
+        // The cubic term is -θ² length / 6 times the direction's part across the field.
+        let shortfall =
+            self.spin_squared * u * (R::ONE - u) * u.mul_add(R::of(0.125), R::of(-0.375));
+        let half_acceleration =
+            add_scaled(self.mean_half_acceleration(u), shortfall, self.terms[2]);
+        add_scaled(direction, R::TWO * u * self.inverse_length, half_acceleration)
     }
 
     #[inline(always)]

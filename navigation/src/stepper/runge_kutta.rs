@@ -101,7 +101,8 @@ impl<R: Real, F: Field<R>> Stepper<R> for RungeKutta<R, F> {
             } else {
                 track.stop(Status::StepFailed);
             }
-            return Curve::new(track.position(), size.copysign(length), terms);
+            return Curve::new(track.position(), size.copysign(length), terms)
+                .with_spin(turn_rate_squared * size * size);
         }
     }
 

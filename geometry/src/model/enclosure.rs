@@ -148,9 +148,8 @@ fn walled(volume: &Volume) -> Result<Enclosure, (usize, GeometryFault)> {
     let side = |(place, portal): (usize, &Surface)| {
         let (point, normal) = point_on(portal);
         let odd = |direction: Vector3<f64>| {
-            volume.portals().map(|(_, wall)| crossings(wall, point, direction, 0.0)).sum::<usize>()
-                as i32
-                % 2
+            let walls = volume.portals();
+            walls.flat_map(|(_, wall)| crossings(wall, point, direction, 0.0)).count() as i32 % 2
         };
         let rays = SLANTS.map(|slant| unit(normal + Vector3::from(slant)));
         match rays.iter().map(|&ray| odd(-ray) - odd(ray)).sum::<i32>() {
@@ -167,17 +166,18 @@ fn walled(volume: &Volume) -> Result<Enclosure, (usize, GeometryFault)> {
     Ok(Enclosure::Walled { outward: volume.portals().map(side).collect::<Result<_, _>>()? })
 }
 
-/// Whether a ray escapes that starts just inside `portal`, at `point`, and runs along it or straight
-/// away from it. Slanted rays seldom find the missing end of a long volume.
+/// Whether a ray escapes that goes straight in from `portal` at `point`, or turns at a right angle
+/// half way across. Slanted rays seldom find the missing end of a long volume.
 fn leaks(volume: &Volume, portal: &Surface, point: Vector3<f64>, inward: Vector3<f64>) -> bool {
-    const DEPTH: f64 = 1e-4;
     const SEAM: f64 = 0.01;
+    let to_wall = |start, ray| {
+        volume.portals().flat_map(|(_, wall)| crossings(wall, start, ray, SEAM)).reduce(f64::min)
+    };
+    let Some(width) = to_wall(point, inward) else { return true };
     let Transform { x_axis, z_axis, .. } = portal.transform;
     let along = if portal.frame().is_plane() { x_axis } else { z_axis };
-    let (start, across) = (point + inward * DEPTH, cross(inward, along));
-    [inward, along, -along, across, -across]
-        .into_iter()
-        .any(|ray| volume.portals().all(|(_, wall)| crossings(wall, start, ray, SEAM) == 0))
+    let (middle, across) = (point + inward * (0.5 * width), cross(inward, along));
+    [along, -along, across, -across].into_iter().any(|ray| to_wall(middle, ray).is_none())
 }
 
 /// A global point well inside a portal's first mask, and the normal there.
@@ -209,8 +209,13 @@ fn point_on(portal: &Surface) -> (Vector3<f64>, Vector3<f64>) {
     (transform.to_global(point), transform.vector_to_global(normal))
 }
 
-/// How often a ray crosses a portal within `slack` mm of its masks, unless it starts there.
-fn crossings(portal: &Surface, start: Vector3<f64>, direction: Vector3<f64>, slack: f64) -> usize {
+/// The distances at which a ray crosses a portal within `slack` mm of its masks, unless it starts there.
+fn crossings(
+    portal: &Surface,
+    start: Vector3<f64>,
+    direction: Vector3<f64>,
+    slack: f64,
+) -> impl Iterator<Item = f64> {
     let (start, direction) =
         (portal.transform.to_local(start), portal.transform.vector_to_local(direction));
     let distances = match portal.masks[0].shape.radius() {
@@ -221,8 +226,8 @@ fn crossings(portal: &Surface, start: Vector3<f64>, direction: Vector3<f64>, sla
             [(-half_b - root) / a, (-half_b + root) / a]
         }
     };
-    let on_mask = |distance: f64| {
+    let on_mask = move |distance: f64| {
         portal.masks.iter().any(|mask| mask.shape.excess(start + direction * distance) <= slack)
     };
-    distances.into_iter().filter(|&distance| distance > 1e-3 && on_mask(distance)).count()
+    distances.into_iter().filter(move |&distance| distance > 1e-3 && on_mask(distance))
 }

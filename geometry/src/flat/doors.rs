@@ -65,8 +65,22 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
     /// Of the walls that a track going along `heading` would leave by, the one nearest to `point`.
     #[inline(always)]
     pub fn nearest_wall(&self, volume: u32, point: Vector3<R>, heading: Vector3<R>) -> Door {
+        self.search_walls(volume, point, heading).0
+    }
+
+    /// The [nearest wall](Self::nearest_wall), or `None` if the volume is not convex and that wall
+    /// is over 1 mm away: the track has then left earlier, through a gap.
+    #[inline(always)]
+    pub fn exit_wall(&self, volume: u32, point: Vector3<R>, heading: Vector3<R>) -> Option<Door> {
+        let (wall, stray) = self.search_walls(volume, point, heading);
+        (stray <= R::ONE).then_some(wall)
+    }
+
+    /// The nearest wall, and its distance unless the volume is convex.
+    #[inline(always)]
+    fn search_walls(&self, volume: u32, point: Vector3<R>, heading: Vector3<R>) -> (Door, R) {
         let walls = self.walls(volume);
-        let (mut nearest, mut least) = (walls.at(0), R::INFINITY);
+        let (mut nearest, mut least, mut convex) = (walls.at(0), R::INFINITY, true);
         for index in 0..walls.len() {
             let wall = walls.at(index);
             let facet = self.facet(wall.facet);
@@ -78,8 +92,9 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
             if distance < least {
                 (nearest, least) = (wall, distance);
             }
+            convex &= wall.supporting == 1;
         }
-        nearest
+        (nearest, if convex { R::ZERO } else { least })
     }
 
     /// Whether a track that crosses `portal` at `point` along `heading` leaves the portal's volume.

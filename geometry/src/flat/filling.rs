@@ -1,6 +1,6 @@
 //! What fills a volume at a point, and how far that holds.
 
-use navray_core::algebra::{Vector3, dot, norm_l1, perp, perp_squared};
+use navray_core::algebra::{Vector3, cross, dot, norm_l1, perp, perp_squared};
 use navray_core::grid::{Axis, Bounds};
 use navray_core::{Real, Record, View};
 
@@ -51,6 +51,33 @@ impl<R: Real> MaterialView<'_, R> {
         let coordinates = filling.coordinates(filling.transform.to_local(point));
         let bin = self.filling_grids.grid(filling.grid).bin(coordinates);
         Some(self.media.at(self.filling_media.at(bin)))
+    }
+
+    /// If two near points lie in different bins of `volume`'s map, the normal of an edge between.
+    #[inline(always)]
+    pub fn edge_between(
+        &self,
+        volume: u32,
+        from: Vector3<R>,
+        to: Vector3<R>,
+    ) -> Option<Vector3<R>> {
+        let filling = self.filled(volume)?;
+        let (frame, grid) = (&filling.transform, self.filling_grids.grid(filling.grid));
+        let local = frame.to_local(to);
+        let (before, after) =
+            (filling.coordinates(frame.to_local(from)), filling.coordinates(local));
+        let mut normals = [frame.x_axis, frame.y_axis, frame.z_axis];
+        if filling.cylindrical == 1 && after[0] > R::ZERO {
+            normals[0] = frame.vector_to_global(Vector3::new(local.x, local.y, R::ZERO) / after[0]);
+            normals[1] = cross(frame.z_axis, normals[0]);
+        }
+        let mut normal = None;
+        for i in 0..3 {
+            if grid.axes[i].bin(before[i], grid.edges) != grid.axes[i].bin(after[i], grid.edges) {
+                normal = Some(normals[i]);
+            }
+        }
+        normal
     }
 
     /// The mm after which a path from `point` is just beyond its bin of `volume`'s map; infinity

@@ -45,6 +45,12 @@ impl<R: Real> FilledStep<R> {
         Some(medium)
     }
 
+    /// The normal of the bin's edge that the step has ended on, if it has.
+    #[inline(always)]
+    pub fn edge(&self, materials: &MaterialView<'_, R>, track: &Track<R>) -> Option<Vector3<R>> {
+        materials.edge_between(track.volume(), self.start, track.position())
+    }
+
     /// What the step goes through, until the track leaves its volume.
     #[inline(always)]
     pub fn medium(&self, materials: &MaterialView<'_, R>, track: &Track<R>) -> Option<Medium<R>> {

@@ -1,6 +1,7 @@
 //! The effects of the material that fills a volume.
 
 use navray_core::Real;
+use navray_core::algebra::dot;
 use navray_geometry::flat::{Facet, MaterialView};
 use navray_geometry::material::Medium;
 
@@ -20,6 +21,8 @@ const MIN_RANGE: f64 = 1e-3;
 /// A simulated track is deflected only between steps. Steps this share of the way gone through the
 /// material, or 0.1 mm, leave its sideways spread under 1% too small.
 const DEFLECTION_SPACING: f64 = 0.03;
+/// At a smaller angle to a bin's edge, in radians, a covariance would lose its digits on that edge.
+const GRAZING: f64 = 0.03;
 
 /// Slows a track in filled volumes, and adds scattering and straggling to its covariance.
 ///
@@ -49,51 +52,10 @@ impl<'a, R: Real> VolumeInteraction<'a, R> {
             xi: R::ZERO,
         }
     }
-}
 
-/// The derivative of q/p by the path, and that rate's own derivative by q/p.
-#[inline(always)]
-fn qop_rate<R: Real>(medium: &Medium<R>, particle: &Particle<R>, qop: R) -> [R; 2] {
-    let (power, inverse_beta) = (stopping_power(medium, particle, qop), particle.inverse_beta(qop));
-    // -d(q/p)/dE, whose logarithmic derivative by q/p is 3 - β².
-    let response = qop * particle.inverse_momentum(qop) * inverse_beta;
-    let steepening = (R::of(3.0) - R::ONE / (inverse_beta * inverse_beta)) / qop;
-    [
-        power * response,
-        power.mul_add(steepening, stopping_power_slope(medium, particle, qop)) * response,
-    ]
-}
-
-impl<R: Real> Actor<R> for VolumeInteraction<'_, R> {
-    /// Where a boundary is oblique, the loss depends on where it is crossed.
+    /// Applies the step of `distance` mm that the track has just taken.
     #[inline(always)]
-    fn wants_portals(&self) -> bool {
-        self.materials.in_volumes()
-    }
-
-    #[inline(always)]
-    fn before_step(&mut self, track: &mut Track<R>) {
-        track.qop_rate = [R::ZERO; 2];
-        let Some(medium) = self.step.begin(self.materials, track) else { return };
-        let (particle, qop) = (*track.particle(), track.qop());
-        let mass_over_p = particle.mass * particle.inverse_momentum(qop);
-        let kinetic = track.momentum() / (particle.inverse_beta(qop) + mass_over_p);
-        let range = kinetic / stopping_power(&medium, &particle, qop);
-        if range < R::of(MIN_RANGE) && !track.is_backward() {
-            track.stop(Status::Stopped);
-        }
-        track.limit_step(R::of(MAX_LOSS) * range);
-        if self.sampling.is_some() && range.is_finite() {
-            track.limit_step((R::of(DEFLECTION_SPACING) * self.length).max(R::of(0.1)));
-        }
-        track.qop_rate = qop_rate(&medium, &particle, qop);
-    }
-
-    #[inline(always)]
-    fn after_step(&mut self, track: &mut Track<R>, distance: R) {
-        if distance == R::ZERO {
-            return;
-        }
+    fn interact(&mut self, track: &mut Track<R>, distance: R) {
         let medium = match self.step.medium(self.materials, track) {
             Some(medium) if medium.xi_per_mm > R::ZERO => medium,
             _ => {
@@ -148,6 +110,62 @@ impl<R: Real> Actor<R> for VolumeInteraction<'_, R> {
             let halfway = highland(&particle, middle, R::HALF * (earlier_x0 + self.path_in_x0));
             let angle_variances = [(halfway - earlier) * (halfway + earlier), angle_variance];
             add_noise(track, distance, angle_variances, straggling_variance * growth);
+        }
+    }
+}
+
+/// The derivative of q/p by the path, and that rate's own derivative by q/p.
+#[inline(always)]
+fn qop_rate<R: Real>(medium: &Medium<R>, particle: &Particle<R>, qop: R) -> [R; 2] {
+    let (power, inverse_beta) = (stopping_power(medium, particle, qop), particle.inverse_beta(qop));
+    // -d(q/p)/dE, whose logarithmic derivative by q/p is 3 - β².
+    let response = qop * particle.inverse_momentum(qop) * inverse_beta;
+    let steepening = (R::of(3.0) - R::ONE / (inverse_beta * inverse_beta)) / qop;
+    [
+        power * response,
+        power.mul_add(steepening, stopping_power_slope(medium, particle, qop)) * response,
+    ]
+}
+
+impl<R: Real> Actor<R> for VolumeInteraction<'_, R> {
+    /// Where a boundary is oblique, the loss depends on where it is crossed.
+    #[inline(always)]
+    fn wants_portals(&self) -> bool {
+        self.materials.in_volumes()
+    }
+
+    #[inline(always)]
+    fn before_step(&mut self, track: &mut Track<R>) {
+        track.qop_rate = [R::ZERO; 2];
+        let Some(medium) = self.step.begin(self.materials, track) else { return };
+        let (particle, qop) = (*track.particle(), track.qop());
+        let mass_over_p = particle.mass * particle.inverse_momentum(qop);
+        let kinetic = track.momentum() / (particle.inverse_beta(qop) + mass_over_p);
+        let range = kinetic / stopping_power(&medium, &particle, qop);
+        if range < R::of(MIN_RANGE) && !track.is_backward() {
+            track.stop(Status::Stopped);
+        }
+        track.limit_step(R::of(MAX_LOSS) * range);
+        if self.sampling.is_some() && range.is_finite() {
+            track.limit_step((R::of(DEFLECTION_SPACING) * self.length).max(R::of(0.1)));
+        }
+        track.qop_rate = qop_rate(&medium, &particle, qop);
+    }
+
+    #[inline(always)]
+    fn after_step(&mut self, track: &mut Track<R>, distance: R) {
+        if distance == R::ZERO {
+            return;
+        }
+        self.interact(track, distance);
+        // As at a portal, a varied track changes material where it meets the edge.
+        if track.covariance().is_some()
+            && let Some(normal) = self.step.edge(self.materials, track)
+            && dot(normal, track.direction()).abs() > R::of(GRAZING)
+        {
+            let edge = Facet::curvilinear(track.position(), normal);
+            track.arrive(&edge);
+            track.depart(&edge);
         }
     }
 }

@@ -1,11 +1,12 @@
 //! The navigator that follows a given list of surfaces.
 
+use navray_core::algebra::add_scaled;
 use navray_core::{Real, View};
 use navray_geometry::SurfaceKind;
-use navray_geometry::flat::{DetectorView, Facet, Layout, NONE, Stock};
+use navray_geometry::flat::{DetectorView, Facet, Layout, NONE, Stock, TubeFace};
 
 use super::roots::{FacetLevel, Start};
-use super::{Navigator, Passage, rounding_band};
+use super::{Crossing, Navigator, Passage, WIDE, exit, rounding_band};
 use crate::{Curve, Status, Track};
 
 /// With no volume to bound a step, this many mm do.
@@ -14,18 +15,23 @@ const REACH: f64 = 1000.0;
 /// Takes a track to each surface of a route in turn, as a refit does, and ends it with
 /// [`Status::ReachedTarget`] at the last one.
 ///
-/// The surfaces count as unbounded: outside its mask, one is a [`Passage::NearMiss`]. Volumes and
-/// what fills them are ignored. A surface that the track never meets lets it run to the path limit.
+/// The surfaces count as unbounded: outside its mask, one is a [`Passage::NearMiss`]. A surface that
+/// the track never meets lets it run to the path limit. The track's volume is followed only if
+/// some volume is filled, and the world's edge does not end it.
 #[derive(Clone, Debug)]
 pub struct DirectNavigator<'a, R: Real, L: Layout = Stock> {
     detector: &'a DetectorView<'a, R, L>,
     route: View<'a, u32>,
     next: u32,
-    /// The surface that the track is on.
+    /// The facet that the track is on.
     current: u32,
     /// Whether the track goes on after the route, and to which surface, if any.
     goes_on: bool,
     beyond: u32,
+    volume: u32,
+    /// Whether the next stop is that volume's boundary, and if it is a tube, on which face.
+    at_boundary: bool,
+    face: TubeFace,
     band: R,
 }
 
@@ -41,6 +47,9 @@ impl<'a, R: Real, L: Layout> DirectNavigator<'a, R, L> {
             current: NONE,
             goes_on: false,
             beyond: NONE,
+            volume: NONE,
+            at_boundary: false,
+            face: TubeFace::Outer,
             band: R::ZERO,
         }
     }
@@ -55,6 +64,23 @@ impl<'a, R: Real, L: Layout> DirectNavigator<'a, R, L> {
     #[inline(always)]
     fn upcoming(&self) -> u32 {
         self.route.get(self.next).unwrap_or(self.beyond)
+    }
+
+    /// The fraction of `curve` at which it is just beyond the track's volume, or infinity.
+    #[inline(always)]
+    fn past_boundary(&mut self, curve: &Curve<R>) -> R {
+        if self.volume == NONE {
+            return R::INFINITY;
+        }
+        let volume = self.detector.volume(self.volume);
+        let exit = if self.detector.is_tube(&volume) {
+            let (fraction, face) = exit::from_tube(&volume, curve, self.band);
+            self.face = face;
+            fraction
+        } else {
+            exit::from_walls(self.detector, self.volume, curve, self.band)
+        };
+        exit + curve.fraction_of(R::of(4.0) * self.band)
     }
 
     #[inline(always)]
@@ -91,37 +117,59 @@ impl<R: Real, L: Layout> Navigator<R> for DirectNavigator<'_, R, L> {
         if aims && self.upcoming() >= self.detector.surface_count() {
             track.stop(Status::NoSuchSurface);
         }
+        if self.detector.materials.in_volumes() {
+            let ahead = R::of(WIDE) * self.band * track.sense();
+            let point = add_scaled(track.position(), ahead, track.direction());
+            self.volume = self.detector.locate(point, R::ZERO).unwrap_or(NONE);
+            track.volume = self.volume;
+        }
         R::of(REACH)
     }
 
     #[inline(always)]
     fn next_stop(&mut self, curve: &Curve<R>) -> R {
-        if self.upcoming() == NONE {
-            return R::INFINITY;
+        let mut surface = R::INFINITY;
+        if self.upcoming() != NONE {
+            let facet = self.detector.facet(self.upcoming());
+            let start = if facet.surface() == self.current {
+                Start::behind(self.band, &facet)
+            } else {
+                Start::ahead(self.band)
+            };
+            let level = FacetLevel::new(&facet, curve, true);
+            surface = level.first_crossing(curve, &curve.sample(R::ONE), start);
         }
-        let facet = self.detector.facet(self.upcoming());
-        let start = if facet.surface() == self.current {
-            Start::behind(self.band, &facet)
-        } else {
-            Start::ahead(self.band)
-        };
-        FacetLevel::new(&facet, curve, true).first_crossing(curve, &curve.sample(R::ONE), start)
+        let boundary = self.past_boundary(curve);
+        self.at_boundary = boundary < surface;
+        boundary.min(surface)
     }
 
     #[inline(always)]
     fn arrive(&mut self, track: &mut Track<R>, distance: R, reached: bool) -> Option<Passage> {
         (self.current, self.band) = (NONE, rounding_band(track.position(), distance));
+        let (detector, position) = (self.detector, track.position());
+        let heading = track.direction() * track.sense();
         if !reached {
             return None;
         }
+        if self.at_boundary {
+            self.current = if detector.is_tube(&detector.volume(self.volume)) {
+                detector.tube_door(self.volume, self.face, position).facet
+            } else {
+                detector.nearest_wall(self.volume, position, heading).facet
+            };
+            return Some(Passage::Leaving);
+        }
         (self.current, self.next) = (self.upcoming(), self.next + 1);
         self.stop_if_done(track);
-        let (facet, position) = (self.facet(), track.position());
+        let facet = self.facet();
         Some(if facet.kind() == SurfaceKind::Portal {
-            let heading = track.direction() * track.sense();
-            let leaves = self.detector.leaves_by(&facet, position, heading);
-            if leaves { Passage::Leaving } else { Passage::Entering }
-        } else if self.detector.surface_contains(self.current, position) {
+            if detector.leaves_by(&facet, position, heading) {
+                Passage::Leaving
+            } else {
+                Passage::Entering
+            }
+        } else if detector.surface_contains(self.current, position) {
             Passage::Hit
         } else {
             Passage::NearMiss
@@ -131,5 +179,11 @@ impl<R: Real, L: Layout> Navigator<R> for DirectNavigator<'_, R, L> {
     #[inline(always)]
     fn facet(&self) -> Facet<R> {
         self.detector.facet(self.current)
+    }
+
+    /// Only the covariance need stop at a boundary that the route does not list.
+    #[inline(always)]
+    fn confirm(&self, _track: &Track<R>, _crossing: &Crossing<R>) -> bool {
+        !self.at_boundary
     }
 }

@@ -294,7 +294,11 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
             Goal::Face(face) => detector.tube_door(self.volume, face, position),
             Goal::Wall => {
                 cold_path();
-                detector.nearest_wall(self.volume, position, heading)
+                let Some(wall) = detector.exit_wall(self.volume, position, heading) else {
+                    track.stop(Status::Lost);
+                    return None;
+                };
+                wall
             }
         };
         if door.neighbour == NONE {

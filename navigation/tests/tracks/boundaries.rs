@@ -2,7 +2,7 @@
 
 use navray_core::algebra::{direction, perp, unit};
 use navray_geometry::flat::NONE;
-use navray_geometry::shape::{Cylinder, Ring};
+use navray_geometry::shape::{Cylinder, Rectangle, Ring};
 use navray_geometry::{Detector, DetectorBuilder, Surface, Transform, Volume};
 use navray_navigation::Passage::{Entering, Leaving};
 use navray_navigation::actor::Recording;
@@ -189,21 +189,25 @@ fn a_volume_of_no_thickness_is_passed_in_both_directions() {
     }
 }
 
+/// The first of the quadrants stays, and the other three become one L-shaped volume.
+fn with_an_ell(quadrants: Detector) -> DetectorBuilder {
+    let mut builder = quadrants.into_builder();
+    let mut ell = Volume::new("ell");
+    for mut portal in builder.volumes.drain(1..).flat_map(|volume| volume.surfaces) {
+        portal.masks.retain(|mask| matches!(mask.neighbour, None | Some(0)));
+        ell.surfaces.extend((!portal.masks.is_empty()).then_some(portal));
+    }
+    for mask in builder.volumes[0].surfaces.iter_mut().flat_map(|portal| &mut portal.masks) {
+        mask.neighbour = mask.neighbour.and(Some(1));
+    }
+    builder.add(ell);
+    builder
+}
+
 #[test]
 fn a_track_leaves_and_re_enters_a_volume_that_is_not_convex() {
-    // The first of the quadrants stays, and the other three become one L-shaped volume.
     for quadrants in quadrants() {
-        let mut builder = quadrants.into_builder();
-        let mut ell = Volume::new("ell");
-        for mut portal in builder.volumes.drain(1..).flat_map(|volume| volume.surfaces) {
-            portal.masks.retain(|mask| matches!(mask.neighbour, None | Some(0)));
-            ell.surfaces.extend((!portal.masks.is_empty()).then_some(portal));
-        }
-        for mask in builder.volumes[0].surfaces.iter_mut().flat_map(|portal| &mut portal.masks) {
-            mask.neighbour = mask.neighbour.and(Some(1));
-        }
-        builder.add(ell);
-        for trial in with_portals(&builder.build().unwrap()) {
+        for trial in with_portals(&with_an_ell(quadrants).build().unwrap()) {
             for (x, expected) in [(130.0, &[1, 0, 1][..]), (150.01, &[1]), (149.99, &[1, 0, 1])] {
                 let trace = trial.one(muon(xyz(x, 0.0, -50.0), xyz(-1.0, 0.0, 1.0)));
                 assert_eq!(volumes(&trace), expected);
@@ -231,5 +235,18 @@ fn tracks_leave_a_tilted_can_where_its_walls_are() {
             assert_near(beyond[trace.last().surface as usize], 0.0, 2e-4);
             assert!(beyond.iter().all(|&distance| distance < 2e-4));
         }
+    }
+}
+
+#[test]
+fn a_track_through_a_gap_in_a_wall_that_is_not_convex_is_lost() {
+    let [_, boxes] = quadrants();
+    let mut builder = with_an_ell(boxes);
+    let at_the_notch = |portal: &&mut Surface| portal.transform.origin == xyz(50.0, 0.0, 0.0);
+    let floor = builder.volumes[1].surfaces.iter_mut().find(at_the_notch).unwrap();
+    floor.masks[0].shape = Rectangle { half_x: 50.0, half_y: 190.0 }.into();
+    for trial in Trial::both(&builder.build().unwrap()) {
+        let status = |y| trial.one(muon(xyz(50.0, y, 50.0), -Point::z())).status;
+        assert_eq!([185.0, 195.0].map(status), [Status::LeftWorld, Status::Lost]);
     }
 }

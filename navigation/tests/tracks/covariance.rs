@@ -69,11 +69,11 @@ fn variances_from_4e_minus_7_to_9e7_stay_finite_and_positive_semi_definite_in_f3
 
 /// Simulates tracks drawn from a covariance on surface 0, and holds their spread on the target to
 /// the transported covariance: each parameter, and each of six uncorrelated combinations.
-fn assert_pulls(detector: &Detector, target: u32, field: &str, qop: f64) {
+fn assert_pulls(detector: &Detector, target: u32, field: &str, qop: f64, backward: bool) {
     const TRACKS: u64 = 4000;
     let first = correlated([0.02, 0.05, 2e-4, 1e-4, 1e-4, 1.0]);
-    let (mean, root) =
-        (Vector6::new(1.0, 2.0, 0.2, 1.1, qop, 0.0), first.matrix().cholesky().unwrap());
+    let mean = Vector6::new(1.0, 2.0, if backward { 2.9 } else { 0.2 }, 1.1, qop, 0.0);
+    let root = first.matrix().cholesky().unwrap();
     let draw = |id| {
         let mut random = Random::new(2, 0, id);
         Start::bound(
@@ -85,7 +85,8 @@ fn assert_pulls(detector: &Detector, target: u32, field: &str, qop: f64) {
     let starts: Vec<_> = (0..TRACKS).map(draw).collect();
     for trial in Trial::both(detector) {
         let trial = trial.with(|s| {
-            (s.field, s.target) = (field.parse().unwrap(), Some(Target::Surface(target)))
+            (s.field, s.target) = (field.parse().unwrap(), Some(Target::Surface(target)));
+            s.backward = backward;
         });
         let expected =
             trial.with_material().with_covariance(first).one(Start::bound(0, 0, mean.into()));
@@ -110,8 +111,8 @@ fn assert_pulls(detector: &Detector, target: u32, field: &str, qop: f64) {
 
 #[test]
 fn pulls_after_surface_material_have_mean_0_and_width_1() {
-    assert_pulls(&planes(1.5), 4, "0,0,1", -1.25);
-    assert_pulls(&planes(1.5), 4, "solenoid:1,800,500", 1.25);
+    assert_pulls(&planes(1.5), 4, "0,0,1", -1.25, false);
+    assert_pulls(&planes(1.5), 4, "solenoid:1,800,500", 1.25, true);
 }
 
 #[test]
@@ -121,7 +122,9 @@ fn pulls_after_volume_material_have_mean_0_and_width_1() {
         filled(bay(20.0, 120.0), Material::ALUMINIUM),
         holding(filled(bay(120.0, 400.0), Material::WATER), [square(200.0, 500.0)]),
     ]);
-    assert_pulls(&detector, detector.surface_index(2, 0), "0,0,1", -0.5);
+    for backward in [false, true] {
+        assert_pulls(&detector, detector.surface_index(2, 0), "0,0,1", -0.5, backward);
+    }
 }
 
 #[test]

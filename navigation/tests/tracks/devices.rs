@@ -107,7 +107,7 @@ fn with_every_option(tracks: u64, check: impl Fn(&str, &Trial, &[Start<f64>])) {
         ("plane", toward(Target::Plane(facing_x(60.0)))),
         ("cylinder", toward(Target::Cylinder(100.0))),
         ("perigee", toward(Target::Perigee(xyz(1.0, 2.0, 0.0))).with(|s| s.backward = true)),
-        ("routes", Trial { routes, ..full.clone() }),
+        ("routes", Trial { routes, ..traced.clone() }),
         (
             "near misses",
             full.with(|s| s.near_misses = NearMisses::within(0.5).and_sigmas(3.0, 4.0)),
@@ -136,10 +136,10 @@ fn bytes<R: Real>(results: Results<R>) -> [Vec<u8>; 6] {
     ]
 }
 
-/// Compares one CPU thread and one batch with `device` and batches of `batch_size`.
-fn assert_same_bytes(device: &Device, tracks: u64, batch_size: usize) {
+/// Compares one CPU thread and one batch with `device` and a last batch of one track.
+fn assert_same_bytes(device: &Device, tracks: u64) {
     with_every_option(tracks, |name, trial, starts| {
-        let batched = trial.with(|s| s.batch_size = Some(batch_size));
+        let batched = trial.with(|s| s.batch_size = Some(starts.len() - 1));
         for (found, expected) in [
             (
                 bytes(batched.results::<f32>(device, starts)),
@@ -159,14 +159,13 @@ fn assert_same_bytes(device: &Device, tracks: u64, batch_size: usize) {
 
 #[test]
 fn results_do_not_depend_on_threads_or_batches() {
-    assert_same_bytes(&Device::cpu(3).unwrap(), 16, 1);
-    assert_same_bytes(&Device::cpu(3).unwrap(), 300, 151);
+    assert_same_bytes(&Device::cpu(3).unwrap(), 160);
 }
 
 #[test]
 fn the_gpu_gives_the_cpu_s_bytes() {
     if let Some(gpu) = Device::gpu_for_test() {
-        assert_same_bytes(&gpu, 4000, 2500);
+        assert_same_bytes(&gpu, 4000);
     }
 }
 

@@ -50,8 +50,10 @@ fn each_bad_start_gets_its_status_and_the_batch_goes_on() {
 }
 
 #[test]
-fn a_bad_covariance_spoils_only_its_own_track() {
-    let propagator = Propagator::<f32>::new(cpu(), &planes(1.0), Settings::default()).unwrap();
+fn a_bad_covariance_spoils_only_its_own_track_in_any_batch() {
+    let mut settings = Settings::default();
+    settings.batch_size = Some(3);
+    let propagator = Propagator::<f32>::new(cpu(), &planes(1.0), settings).unwrap();
     let mut tracks = Tracks::from(vec![muon(Point::zeros(), Point::x()).cast(); 4]);
     tracks.covariances = vec![correlated([0.1; 6]).cast(); 4];
     tracks.covariances[0][(1, 4)] = f32::NAN;

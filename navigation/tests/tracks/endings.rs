@@ -208,3 +208,12 @@ fn the_step_limit_ends_a_track_that_would_circle_for_ever() {
         }
     }
 }
+
+#[test]
+fn an_unbounded_target_comes_before_a_surface_that_lies_in_it() {
+    let (detector, starts) = (joined([hall([barrel(100.0)])]), spray(100, 1.0, 2.0));
+    for trial in Trial::both(&detector) {
+        let trial = trial.in_field(BZ).with(|s| s.target = Some(Target::Cylinder(100.0)));
+        assert!(trial.run(&starts).iter().all(|trace| trace.surfaces() == [NONE]));
+    }
+}

@@ -3,7 +3,7 @@
 use navray_core::algebra::{Matrix6, Vector6, cross, direction, perp};
 use navray_geometry::material::Material;
 use navray_geometry::shape::*;
-use navray_geometry::{Detector, Surface, Transform, Volume};
+use navray_geometry::{Detector, MapCoordinates, Surface, Transform, Volume, VolumeMaterial};
 use navray_navigation::field::{Field, FieldMap, MagneticField, Solenoid};
 use navray_navigation::{Settings, Start, Status, Target};
 use proptest::prelude::*;
@@ -233,5 +233,25 @@ fn through_the_oblique_faces_of_a_block_of_iron_forward_and_backward() {
             (s.target, s.backward) = (Some(Target::Plane(facing_x(150.0 * sense))), sense < 0.0);
         });
         assert!(largest(&errors) < 1e-3, "{errors:?}");
+    }
+}
+
+#[test]
+fn through_the_oblique_edges_of_a_material_map() {
+    let materials = [Material::IRON, Material::VACUUM, Material::WATER].repeat(16);
+    let (across, along) = (regular(-10.0, 110.0, 4), regular(-10.0, 210.0, 3));
+    for (coordinates, middle) in [
+        (MapCoordinates::Cartesian, regular(-20.0, 60.0, 4)),
+        (MapCoordinates::Cylindrical, regular(0.0, 1.2, 4)),
+    ] {
+        let (axes, materials) = ([across.clone(), middle, along.clone()], materials.clone());
+        let mut volume = hall([square(0.0, 50.0)]);
+        volume.material = Some(VolumeMaterial::Map { coordinates, axes, materials });
+        volume.transform = Transform::at(xyz(-5.0, -30.0, 0.0));
+        let errors = errors_from_plane(&joined([volume]), |s| {
+            (s.field, s.material) = (MagneticField::Constant(BZ), Default::default());
+            s.target = Some(Target::Plane(facing_x(120.0)));
+        });
+        assert!(largest(&errors) < 1e-3, "{errors:?} in {coordinates:?} coordinates");
     }
 }

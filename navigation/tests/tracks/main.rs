@@ -8,6 +8,7 @@ mod crossings;
 mod devices;
 mod driver;
 mod endings;
+mod fields;
 mod jacobians;
 mod near_misses;
 mod routes;

@@ -1,7 +1,7 @@
 //! Surfaces that a track nearly hits.
 
-use navray_geometry::shape::{Annulus, Straw};
-use navray_geometry::{Surface, Transform};
+use navray_geometry::shape::{Annulus, Rectangle, Straw};
+use navray_geometry::{Mask, Surface, Transform};
 use navray_navigation::Passage::{Hit, NearMiss};
 use navray_navigation::navigator::NearMisses;
 use navray_navigation::{Covariance, Passage, Status, Target};
@@ -104,6 +104,18 @@ fn surfaces_that_are_too_far_in_sigmas_leave_covariances_and_jacobians_as_they_w
         for (plain, wary) in plain.hits.iter().zip(&wary.hits) {
             assert_covariance(&wary.covariance, &plain.covariance, 1e-5);
             assert!(largest((wary.jacobian - plain.jacobian).as_slice()) < 1e-3);
+        }
+    }
+}
+
+#[test]
+fn a_surface_of_several_masks_is_reported_once_and_as_a_hit_if_any_holds_the_track() {
+    let mut cross = square(100.0, 5.0);
+    cross.masks.push(Mask::new(Rectangle { half_x: 30.0, half_y: 1.0 }, None));
+    for trial in Trial::both(&joined([hall([cross])])) {
+        let trial = trial.with(|s| s.near_misses = NearMisses::within(2.0));
+        for (y, z, expected) in [(6.0, 0.0, Hit), (4.0, 2.0, Hit), (6.0, 2.0, NearMiss)] {
+            assert_eq!(trial.one(muon(xyz(0.0, y, z), Point::x())).passages(), [(0, expected)]);
         }
     }
 }

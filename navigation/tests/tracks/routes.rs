@@ -1,8 +1,9 @@
 //! The direct navigator.
 
 use navray_geometry::flat::NONE;
+use navray_geometry::material::Material;
 use navray_geometry::shape::Rectangle;
-use navray_geometry::{Mask, SurfaceKind, Transform};
+use navray_geometry::{Mask, SurfaceKind, Transform, Volume};
 use navray_navigation::Passage::{Hit, NearMiss};
 use navray_navigation::actor::Recording;
 use navray_navigation::{Status, Target};
@@ -132,5 +133,37 @@ fn a_route_that_cannot_be_followed_says_why() {
             found,
             [(NoSuchSurface, 1), (NoSuchSurface, 0), (PathLimit, 1), (ReachedTarget, 0)]
         );
+    }
+}
+
+#[test]
+fn a_route_goes_through_what_fills_the_volumes_on_its_way() {
+    let shell = |inner: f64, material| {
+        let tube = Volume::tube("shell", [inner, inner + 60.0], [-1000.0, 1000.0]);
+        filled(holding(tube, [barrel(inner + 30.0), barrel(inner + 60.0)]), material)
+    };
+    let slice =
+        |x: f64, material| filled(holding(bay(x, x + 60.0), [square(x + 30.0, 500.0)]), material);
+    let materials = [(0.0, Material::AIR), (60.0, Material::IRON), (120.0, Material::WATER)];
+    for detector in [
+        joined(materials.map(|(inner, material)| shell(inner, material))),
+        joined(materials.map(|(x, material)| slice(x, material))),
+    ] {
+        for trial in Trial::both(&detector) {
+            let trial = trial.in_field(BZ).with_material().with_covariance(correlated([1e-3; 6]));
+            let start = muon(Point::x(), xyz(0.9, 0.2, 0.3));
+            let found = trial.one(start);
+            let (first, last) = (&found.hits[0], found.last());
+            assert!(last.parameters[4] < 1.05 * first.parameters[4]);
+            for route in [found.surfaces(), vec![last.surface]] {
+                let routed = along(&trial, &route).one(start);
+                assert_eq!(routed.surfaces(), route);
+                assert_at(routed.position, last.position, 2e-3);
+                assert_near(routed.qop, last.parameters[4], 1e-5);
+                assert_covariance(&routed.last().covariance, &last.covariance, 0.02);
+            }
+            let back = along(&trial, &[first.surface]).with(|s| s.backward = true);
+            assert_near(back.one(last.restart()).qop, first.parameters[4], 1e-5);
+        }
     }
 }

@@ -194,15 +194,16 @@ fn a_slab_that_takes_all_the_energy_stops_the_track_there() {
 }
 
 #[test]
-fn simulated_landau_losses_have_landau_s_median_and_tail() {
-    let (detector, medium) = (planes(1.0), Material::SILICON.medium::<f64>());
+fn simulated_losses_have_landau_s_median_and_tail_in_a_slab_and_over_a_volume_s_steps() {
+    let (slab, medium) = (planes(1.0), Material::SILICON.medium::<f64>());
+    let sheet = joined([bay(-1.0, 100.0), filled(bay(100.0, 101.0), Material::SILICON)]);
     let starts: Vec<_> =
         (0..4000).map(|id| Start::free(id, Point::zeros(), 0.0, Point::x(), 1.0)).collect();
     let (peak, xi) = (
         most_probable_loss(&medium, &Particle::muon(), 1.0, 1.0),
         medium.xi_per_mm * (1.0 + MUON * MUON),
     );
-    for trial in Trial::both(&detector) {
+    for trial in Trial::both(&slab).chain(Trial::both(&sheet)) {
         let trial = trial.with(|s| {
             (s.material, s.path_limit) = (MaterialEffects::Simulated(Straggling::Landau), 150.0)
         });

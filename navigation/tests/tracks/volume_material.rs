@@ -2,9 +2,8 @@
 
 use std::f64::consts::PI;
 
-use navray_core::algebra::{cross, direction, norm, perp, unit};
+use navray_core::algebra::{direction, norm, perp, unit};
 use navray_core::grid::{Binning, Bounds};
-use navray_core::units::GEV_PER_TESLA_MM;
 use navray_geometry::flat::NONE;
 use navray_geometry::material::Material;
 use navray_geometry::{Detector, MapCoordinates, SurfaceKind, Transform, VolumeMaterial};
@@ -12,30 +11,6 @@ use navray_navigation::interaction::{effects, stopping_power};
 use navray_navigation::{Covariance, Particle, Start, Status, Target};
 
 use crate::support::*;
-
-/// The position, momentum and time of a negative particle after `length` mm, by the midpoint rule
-/// in steps of 10 µm.
-fn integrate(
-    particle: &Particle<f64>,
-    material: &Material,
-    mut momentum: Point,
-    length: f64,
-) -> (Point, f64, f64) {
-    let (medium, step) = (material.medium(), 0.01);
-    let rates = |momentum: Point| {
-        let (size, heading) = (norm(momentum), unit(momentum));
-        let slowness = size.hypot(particle.mass) / size;
-        let drag = stopping_power(&medium, particle, 1.0 / size) * slowness;
-        (heading, -cross(heading, BZ) * GEV_PER_TESLA_MM - heading * drag, slowness)
-    };
-    let (mut position, mut time) = (Point::zeros(), 0.0);
-    for _ in 0..(length / step).round() as u32 {
-        let (heading, force, slowness) = rates(momentum + rates(momentum).1 * (0.5 * step));
-        (position, momentum, time) =
-            (position + heading * step, momentum + force * step, time + slowness * step);
-    }
-    (position, norm(momentum), time)
-}
 
 #[test]
 fn a_track_slows_and_curls_as_the_equations_of_motion_say() {
@@ -49,7 +24,7 @@ fn a_track_slows_and_curls_as_the_equations_of_motion_say() {
     ] {
         let (detector, momentum) =
             (joined([filled(hall([]), material)]), direction(0.3, 1.2) * momentum);
-        let (position, left, time) = integrate(&particle, &material, momentum, length);
+        let (position, left, time) = integrate(&particle, &material, &|_| BZ, momentum, length);
         for trial in Trial::both(&detector) {
             let trial = trial
                 .in_field(BZ)
@@ -57,7 +32,7 @@ fn a_track_slows_and_curls_as_the_equations_of_motion_say() {
                 .with(|s| (s.particle, s.path_limit) = (particle, length));
             let trace = trial.one(muon(Point::zeros(), momentum));
             assert_eq!(trace.status, Status::PathLimit);
-            assert_near(-1.0 / trace.qop, left, 3e-4 * left);
+            assert_near(-1.0 / trace.qop, norm(left), 3e-4 * norm(left));
             assert_at(trace.position, position, 0.02);
             assert_near(trace.time, time, 0.02);
         }

@@ -1,10 +1,12 @@
 //! What the topics share.
 
 mod helix;
+mod motion;
 mod scenes;
 mod trial;
 
 pub use helix::{Helix, assert_follows};
+pub use motion::integrate;
 pub use navray_core::Precision::{Double, Single};
 use navray_core::Random;
 use navray_core::algebra::{Matrix6, Vector3, Vector6, direction, norm};

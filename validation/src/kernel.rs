@@ -10,7 +10,7 @@ use navray_navigation::field::ConstantField;
 use navray_navigation::navigator::VolumeNavigator;
 use navray_navigation::stepper::{Line, RungeKutta};
 use navray_navigation::{
-    Actor, Crossing, Curve, Hit, Outcome, Particle, Start, Stepper, Track, propagate,
+    Actor, Crossing, Curve, Hit, Outcome, Particle, Start, Status, Stepper, Track, propagate,
 };
 
 navray_device::kernels! {
@@ -41,7 +41,7 @@ impl<R: Real> Kernel for Validate<'_, R> {
         let (detector, index) = (&self.detector, self.selection.get(row).unwrap_or(row));
         let mut track = self.starts.at(index).track(detector, self.particle);
         let mut actors = (
-            (PathLimit(self.path_limit), StepLimit(self.step_limit)),
+            (PathLimit(self.path_limit), StepLimit(self.step_limit), Standstill(0)),
             (!self.material.is_empty()).then_some(MaterialTracer::new(&detector.materials, None)),
             HitRecorder::new(Recording::All, self.hits, row),
             if self.steps.rows() > 0 {
@@ -75,6 +75,21 @@ impl<R: Real> Stepper<R> for LineOrRungeKutta<R> {
     /// These tracks have no covariance.
     #[inline(always)]
     fn transport(&self, _: &mut Track<R>, _: &Curve<R>, _: R) {}
+}
+
+/// Ends a track that a wrong link passes back and forth, before its hits fill the memory.
+struct Standstill(u32);
+
+impl<R: Real> Actor<R> for Standstill {
+    #[inline(always)]
+    fn after_step(&mut self, track: &mut Track<R>, distance: R) {
+        // No detector has this many surfaces in one place.
+        const MOST: u32 = 256;
+        self.0 = if distance == R::ZERO { self.0 + 1 } else { 0 };
+        if self.0 > MOST {
+            track.stop(Status::StepLimit);
+        }
+    }
 }
 
 /// The end of one step.

@@ -4,6 +4,7 @@ mod bad_input;
 mod options;
 mod reproducible;
 mod tools;
+mod validate;
 
 use std::collections::HashMap;
 use std::fs;

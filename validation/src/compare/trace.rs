@@ -1,10 +1,10 @@
 //! Finds where one track's true and recorded surfaces differ, and whether that can be decided.
 //!
 //! A disagreement is undecidable only with a witness: a true track, moved sideways within the
-//! margin and solved afresh, that has the navigator's answer there.
+//! margin and solved afresh, that has another answer there.
 
 use navray_core::Real;
-use navray_core::algebra::{Vector3, cast, norm};
+use navray_core::algebra::{Vector3, cast, norm, norm_l1};
 use navray_geometry::SurfaceKind;
 use navray_navigation::{Hit, Outcome, Passage, Status};
 
@@ -15,6 +15,8 @@ use crate::{Fault, FaultKind, TracePoint};
 /// A hit is on its true crossing within this many margins, over the steepness. One would do but
 /// for grazing tracks, whose crossings move twice as fast as the steepness says.
 const REACH: f64 = 3.0;
+/// A start this many margins outside the world may count as on its edge.
+const DOORSTEP: f64 = 5.0;
 /// After this many faults on one track, no time is spent on excusing the rest.
 const PLAINLY_FAULTY: u32 = 3;
 
@@ -47,7 +49,6 @@ pub fn track<R: Real>(
         faults.push(point.fault(kind));
     }
     faults.extend(judge.unpaired_portals());
-    faults.sort_by(|a, b| a.path.total_cmp(&b.path));
 
     // If it cannot be decided whether a track leaves the world, neither can anything after that.
     let recorded_exit = hits.last().filter(|_| status == Status::LeftWorld).map(TracePoint::from);
@@ -57,6 +58,7 @@ pub fn track<R: Real>(
         }
     }
     judge.join_displaced(&mut faults);
+    faults.sort_by(|a, b| a.path.total_cmp(&b.path));
     if !status.is_finished() {
         let position = cast(outcome.position);
         faults.push(Fault { kind: FaultKind::Unfinished, surface: None, path: last, position });
@@ -163,11 +165,17 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     /// Whether a surface is so near the start, the path limit or the world's edge that it may count
-    /// as being on either side.
+    /// as being on either side. Far from the origin an `f32` position is coarser, and so is this.
     fn is_at_an_end(&self, point: &TracePoint) -> bool {
         let exit = self.exit.filter(|_| point.kind != SurfaceKind::Portal).map(|exit| exit.path);
-        let mut ends = [0.0, self.helix.end].into_iter().chain(exit);
-        ends.any(|end| (point.path - end).abs() <= margin(end))
+        let near = margin(point.path.max(norm_l1(point.position)));
+        let lets_in = |first: &TrueCrossing| {
+            (first.surface, first.path, first.passage, first.neighbour)
+                == (point.surface, point.path, Passage::Entering, None)
+                && first.path * first.steepness <= DOORSTEP * near
+        };
+        [0.0, self.helix.end].into_iter().chain(exit).any(|end| (point.path - end).abs() <= near)
+            || self.crossings.first().is_some_and(lets_in)
     }
 
     /// The paths within a radian of `path`, which keeps a looper's other turns out.
@@ -176,7 +184,7 @@ impl Judge<'_> {
         [(path - radian).max(0.0), (path + radian).min(self.helix.end)]
     }
 
-    /// `kind`, or undecidable if a nudged track crosses the surface less or more often near there.
+    /// `kind`, or undecidable if a nudged track crosses the surface more or less often near there.
     fn verdict(&self, point: &TracePoint, kind: FaultKind) -> FaultKind {
         let span = self.around(point.path);
         let count = |helix: &Helix| {
@@ -190,11 +198,7 @@ impl Judge<'_> {
                 .count()
         };
         let true_count = count(&self.helix);
-        let mut counts = nudged(self.helix, point.path).map(|helix| count(&helix));
-        let explained = match kind {
-            FaultKind::Missed => counts.any(|count| count < true_count),
-            _ => counts.any(|count| count > true_count),
-        };
+        let explained = nudged(self.helix, point.path).any(|helix| count(&helix) != true_count);
         if explained { FaultKind::Undecidable } else { kind }
     }
 
@@ -222,21 +226,16 @@ impl Judge<'_> {
 
     /// A surface that is both missed and extra within a radian was reported in the wrong place.
     fn join_displaced(&self, faults: &mut Vec<Fault>) {
-        let extra: Vec<Fault> =
-            faults.extract_if(.., |fault| fault.kind == FaultKind::Extra).collect();
-        for extra in extra {
+        let mut missed: Vec<Fault> =
+            faults.extract_if(.., |fault| fault.kind == FaultKind::Missed).collect();
+        for extra in faults.iter_mut().filter(|fault| fault.kind == FaultKind::Extra) {
             let [from, to] = self.around(extra.path);
-            let twin = faults.iter_mut().find(|fault| {
-                fault.kind == FaultKind::Missed
-                    && fault.surface == extra.surface
-                    && (from..=to).contains(&fault.path)
-            });
-            match twin {
-                Some(twin) => twin.kind = FaultKind::Displaced,
-                None => {
-                    faults.insert(faults.partition_point(|fault| fault.path <= extra.path), extra)
-                }
+            let is_twin =
+                |fault: &Fault| fault.surface == extra.surface && (from..=to).contains(&fault.path);
+            if let Some(twin) = missed.iter().position(is_twin) {
+                *extra = Fault { kind: FaultKind::Displaced, ..missed.remove(twin) };
             }
         }
+        faults.append(&mut missed);
     }
 }

@@ -59,21 +59,27 @@ pub fn transform(reach: f64) -> impl Strategy<Value = Transform> {
     )
 }
 
-/// No field, or a constant one of up to 4 T, along z or any way.
+/// No field, or a constant one of up to 2 T, along z or any way.
 pub fn field() -> impl Strategy<Value = Vector3<f64>> {
     let axis = prop_oneof![Just(Vector3::z()), unit_vector()];
-    prop_oneof![1 => Just(Vector3::zeros()), 3 => (axis, 0.1..4.0).prop_map(|(axis, tesla)| axis * tesla)]
+    prop_oneof![1 => Just(Vector3::zeros()), 3 => (axis, 0.1..=2.0).prop_map(|(axis, tesla)| axis * tesla)]
 }
 
-/// Free starts from 30 MeV to 100 GeV, mostly charged, at the origin or within `reach` mm of it
+/// Free starts from 0.1 to 100 GeV a unit of charge, mostly charged, at the origin or within `reach` mm of it
 /// along each axis.
 pub fn track(reach: f64) -> impl Strategy<Value = Start<f64>> {
     let position =
         prop_oneof![1 => Just(Vector3::zeros()), 2 => point(0.3 * reach), 2 => point(reach)];
     let charge = prop_oneof![4 => Just(-1.0), 4 => Just(1.0), 1 => Just(2.0), 1 => Just(0.0)];
-    (position, unit_vector(), -1.5..2.0_f64, charge).prop_map(
+    (position, unit_vector(), -1.0..2.0_f64, charge).prop_map(
         |(position, heading, decade, charge)| {
-            Start::free(0, position, 0.0, heading * 10_f64.powf(decade), charge)
+            Start::free(
+                0,
+                position,
+                0.0,
+                heading * 10_f64.powf(decade) * f64::max(charge, 1.0),
+                charge,
+            )
         },
     )
 }

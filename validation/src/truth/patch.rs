@@ -110,7 +110,8 @@ impl Patch {
             }
             CYLINDER => (b..=c).contains(&local.z),
             STRAW => perp(local) <= a && z <= b,
-            _ => x <= a && y <= a && z <= b,
+            CELL => x <= a && y <= a && z <= b,
+            _ => false,
         }
     }
 

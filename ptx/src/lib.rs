@@ -30,8 +30,12 @@ const CRATE_FLAGS: [&str; 4] = [
     "-Zcrate-attr=feature(abi_ptx,asm_experimental_arch)",
     "-Cllvm-args=-unroll-threshold=2000",
 ];
-/// Hands the outer build's fingerprint to the nested one, whose features differ.
-const INHERITED_FINGERPRINT: &str = "NAVRAY_OUTER_FINGERPRINT";
+
+/// The variable that hands the outer build's fingerprint to the nested one, whose features differ.
+/// Each crate has its own, so that a new value does not rebuild the crates below.
+fn inherited_fingerprint() -> String {
+    format!("NAVRAY_FINGERPRINT_OF_{}", variable("CARGO_PKG_NAME").display()).replace('-', "_")
+}
 
 /// Hashes the compiler flags, the crate's `src` and the fingerprints of the navray crates that it
 /// depends on, and passes the hash to the crate and to its dependants.
@@ -39,7 +43,7 @@ const INHERITED_FINGERPRINT: &str = "NAVRAY_OUTER_FINGERPRINT";
 /// Each kernel's PTX carries the hash it was built from, and is refused at launch if that differs.
 pub fn fingerprint() -> String {
     println!("cargo::rerun-if-changed=src");
-    println!("cargo::rerun-if-env-changed={INHERITED_FINGERPRINT}");
+    println!("cargo::rerun-if-env-changed={}", inherited_fingerprint());
     let mut upstream: Vec<String> = (env::vars_os())
         .filter(|(name, _)| {
             name.to_str().is_some_and(|name| {
@@ -58,7 +62,7 @@ pub fn fingerprint() -> String {
         .fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| {
             (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
         });
-    let hash = env::var(INHERITED_FINGERPRINT).unwrap_or_else(|_| format!("{hash:016x}"));
+    let hash = env::var(inherited_fingerprint()).unwrap_or_else(|_| format!("{hash:016x}"));
     println!("cargo::metadata=fingerprint={hash}");
     println!("cargo::rustc-env=NAVRAY_FINGERPRINT={hash}");
     hash

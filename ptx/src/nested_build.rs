@@ -7,7 +7,7 @@ use std::{env, fs};
 
 use flate2::{Compression, write::GzEncoder};
 
-use crate::{CRATE_FLAGS, INHERITED_FINGERPRINT, RUSTFLAGS, TARGET};
+use crate::{CRATE_FLAGS, RUSTFLAGS, TARGET, inherited_fingerprint};
 
 /// Names the `library` folder of a `rust-src` that is not part of the toolchain.
 pub const RUST_SRC: &str = "NAVRAY_RUST_SRC";
@@ -36,7 +36,7 @@ pub fn build(
         .env("__CARGO_TESTS_ONLY_SRC_ROOT", rust_src()?)
         // Under `cargo clippy` this would lint the GPU build instead of compiling it.
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
-        .envs(fingerprint.map(|fingerprint| (INHERITED_FINGERPRINT, fingerprint)))
+        .envs(fingerprint.map(|fingerprint| (inherited_fingerprint(), fingerprint)))
         .stderr(Stdio::inherit());
     let profile = [
         ("LTO", "fat"),

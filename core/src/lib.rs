@@ -48,6 +48,7 @@ mod real;
 pub mod table;
 pub mod units;
 mod view;
+pub mod warp;
 
 pub use bytemuck::{self, Pod, Zeroable};
 #[cfg(feature = "std")]

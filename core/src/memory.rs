@@ -6,7 +6,7 @@
 #[cfg(not(target_arch = "nvptx64"))]
 pub use cpu::{load, load_constant, store};
 #[cfg(target_arch = "nvptx64")]
-pub use gpu::{load, load_constant, store};
+pub use gpu::{load, load_constant, load_once, store};
 
 /// Runs `$body` with `$word` as the widest listed type that `T`'s alignment allows.
 macro_rules! by_alignment {
@@ -80,6 +80,7 @@ mod gpu {
 
     trait Word: Copy {
         unsafe fn load_constant(source: *const Self) -> Self;
+        unsafe fn load_once(source: *const Self) -> Self;
         unsafe fn load(source: *const Self) -> Self;
         unsafe fn store(self, target: *mut Self);
     }
@@ -95,6 +96,16 @@ mod gpu {
                     unsafe {
                         asm!(concat!("ld.global.nc", $suffix, " ", $registers, ", [{at}];"),
                             $(out(reg32) $lane,)+ at = in(reg64) source, options(pure, nomem, nostack));
+                    }
+                    [$($lane),+]
+                }
+                #[inline(always)]
+                unsafe fn load_once(source: *const Self) -> Self {
+                    let ($($lane,)+);
+                    // SAFETY: as for `load_constant`.
+                    unsafe {
+                        asm!(concat!("ld.global.cs.nc", $suffix, " ", $registers, ", [{at}];"),
+                            $(out(reg32) $lane,)+ at = in(reg64) source, options(nomem, nostack));
                     }
                     [$($lane),+]
                 }
@@ -132,6 +143,11 @@ mod gpu {
             unsafe { source.read() }
         }
         #[inline(always)]
+        unsafe fn load_once(source: *const Self) -> Self {
+            // SAFETY: the caller's promise.
+            unsafe { source.read() }
+        }
+        #[inline(always)]
         unsafe fn load(source: *const Self) -> Self {
             // SAFETY: the caller's promise.
             unsafe { source.read_volatile() }
@@ -164,6 +180,7 @@ mod gpu {
     }
 
     loader!(load_constant);
+    loader!(load_once);
     loader!(load);
 
     /// # Safety

@@ -145,6 +145,45 @@ impl<'a, T: Pod> View<'a, T> {
         if index < self.span.len { Some(self.at(index)) } else { None }
     }
 
+    /// The element at `index`, or the last. This spares the GPU a branch, after which the lanes of a
+    /// warp may stay apart. Panics if there are no elements.
+    #[inline(always)]
+    #[track_caller]
+    pub fn at_or_last(self, index: u32) -> T {
+        assert!(!self.is_empty());
+        self.at(index.min(self.span.len - 1))
+    }
+
+    /// As [`at`](Self::at), for an element that will not be read again: it is the first to leave the
+    /// GPU's cache.
+    #[cfg(target_arch = "nvptx64")]
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) fn at_once(self, index: u32) -> T {
+        // SAFETY: as for `at`.
+        unsafe { memory::load_once(self.span.address(index)) }
+    }
+
+    /// Hints that the element at `index` will be read soon. Any index is allowed.
+    #[inline(always)]
+    pub fn prefetch(self, index: u32) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: on this processor a prefetch of any address is harmless.
+        unsafe {
+            use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(self.span.first.wrapping_add(index as usize).cast());
+        }
+        #[cfg(target_arch = "nvptx64")]
+        if self.span.len > 0 {
+            let address = self.span.address(index.min(self.span.len - 1));
+            // SAFETY: the address is within the view.
+            unsafe {
+                core::arch::asm!("prefetch.global.L2 [{}];", in(reg64) address, options(nomem, nostack));
+            }
+        }
+        let _ = index;
+    }
+
     /// A part of this view. Panics if `range` reaches past the end.
     #[inline(always)]
     #[track_caller]

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use navray_core::{Pod, View, ViewMut};
 
@@ -80,8 +81,16 @@ impl<T: Pod> Buffer<T> {
     /// Replaces the content. Panics if the lengths differ.
     pub fn write(&mut self, values: &[T]) -> Result<(), DeviceError> {
         assert_eq!(values.len(), self.len, "the lengths of a copy's two ends");
-        // SAFETY: the lengths agree, and both borrows last until the wait.
-        unsafe { self.device.copy(values.as_ptr(), self.first(), self.len)? };
+        self.write_at(0, values)
+    }
+
+    /// Replaces the elements from `start` on. Panics if `values` reach past the end.
+    pub fn write_at(&mut self, start: usize, values: &[T]) -> Result<(), DeviceError> {
+        assert!(start <= self.len && values.len() <= self.len - start, "a copy past the end");
+        // SAFETY: the elements are within the buffer, and both borrows last until the wait.
+        unsafe {
+            self.device.copy(values.as_ptr(), self.first().wrapping_add(start), values.len())?
+        };
         self.device.wait()
     }
 
@@ -134,12 +143,58 @@ impl<T: Pod> Buffer<T> {
 }
 
 impl<T: Pod> HostBuffer<T> {
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.0.len
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.0.len == 0
+    }
+
+    /// A view for this stream's kernels. A GPU reads it across the bus, which for data that is
+    /// read once is quicker than a copy first.
+    pub fn view(&self) -> View<'_, T> {
+        self.0.view()
+    }
+
+    /// A view for this stream's kernels to write. A GPU writes across the bus as it goes.
+    pub fn view_mut(&mut self) -> ViewMut<'_, T> {
+        self.0.view_mut()
+    }
+
     /// The content, once all queued work is done.
     pub fn read(&self) -> Result<&[T], DeviceError> {
         self.0.device.wait()?;
         // SAFETY: this is initialised host memory. No copy into it is queued, and the borrow
         // prevents a new one.
         Ok(unsafe { std::slice::from_raw_parts(self.0.first(), self.0.len) })
+    }
+
+    /// Hands `take` the first `len` elements in order, each as soon as it has `arrived` from a queued
+    /// kernel, which is a few microseconds before a wait would end. An element may be seen half
+    /// written. After a millisecond, this waits and takes the rest as they are.
+    pub fn watch(
+        &self,
+        len: usize,
+        arrived: impl Fn(T) -> bool,
+        mut take: impl FnMut(T),
+    ) -> Result<(), DeviceError> {
+        assert!(len <= self.0.len, "a watch past the end");
+        let (start, mut taken) = (Instant::now(), 0);
+        while taken < len && start.elapsed() < Duration::from_millis(1) {
+            // SAFETY: the elements are initialised host memory, and any bits are a valid `T`.
+            let elements = (taken..len).map(|i| unsafe { self.0.first().add(i).read_volatile() });
+            taken += elements.take_while(|&element| arrived(element)).map(&mut take).count();
+            std::hint::spin_loop();
+        }
+        if taken < len
+            || matches!(&self.0.device.executor, Executor::Cuda(stream) if stream.has_panicked())
+        {
+            self.read()?[taken..len].iter().copied().for_each(take);
+        }
+        Ok(())
     }
 
     /// The content to change, once all queued work is done.

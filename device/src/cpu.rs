@@ -58,15 +58,19 @@ pub unsafe fn run_range<K: Kernel>(kernel: *const (), indices: Range<u32>) {
     // SAFETY: the caller's promise.
     let kernel = unsafe { &*kernel.cast::<K>() };
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
-        // SAFETY: the processor has both features.
+    if is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("fma")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("popcnt")
+    {
+        // SAFETY: the processor has these features.
         return unsafe { run_range_avx2(kernel, indices) };
     }
     kernel.run_range(indices);
 }
 
 #[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2,fma")]
+#[target_feature(enable = "avx2,fma,bmi1,popcnt")]
 fn run_range_avx2<K: Kernel>(kernel: &K, indices: Range<u32>) {
     kernel.run_range(indices);
 }

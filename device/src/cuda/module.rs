@@ -62,6 +62,11 @@ impl Module {
         }
     }
 
+    pub fn has_panicked(&self) -> bool {
+        // SAFETY: the record is initialised plain data.
+        unsafe { (&raw const (*self.panic_place.first::<PanicPlace>()).line).read_volatile() != 0 }
+    }
+
     /// Reports, once, a panic in an earlier launch. The stream must be idle.
     pub fn check(&self) -> Result<(), DeviceError> {
         // SAFETY: the record is initialised plain data.

@@ -82,6 +82,15 @@ impl Stream {
             .or_cannot("clear memory")
     }
 
+    /// Whether a panic is already known, which the next wait will report.
+    pub fn has_panicked(&self) -> bool {
+        self.modules
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .values()
+            .any(Module::has_panicked)
+    }
+
     pub fn wait(&self) -> Result<(), DeviceError> {
         let modules = self.modules.lock().unwrap_or_else(PoisonError::into_inner);
         self.stream.synchronize().or_cannot("finish its work")?;

@@ -16,6 +16,7 @@
 #![forbid(unsafe_code)]
 
 mod result;
+pub mod splines;
 mod timing;
 pub mod tracks;
 

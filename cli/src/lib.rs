@@ -20,4 +20,5 @@ pub use navray_device as device;
 pub use navray_device::kernels;
 pub use navray_geometry as geometry;
 pub use navray_navigation as navigation;
+pub use navray_splines as splines;
 pub use navray_validation as validation;

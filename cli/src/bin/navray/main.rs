@@ -7,6 +7,7 @@ mod detector;
 mod options;
 mod progress;
 mod report;
+mod splines;
 mod summary;
 mod tracks;
 

@@ -1,5 +1,6 @@
 //! `navray bench`: runs the standard workloads and prints each rate with its checksum.
 
+mod splines;
 mod tracks;
 
 use clap::{Args, Subcommand};
@@ -21,11 +22,13 @@ pub struct Arguments {
 enum Suite {
     /// Muons through detectors in 2 T, with and without covariance and material
     Tracks(tracks::Arguments),
+    /// Steps of a fit: the likelihood, batches of 64 and the gradient
+    Splines(splines::Arguments),
 }
 
 impl Suite {
     fn all() -> Vec<Self> {
-        vec![Self::Tracks(Default::default())]
+        vec![Self::Tracks(Default::default()), Self::Splines(Default::default())]
     }
 
     fn run(&self, device: &Device, common: &Common) -> anyhow::Result<Vec<BenchResult>> {
@@ -33,6 +36,7 @@ impl Suite {
             Self::Tracks(arguments) => {
                 in_precision!(common, measure_tracks(arguments, device, common))
             }
+            Self::Splines(arguments) => splines::run(arguments, device, common),
         }
     }
 }

@@ -41,6 +41,11 @@ const FORMATS: &[Format] = &[
         begins: |start| start.starts_with(&0xc04f_1eab_u32.to_le_bytes()),
         describe: describe_field_map,
     },
+    Format {
+        name: "a ROOT file or prepared set of splines",
+        begins: navray::splines::FileKind::is_binary,
+        describe: crate::splines::describe,
+    },
 ];
 
 pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {

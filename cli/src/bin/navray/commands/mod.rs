@@ -4,7 +4,10 @@ mod bench;
 mod convert;
 mod draw;
 mod info;
+mod likelihood;
+mod prepare;
 mod propagate;
+mod reweight;
 mod scan;
 mod validate;
 
@@ -25,6 +28,12 @@ pub enum Command {
     Validate(Box<validate::Check>),
     /// Draw a detector with tracks, or a volume's grid, as SVG or PNG
     Draw(Box<draw::Arguments>),
+    /// Give events their weights from splines
+    Reweight(reweight::Arguments),
+    /// Compare reweighted events with binned data
+    Likelihood(likelihood::Arguments),
+    /// Save splines in the form that loads fastest
+    Prepare(prepare::Arguments),
     /// Write a detector as detray JSON files
     Convert(convert::Arguments),
     /// Describe a detector, a file, or this machine's devices
@@ -40,6 +49,9 @@ impl Command {
             Self::Scan(scan) => scan::run(&scan, common),
             Self::Validate(check) => validate::run(&check, common),
             Self::Draw(arguments) => draw::run(&arguments, common),
+            Self::Reweight(arguments) => reweight::run(&arguments, common),
+            Self::Likelihood(arguments) => likelihood::run(&arguments, common),
+            Self::Prepare(arguments) => prepare::run(&arguments, common),
             Self::Convert(arguments) => convert::run(&arguments),
             Self::Info(arguments) => info::run(&arguments, common),
             Self::Bench(arguments) => bench::run(arguments, common),

@@ -1,0 +1,124 @@
+//! The parameters of a fit, from MaCh3's YAML or from CSV.
+
+use std::collections::HashMap;
+use std::io::Cursor;
+use std::path::Path;
+
+use navray_core::files::{self, FileError};
+use navray_core::table::Table;
+
+use super::{some_of, yaml};
+use crate::{Interpolation, Parameter, Prior, SplineError};
+
+/// The parameters of a fit.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Configuration {
+    /// Those that have splines.
+    pub splines: Vec<Parameter>,
+    /// Those that multiply the weights of some events.
+    pub normalisations: Vec<Normalisation>,
+    /// The Gaussian constraints on parameters of any type, by name.
+    pub(super) constraints: HashMap<String, Constraint>,
+}
+
+/// A parameter that multiplies the weights of the events that pass all its cuts.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Normalisation {
+    /// What vectors of values call it.
+    pub name: String,
+    /// Its modes, targets, flavours and kinematic cuts.
+    pub cuts: Vec<Cut>,
+}
+
+/// A condition on one column of an [`EventTable`](super::EventTable).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Cut {
+    /// The column's name.
+    pub column: String,
+    /// The value must be in one of these. As in MaCh3, a range holds its upper end and not its lower.
+    pub ranges: Vec<[f64; 2]>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Constraint {
+    pub mean: f64,
+    pub error: f64,
+    pub correlations: HashMap<String, f64>,
+}
+
+impl Configuration {
+    /// Reads MaCh3's YAML, or a CSV table with the columns `name`, `type` and perhaps `knots_x`.
+    /// With a `sample`, only the parameters whose `SampleNames` match it act on events.
+    pub fn read(path: &Path, sample: Option<&str>) -> Result<Self, FileError> {
+        let bytes = files::read(path)?;
+        let named = path.to_string_lossy().trim_end_matches(".gz").to_owned();
+        let is_yaml = named.ends_with(".yaml") || named.ends_with(".yml") || {
+            let key = b"Systematics:";
+            bytes.windows(key.len()).any(|window| window == key)
+        };
+        if is_yaml {
+            yaml::read_parameters(path, &bytes, sample)
+        } else {
+            Self::from_csv(path, bytes)
+        }
+    }
+
+    fn from_csv(path: &Path, bytes: Vec<u8>) -> Result<Self, FileError> {
+        let mut table = Table::from_reader(Cursor::new(bytes), path, &["name", "type"])?;
+        let [name, kind] = table.columns(["name", "type"])?;
+        let (number, knots) =
+            (table.optional_column("parameter")?, table.optional_column("knots_x")?);
+        let mut numbered = Vec::new();
+        while let Some(row) = table.next_row()? {
+            let (text, names) =
+                (row.text(kind)?, Interpolation::ALL.map(|known| format!("{known:?}")));
+            let known = names.iter().position(|known| known.eq_ignore_ascii_case(text));
+            let known = known
+                .ok_or_else(|| row.cell_error(kind, format!("is none of: {}", some_of(&names))))?;
+            let mut parameter = Parameter::new(row.text(name)?, Interpolation::ALL[known]);
+            parameter.knots =
+                knots.map(|knots| row.numbers(knots)).transpose()?.unwrap_or_default();
+            if numbered.iter().any(|(_, other): &(usize, Parameter)| other.name == parameter.name) {
+                return Err(row.error(SplineError::TwoParameters(parameter.name)));
+            }
+            numbered.push((
+                number.map_or(Ok(numbered.len()), |number| row.integer(number))?,
+                parameter,
+            ));
+        }
+        numbered.sort_by_key(|&(number, _)| number);
+        if let Some(missing) = (0..numbered.len()).find(|&place| numbered[place].0 != place) {
+            let cause = format!(
+                "column `parameter` must count from 0 without gaps or repeats, but fails at {missing}"
+            );
+            return Err(FileError::new(path, cause));
+        }
+        Ok(Self {
+            splines: numbered.into_iter().map(|(_, parameter)| parameter).collect(),
+            ..Self::default()
+        })
+    }
+
+    /// The prior on those of `names` that have a `PreFitValue` and an `Error`, and no flat prior.
+    pub fn prior(&self, names: &[String]) -> Result<Prior, SplineError> {
+        let constrained = names.iter().filter_map(|name| self.constraints.get_key_value(name));
+        let (names, constraints): (Vec<_>, Vec<_>) =
+            constrained.map(|(name, own)| (name.clone(), own)).unzip();
+        let mut covariance = Vec::new();
+        for (i, row) in constraints.iter().enumerate() {
+            covariance.extend(constraints.iter().enumerate().map(|(j, column)| {
+                // Either of the two may state it. If both do and differ, the prior is refused.
+                let stated = row.correlations.get(&names[j]).or(column.correlations.get(&names[i]));
+                row.error * column.error * if i == j { 1.0 } else { stated.copied().unwrap_or(0.0) }
+            }));
+        }
+        Prior::new(
+            names,
+            constraints.iter().map(|constraint| constraint.mean).collect(),
+            &covariance,
+        )
+    }
+}

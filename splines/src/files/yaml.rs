@@ -1,0 +1,213 @@
+//! MaCh3's YAML files of parameters and of interaction modes.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+
+use navray_core::files::{self, FileError};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_norway::Value;
+
+use super::configuration::Constraint;
+use super::{Configuration, Cut, Normalisation};
+use crate::{Interpolation, Parameter, SplineError};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase", expecting = "a map with the key Systematics")]
+struct ParameterFile {
+    systematics: Vec<Item>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Item {
+    systematic: Systematic,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Systematic {
+    names: Names,
+    r#type: String,
+    parameter_values: Option<Values>,
+    error: Option<f64>,
+    flat_prior: Option<bool>,
+    correlations: Option<Vec<BTreeMap<String, f64>>>,
+    sample_names: Option<Vec<String>>,
+    spline_information: Option<SplineInformation>,
+    mode: Option<Vec<f64>>,
+    target_nuclei: Option<Vec<f64>>,
+    neutrino_flavour: Option<Vec<f64>>,
+    neutrino_flavour_unosc: Option<Vec<f64>>,
+    kinematic_cuts: Option<Vec<BTreeMap<String, Ranges>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Names {
+    fancy_name: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Values {
+    pre_fit_value: Option<f64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "PascalCase", default)]
+struct SplineInformation {
+    spline_name: Option<String>,
+    mode: Vec<usize>,
+    interpolation_type: Interpolation,
+    spline_knot_low_bound: Option<f64>,
+    spline_knot_up_bound: Option<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a range [low, high], or a list of them")]
+enum Ranges {
+    One([f64; 2]),
+    Several(Vec<[f64; 2]>),
+}
+
+fn parse<T: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<T, FileError> {
+    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    serde_norway::from_slice(text).map_err(|cause| FileError::new(path, cause))
+}
+
+pub(super) fn read_parameters(
+    path: &Path,
+    bytes: &[u8],
+    sample: Option<&str>,
+) -> Result<Configuration, FileError> {
+    let (mut configuration, mut known) = (Configuration::default(), HashSet::new());
+    for (number, Item { systematic }) in
+        parse::<ParameterFile>(path, bytes)?.systematics.into_iter().enumerate()
+    {
+        let name = &systematic.names.fancy_name;
+        let place = format!("Systematics[{number}] ({name})");
+        if !known.insert(name.clone()) {
+            return Err(FileError::at(path, place, SplineError::TwoParameters(name.clone())));
+        }
+        systematic
+            .add_to(&mut configuration, sample)
+            .map_err(|cause| FileError::at(path, place, cause))?;
+    }
+    Ok(configuration)
+}
+
+impl Systematic {
+    fn add_to(self, configuration: &mut Configuration, sample: Option<&str>) -> Result<(), String> {
+        let name = self.names.fancy_name.clone();
+        let mean = self.parameter_values.as_ref().and_then(|values| values.pre_fit_value);
+        if let (Some(mean), Some(error), false) =
+            (mean, self.error, self.flat_prior.unwrap_or(false))
+        {
+            let correlations = self.correlations.clone().into_iter().flatten().flatten().collect();
+            configuration
+                .constraints
+                .insert(name.clone(), Constraint { mean, error, correlations });
+        }
+        let patterns = self.sample_names.as_deref().unwrap_or_default();
+        let applies = sample.is_none_or(|sample| {
+            patterns.is_empty() || patterns.iter().any(|pattern| matches(pattern, sample))
+        });
+        match self.r#type.as_str() {
+            "Spline" if applies => configuration
+                .splines
+                .push(self.spline_information.unwrap_or_default().into_parameter(name)?),
+            "Norm" if applies => {
+                configuration.normalisations.push(Normalisation { name, cuts: self.into_cuts() })
+            }
+            "Spline" | "Norm" | "Functional" | "Oscillation" | "Osc" => {}
+            other => {
+                return Err(format!(
+                    "Type {other} is none of: Spline, Norm, Functional, Oscillation"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn into_cuts(self) -> Vec<Cut> {
+        let lists = [
+            ("mode", self.mode),
+            ("target", self.target_nuclei),
+            ("flavour", self.neutrino_flavour),
+            ("unoscillated_flavour", self.neutrino_flavour_unosc),
+        ];
+        let codes = lists.into_iter().filter_map(|(column, codes)| {
+            let ranges: Vec<_> = codes?.iter().map(|code| [code - 0.5, code + 0.5]).collect();
+            (!ranges.is_empty()).then(|| Cut { column: column.into(), ranges })
+        });
+        let kinematic = self.kinematic_cuts.into_iter().flatten().flatten().map(
+            |(column, ranges)| match ranges {
+                Ranges::One(range) => Cut { column, ranges: vec![range] },
+                Ranges::Several(ranges) => Cut { column, ranges },
+            },
+        );
+        codes.chain(kinematic).collect()
+    }
+}
+
+impl SplineInformation {
+    fn into_parameter(self, name: String) -> Result<Parameter, String> {
+        let low = self.spline_knot_low_bound.unwrap_or(f64::NEG_INFINITY);
+        let high = self.spline_knot_up_bound.unwrap_or(f64::INFINITY);
+        if !(low <= high) {
+            return Err(format!(
+                "SplineKnotLowBound {low} is not at or below SplineKnotUpBound {high}"
+            ));
+        }
+        Ok(Parameter {
+            lowest_knot: low.is_finite().then_some(low),
+            highest_knot: high.is_finite().then_some(high),
+            spline_name: self.spline_name,
+            modes: self.mode,
+            ..Parameter::new(name, self.interpolation_type)
+        })
+    }
+}
+
+/// Whether a name fits a pattern in which `*` stands for anything. Letter case does not matter.
+fn matches(pattern: &str, name: &str) -> bool {
+    let (pattern, name) = (pattern.to_lowercase(), name.to_lowercase());
+    let Some((head, rest)) = pattern.split_once('*') else { return pattern == name };
+    let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let inner = name.strip_prefix(head).and_then(|name| name.strip_suffix(tail));
+    inner
+        .and_then(|inner| {
+            middle.split('*').try_fold(inner, |left, part| Some(left.split_once(part)?.1))
+        })
+        .is_some()
+}
+
+/// Reads MaCh3's YAML file of interaction modes, and returns the `SplineSuffix` of each.
+pub fn read_modes(path: &Path) -> Result<Vec<String>, FileError> {
+    let file: Value = parse(path, &files::read(path)?)?;
+    let names = file["MaCh3Modes"]
+        .as_sequence()
+        .ok_or_else(|| FileError::new(path, "there is no list MaCh3Modes"))?;
+    let suffix = |(number, name): (usize, &Value)| {
+        let place = format!("mode {number} ({})", name.as_str().unwrap_or("not a name"));
+        let suffix = file[name]["SplineSuffix"].as_str().map(String::from);
+        suffix.ok_or_else(|| FileError::at(path, place, "it has no SplineSuffix that is text"))
+    };
+    names.iter().enumerate().map(suffix).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::matches;
+
+    #[test]
+    fn a_star_stands_for_anything() {
+        for pattern in ["*", "nd_fhc", "ND_*", "*FHC", "N*_*C", "ND_FHC*"] {
+            assert!(matches(pattern, "ND_FHC"), "{pattern}");
+        }
+        for pattern in ["ND", "FD_*", "*_FH", "ND_F*FHC", "*F*_*"] {
+            assert!(!matches(pattern, "ND_FHC"), "{pattern}");
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Event weights from splines, and the histograms, likelihoods and gradients of a binned fit, as in
+//! MaCh3. They have the same bits on CPU threads and on a GPU.
+//!
+//! A [`SplineSet`] comes from a [`SplineSetBuilder`] or from a user's [`SplineFile`]. A [`Reweighter`]
+//! turns it into weights, and a [`Likelihood`] compares samples of such events with their data.
+//!
+//! ```
+//! use navray_device::Device;
+//! use navray_splines::*;
+//!
+//! // Of three events, the last two respond to one parameter.
+//! let parameter = Parameter::new("axial_mass", Interpolation::Linear);
+//! let mut builder = SplineSetBuilder::<f32>::new(3, &[parameter])?;
+//! builder.add_all(&[1, 2], 0, &[-1.0, 0.0, 1.0], &[0.5, 1.0, 2.0, 1.0, 1.0, 3.0])?;
+//! let set = builder.finish()?;
+//!
+//! let device = Device::cpu(1)?;
+//! let mut reweighter = Reweighter::new(&device, &set, Extrapolation::Cubic)?;
+//! assert_eq!(reweighter.weights(Per::Event, &[0.5])?, [1.0, 1.5, 2.0]);
+//!
+//! // Two bins, whose data are just what 0.5 predicts.
+//! let sample = Sample::new(&set, &[0, 0, 1], &[2.5, 2.0]);
+//! let mut likelihood = Likelihood::new(&device, &[sample], Extrapolation::Cubic)?;
+//! assert_eq!(likelihood.nll(&[0.5])?, 0.0);
+//! let (nll, gradient) = likelihood.gradient(&[0.8])?;
+//! assert!(nll > 0.0 && gradient[0] > 0.0);
+//! # Ok::<(), SplineError>(())
+//! ```
+
+#![cfg_attr(not(feature = "std"), no_std)]
+#![cfg_attr(not(feature = "std"), allow(unused, reason = "only the host launches the kernels"))]
+#![cfg_attr(feature = "std", forbid(unsafe_code))]
+
+mod cubic;
+mod dual;
+mod kernels;
+mod statistic;
+
+#[cfg(feature = "std")]
+mod binning;
+#[cfg(feature = "std")]
+mod builder;
+#[cfg(feature = "std")]
+mod error;
+#[cfg(feature = "std")]
+mod files;
+#[cfg(feature = "std")]
+mod interpolation;
+#[cfg(feature = "std")]
+mod layout;
+#[cfg(feature = "std")]
+mod likelihood;
+#[cfg(feature = "std")]
+mod locator;
+#[cfg(feature = "std")]
+mod parameter;
+#[cfg(feature = "std")]
+mod prior;
+#[cfg(feature = "std")]
+mod reweighter;
+#[cfg(feature = "std")]
+mod root;
+#[cfg(feature = "std")]
+mod set;
+
+pub use cubic::Cubic;
+pub use statistic::{Prediction, Statistic};
+#[cfg(feature = "std")]
+pub use {
+    binning::Binning,
+    builder::SplineSetBuilder,
+    error::SplineError,
+    files::{
+        Configuration, Cut, EventTable, FileKind, Normalisation, SplineFile, Survey, Vectors,
+        read_data, read_modes,
+    },
+    interpolation::{Extrapolation, Interpolation},
+    likelihood::{Evaluation, Likelihood, Pending, Sample},
+    parameter::Parameter,
+    prior::Prior,
+    reweighter::{PendingWeights, Per, Reweighter},
+    set::{Response, SplineSet},
+};
+
+/// The bin of an event that is in none.
+pub const NO_BIN: u32 = u32::MAX;

@@ -1,0 +1,56 @@
+//! ROOT's compressed blocks.
+
+use std::borrow::Cow;
+use std::io::{self, Read};
+
+use super::{Cursor, Fault};
+
+/// A record's `len` bytes of content. If fewer are stored, they are a run of blocks.
+pub fn unpack(stored: &[u8], len: usize) -> Result<Cow<'_, [u8]>, Fault> {
+    if let Some(plain) = stored.get(..len) {
+        return Ok(plain.into());
+    }
+    let (mut blocks, mut content) = (Cursor::new(stored, 0), Vec::new());
+    while content.len() < len {
+        let header = blocks.bytes(9)?;
+        let size = |at: usize| {
+            u32::from_le_bytes([header[at], header[at + 1], header[at + 2], 0]) as usize
+        };
+        let (packed, end) = (blocks.bytes(size(3))?, content.len() + size(6));
+        // One byte more makes a decoder go on to its checksum, and shows a block that is too long.
+        let mut append =
+            |decoder: &mut dyn Read| decoder.take(size(6) as u64 + 1).read_to_end(&mut content);
+        let (method, outcome) = match &header[..2] {
+            b"ZL" => ("zlib", append(&mut flate2::bufread::ZlibDecoder::new(packed))),
+            b"XZ" => ("LZMA", append(&mut lzma_rust2::XzReader::new(packed, false))),
+            b"ZS" => {
+                let decoder =
+                    ruzstd::decoding::StreamingDecoder::new(packed).map_err(io::Error::other);
+                ("zstd", decoder.and_then(|mut decoder| append(&mut decoder)))
+            }
+            b"L4" => ("LZ4", lz4(packed, size(6)).and_then(|block| append(&mut &block[..]))),
+            other => {
+                let name = other.escape_ascii();
+                return Err(format!(
+                    "compression `{name}` is not supported, only zlib, LZMA, LZ4 and zstd"
+                ));
+            }
+        };
+        outcome.map_err(|cause| format!("a block of {method} is damaged: {cause}"))?;
+        if content.len() != end || end > len {
+            return Err(format!("a block of {method} does not have the length that it claims"));
+        }
+    }
+    Ok(content.into())
+}
+
+fn lz4(packed: &[u8], len: usize) -> io::Result<Vec<u8>> {
+    match packed.split_first_chunk() {
+        Some((&hash, block))
+            if u64::from_be_bytes(hash) == twox_hash::XxHash64::oneshot(0, block) =>
+        {
+            lz4_flex::block::decompress(block, len).map_err(io::Error::other)
+        }
+        _ => Err(io::Error::other("its checksum is wrong")),
+    }
+}

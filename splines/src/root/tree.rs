@@ -1,0 +1,181 @@
+//! Trees, their branches and the baskets that hold their entries.
+
+use super::{Cursor, Fault, Key, Number, RootFile};
+
+pub struct Tree {
+    pub entries: usize,
+    /// With the branches of split objects among them.
+    pub branches: Vec<Branch>,
+}
+
+pub struct Branch {
+    pub name: String,
+    /// The class of its entries; empty for plain numbers.
+    pub holds: String,
+    /// Whether each entry begins with the name of its class.
+    pub names_class: bool,
+    /// Whether its entries are spread over branches below it.
+    pub is_split: bool,
+    basket_offsets: Vec<u64>,
+    /// The number of entries that had not been flushed when the tree was saved, and their bytes.
+    unflushed: (usize, Vec<u8>),
+}
+
+impl Tree {
+    pub fn read(file: &RootFile<'_>, key: &Key<'_>) -> Result<Self, Fault> {
+        if key.class != "TTree" {
+            return Err(format!("class {} is not supported here, only TTree", key.class));
+        }
+        let record = file.record(key)?;
+        let (version, mut tree) = Cursor::new(&record, key.len).object("TTree", 19..=20)?;
+        tree.skip_objects(4)?;
+        let entries = usize::try_from(tree.number::<u64>()?).unwrap_or(usize::MAX);
+        // Four byte counts, a weight and four settings.
+        tree.skip(4 * 8 + 8 + 4 * 4)?;
+        let clusters = tree.count()?;
+        // Six limits, the clusters' ends and sizes, and from version 20 the features in use.
+        tree.skip(6 * 8 + 2 * (1 + 8 * clusters))?;
+        tree.skip_objects(usize::from(version >= 20))?;
+
+        let (mut branches, mut unread) = (Vec::new(), tree.object_array()?);
+        unread.reverse();
+        while let Some((_, class, bytes)) = unread.pop() {
+            let (branch, below) = Branch::read(class, bytes)?;
+            branches.push(branch);
+            unread.extend(below.into_iter().rev());
+        }
+        Ok(Self { entries, branches })
+    }
+
+    pub fn branch(&self, name: &str) -> Option<&Branch> {
+        self.branches.iter().find(|branch| branch.name == name)
+    }
+}
+
+type Unread<'a> = Vec<(usize, &'a str, Cursor<'a>)>;
+
+impl Branch {
+    fn read<'a>(class: &str, mut bytes: Cursor<'a>) -> Result<(Self, Unread<'a>), Fault> {
+        let derived = match class {
+            "TBranch" => false,
+            "TBranchObject" | "TBranchElement" => true,
+            _ => return Err(format!("branches of class {class} are not supported")),
+        };
+        if derived {
+            (_, bytes) = bytes.any_object()?;
+        }
+        let (version, mut base) = bytes.object("TBranch", 12..=13)?;
+        let holds = if derived { bytes.string()? } else { "" };
+        let name = base.name()?;
+        base.skip_objects(1)?;
+        // The compression, the basket size and the length of the entry offsets.
+        base.skip(3 * 4)?;
+        let (flushed, _next_entry) = (base.count()?, base.number::<u64>()?);
+        base.skip_objects(usize::from(version >= 13))?;
+        let (_offset, room) = (base.number::<i32>()?, base.count()?);
+        // The split level, two entry counts and two byte counts.
+        base.skip(4 + 4 * 8)?;
+        let (below, _leaves, kept) =
+            (base.object_array()?, base.any_object()?, base.object_array()?);
+        let (_sizes, _first_entries) = (base.array::<i32>(room)?, base.array::<u64>(room)?);
+        let basket_offsets = base.array(room)?.take(flushed).collect();
+        if !base.string_bytes()?.is_empty() {
+            return Err(format!("branch {name} keeps its entries in another file"));
+        }
+        let unflushed = kept.into_iter().find(|&(place, ..)| place == flushed);
+        let branch = Self {
+            name: name.into(),
+            holds: holds.into(),
+            names_class: class == "TBranchObject",
+            is_split: !below.is_empty(),
+            basket_offsets,
+            unflushed: unflushed
+                .map(|(.., basket)| read_unflushed(basket))
+                .transpose()?
+                .unwrap_or_default(),
+        };
+        Ok((branch, below))
+    }
+
+    /// Calls `read` for each entry in order, with its number. It must consume just that entry.
+    pub fn for_each_entry(
+        &self,
+        file: &RootFile<'_>,
+        mut read: impl FnMut(usize, &mut Cursor<'_>) -> Result<(), Fault>,
+    ) -> Result<usize, Fault> {
+        let mut entry = 0;
+        let mut read_basket = |entries: usize, bytes: &[u8]| {
+            let mut bytes = Cursor::new(bytes, 0);
+            for _ in 0..entries {
+                read(entry, &mut bytes).map_err(|fault| format!("entry {entry}: {fault}"))?;
+                entry += 1;
+            }
+            match bytes.is_empty() {
+                true => Ok(()),
+                false => {
+                    Err(format!("the entries before {entry} are longer than their type allows"))
+                }
+            }
+        };
+        for &offset in &self.basket_offsets {
+            let mut header = file.at(offset)?;
+            let key = Key::read(&mut header)?;
+            let (entries, len, _) = read_basket_header(&key, &mut header)?;
+            read_basket(entries, Cursor::new(&file.record(&key)?, 0).bytes(len)?)?;
+        }
+        read_basket(self.unflushed.0, &self.unflushed.1)?;
+        Ok(entry)
+    }
+
+    /// The entries of a branch of plain numbers.
+    pub fn numbers<T: Number>(&self, file: &RootFile<'_>) -> Result<Vec<T>, Fault> {
+        let mut numbers = Vec::new();
+        self.for_each_entry(file, |_, entry| entry.number().map(|number| numbers.push(number)))?;
+        Ok(numbers)
+    }
+
+    /// The entries of a branch of `std::vector`s, one after another.
+    pub fn vectors<T: Number>(&self, file: &RootFile<'_>) -> Result<Vec<T>, Fault> {
+        let mut numbers = Vec::new();
+        self.for_each_entry(file, |_, entry| {
+            let (_, mut vector) = entry.any_object()?;
+            let count = vector.count()?;
+            numbers.extend(vector.numbers::<T>(count)?);
+            if vector.is_empty() {
+                Ok(())
+            } else {
+                Err(format!("its values are not {} bytes each", T::BYTES))
+            }
+        })?;
+        Ok(numbers)
+    }
+}
+
+/// The number of a basket's entries, their length in bytes, and the flag that says what follows.
+fn read_basket_header(key: &Key<'_>, header: &mut Cursor<'_>) -> Result<(usize, usize, u8), Fault> {
+    if key.class != "TBasket" {
+        return Err("a basket is not where its branch says; the file is damaged".into());
+    }
+    let (_version, _room) = (header.number::<i16>()?, header.number::<i32>()?);
+    // A negative entry size announces a byte of features.
+    let features = header.number::<i32>()? < 0;
+    header.skip(features.into())?;
+    let (entries, end) = (header.count()?, header.count()?);
+    Ok((entries, end.checked_sub(key.len).ok_or("a basket ends inside its key")?, header.number()?))
+}
+
+fn read_unflushed(mut basket: Cursor<'_>) -> Result<(usize, Vec<u8>), Fault> {
+    let key = Key::read(&mut basket)?;
+    let (entries, len, flag) = read_basket_header(&key, &mut basket)?;
+    if entries == 0 {
+        return Ok((0, Vec::new()));
+    }
+    // Offsets and displacements of the entries, as the flag has it, precede a copy of the key.
+    let lists = if flag % 10 == 1 && flag < 80 { 1 + u8::from(flag > 40) } else { 0 };
+    for _ in 0..lists {
+        let count = basket.count()?;
+        basket.skip(4 * count)?;
+    }
+    basket.skip(key.len)?;
+    Ok((entries, basket.bytes(len)?.to_vec()))
+}

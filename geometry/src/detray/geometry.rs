@@ -15,8 +15,10 @@ const UNKNOWN_FORM: u32 = 5;
 const MAX_VOLUMES: usize = (1 << 12) - 1;
 const MAX_SURFACES: usize = (1 << 21) - 1;
 
-pub fn read(name: &str, data: &Volumes<schema::Volume>) -> Result<Detector, Fault> {
-    let mut detector = DetectorBuilder::new(name);
+pub fn read(
+    mut detector: DetectorBuilder,
+    data: &Volumes<schema::Volume>,
+) -> Result<Detector, Fault> {
     let volumes = each("volumes", &data.volumes, |place, volume| {
         read_volume(volume, volume.index.unwrap_or(place))
     })?;

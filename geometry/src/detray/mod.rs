@@ -38,9 +38,19 @@ use schema::{Document, Kind};
 /// Files may be gzipped, and may have the key names of older versions. Cylinders around the z axis
 /// become [`ConcentricCylinder`](crate::shape::ConcentricCylinder)s, as in detray.
 pub fn read(path: impl AsRef<Path>) -> Result<Detector, FileError> {
-    let Parts { geometry, homogeneous, maps, grids } = Parts::read(path.as_ref())?;
-    let mut detector = geometry::read(&geometry.name, &geometry.data)
-        .map_err(|fault| fault.in_file(&geometry.path))?;
+    read_into(path.as_ref(), DetectorBuilder::default())
+}
+
+/// As [`read`], but with [`DetectorBuilder::allow_gaps`].
+pub fn read_with_gaps(path: impl AsRef<Path>) -> Result<Detector, FileError> {
+    read_into(path.as_ref(), DetectorBuilder { allow_gaps: true, ..Default::default() })
+}
+
+fn read_into(path: &Path, empty: DetectorBuilder) -> Result<Detector, FileError> {
+    let Parts { geometry, homogeneous, maps, grids } = Parts::read(path)?;
+    let mut detector =
+        geometry::read(DetectorBuilder { name: geometry.name, ..empty }, &geometry.data)
+            .map_err(|fault| fault.in_file(&geometry.path))?;
     // Checking after each file tells which one is at fault.
     if let Some(file) = homogeneous {
         detector = amend(detector, &file.path, |parts| homogeneous::read(&file.data, parts))?;

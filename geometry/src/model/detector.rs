@@ -10,12 +10,15 @@ pub struct DetectorBuilder {
     pub name: String,
     /// Portals name their neighbours by their places here.
     pub volumes: Vec<Volume>,
+    /// Whether [`build`](Self::build) lets through a gap between walls that it would refuse, so
+    /// that a check of the geometry can measure it. Tracks may be lost in such a gap.
+    pub allow_gaps: bool,
 }
 
 impl DetectorBuilder {
     /// A detector with no volumes yet.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), volumes: Vec::new() }
+        Self { name: name.into(), ..Self::default() }
     }
 
     /// Adds a volume, and returns its index.
@@ -27,7 +30,7 @@ impl DetectorBuilder {
     /// Checks every shape, transform, link and material, and that each volume's portals enclose it.
     pub fn build(self) -> Result<Detector, GeometryError> {
         check::detector(&self)?;
-        let enclosures = Enclosure::of_all(&self.volumes)?;
+        let enclosures = Enclosure::of_all(&self)?;
         let mut first_surfaces = vec![0];
         for volume in &self.volumes {
             first_surfaces

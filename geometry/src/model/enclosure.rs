@@ -2,7 +2,7 @@
 
 use navray_core::algebra::{Vector3, cross, dot, perp, perp_squared, unit};
 
-use super::{GeometryError, GeometryFault, Surface, Volume};
+use super::{DetectorBuilder, GeometryError, GeometryFault, Surface, Volume};
 use crate::Transform;
 use crate::shape::{ConcentricCylinder, Ring};
 
@@ -30,10 +30,13 @@ pub enum Enclosure {
 }
 
 impl Enclosure {
-    pub(super) fn of_all(volumes: &[Volume]) -> Result<Vec<Self>, GeometryError> {
+    pub(super) fn of_all(detector: &DetectorBuilder) -> Result<Vec<Self>, GeometryError> {
+        let DetectorBuilder { volumes, allow_gaps, .. } = detector;
         let of = |(index, volume): (usize, &Volume)| match tube(volume, volumes) {
             Some(tube) => tube.map_err(|fault| fault.at(index, None)),
-            None => walled(volume).map_err(|(place, fault)| fault.at(index, Some(place))),
+            None => {
+                walled(volume, *allow_gaps).map_err(|(place, fault)| fault.at(index, Some(place)))
+            }
         };
         volumes.iter().enumerate().map(of).collect()
     }
@@ -137,7 +140,7 @@ fn split_flat(
 
 /// A ray from a portal that starts outward crosses the boundary an even number of times, and one
 /// that starts inward an odd number. Several rays vote, since one may hit an edge.
-fn walled(volume: &Volume) -> Result<Enclosure, (usize, GeometryFault)> {
+fn walled(volume: &Volume, allow_gaps: bool) -> Result<Enclosure, (usize, GeometryFault)> {
     const SLANTS: [[f64; 3]; 5] = [
         [0.31, 0.17, -0.23],
         [-0.29, 0.37, 0.13],
@@ -156,10 +159,15 @@ fn walled(volume: &Volume) -> Result<Enclosure, (usize, GeometryFault)> {
             -1..=1 => {
                 Err((place, GeometryFault::NotClosed("this portal has no inside and outside")))
             }
-            votes if leaks(volume, portal, point, normal * f64::from(-votes.signum())) => Err((
-                place,
-                GeometryFault::NotClosed("there is a gap beside or opposite this portal"),
-            )),
+            votes
+                if !allow_gaps
+                    && leaks(volume, portal, point, normal * f64::from(-votes.signum())) =>
+            {
+                Err((
+                    place,
+                    GeometryFault::NotClosed("there is a gap beside or opposite this portal"),
+                ))
+            }
             votes => Ok(votes.signum()),
         }
     };

@@ -103,6 +103,7 @@ impl<R: Real> Validator<R> {
                     report
                         .faulty
                         .push((row, Replay::command::<R>(&scanner.settings, &track.start)));
+                    report.faulty_starts.push(track.start);
                 }
                 report.rows.push(row);
             }

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod options;
+mod pictures;
 mod reproducible;
 mod tools;
 mod validate;

@@ -28,7 +28,7 @@ pub(super) fn trace(corners: [Point; 2], holds: impl Fn(Point) -> bool) -> Vec<V
     loops.into_iter().map(sharpened).filter(|points| points.len() > 2).collect()
 }
 
-/// Marching squares: walks from each node of the region that has a neighbour outside to the next.
+/// Marching squares: follows the lattice's edges that lead from a node inside to one outside.
 fn march([low, high]: [Point; 2], nodes: i32, holds: &impl Fn(Point) -> bool) -> Vec<Vec<Point>> {
     let place = |[i, j]: [i32; 2]| {
         let parts = Point::from([i, j].map(|i| (f64::from(i) + 0.5) / f64::from(nodes)));

@@ -54,7 +54,10 @@ pub enum Defect {
     /// A warning: the cell around a wire reaches this far out of the world, but the wire does not.
     CellOutsideWorld,
     /// A warning: a portal runs on this far beyond its volume. navray ignores that part.
-    Overhang,
+    Overhang {
+        /// The index of the portal at which the volume ends.
+        past: u32,
+    },
     /// A warning: a portal leads out of the world, but a volume lies this far ahead of it.
     EarlyExit {
         /// That volume.
@@ -66,7 +69,7 @@ impl Defect {
     /// Whether it can mislead tracks or lose hits, or cannot be meant. Otherwise it is a warning.
     pub fn is_fault(self) -> bool {
         use Defect::{CellOutsideWorld, EarlyExit, Overhang, Protrusion};
-        !matches!(self, Protrusion { .. } | CellOutsideWorld | Overhang | EarlyExit { .. })
+        !matches!(self, Protrusion { .. } | CellOutsideWorld | Overhang { .. } | EarlyExit { .. })
     }
 
     /// The name in summaries.
@@ -81,7 +84,7 @@ impl Defect {
             Self::Misplaced { .. } => "misplaced surface",
             Self::Protrusion { .. } => "protrusion",
             Self::CellOutsideWorld => "cell outside the world",
-            Self::Overhang => "overhanging portal",
+            Self::Overhang { .. } => "overhanging portal",
             Self::EarlyExit { .. } => "early exit",
         }
     }
@@ -131,7 +134,7 @@ impl Finding {
             }
             Defect::Protrusion { host } => format!("it sticks out by {size}, into volume {host}"),
             Defect::CellOutsideWorld => format!("its cell sticks out by {size}, into no volume"),
-            Defect::Overhang => format!("it runs on for {size} beyond its volume"),
+            Defect::Overhang { past } => format!("it runs on for {size} past portal {past}"),
             Defect::EarlyExit { ahead } => {
                 format!("it leads out of the world, but volume {ahead} lies {size} ahead")
             }

@@ -44,14 +44,13 @@ impl Survey<'_> {
     /// An edge that meets no other wall has stopped short of it, or run past it.
     fn loose_edge(&self, region: &Region, number: usize, sample: Sample) -> Option<(Defect, f64)> {
         let others = region.walls.iter().enumerate().filter(|&(other, _)| other != number);
-        let distances = others.map(|(_, wall)| wall.distance(sample.at));
-        let distance = distances.fold(f64::INFINITY, f64::min);
-        if region.tube.is_some() && region.depth(sample.at) < -self.tolerance {
-            return Some((Defect::Overhang, -region.depth(sample.at)));
-        }
+        let distances = others.map(|(_, wall)| (wall.distance(sample.at), wall.surface));
+        let (distance, past) = distances.min_by(|a, b| a.0.total_cmp(&b.0))?;
         (distance > self.tolerance).then(|| {
-            let bounds = region.is_bounded_at(&region.walls[number], sample.within, self.tolerance);
-            (if bounds { Defect::Gap } else { Defect::Overhang }, distance)
+            // A tube's form is known exactly, and any other's only from points clear of the edges.
+            let point = if region.tube.is_some() { sample.at } else { sample.within };
+            let bounds = region.is_bounded_at(&region.walls[number], point, self.tolerance);
+            (if bounds { Defect::Gap } else { Defect::Overhang { past } }, distance)
         })
     }
 

@@ -100,8 +100,10 @@ pub(super) fn check_range(axis: char, range: Option<[f64; 2]>) -> Result<(), Pic
 
 /// A mask in a view's coordinates.
 pub(super) enum Figure {
-    /// A plane's face or a cell's cross-section: polygons, of which holes wind the other way.
+    /// A plane's face: polygons, of which holes wind the other way.
     Face(Vec<Vec<Point>>),
+    /// The cross-section of a wire's cell, and the wire.
+    Cell(Vec<Vec<Point>>, Point),
     /// The convex outline of a plane that is seen from its side.
     Edge(Vec<Point>),
     /// The convex outline of a cylinder.
@@ -139,17 +141,15 @@ impl Figure {
             {
                 loops.iter_mut().for_each(|points| points.reverse());
             }
-            Self::Face(loops)
+            loops
         };
         Some(match outline.wire().map(|ends| ends.map(global)) {
             Some([from, to]) if facing.abs() > 0.7 => {
                 let (depth, middle) = (view.depth()?, from.lerp(&to, 0.5));
                 let offset = slab.map_or(0.0, |[near, far]| near.midpoint(far) - middle[depth]);
                 let part = offset / (to - from)[depth];
-                face(
-                    loops.collect(),
-                    (to - from) * if part.is_nan() { 0.0 } else { part.clamp(-0.5, 0.5) },
-                )
+                let shift = (to - from) * if part.is_nan() { 0.0 } else { part.clamp(-0.5, 0.5) };
+                Self::Cell(face(loops.collect(), shift), view.project(middle + shift))
             }
             Some([from, to]) => Self::Wire(
                 (0..=32).map(|i| view.project(from.lerp(&to, f64::from(i) / 32.0))).collect(),
@@ -157,7 +157,7 @@ impl Figure {
             None if outline.shape.frame().is_cylinder() => {
                 Self::Shell(convex_hull(loops.flatten().map(|point| view.project(point)).collect()))
             }
-            None if facing.abs() > 0.5 => face(loops.collect(), Vector3::zeros()),
+            None if facing.abs() > 0.5 => Self::Face(face(loops.collect(), Vector3::zeros())),
             None => {
                 let loops: Vec<_> = loops.collect();
                 let sides = loops.iter().flat_map(|points| edges(points));

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use navray_core::algebra::Vector3;
-use navray_geometry::{Detector, Enclosure, Surface, SurfaceKind};
+use navray_geometry::{Detector, Enclosure, Mask, Surface, SurfaceKind};
 
 use super::canvas::{Anchor, Canvas, Colour, Line, Point, Style};
 use super::plot::{self, Axis, BELOW, Key, LEFT, Plot, RIGHT, TEXT, span};
@@ -57,7 +57,7 @@ fn mark_colour(is_fault: bool) -> Colour {
 pub struct Scene<'a> {
     /// The detector.
     pub detector: &'a Detector,
-    /// The panels from left to right; by default, the two that suit the detector.
+    /// The panels from left to right; by default, xy and rz, or zx if no volume is a tube.
     pub views: Vec<View>,
     /// All of the detector by default.
     pub window: Window,
@@ -87,15 +87,10 @@ impl<'a> Scene<'a> {
     /// The whole of a detector.
     pub fn new(detector: &'a Detector) -> Self {
         let is_tube = |enclosure: &Enclosure| matches!(enclosure, Enclosure::Tube { .. });
-        let [x, y, z, _] = extent(detector).map(|[low, high]| high - low);
-        let views = match detector.enclosures().iter().any(is_tube) {
-            true => [View::Xy, View::Rz],
-            false if z >= x.max(y) => [View::Xy, View::Zx],
-            false => [View::Zx, View::Xy],
-        };
+        let side = if detector.enclosures().iter().any(is_tube) { View::Rz } else { View::Zx };
         Self {
             detector,
-            views: views.into(),
+            views: vec![View::Xy, side],
             window: Window::default(),
             tracks: Vec::new(),
             marks: Vec::new(),
@@ -188,19 +183,16 @@ pub(super) fn extent(detector: &Detector) -> [[f64; 2]; 4] {
 fn frame_width(view: View, [across, up]: &[Axis; 2]) -> f64 {
     let aspect = (across.ends[1] - across.ends[0]) / (up.ends[1] - up.ends[0]);
     let true_to_scale = view == View::Xy || aspect < WIDE / HEIGHT;
-    if true_to_scale && (0.5..=2.0).contains(&aspect) { (HEIGHT * aspect).round() } else { WIDE }
+    if true_to_scale && (0.3..=2.0).contains(&aspect) { (HEIGHT * aspect).round() } else { WIDE }
 }
 
 impl Panel<'_> {
-    fn figures<'s>(&self, surfaces: impl Iterator<Item = &'s Surface>) -> Vec<(bool, Figure)> {
-        let masks =
-            surfaces.flat_map(|surface| surface.masks.iter().map(move |mask| (surface, mask)));
-        let figures = masks.filter_map(|(surface, mask)| {
-            let outline = self.outlines.get(&mask.shape);
-            let figure = Figure::of(outline, &surface.transform, self.view, self.slab)?;
-            Some((outline.wire().is_some(), figure))
-        });
-        figures.collect()
+    fn figures<'s>(&self, surfaces: impl Iterator<Item = &'s Surface>) -> Vec<Figure> {
+        let masks = surfaces.flat_map(|it| it.masks.iter().map(move |mask| (mask, &it.transform)));
+        let figure = |(mask, transform): (&Mask, _)| {
+            Figure::of(self.outlines.get(&mask.shape), transform, self.view, self.slab)
+        };
+        masks.filter_map(figure).collect()
     }
 
     /// The lines of the figures that reach into the frame.
@@ -208,7 +200,7 @@ impl Panel<'_> {
         let mut lines = Vec::new();
         for figure in figures {
             let parts = match figure {
-                Figure::Face(loops) => loops,
+                Figure::Face(loops) | Figure::Cell(loops, _) => loops,
                 Figure::Edge(points) | Figure::Shell(points) | Figure::Wire(points) => {
                     std::slice::from_ref(points)
                 }
@@ -239,26 +231,30 @@ impl Panel<'_> {
         let of_kind =
             |kind| self.figures(detector.surfaces().map(|(_, it)| it).filter(|it| it.kind == kind));
         let sensors = of_kind(SurfaceKind::Sensitive);
-        let all = |kind| self.lines(of_kind(kind).iter().map(|(_, figure)| figure));
-        let pick = |wanted: fn(&(bool, Figure)) -> bool| {
-            self.lines(sensors.iter().filter(|it| wanted(it)).map(|(_, figure)| figure))
-        };
-        let edges = pick(|it| matches!(it.1, Figure::Edge(_)));
+        let all = |kind| self.lines(of_kind(kind).iter());
+        let pick = |wanted: fn(&Figure) -> bool| self.lines(sensors.iter().filter(|it| wanted(it)));
+        let edges = pick(|it| matches!(it, Figure::Edge(_)));
         // With nothing in front of them, faces are the subject.
         let face =
             if edges.is_empty() { Style { stroke: Some((SENSOR, 0.8)), ..FACE } } else { FACE };
         let layers = [
-            (pick(|it| matches!(it, (false, Figure::Face(_)))), face),
-            (pick(|it| matches!(it, (true, Figure::Face(_)))), CELL),
+            (pick(|it| matches!(it, Figure::Face(_))), face),
+            (pick(|it| matches!(it, Figure::Cell(..))), CELL),
             (if portals { all(SurfaceKind::Portal) } else { Vec::new() }, PORTAL),
             (all(SurfaceKind::Passive), PASSIVE),
             (edges, Style::line(SENSOR, 1.0).filled(Colour(0x9aa8b8))),
-            (
-                pick(|it| matches!(it.1, Figure::Shell(_) | Figure::Wire(_))),
-                Style::line(SENSOR, 1.2),
-            ),
+            (pick(|it| matches!(it, Figure::Shell(_) | Figure::Wire(_))), Style::line(SENSOR, 1.2)),
         ];
         layers.into_iter().for_each(|(lines, style)| self.plot.inside.lines(lines, style));
+
+        // A wire is worth a dot only in a cell that is much larger than the dot.
+        let wires = sensors.iter().filter_map(|figure| {
+            let Figure::Cell(loops, wire) = figure else { return None };
+            let [wire, corner] = [*wire, *loops.first()?.first()?].map(|at| self.plot.place(at));
+            (length(corner - wire) > 8.0 && self.plot.shows(&[wire])).then_some(wire)
+        });
+        let wires: Vec<_> = wires.collect();
+        self.plot.inside.dots(wires, Colour(0x8796a8), 2.4);
     }
 
     fn tracks(&mut self, tracks: &[TrackPath]) {
@@ -288,9 +284,15 @@ impl Panel<'_> {
                 (marks.iter().filter(|it| it.is_fault == is_fault), mark_colour(is_fault));
             let figures =
                 self.figures(own.clone().filter_map(|mark| detector.surface(mark.surface?)));
-            let lines = self.lines(figures.iter().map(|(_, figure)| figure));
+            let lines = self.lines(figures.iter());
             self.plot.inside.lines(lines, Style::line(colour, if is_fault { 1.8 } else { 0.8 }));
-            let spots: Vec<_> = own.filter_map(|mark| self.spot(mark.position)).collect();
+            // Rings in one place would merge into a blot.
+            let mut spots: Vec<Point> = Vec::new();
+            for spot in own.filter_map(|mark| self.spot(mark.position)) {
+                if spots.iter().all(|other| length(spot - other) > 7.0) {
+                    spots.push(spot);
+                }
+            }
             let radius = if spots.len() > 50 { 4.0 } else { 8.0 };
             let rings = spots.into_iter().map(|spot| Line::circle(spot, radius));
             self.plot.inside.lines(rings, Style::line(colour, radius / 4.0));

@@ -36,7 +36,7 @@ impl Page {
             (section("Warnings", "warning", warnings, &groups[1], 1 + groups[0].len()))
         };
         let reason = match faults.first() {
-            None => "The portals close every volume and pair up, no volumes overlap, and no hit can be lost.".into(),
+            None => "The portals close every volume and pair up, no volumes overlap, and no surface is astray.".into(),
             Some(first) => format!(
                 "{}. The first is at surface {} of volume {}: {}.",
                 counted(faults.len() as u64, "fault"),
@@ -72,7 +72,7 @@ fn section(
             td { (finding.volume) "\u{a0}" (finding.volume_name) }
             td.number title={ "volumes[" (finding.volume) "].surfaces[" (finding.place) "]" } { (finding.surface) }
             (position_cells(finding.position))
-            td { (finding.explanation()) }
+            td.what { (finding.explanation()) }
         }
     };
     html! {

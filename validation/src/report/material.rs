@@ -6,18 +6,18 @@ use navray_geometry::Detector;
 use navray_navigation::actor::MaterialTotals;
 use navray_navigation::{Results, Start};
 
-use super::navigation::quantiles;
+use super::navigation::{paths, quantiles};
 use super::{Page, Tile, counted, detector_figure, figure, grouped};
-use crate::picture::Scene;
 use crate::picture::charts::{self, Ray};
-use crate::{MaterialReport, MaterialRow, Residuals};
+use crate::picture::{Mark, Scene};
+use crate::{MaterialReport, MaterialRow, Residuals, Settings};
 
 /// Each unit's heading and its axis's label.
 const UNITS: [(&str, &str); 2] =
     [("Radiation lengths", "path / X₀"), ("Nuclear interaction lengths", "path / L₀")];
 /// With fewer rays, a map over both angles is noise.
 const RAYS_FOR_A_MAP: usize = 1000;
-const LISTED: usize = 100;
+const LISTED: usize = 20;
 
 /// What [`Page::material_scan`] needs of a scan: 16 bytes for each ray.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -46,7 +46,7 @@ impl MaterialSurvey {
     }
 }
 
-fn paths(totals: &MaterialTotals<f64>) -> [f64; 2] {
+fn in_units(totals: &MaterialTotals<f64>) -> [f64; 2] {
     [totals.path_in_x0, totals.path_in_l0]
 }
 
@@ -75,14 +75,14 @@ impl Page {
     }
 
     /// The verdict, both sides' material against eta and phi with the faults marked, and their
-    /// differences.
-    pub fn material(detector: &Detector, report: &MaterialReport) -> Self {
+    /// differences. The `settings` are those of the validation.
+    pub fn material(detector: &Detector, report: &MaterialReport, settings: &Settings) -> Self {
         let rows = &report.rows;
         let rays = |unit: usize| {
             rows.iter().map(move |row| Ray {
                 direction: [row.eta, row.phi],
-                amount: paths(&row.scan)[unit],
-                compared: Some(paths(&row.navigator)[unit]),
+                amount: in_units(&row.scan)[unit],
+                compared: Some(in_units(&row.navigator)[unit]),
                 faulty: row.faulty,
             })
         };
@@ -93,9 +93,16 @@ impl Page {
         }
         let faulty: Vec<_> = rows.iter().filter(|row| row.faulty).collect();
         let undecidable: Vec<_> = rows.iter().filter(|row| row.undecidable).collect();
+        let mut scene = Scene::new(detector);
+        scene.tracks = paths(detector, settings, report.faulty_starts.iter().copied());
+        let ends = (1..).zip(&scene.tracks).filter_map(|(number, path)| {
+            Some(Mark { label: format!("{number}"), ..Mark::at(*path.points.last()?) })
+        });
+        scene.marks = ends.collect();
         let body = html! {
             h2 { "Detector" }
-            (detector_figure(Scene::new(detector)))
+            @if !scene.marks.is_empty() { p.note { "The first faulty tracks are marked where they end." } }
+            (detector_figure(scene))
             (amounts(rays))
             h2 { "Residuals" }
             div.pair {
@@ -103,6 +110,9 @@ impl Page {
                 (quantiles(&differences, "relative difference", ""))
             }
             (table("Faulty tracks", &faulty))
+            @for (number, (row, replay)) in (1..).zip(report.faulty.iter().take(LISTED)) {
+                details { summary { (number) ". Replay track " (row.track_id) } pre { (replay) } }
+            }
             (table("Undecidable tracks", &undecidable))
         };
         let tested = counted(rows.len() as u64, "track");
@@ -119,6 +129,8 @@ impl Page {
             Tile::faults("faulty", faulty.len() as u64),
             Tile::warnings("undecidable", undecidable.len() as u64),
         ];
+        let not_started = report.not_started;
+        tiles.extend((not_started > 0).then(|| Tile::warnings("not started", not_started)));
         tiles.extend(amount_tiles(rays));
         Self::new("Material check", detector, (Some(report.passed()), reason), tiles, body)
     }
@@ -171,7 +183,7 @@ fn table(title: &str, rows: &[&MaterialRow]) -> Markup {
             div.scroll { table {
                 tr { @for heading in headings { th.number { (heading) } } }
                 @for row in rows.iter().take(LISTED) {
-                    @let [truth, found] = [&row.scan, &row.navigator].map(paths);
+                    @let [truth, found] = [&row.scan, &row.navigator].map(in_units);
                     tr {
                         td.number { (row.track_id) }
                         @for value in [row.eta, row.phi, truth[0], found[0], truth[1], found[1]] {

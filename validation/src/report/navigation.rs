@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use navray_geometry::Detector;
 use navray_geometry::flat::Stock;
 use navray_navigation::field::MagneticField;
-use navray_navigation::{MaterialEffects, Settings, Start};
+use navray_navigation::{MaterialEffects, Start};
 
 use super::{
     Page, Tile, counted, detector_figure, figure, grouped, millimetres, position_cells,
@@ -12,31 +12,26 @@ use super::{
 };
 use crate::picture::{Mark, Scene, TrackPath, charts};
 use crate::results::kind_name;
-use crate::{Counts, FaultKind, FaultyTrack, NavigationReport, Residuals};
+use crate::{Counts, Fault, FaultKind, FaultyTrack, NavigationReport, Residuals, Settings};
 
 /// The most tracks that are drawn and numbered, and that are listed of each sort.
-pub(super) const DRAWN: usize = 8;
+const DRAWN: usize = 8;
 const LISTED: usize = 100;
 
 impl Page {
     /// The verdict, the faults on the detector, the residuals, and how to replay each faulty track.
-    /// `field` is the one that the tracks went through.
-    pub fn navigation(
-        detector: &Detector,
-        report: &NavigationReport,
-        field: &MagneticField,
-    ) -> Self {
+    /// The `settings` are those of the validation.
+    pub fn navigation(detector: &Detector, report: &NavigationReport, settings: &Settings) -> Self {
         let NavigationReport { counts, faulty, undecidable, residuals, .. } = report;
         let mut scene = Scene::new(detector);
         scene.warning_name = "undecidable";
-        scene.tracks = paths(detector, field, faulty.iter().map(|track| track.start));
+        scene.tracks = paths(detector, settings, faulty.iter().map(|track| track.start));
         for (number, track) in (1..).zip(faulty.iter().chain(undecidable)) {
-            // What follows a track's first fault is mostly its consequence.
-            let real = track.faults.iter().find(|fault| fault.kind != FaultKind::Undecidable);
-            scene.marks.extend(real.or(track.faults.first()).map(|fault| Mark {
+            scene.marks.extend(cause(track).map(|fault| Mark {
                 position: fault.position,
-                is_fault: real.is_some(),
-                surface: fault.surface.map(|(surface, ..)| surface).filter(|_| real.is_some()),
+                is_fault: fault.kind != FaultKind::Undecidable,
+                surface:
+                    fault.surface.map(|(surface, ..)| surface).filter(|_| number <= faulty.len()),
                 label: if number <= DRAWN { number.to_string() } else { String::new() },
             }));
         }
@@ -45,7 +40,7 @@ impl Page {
         let body = html! {
             h2 { "Detector" }
             @if marked > 0 {
-                p.note { "The first disagreement on each of " (counted(marked, "track")) " is marked." }
+                p.note { "One disagreement is marked for each of " (counted(marked, "track")) "." }
             }
             (detector_figure(scene))
             h2 { "Residuals" }
@@ -61,26 +56,35 @@ impl Page {
     }
 }
 
+/// The fault that is likeliest to have caused a track's others.
+fn cause(track: &FaultyTrack) -> Option<&Fault> {
+    let rank =
+        |fault: &&Fault| (fault.kind != FaultKind::Unpaired, fault.kind == FaultKind::Undecidable);
+    track.faults.iter().min_by_key(rank)
+}
+
 /// The first few tracks. A detector with its user's own shapes is drawn without them.
 pub(super) fn paths(
     detector: &Detector,
-    field: &MagneticField,
+    settings: &Settings,
     starts: impl Iterator<Item = Start<f64>>,
 ) -> Vec<TrackPath> {
-    let (starts, mut settings) = (Vec::from_iter(starts.take(DRAWN)), Settings::default());
+    let starts = Vec::from_iter(starts.take(DRAWN));
     if starts.is_empty() {
         return Vec::new();
     }
-    (settings.field, settings.material) = (field.clone(), MaterialEffects::Off);
-    TrackPath::trace::<Stock>(detector, &settings, &starts).unwrap_or_default()
+    let mut motion = navray_navigation::Settings::default();
+    (motion.field, motion.material) =
+        (MagneticField::Constant(settings.field), MaterialEffects::Off);
+    (motion.particle, motion.path_limit) = (settings.particle, settings.path_limit);
+    TrackPath::trace::<Stock>(detector, &motion, &starts).unwrap_or_default()
 }
 
 fn reason(counts: &Counts) -> String {
-    let tested = counted(counts.tracks - counts.outside_world, "track");
+    let started = counts.tracks - counts.outside_world - counts.bad_starts;
+    let tested = counted(started, "track");
     match counts.faulty {
-        0 if counts.tracks == counts.outside_world => {
-            "No track starts in a volume, so nothing was tested.".into()
-        }
+        0 if started == 0 => "No track starts in a volume, so nothing was tested.".into(),
         0 => format!(
             "The navigator agrees with the truth on all that can be decided along {tested}."
         ),
@@ -98,11 +102,12 @@ fn tiles(counts: &Counts) -> Vec<Tile> {
         Tile::faults("extra", counts.extra),
         Tile::faults("out of order", counts.out_of_order),
         Tile::faults("displaced", counts.displaced),
+        Tile::faults("unpaired", counts.unpaired),
         Tile::faults("unfinished", counts.unfinished),
         Tile::warnings("undecidable", counts.undecidable),
     ];
-    let outside = counts.outside_world;
-    tiles.extend((outside > 0).then(|| Tile::warnings("start in no volume", outside)));
+    let not_started = counts.outside_world + counts.bad_starts;
+    tiles.extend((not_started > 0).then(|| Tile::warnings("not started", not_started)));
     tiles
 }
 
@@ -130,7 +135,7 @@ fn tracks(title: &str, tracks: &[FaultyTrack], count: u64, first_number: usize) 
                 details open[number == 1] {
                     summary {
                         (number) ". Track " (track.start.id())
-                        @if let Some(first) = track.faults.first() { ": " (first.to_string()) }
+                        @if let Some(first) = cause(track) { ": " (first.to_string()) }
                         @if track.faults.len() > 1 { ", and " (track.faults.len() - 1) " more" }
                     }
                     (faults(track))

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use navray_navigation::Start;
 use navray_navigation::actor::MaterialTotals;
 
 /// The material along one track, from both sides.
@@ -42,6 +43,8 @@ pub struct MaterialReport {
     pub rows: Vec<MaterialRow>,
     /// The first faulty ones, each with the shell command that replays it.
     pub faulty: Vec<(MaterialRow, String)>,
+    /// Where those begin.
+    pub faulty_starts: Vec<Start<f64>>,
     /// The tracks that start in no volume, or whose start is bad.
     pub not_started: u64,
 }

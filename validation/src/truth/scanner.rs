@@ -87,6 +87,11 @@ impl Scanner {
         self.nodes.device()
     }
 
+    /// The settings that it was made with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
     /// How many tracks are best handed over at once, judging by the last ones.
     pub fn batch_len(&self) -> usize {
         self.room.batch_len(self.device())

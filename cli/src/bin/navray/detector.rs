@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use navray::core::files::FileError;
-use navray::geometry::{Detector, SurfaceKind, SurfaceMaterial, VolumeMaterial};
+use navray::geometry::{Detector, SurfaceKind, SurfaceMaterial, VolumeMaterial, detray};
 
 use crate::summary::Summary;
 
@@ -19,6 +19,17 @@ pub struct DetectorArgument {
 impl DetectorArgument {
     pub fn open(&self) -> Result<Detector, FileError> {
         navray::geometry::open(&self.detector)
+    }
+
+    /// Also takes a detector that is refused for its gaps, and gives that refusal with it.
+    pub fn open_with_gaps(&self) -> Result<(Detector, Option<FileError>), FileError> {
+        match self.open() {
+            Ok(detector) => Ok((detector, None)),
+            Err(refusal) => match detray::read_with_gaps(&self.detector) {
+                Ok(detector) => Ok((detector, Some(refusal))),
+                Err(_) => Err(refusal),
+            },
+        }
     }
 
     /// As it was given.

@@ -52,7 +52,7 @@ pub struct Arguments {
 #[derive(Args)]
 #[command(next_help_heading = "Views (a range also slices the view along its axis)")]
 struct Views {
-    /// The panels, out of xy, rz, zx and zy [default: the two that suit the detector]
+    /// The panels, out of xy, rz, zx and zy [default: xy,rz, or xy,zx if no volume is a tube]
     #[arg(long, value_name = "VIEW,...", value_delimiter = ',')]
     view: Vec<View>,
     /// Show this range of x

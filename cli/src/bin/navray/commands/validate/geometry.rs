@@ -27,10 +27,15 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Summary> {
-    let (page, detector) = (arguments.report.create()?, arguments.detector.open()?);
+    let page = arguments.report.create()?;
+    let (detector, refusal) = arguments.detector.open_with_gaps()?;
     let mut check = GeometryCheck::default();
     (check.tolerance, check.strict) = (arguments.tolerance, arguments.strict);
     let report = validate_geometry(&detector, &check)?;
+    // A loose tolerance must not pass what no other command can load.
+    if let Some(refusal) = refusal.filter(|_| report.passed()) {
+        return Err(refusal.into());
+    }
 
     let mut summary = Summary::default()
         .with("detector", detector.name())

@@ -6,11 +6,13 @@ use anyhow::ensure;
 use clap::Args;
 use navray::core::Real;
 use navray::navigation::actor::MaterialTotals;
+use navray::validation::report::Page;
 use navray::validation::{MaterialReport, MaterialRow};
 use serde_json::{Value, json};
 
 use super::setup::{Setup, listing};
 use crate::options::{Common, in_precision};
+use crate::report::ReportArgument;
 use crate::summary::Summary;
 use crate::tracks::TrackArguments;
 
@@ -18,6 +20,8 @@ use crate::tracks::TrackArguments;
 pub struct Arguments {
     #[command(flatten)]
     setup: Setup,
+    #[command(flatten)]
+    report: ReportArgument,
     #[command(flatten)]
     tracks: TrackArguments,
 }
@@ -28,7 +32,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
 
 fn validate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
     let mut source = arguments.setup.source(&arguments.tracks, common)?;
-    let (_detector, validator) = arguments.setup.open::<R>(common)?;
+    let page = arguments.report.create()?;
+    let (detector, validator) = arguments.setup.open::<R>(common)?;
     let (start, progress, mut report) =
         (Instant::now(), source.progress(), MaterialReport::default());
     loop {
@@ -40,9 +45,10 @@ fn validate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<S
         progress.advance(starts.len() as u64);
     }
     ensure!(!report.rows.is_empty(), "no track starts inside the detector, so nothing was checked");
-    Ok(summary(&report, Summary::on(validator.scanner().device(), common.precision))
+    let summary = summary(&report, Summary::on(validator.scanner().device(), common.precision))
         .with_time(start.elapsed(), report.rows.len() as u64)
-        .with_verdict(report.passed()))
+        .with_verdict(report.passed());
+    page.finish(summary, || Page::material(&detector, &report, validator.scanner().settings()))
 }
 
 fn summary(report: &MaterialReport, summary: Summary) -> Summary {

@@ -6,12 +6,14 @@ use std::time::Instant;
 use anyhow::ensure;
 use clap::Args;
 use navray::core::Real;
+use navray::validation::report::Page;
 use navray::validation::{Fault, FaultyTrack, NavigationReport, TruthReader, TruthWriter};
 use serde_json::{Value, json};
 
 use super::setup::{Setup, listing};
 use crate::options::{Common, in_precision};
 use crate::progress::Progress;
+use crate::report::ReportArgument;
 use crate::summary::Summary;
 use crate::tracks::TrackArguments;
 
@@ -19,6 +21,8 @@ use crate::tracks::TrackArguments;
 pub struct Arguments {
     #[command(flatten)]
     setup: Setup,
+    #[command(flatten)]
+    report: ReportArgument,
     /// Write the truth as detray does, to PREFIX_intersections.csv and PREFIX_track_params.csv
     #[arg(long, value_name = "PREFIX")]
     write_truth: Option<PathBuf>,
@@ -37,7 +41,8 @@ fn validate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<S
     let mut source = arguments.setup.source(&arguments.tracks, common)?;
     let mut reader = arguments.truth.as_deref().map(TruthReader::open).transpose()?;
     let mut writer = arguments.write_truth.as_deref().map(TruthWriter::create).transpose()?;
-    let (_detector, validator) = arguments.setup.open::<R>(common)?;
+    let page = arguments.report.create()?;
+    let (detector, validator) = arguments.setup.open::<R>(common)?;
 
     let (scanner, start, mut report) =
         (validator.scanner(), Instant::now(), NavigationReport::default());
@@ -60,10 +65,11 @@ fn validate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<S
     );
     writer.map(TruthWriter::finish).transpose()?;
 
-    Ok(summary(&report, Summary::on(scanner.device(), common.precision))
+    let summary = summary(&report, Summary::on(scanner.device(), common.precision))
         .with_time(start.elapsed(), report.counts.tracks)
         .with_output("truth", arguments.write_truth.as_deref())
-        .with_verdict(report.passed()))
+        .with_verdict(report.passed());
+    page.finish(summary, || Page::navigation(&detector, &report, validator.scanner().settings()))
 }
 
 fn summary(report: &NavigationReport, summary: Summary) -> Summary {

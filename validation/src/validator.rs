@@ -93,7 +93,7 @@ impl<R: Real> Validator<R> {
             let (totals, outcomes) = (totals.to_vec()?, batch.outcomes.to_vec()?);
             let rows: Vec<_> = (tracks.par_iter().zip(totals).zip(outcomes))
                 .map(|((track, totals), outcome)| {
-                    compare::material(scanner, track, totals, outcome.status())
+                    compare::material(scanner, track, totals, &outcome)
                 })
                 .collect();
             for (track, row) in tracks.iter().zip(rows) {

@@ -3,7 +3,7 @@
 use navray::geometry::builtin::ToyDetector;
 use navray::geometry::detray::{self, Packing};
 use navray::geometry::shape::ConcentricCylinder;
-use navray::geometry::{Surface, SurfaceKind};
+use navray::geometry::{Mask, Surface, SurfaceKind};
 use serde_json::Value;
 
 use crate::Scratch;
@@ -67,11 +67,18 @@ fn a_wrong_link_and_a_shifted_portal_fail() {
     for plant in [relink, shift] {
         let (scratch, mut toy) =
             (Scratch::new(), ToyDetector::default().build().unwrap().into_builder());
-        let (wall, _) =
-            toy.volumes[0].portals().find(|(_, portal)| portal.frame().is_cylinder()).unwrap();
-        plant(&mut toy.volumes[0].surfaces[wall]);
-        detray::write(&toy.build().unwrap(), &scratch.0.path().join("bad"), Packing::Plain)
+        let is_central = |mask: &Mask| {
+            mask.shape.get().is_some_and(|wall: ConcentricCylinder| wall.min_z * wall.max_z < 0.0)
+        };
+        let (wall, _) = toy.volumes[0]
+            .portals()
+            .find(|(_, portal)| portal.masks.iter().any(is_central))
             .unwrap();
+        let is_wall = |surface: &&mut Surface| {
+            surface.kind == SurfaceKind::Portal && surface.frame().is_cylinder()
+        };
+        toy.volumes[0].surfaces.iter_mut().filter(is_wall).for_each(plant);
+        detray::write(&toy.build().unwrap(), scratch.0.path().join("bad"), Packing::Plain).unwrap();
         assert_named(&scratch, "bad", "unpaired", wall as u64);
     }
 }

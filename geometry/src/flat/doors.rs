@@ -65,26 +65,41 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
     /// Of the walls that a track going along `heading` would leave by, the one nearest to `point`.
     #[inline(always)]
     pub fn nearest_wall(&self, volume: u32, point: Vector3<R>, heading: Vector3<R>) -> Door {
-        self.search_walls(volume, point, heading).0
+        self.search_walls(volume, point, heading, R::ZERO, None).0
     }
 
-    /// The [nearest wall](Self::nearest_wall), or `None` if the volume is not convex and that wall
-    /// is over 1 mm away: the track has then left earlier, through a gap.
+    /// The door of a track that has crossed the unbounded surface of the wall at `place`: of the
+    /// walls that face that way, the one nearest to `point`. The track's heading cannot tell, since
+    /// along an edge it is tangent to two walls.
+    ///
+    /// `None` if the volume is not convex and that door is over 1 mm away: the track has then left
+    /// earlier, through a gap.
     #[inline(always)]
-    pub fn exit_wall(&self, volume: u32, point: Vector3<R>, heading: Vector3<R>) -> Option<Door> {
-        let (wall, stray) = self.search_walls(volume, point, heading);
+    pub fn exit_wall(&self, volume: u32, place: u32, point: Vector3<R>) -> Option<Door> {
+        let crossed = self.walls(volume).at(place);
+        let outward = self.facet(crossed.facet).normal(point) * R::of_i32(crossed.outward);
+        let (wall, stray) = self.search_walls(volume, point, outward, R::of(0.999), None);
         (stray <= R::ONE).then_some(wall)
     }
 
-    /// The nearest wall, and its distance unless the volume is convex.
+    /// The nearest wall whose outward normal has more than `cosine` along `heading` and that leads
+    /// to `neighbour` if that is given; and its distance, unless the volume is convex.
     #[inline(always)]
-    fn search_walls(&self, volume: u32, point: Vector3<R>, heading: Vector3<R>) -> (Door, R) {
+    fn search_walls(
+        &self,
+        volume: u32,
+        point: Vector3<R>,
+        heading: Vector3<R>,
+        cosine: R,
+        neighbour: Option<u32>,
+    ) -> (Door, R) {
         let walls = self.walls(volume);
         let (mut nearest, mut least, mut convex) = (walls.at(0), R::INFINITY, true);
         for index in 0..walls.len() {
             let wall = walls.at(index);
             let facet = self.facet(wall.facet);
-            let faces_away = R::of_i32(wall.outward) * dot(facet.normal(point), heading) <= R::ZERO;
+            let faces_away = R::of_i32(wall.outward) * dot(facet.normal(point), heading) <= cosine
+                || neighbour.unwrap_or(wall.neighbour) != wall.neighbour;
             let distance = facet.height(point).abs().max(self.excess(&facet, point));
             // Rounding can turn the wall that a track grazes away from it, so such a wall still
             // counts if no other is near.
@@ -121,7 +136,8 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
     pub fn entrance(&self, volume: u32, from: u32, point: Vector3<R>, heading: Vector3<R>) -> Door {
         let record = self.volume(volume);
         if !self.is_tube(&record) {
-            return self.nearest_wall(volume, point, -heading);
+            // A track along an edge is tangent to two walls, and then the link decides.
+            return self.search_walls(volume, point, -heading, R::of(-1e-3), Some(from)).0;
         }
         let (radius, radial) =
             (perp_squared(point).sqrt(), point.x.mul_add(heading.x, point.y * heading.y));

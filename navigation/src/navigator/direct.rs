@@ -78,7 +78,7 @@ impl<'a, R: Real, L: Layout> DirectNavigator<'a, R, L> {
             self.face = face;
             fraction
         } else {
-            exit::from_walls(self.detector, self.volume, curve, self.band)
+            exit::from_walls(self.detector, self.volume, curve, self.band).0
         };
         exit + curve.fraction_of(R::of(4.0) * self.band)
     }

@@ -6,7 +6,7 @@ use navray_core::Real;
 use navray_geometry::flat::{DetectorView, Layout, TubeFace, VolumeRecord};
 
 use super::WIDE;
-use super::roots::{FacetLevel, Height, Level, extremum, root};
+use super::roots::{FacetLevel, Height, Level, extremum, root, wavers};
 use crate::Curve;
 use crate::curve::Sample;
 
@@ -108,6 +108,13 @@ fn between<R: Real>(
     }
 }
 
+/// Whether the distance from the z axis [`wavers`] along the curve.
+#[inline(always)]
+pub fn wavers_in_tube<R: Real>(tube: &VolumeRecord<R>, curve: &Curve<R>, band: R) -> bool {
+    let (from, to) = (Radial.at(curve, &curve.first()), Radial.at(curve, &curve.sample(R::ONE)));
+    wavers(curve, from, to, band * tube.radii[1])
+}
+
 /// The fraction, or infinity, and the face.
 #[inline(always)]
 pub fn from_tube<R: Real>(tube: &VolumeRecord<R>, curve: &Curve<R>, band: R) -> (R, TubeFace) {
@@ -126,6 +133,8 @@ pub fn from_tube<R: Real>(tube: &VolumeRecord<R>, curve: &Curve<R>, band: R) -> 
     }
 }
 
+/// The fraction, or infinity; the wall's place among the volume's; and whether any wall [`wavers`].
+///
 /// A supporting wall bounds the volume wherever it is crossed; any other only within its mask.
 #[inline(always)]
 pub fn from_walls<R: Real, L: Layout>(
@@ -133,13 +142,15 @@ pub fn from_walls<R: Real, L: Layout>(
     volume: u32,
     curve: &Curve<R>,
     band: R,
-) -> R {
-    let (walls, last, mut first) = (detector.walls(volume), curve.sample(R::ONE), R::INFINITY);
+) -> (R, u32, bool) {
+    let (walls, last) = (detector.walls(volume), curve.sample(R::ONE));
+    let (mut first, mut place, mut unsure) = (R::INFINITY, 0, false);
     for index in 0..walls.len() {
         let wall = walls.at(index);
         let facet = detector.facet(wall.facet);
         let level = FacetLevel::new(&facet, curve, false);
         let ends = [level.at(curve, &curve.first()), level.at(curve, &last)];
+        unsure |= level.wavers(curve, &last, band);
         let outward = Outward { level: &level, offset: R::ZERO, sign: R::of_i32(wall.outward) };
         let fraction = outward.exit(curve, ends, band * level.scale(curve));
         if fraction < first {
@@ -147,9 +158,9 @@ pub fn from_walls<R: Real, L: Layout>(
             if wall.supporting == 1
                 || facet.height(point).abs().max(detector.excess(&facet, point)) <= near
             {
-                first = fraction;
+                (first, place) = (fraction, index);
             }
         }
     }
-    first
+    (first, place, unsure)
 }

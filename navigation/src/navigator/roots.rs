@@ -110,6 +110,16 @@ pub fn extremum<R: Real>(
     }
 }
 
+/// Whether a level may have two extrema between a curve's start and `to`, as when a track that runs
+/// nearly along a cylinder's axis curls just as the cylinder does. The cubic with these values and
+/// slopes has none if it gains a third of what the two slopes together would.
+#[inline(always)]
+pub fn wavers<R: Real>(curve: &Curve<R>, from: Height<R>, to: Height<R>, band: R) -> bool {
+    let slopes = (from.slope + to.slope) * to.fraction;
+    let surplus = R::of(3.0).mul_add(to.value - from.value, -slopes) * R::ONE.copysign(slopes);
+    surplus < R::of(-8.0) * band && from.slope * to.slope > R::ZERO && curve.length().abs() > R::ONE
+}
+
 /// The level of a facet's surface: the height over a plane, half of r² - R² for a cylinder, and for
 /// a wire the derivative of half the squared distance, which rises through zero where it is least.
 pub struct FacetLevel<'a, R: Real> {
@@ -138,6 +148,32 @@ impl<'a, R: Real> FacetLevel<'a, R> {
         } else {
             self.facet.radius()
         }
+    }
+
+    /// Whether the level of a cylinder or a wire [`wavers`] up to `last`.
+    #[inline(always)]
+    pub fn wavers(&self, curve: &Curve<R>, last: &Sample<R>, band: R) -> bool {
+        !self.plane
+            && wavers(
+                curve,
+                self.at(curve, &curve.first()),
+                self.at(curve, last),
+                band * self.scale(curve),
+            )
+    }
+
+    /// The least dip through the surface that rounding could not undo. Only the coordinates along a
+    /// plane's normal matter to it, and on a wide plane they are far finer than the others.
+    #[inline(always)]
+    fn least_dip(&self, curve: &Curve<R>, turn: Height<R>, band: R) -> R {
+        if !self.plane {
+            return band;
+        }
+        let normal = self.facet.transform.z_axis;
+        let size = norm_l1(curve.start().component_mul(&normal))
+            + norm_l1(self.offset.component_mul(&normal))
+            + norm_l1(curve.shift(turn.fraction).component_mul(&normal));
+        band.min(R::TWO * R::EPSILON * (size + R::of(32.0)))
     }
 
     /// The fraction of the first crossing up to `last`, or infinity.
@@ -179,7 +215,9 @@ impl<'a, R: Real> FacetLevel<'a, R> {
             cold_path();
             let turn = extremum(self, curve, from, to, band);
             // A dip that rounding could undo counts as none, so its crossings come in pairs.
-            if (turn.value > R::ZERO) == (to.value > R::ZERO) || !on && turn.value.abs() <= band {
+            if (turn.value > R::ZERO) == (to.value > R::ZERO)
+                || !on && turn.value.abs() <= self.least_dip(curve, turn, band)
+            {
                 return nothing;
             }
             if on || which == Which::Second || self.wire && above {

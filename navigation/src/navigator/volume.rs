@@ -62,8 +62,10 @@ pub struct VolumeNavigator<'a, R: Real, L: Layout = Stock> {
     /// Surfaces at one point are reported by rising index; those below this one have been.
     next_at_point: u32,
     goal: Goal,
-    /// That of the goal if it is a surface, and then of whatever was reached.
+    /// That of the goal if it is a surface, or a wall's place; and then that of whatever was reached.
     facet: u32,
+    /// The most that the next step may be, in mm.
+    limit: R,
 }
 
 /// What a [`VolumeNavigator`] stops for.
@@ -74,6 +76,8 @@ enum Goal {
     Face(TubeFace),
     Wall,
     Entrance,
+    /// Nothing: the step is taken again, shorter.
+    Retry,
 }
 
 impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
@@ -92,6 +96,7 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
             next_at_point: 0,
             goal: Goal::Hit,
             facet: NONE,
+            limit: R::INFINITY,
         }
     }
 
@@ -102,7 +107,7 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
     }
 
     /// Aims at the first surface, portals aside, up to the fraction `end` of `curve`. Returns its
-    /// fraction, or infinity.
+    /// fraction, or infinity, unless the step is too long to tell.
     #[inline(always)]
     fn first_surface(&mut self, volume: &VolumeRecord<R>, curve: &Curve<R>, end: R) -> R {
         let (detector, last, reach) = (self.detector, curve.sample(end), self.near_misses.limit);
@@ -145,6 +150,9 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
                 Start { at_start: surface >= self.next_at_point, ..Start::ahead(self.band) }
             };
             let level = FacetLevel::new(&facet, curve, detector.has_frame(Frame::Line));
+            if level.wavers(curve, &last, self.band) {
+                return self.retry(curve);
+            }
             let (fraction, another) = level.crossing(curve, &last, start, which);
             which = if another { Which::Second } else { Which::First };
             if fraction <= first.min(R::ONE) {
@@ -169,6 +177,14 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
                 if reach > R::ZERO && first_rank & 1 == 1 { Goal::NearMiss } else { Goal::Hit };
         }
         first
+    }
+
+    /// Goes nowhere, and asks for a step half as long.
+    #[inline(always)]
+    fn retry(&mut self, curve: &Curve<R>) -> R {
+        cold_path();
+        (self.goal, self.limit) = (Goal::Retry, R::HALF * curve.length().abs());
+        R::ZERO
     }
 
     #[inline(always)]
@@ -235,7 +251,7 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
         {
             track.stop(Status::Lost);
         }
-        volume.reach
+        core::mem::replace(&mut self.limit, R::INFINITY).min(volume.reach)
     }
 
     #[inline(always)]
@@ -246,15 +262,21 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
             return R::ZERO;
         }
         let volume = self.detector.volume(self.volume);
-        let exit = if self.detector.is_tube(&volume) {
+        let (exit, wavers) = if self.detector.is_tube(&volume) {
             let (fraction, face) = exit::from_tube(&volume, curve, self.band);
             self.goal = Goal::Face(face);
-            fraction
+            (fraction, exit::wavers_in_tube(&volume, curve, self.band))
         } else {
             self.goal = Goal::Wall;
             cold_path();
-            exit::from_walls(self.detector, self.volume, curve, self.band)
+            let (fraction, place, wavers) =
+                exit::from_walls(self.detector, self.volume, curve, self.band);
+            self.facet = place;
+            (fraction, wavers)
         };
+        if wavers {
+            return self.retry(curve);
+        }
         if !self.detector.has_surfaces(&volume) {
             return exit;
         }
@@ -281,6 +303,7 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
         let heading = track.direction() * track.sense();
         let door = match self.goal {
             _ if !reached => return None,
+            Goal::Retry => return None,
             Goal::Hit | Goal::NearMiss => {
                 self.remember(self.facet().surface(), moved);
                 return Some(if self.goal == Goal::Hit { Passage::Hit } else { Passage::NearMiss });
@@ -294,7 +317,7 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
             Goal::Face(face) => detector.tube_door(self.volume, face, position),
             Goal::Wall => {
                 cold_path();
-                let Some(wall) = detector.exit_wall(self.volume, position, heading) else {
+                let Some(wall) = detector.exit_wall(self.volume, self.facet, position) else {
                     track.stop(Status::Lost);
                     return None;
                 };

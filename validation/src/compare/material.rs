@@ -4,7 +4,7 @@ use navray_core::Real;
 use navray_core::algebra::norm;
 use navray_core::units::{M, UM};
 use navray_navigation::actor::MaterialTotals;
-use navray_navigation::{Start, Status};
+use navray_navigation::{Outcome, Start};
 
 use super::nudge::{nudged, sideways};
 use super::trace::started;
@@ -20,10 +20,10 @@ pub fn material<R: Real>(
     scanner: &Scanner,
     track: &TrueTrack,
     totals: MaterialTotals<R>,
-    status: Status,
+    outcome: &Outcome<R>,
 ) -> Option<MaterialRow> {
     let (helix, (position, momentum, charge)) =
-        (started(scanner, track, status)?, scanner.state(&track.start)?);
+        (started(scanner, track, outcome)?, scanner.state(&track.start)?);
     let MaterialTotals { path_in_x0, thickness_in_x0, path_in_l0, thickness_in_l0, .. } = totals;
     let found = [path_in_x0, thickness_in_x0, path_in_l0, thickness_in_l0].map(R::to_f64);
     let scan = budget(scanner, &helix, &track.crossings);
@@ -57,8 +57,8 @@ pub fn material<R: Real>(
         phi,
         scan: as_totals(scan.sums),
         navigator: as_totals(found),
-        faulty: !(status.is_finished() && (agrees || undecidable)),
-        undecidable: status.is_finished() && undecidable,
+        faulty: !(outcome.status().is_finished() && (agrees || undecidable)),
+        undecidable: outcome.status().is_finished() && undecidable,
     })
 }
 

@@ -61,7 +61,7 @@ impl Scanner {
         let Some(faults) = track(self, truth, hits, outcome, |residual| residuals.add(residual))
         else {
             match outcome.status() {
-                Status::OutsideWorld => counts.outside_world += 1,
+                Status::OutsideWorld | Status::LeftWorld => counts.outside_world += 1,
                 _ => counts.bad_starts += 1,
             }
             return;

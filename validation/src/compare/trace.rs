@@ -29,7 +29,7 @@ pub fn track<R: Real>(
     outcome: &Outcome<R>,
     residual: impl FnMut(f64),
 ) -> Option<Vec<Fault>> {
-    let (status, helix) = (outcome.status(), started(scanner, truth, outcome.status())?);
+    let (status, helix) = (outcome.status(), started(scanner, truth, outcome)?);
     let exit = truth.crossings.iter().find(|crossing| crossing.is_exit());
     let judge = Judge { scene: &scanner.scene, helix, crossings: &truth.crossings, exit };
     let last = outcome.path.to_f64();
@@ -66,17 +66,23 @@ pub fn track<R: Real>(
     Some(faults)
 }
 
-/// The true helix, unless the navigator rightly refused to start it.
-pub fn started(scanner: &Scanner, truth: &TrueTrack, status: Status) -> Option<Helix> {
+/// The true helix, unless the navigator rightly refused to start it, or put it straight out of the
+/// world from its edge.
+pub fn started<R: Real>(
+    scanner: &Scanner,
+    truth: &TrueTrack,
+    outcome: &Outcome<R>,
+) -> Option<Helix> {
     let helix = scanner.helix(&truth.start)?;
     let start = helix.at(0.0).position;
     let is_well_inside = || {
         let steps = (0..6).map(|i| Vector3::ith(i / 2, [-1.0, 1.0][i % 2]));
         steps
-            .map(|step| start + step * margin(norm(start)))
+            .map(|step| start + step * DOORSTEP * margin(norm_l1(start)))
             .all(|point| scanner.scene.volume_at(point).is_some())
     };
-    match status {
+    match outcome.status() {
+        Status::LeftWorld if outcome.path.to_f64() <= margin(0.0) && !is_well_inside() => None,
         Status::OutsideWorld if !is_well_inside() => None,
         Status::BadStart | Status::NoSuchSurface => None,
         _ => Some(helix),
@@ -105,7 +111,7 @@ impl Pairing {
             let is_hit = |crossing: &TrueCrossing| {
                 let apart = norm(point.position - crossing.position)
                     .max((point.path - crossing.path).abs());
-                apart * crossing.steepness <= REACH * margin(crossing.path)
+                apart * crossing.steepness <= REACH * leeway(&point)
             };
             let fits = |&index: &usize| {
                 !paired[index]
@@ -130,6 +136,11 @@ impl Pairing {
         let open = crossings.iter().zip(paired).filter(|&(_, paired)| !paired);
         Self { missed: open.map(|(crossing, _)| crossing.into()).collect(), extra, early }
     }
+}
+
+/// The margin, or more far from the origin, where an `f32` position is coarser than that.
+fn leeway(point: &TracePoint) -> f64 {
+    margin(point.path.max(norm_l1(point.position)))
 }
 
 /// Whether one surface is within the margin of where the other is crossed. Then they have no order.
@@ -165,10 +176,10 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     /// Whether a surface is so near the start, the path limit or the world's edge that it may count
-    /// as being on either side. Far from the origin an `f32` position is coarser, and so is this.
+    /// as being on either side.
     fn is_at_an_end(&self, point: &TracePoint) -> bool {
         let exit = self.exit.filter(|_| point.kind != SurfaceKind::Portal).map(|exit| exit.path);
-        let near = margin(point.path.max(norm_l1(point.position)));
+        let near = leeway(point);
         let lets_in = |first: &TrueCrossing| {
             (first.surface, first.path, first.passage, first.neighbour)
                 == (point.surface, point.path, Passage::Entering, None)

@@ -1,22 +1,15 @@
 //! The navigator on random detectors. `PROPTEST_CASES=10000` makes a deeper search of it.
 
+use navray_core::algebra::perp;
 use navray_navigation::{MaterialEffects, Propagator, Start};
 use navray_validation::{Validator, strategies};
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
-use crate::{assert_sound, cpu, in_field};
+use crate::{assert_sound, cpu, in_field, validate};
 
-pub fn seeded(cases: u32) -> ProptestConfig {
-    let (rng_seed, failure_persistence) = (RngSeed::Fixed(5), None);
-    ProptestConfig {
-        cases,
-        rng_seed,
-        failure_persistence,
-        max_shrink_iters: 300,
-        ..ProptestConfig::default()
-    }
+pub fn config(cases: u32) -> ProptestConfig {
+    ProptestConfig { cases, failure_persistence: None, max_shrink_iters: 300, ..Default::default() }
 }
 
 fn tracks(count: usize) -> impl Strategy<Value = Vec<Start<f64>>> {
@@ -24,13 +17,26 @@ fn tracks(count: usize) -> impl Strategy<Value = Vec<Start<f64>>> {
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(config(150))]
 
     #[test]
     fn the_navigator_finds_every_surface_and_no_other(
         detector in strategies::detector(), field in strategies::field(), starts in tracks(100),
     ) {
         assert_sound(&detector, &in_field(field), &starts);
+    }
+
+    /// There the track is tangent to every wall, and only its curvature tells where it goes.
+    #[test]
+    fn a_track_along_the_edge_where_wedges_meet_finishes(wedges in strategies::wedges(), field in strategies::field()) {
+        let starts = [-5.0, 2.0].map(|pz| crate::start([0.0; 3], [0.0, 0.0, pz]));
+        let (wedges, settings) = (wedges.build()?, in_field(field));
+        for report in [validate::<f32>(&wedges, &settings, &starts), validate::<f64>(&wedges, &settings, &starts)] {
+            prop_assert_eq!(report.counts.unfinished, 0);
+            // On the edge itself, the search for a nudge that explains a wall can be too coarse.
+            let mut faults = report.faulty.iter().flat_map(|track| &track.faults);
+            prop_assert!(faults.all(|fault| perp(fault.position) < 1e-3));
+        }
     }
 
     #[test]

@@ -140,7 +140,7 @@ fn by_sampling(surface: &Surface, field: Vector3<f64>, start: &Start<f64>, end: 
 }
 
 proptest! {
-    #![proptest_config(crate::random::seeded(60))]
+    #![proptest_config(crate::random::config(60))]
 
     #[test]
     fn the_scan_finds_what_a_plain_search_finds(

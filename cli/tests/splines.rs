@@ -189,3 +189,34 @@ fn the_benchmark_names_its_results() {
     assert_eq!(names[..3], ["splines/likelihood", "splines/batch64", "splines/gradient"]);
     assert_eq!(names.len(), 8);
 }
+
+#[test]
+fn values_never_go_to_the_wrong_parameter() {
+    let folder = Folder::new();
+    folder.write("names.csv", "name,type\nfirst,Linear\nidle,Linear\nlast,Linear\n");
+    folder.write("values.csv", "last,idel,first\n3,7,0.5\n");
+    let refusal =
+        folder.run("reweight monolith.root --parameters names.csv --values values.csv --out w.csv");
+    assert!(refusal.unwrap_err().contains("column idel is no parameter's name"));
+
+    let dial = |name| {
+        format!(
+            "- Systematic: {{Names: {{FancyName: {name}}}, Type: Spline, SampleNames: [{name}]}}\n"
+        )
+    };
+    folder.write("two.yaml", &format!("Systematics:\n{}{}", dial("near"), dial("far")));
+    folder.write("knots.csv", "event,parameter,knots_x,knots_y\n0,0,0 1,1 2\n");
+    folder.write("values.csv", "near,far\n0,1\n");
+    let refusal = folder.run(
+        "reweight knots.csv --parameters two.yaml --sample far --values values.csv --out w.csv",
+    );
+    assert!(refusal.unwrap_err().contains("--sample cannot leave out parameters"));
+}
+
+#[test]
+fn weights_that_overflow_are_counted() {
+    let folder = Folder::new();
+    folder.write("values.csv", "z,y,x\n1e30,0,0\n");
+    let summary = folder.run("reweight monolith.root --values values.csv --out w.csv").unwrap();
+    assert_eq!(summary["not_finite"], 1);
+}

@@ -17,6 +17,8 @@ pub enum SplineError {
     TwoSplines { event: u32, parameter: String },
     #[error("two parameters are named {0}")]
     TwoParameters(String),
+    #[error("the prior of parameter {parameter}: {cause}")]
+    BadConstraint { parameter: String, cause: String },
     #[error("there are no parameters")]
     NoParameters,
     #[error("there is no {what} {index}: there are {count}, numbered from 0")]

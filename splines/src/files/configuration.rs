@@ -18,8 +18,8 @@ pub struct Configuration {
     pub splines: Vec<Parameter>,
     /// Those that multiply the weights of some events.
     pub normalisations: Vec<Normalisation>,
-    /// The Gaussian constraints on parameters of any type, by name.
-    pub(super) constraints: HashMap<String, Constraint>,
+    /// Every parameter of any type by name, with its Gaussian constraint unless its prior is flat.
+    pub(super) constraints: HashMap<String, Option<Constraint>>,
 }
 
 /// A parameter that multiplies the weights of the events that pass all its cuts.
@@ -44,8 +44,8 @@ pub struct Cut {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Constraint {
-    pub mean: f64,
-    pub error: f64,
+    pub mean: Option<f64>,
+    pub error: Option<f64>,
     pub correlations: HashMap<String, f64>,
 }
 
@@ -102,23 +102,51 @@ impl Configuration {
         })
     }
 
-    /// The prior on those of `names` that have a `PreFitValue` and an `Error`, and no flat prior.
+    /// The prior on those of `names` that have a `PreFitValue` or an `Error`, and no flat prior.
+    /// Letter case matters only between parameters that differ in nothing else.
+    ///
+    /// Fails if one lacks either of the two, or is correlated with a parameter that does not exist.
     pub fn prior(&self, names: &[String]) -> Result<Prior, SplineError> {
-        let constrained = names.iter().filter_map(|name| self.constraints.get_key_value(name));
-        let (names, constraints): (Vec<_>, Vec<_>) =
-            constrained.map(|(name, own)| (name.clone(), own)).unzip();
+        let (mut constrained, mut means, mut terms) = (Vec::new(), Vec::new(), Vec::new());
+        for name in names {
+            let Some((own_name, Some(constraint))) = self.constraint(name) else { continue };
+            let fault = |cause| SplineError::BadConstraint { parameter: own_name.clone(), cause };
+            let (Some(mean), Some(error)) =
+                (constraint.mean, constraint.error.filter(|&error| error > 0.0))
+            else {
+                return Err(fault(
+                    "it needs a PreFitValue and a positive Error, or FlatPrior".into(),
+                ));
+            };
+            if let Some(other) = constraint
+                .correlations
+                .keys()
+                .filter(|&other| !self.constraints.contains_key(other))
+                .min()
+            {
+                return Err(fault(format!("it is correlated with {other}, which is no parameter")));
+            }
+            constrained.push(name.clone());
+            means.push(mean);
+            terms.push((own_name, error, &constraint.correlations));
+        }
         let mut covariance = Vec::new();
-        for (i, row) in constraints.iter().enumerate() {
-            covariance.extend(constraints.iter().enumerate().map(|(j, column)| {
+        for &(row, row_error, of_row) in &terms {
+            covariance.extend(terms.iter().map(|&(column, column_error, of_column)| {
                 // Either of the two may state it. If both do and differ, the prior is refused.
-                let stated = row.correlations.get(&names[j]).or(column.correlations.get(&names[i]));
-                row.error * column.error * if i == j { 1.0 } else { stated.copied().unwrap_or(0.0) }
+                let stated = of_row.get(column).or(of_column.get(row));
+                row_error
+                    * column_error
+                    * if row == column { 1.0 } else { stated.copied().unwrap_or(0.0) }
             }));
         }
-        Prior::new(
-            names,
-            constraints.iter().map(|constraint| constraint.mean).collect(),
-            &covariance,
-        )
+        Prior::new(constrained, means, &covariance)
+    }
+
+    fn constraint(&self, name: &str) -> Option<(&String, &Option<Constraint>)> {
+        let mut alike = self.constraints.iter().filter(|(own, _)| own.eq_ignore_ascii_case(name));
+        self.constraints
+            .get_key_value(name)
+            .or_else(|| alike.next().filter(|_| alike.next().is_none()))
     }
 }

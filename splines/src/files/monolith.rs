@@ -76,6 +76,7 @@ pub fn read<R: Real>(
         return Err(FileError::at(path, "Monolith_TF1", cause));
     }
     let knots = reader.knots()?;
+    let configured = parameters.is_some();
     let parameters = match parameters {
         Some(given) => {
             check_parameters(given, &knots).map_err(|cause| FileError::new(path, cause))?
@@ -98,10 +99,38 @@ pub fn read<R: Real>(
     };
     let series =
         arrays.split(&spans, knots).map_err(|cause| FileError::at(path, "SplineTree", cause))?;
+    for series in &series {
+        check_bounds(&parameters[series.parameter as usize], series)
+            .map_err(|cause| FileError::new(path, cause))?;
+    }
     let names = parameters.iter().map(|parameter| parameter.name.clone()).collect();
     let splines = SplineSet { parameters: names, events, series };
     splines.check_responses().map_err(|cause| FileError::at(path, "SplineTree", cause))?;
-    Ok(SplineFile::new(FileKind::Monolith, splines, parameters))
+    let mut file = SplineFile::new(FileKind::Monolith, splines, parameters);
+    file.notes.extend(
+        configured.then(|| {
+            "a monolith keeps its saved cubics, whatever interpolation is configured".into()
+        }),
+    );
+    Ok(file)
+}
+
+/// The cubics cannot be made again with other bounds, so they must keep those that are configured.
+fn check_bounds<R: Real>(parameter: &Parameter, series: &Series<R>) -> Result<(), Fault> {
+    let low = parameter.lowest_knot.unwrap_or(f64::NEG_INFINITY) as f32;
+    let high = parameter.highest_knot.unwrap_or(f64::INFINITY) as f32;
+    match series
+        .cubics
+        .iter()
+        .map(|cubic| cubic.y.to_f64() as f32)
+        .find(|y| !(low..=high).contains(y))
+    {
+        Some(y) => Err(format!(
+            "parameter {} was saved with a knot of {y}, but the configuration bounds them from {low} to {high}",
+            parameter.name
+        )),
+        None => Ok(()),
+    }
 }
 
 /// A monolith keeps only the number of its parameters and their knots, so only those can be checked.

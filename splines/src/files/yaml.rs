@@ -101,14 +101,11 @@ impl Systematic {
     fn add_to(self, configuration: &mut Configuration, sample: Option<&str>) -> Result<(), String> {
         let name = self.names.fancy_name.clone();
         let mean = self.parameter_values.as_ref().and_then(|values| values.pre_fit_value);
-        if let (Some(mean), Some(error), false) =
-            (mean, self.error, self.flat_prior.unwrap_or(false))
-        {
-            let correlations = self.correlations.clone().into_iter().flatten().flatten().collect();
-            configuration
-                .constraints
-                .insert(name.clone(), Constraint { mean, error, correlations });
-        }
+        let constrained = (mean.is_some() || self.error.is_some()) && self.flat_prior != Some(true);
+        let correlations = self.correlations.clone().into_iter().flatten().flatten().collect();
+        let constraint =
+            constrained.then_some(Constraint { mean, error: self.error, correlations });
+        configuration.constraints.insert(name.clone(), constraint);
         let patterns = self.sample_names.as_deref().unwrap_or_default();
         let applies = sample.is_none_or(|sample| {
             patterns.is_empty() || patterns.iter().any(|pattern| matches(pattern, sample))

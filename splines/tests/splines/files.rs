@@ -68,6 +68,11 @@ fn a_monolith_is_read_and_checked_against_its_parameters() {
         refusal(&parameters[..2]),
         "it was saved with 3 parameters, but the configuration has 2"
     );
+    parameters[0].highest_knot = Some(1.5);
+    assert_eq!(
+        refusal(&parameters),
+        "parameter a was saved with a knot of 2, but the configuration bounds them from -inf to 1.5"
+    );
     parameters[2].knots = vec![0.0, 2.0];
     assert_eq!(
         refusal(&parameters),
@@ -260,4 +265,27 @@ fn faults_in_tables_have_a_place() {
     assert_eq!(data("bin,data\n0,1\n2,1\n").unwrap_err(), "there is no row for bin 1");
     assert_eq!(data("bin,data\n0,1\n0,1\n").unwrap_err(), "bin 0 is there twice");
     assert_eq!(data("bin,data\n0,-1\n").unwrap_err(), "`-1` is negative");
+}
+
+#[test]
+fn a_prior_loses_no_term_silently() {
+    let prior = |from: &str, to: &str, names: [&str; 2]| {
+        assert!(YAML.contains(from));
+        let configuration = Configuration::read(&scratch(YAML.replace(from, to).as_bytes()), None);
+        configuration.unwrap().prior(&names.map(String::from)).map_err(|error| error.to_string())
+    };
+    let in_other_case =
+        Prior::new(vec!["DIAL".into(), "Flux".into()], vec![1.0, -1.0], &[4.0, 3.0, 3.0, 9.0]);
+    assert_eq!(prior("Error: 3", "Error: 3", ["DIAL", "Flux"]).unwrap(), in_other_case.unwrap());
+    assert_eq!(
+        prior("{flux: 0.5}", "{flxu: 0.5}", ["dial", "flux"]).unwrap_err(),
+        "the prior of parameter dial: it is correlated with flxu, which is no parameter"
+    );
+    for (from, to) in [("Error: 3", "Error: -3"), ("Error: 3", "Other: 3"), ("PreFitValue: -1", "")]
+    {
+        assert_eq!(
+            prior(from, to, ["dial", "flux"]).unwrap_err(),
+            "the prior of parameter flux: it needs a PreFitValue and a positive Error, or FlatPrior"
+        );
+    }
 }

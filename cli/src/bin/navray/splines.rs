@@ -36,6 +36,18 @@ impl Source {
         let modes = self.modes.as_deref().map(read_modes).transpose()?;
         let parameters = configuration.as_ref().map(|configuration| &configuration.splines[..]);
         let file = SplineFile::read(&self.splines, parameters, modes.as_deref())?;
+        if let (FileKind::KnotTable, Some(path), Some(_)) =
+            (file.kind, &self.parameters, &self.sample)
+        {
+            // Leaving parameters out would change what the table's numbers mean.
+            ensure!(
+                Configuration::read(path, None)?.splines.len() == file.parameters.len(),
+                FileError::new(
+                    &self.splines,
+                    "--sample cannot leave out parameters of a table of knots; give it a file with just its own"
+                )
+            );
+        }
         Ok((file, configuration.unwrap_or_default()))
     }
 }
@@ -122,6 +134,13 @@ impl Inputs {
             columns.retain(|name| {
                 normalisations.iter().all(|other| !other.name.eq_ignore_ascii_case(name))
             });
+            check_positions(set.parameters(), &columns)
+                .map_err(|cause| FileError::new(&self.values, cause))?;
+            if !unnamed {
+                notes.push(
+                    "not every parameter has a column of its name, so values go by position".into(),
+                );
+            }
         }
         for normalisation in &normalisations {
             let selected = match &events {
@@ -144,6 +163,21 @@ impl Inputs {
         };
         Ok(Job { set, events, configuration, vectors, extrapolation, columns, notes })
     }
+}
+
+/// A column that has a parameter's name must not go to another, as it would if one name is misspelt.
+fn check_positions(parameters: &[String], columns: &[String]) -> Result<(), String> {
+    let names_one =
+        |column: &String| parameters.iter().any(|name| name.eq_ignore_ascii_case(column));
+    let stray = parameters
+        .iter()
+        .zip(columns)
+        .find(|(name, column)| !name.eq_ignore_ascii_case(column) && names_one(column));
+    let Some((name, column)) = stray else { return Ok(()) };
+    let unknown = columns.iter().find(|column| !names_one(column)).unwrap_or(column);
+    Err(format!(
+        "column {unknown} is no parameter's name, and by position column {column} would go to parameter {name}"
+    ))
 }
 
 impl<R: Real> Job<R> {

@@ -67,6 +67,9 @@ fn reweight<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<S
         })?;
     }
     table.finish()?;
-    let summary = job.describe(Summary::on(&device, common.precision));
+    let spoilt = weights.iter().filter(|weight| !weight.is_finite()).count();
+    let summary = job
+        .describe(Summary::on(&device, common.precision))
+        .with("not_finite", (spoilt > 0).then_some(spoilt));
     Ok(summary.with_time(time, vectors as u64).with_output("weights", Some(&arguments.out)))
 }

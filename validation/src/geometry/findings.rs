@@ -46,6 +46,9 @@ pub enum Defect {
         /// The volume that it is in.
         host: u32,
     },
+    /// A sensitive surface is in no bin of its volume's stored grids. navray does not search those,
+    /// but detray would never find the surface. The size is 0.
+    Unlisted,
     /// A warning: a surface reaches this far into another volume. navray finds its hits there too.
     Protrusion {
         /// The volume that holds the farthest point.
@@ -82,6 +85,7 @@ impl Defect {
             Self::Overlap { .. } => "overlap",
             Self::OutsideWorld => "outside the world",
             Self::Misplaced { .. } => "misplaced surface",
+            Self::Unlisted => "unlisted surface",
             Self::Protrusion { .. } => "protrusion",
             Self::CellOutsideWorld => "cell outside the world",
             Self::Overhang { .. } => "overhanging portal",
@@ -132,6 +136,7 @@ impl Finding {
             Defect::Misplaced { host } => {
                 format!("all of it is outside its volume, {size} away in volume {host}")
             }
+            Defect::Unlisted => "no bin of its volume's stored grid lists it".into(),
             Defect::Protrusion { host } => format!("it sticks out by {size}, into volume {host}"),
             Defect::CellOutsideWorld => format!("its cell sticks out by {size}, into no volume"),
             Defect::Overhang { past } => format!("it runs on for {size} past portal {past}"),

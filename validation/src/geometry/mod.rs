@@ -7,6 +7,7 @@ pub(crate) mod outline;
 mod overlaps;
 mod portals;
 mod region;
+mod stored_grids;
 
 use navray_geometry::Detector;
 use rayon::prelude::*;
@@ -72,6 +73,7 @@ pub fn validate_geometry(
         found.0.into_iter().map(|spot| survey.finding(spot))
     };
     let mut findings: Vec<_> = survey.regions.par_iter().flat_map_iter(of_volume).collect();
+    findings.extend(stored_grids::unlisted(detector).map(|spot| survey.finding(spot)));
 
     // A wrong link makes the portal that faces it one-way, through no fault of that portal's.
     let wrong = findings.iter().filter(|found| matches!(found.defect, Defect::WrongLink { .. }));

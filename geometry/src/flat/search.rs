@@ -18,6 +18,7 @@ pub const LIST: u32 = 1;
 /// The axes are z and the pseudo-angle.
 pub const BARREL: u32 = 2;
 /// The axes are r² and the pseudo-angle.
+#[cfg(feature = "std")]
 pub const DISC: u32 = 3;
 /// The axes are two components of the position: add 4 times the first one's number and the second's.
 pub const CARTESIAN: u32 = 16;

@@ -110,11 +110,14 @@ impl SearchGrid {
         Ok(Self { code, axes, bins })
     }
 
-    /// The mean length of the bins in use. Among equals, fewer rows are cheaper to walk.
+    /// The mean length of the bins in use, over their share of all bins: a mostly empty grid has an
+    /// axis square to the surfaces, along which tracks cross many bins. Among equals, fewer rows
+    /// are cheaper to walk.
     fn cost(&self) -> f64 {
-        let used = self.bins.iter().filter(|bin| !bin.is_empty());
-        used.clone().map(Vec::len).sum::<usize>() as f64 / used.count() as f64
-            + 1e-4 * f64::from(self.axes[1].cells())
+        let used = self.bins.iter().filter(|bin| !bin.is_empty()).count() as f64;
+        let entries = self.bins.iter().map(Vec::len).sum::<usize>() as f64;
+        let [columns, rows] = self.axes.each_ref().map(|axis| f64::from(axis.cells()));
+        entries * columns * rows / (used * used) + 1e-4 * rows
     }
 
     /// Each bin's facets, with the flag that lets a search skip repeats.

@@ -221,3 +221,14 @@ fn a_faulty_table_is_refused_with_the_line() {
         assert_eq!(read(table).unwrap_err(), message);
     }
 }
+
+#[test]
+fn units_in_a_comment_are_used_or_refused_but_never_ignored() {
+    let headed = |header| read(format!("{header}\n{RZ_TABLE}"));
+    let in_cm = headed("r[cm] z[cm] Br[kG] Bz[kG]").unwrap();
+    assert_eq!(headed("# rho[cm] z[cm] Brho[kG] Bz[kG]").unwrap().values(), in_cm.values());
+    for header in ["% r z mf.Br (mT) mf.Bz (mT)", "# lengths [cm]\n# of a coil"] {
+        assert!(headed(header).unwrap_err().contains("a comment names the unit"), "{header}");
+    }
+    assert!(headed("# lengths [mm], fields (T)").is_ok());
+}

@@ -75,3 +75,18 @@ fn the_benchmark_has_detrays_checksums() {
         }
     }
 }
+
+#[test]
+fn a_field_map_in_columns_is_described() {
+    let scratch = Scratch::new();
+    scratch.write("map.txt", "r[cm] z[cm] Br Bz\n0 0 0 2\n0 7 0 2\n5 0 0 2\n5 7 0 2\n");
+    assert!(scratch.run("info map.txt").to_string().contains("[[0.0,50.0],[0.0,70.0]]"));
+}
+
+#[test]
+fn hits_with_rows_for_a_target_can_be_read_as_tracks() {
+    let scratch = Scratch::new();
+    scratch.run("propagate toy --generate 5 --eta 0.1 --target cylinder:100 --out hits.csv");
+    scratch.run("propagate toy --tracks hits.csv --final-states ends.csv");
+    assert_eq!(scratch.text("ends.csv").matches("no_such_surface").count(), 5);
+}

@@ -104,7 +104,7 @@ impl Layout {
 fn headings(words: &[&str]) -> Vec<(String, String)> {
     let mut headings: Vec<(String, String)> = Vec::new();
     for word in words {
-        let text = word.to_lowercase().replace("b_", "b");
+        let text = word.to_lowercase().replace("b_", "b").replace("rho", "r");
         let (name, unit) = text.split_once(['[', '(', '/', '_', ' ']).unwrap_or((&text, ""));
         let unit = unit.trim_matches(['[', ']', '(', ')', '/', ' ']).to_owned();
         match headings.last_mut() {
@@ -154,9 +154,10 @@ pub fn parse(path: &Path, bytes: &[u8]) -> Result<FieldMap, FileError> {
     if whole.contains('\0') {
         return Err(FileError::new(path, "this is neither a covfie file nor text"));
     }
-    let (mut layout, mut rows) = (None, Vec::new());
+    let (mut layout, mut rows, mut other_unit) = (None, Vec::new(), None);
     for (line, text) in (1..).zip(whole.lines().flat_map(|line| line.split('\r'))) {
-        read_line(line, text, &mut layout, &mut rows)
+        other_unit = other_unit.or_else(|| layout.is_none().then(|| unit_besides_default(text))?);
+        read_line(line, text, other_unit, &mut layout, &mut rows)
             .map_err(|cause| FileError::at(path, format_args!("line {line}"), cause))?;
     }
     match layout {
@@ -165,9 +166,17 @@ pub fn parse(path: &Path, bytes: &[u8]) -> Result<FieldMap, FileError> {
     }
 }
 
+/// A unit in brackets that is neither mm nor tesla.
+fn unit_besides_default(text: &str) -> Option<&'static str> {
+    let text = text.to_lowercase().replace('(', "[").replace(')', "]");
+    let others = LENGTH_UNITS.iter().chain(FIELD_UNITS).filter(|&&(_, size)| size != 1.0);
+    others.map(|&(unit, _)| unit).find(|unit| text.contains(&format!("[{unit}]")))
+}
+
 fn read_line(
     line: usize,
     text: &str,
+    other_unit: Option<&str>,
     layout: &mut Option<Layout>,
     rows: &mut Vec<Row>,
 ) -> Result<(), String> {
@@ -184,6 +193,11 @@ fn read_line(
             Some(layout) => layout,
             None if first.starts_with(char::is_alphabetic) => {
                 return Err("expected numbers, a comment after #, or a header that names x y z Bx By Bz or r z Br Bz".into());
+            }
+            None if let Some(unit) = other_unit => {
+                return Err(format!(
+                    "a comment names the unit '{unit}', but only a header that names x y z Bx By Bz or r z Br Bz can give units"
+                ));
             }
             None => layout.insert(Layout::without_header(found.len())?),
         };

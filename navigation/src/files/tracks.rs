@@ -6,6 +6,7 @@ use navray_core::Real;
 use navray_core::algebra::Vector3;
 use navray_core::files::FileError;
 use navray_core::table::{Column, Row, Table};
+use navray_geometry::flat::NONE;
 
 use super::{BOUND_COLUMNS, FREE_COLUMNS, covariance_columns};
 use crate::{BoundParameters, Covariance, Start, Tracks};
@@ -68,7 +69,8 @@ impl TrackReader {
                     let [loc0, loc1, phi, theta, qop, time] = numbers(row, columns)?;
                     Start::bound(
                         id,
-                        row.integer(surface)?,
+                        // The row of a target in a file of hits: that one track gets a status.
+                        if row.text(surface)? == "-1" { NONE } else { row.integer(surface)? },
                         BoundParameters { loc0, loc1, phi, theta, qop, time },
                     )
                 }

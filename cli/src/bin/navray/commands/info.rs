@@ -57,11 +57,18 @@ pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
     let read = files::open(path)?.take(256).read_to_end(&mut start);
     read.map_err(|cause| FileError::new(path, cause))?;
     anyhow::ensure!(!start.is_empty(), FileError::new(path, "the file is empty"));
-    let format = FORMATS.iter().find(|format| (format.begins)(&start)).ok_or_else(|| {
+    if let Some(format) = FORMATS.iter().find(|format| (format.begins)(&start)) {
+        return (format.describe)(path);
+    }
+    // Columns of text have no mark to know them by.
+    describe_field_map(path).map_err(|as_field| {
         let known: Vec<_> = FORMATS.iter().map(|format| format.name).collect();
-        FileError::new(path, format!("this is none of: {}", known.join(", ")))
-    })?;
-    (format.describe)(path)
+        let cause = format!(
+            "this is none of: {}; nor a field map in columns ({as_field})",
+            known.join(", ")
+        );
+        FileError::new(path, cause).into()
+    })
 }
 
 fn describe_detector(path: &Path) -> anyhow::Result<Summary> {

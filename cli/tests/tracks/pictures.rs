@@ -1,7 +1,9 @@
 //! `draw`, `validate geometry` and `--report`.
 
+use navray::geometry::DetectorBuilder;
 use navray::geometry::builtin::{Telescope, ToyDetector};
 use navray::geometry::detray::{self, Packing};
+use navray::geometry::shape::Rectangle;
 use serde_json::Value;
 
 use crate::Scratch;
@@ -88,17 +90,26 @@ fn validate_geometry_fails_on_a_fault_and_shows_warnings_without_failing() {
 }
 
 #[test]
-fn a_gap_that_other_commands_refuse_is_measured() {
+fn a_gap_is_measured_whether_or_not_other_commands_refuse_it() {
     let (scratch, mut open) =
         (Scratch::new(), Telescope::default().build().unwrap().into_builder());
+    let findings = |name: &str, open: &DetectorBuilder| {
+        let folder = scratch.0.path().join(name);
+        detray::write(&open.clone().build().unwrap(), folder, Packing::Plain).unwrap();
+        let output = scratch.command(&format!("validate geometry {name}")).output().unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        String::from_utf8(output.stdout).unwrap()
+    };
     open.volumes[0].surfaces[10].transform.origin.z += 0.5;
+    assert!(findings("ajar", &open).contains("its edge is 0.500 mm from"));
+    scratch.run("info ajar");
+
+    let lid = &mut open.volumes[0].surfaces[10];
+    lid.masks[0].shape = Rectangle { half_x: 1.0, half_y: 1.0 }.into();
+    lid.transform = lid.transform.shifted([20.0, 0.0, -0.5].into());
     open.allow_gaps = true;
-    detray::write(&open.build().unwrap(), scratch.0.path().join("open"), Packing::Plain).unwrap();
+    assert!(findings("open", &open).contains("gap: surface"));
     assert!(scratch.refusal("info open").contains("gap"));
-    let output = scratch.command("validate geometry open").output().unwrap();
-    assert_eq!(output.status.code(), Some(1));
-    assert!(String::from_utf8_lossy(&output.stdout).contains("its edge is 0.500 mm from"));
-    assert!(scratch.refusal("validate geometry open --tolerance 1").contains("gap"));
 }
 
 #[test]

@@ -25,6 +25,31 @@ impl Random {
         }
     }
 
+    /// The same stream, where it has given `blocks` blocks since its start.
+    #[inline(always)]
+    pub fn at_block(mut self, blocks: u32) -> Self {
+        self.counter[0] = blocks;
+        self
+    }
+
+    /// The blocks given so far, which is all that a paused stream need keep.
+    #[inline(always)]
+    pub fn blocks(&self) -> u32 {
+        self.counter[0]
+    }
+
+    /// The event that this stream belongs to.
+    #[inline(always)]
+    pub fn event(&self) -> u32 {
+        self.counter[1]
+    }
+
+    /// The item that this stream belongs to.
+    #[inline(always)]
+    pub fn item(&self) -> u64 {
+        u64::from(self.counter[3]) << 32 | u64::from(self.counter[2])
+    }
+
     /// The next four random words.
     #[inline(always)]
     pub fn words(&mut self) -> [u32; 4] {
@@ -39,6 +64,13 @@ impl Random {
     pub fn uniform_pair<R: Real>(&mut self) -> [R; 2] {
         let [a, b, c, d] = self.words();
         [open_unit(a, b), open_unit(c, d)]
+    }
+
+    /// Four such numbers for the price of two. They have only 32 random bits in `f64`.
+    #[inline(always)]
+    pub fn uniform_four<R: Real>(&mut self) -> [R; 4] {
+        let [a, b, c, d] = self.words();
+        [open_unit(a, 0), open_unit(b, 0), open_unit(c, 0), open_unit(d, 0)]
     }
 
     /// Two independent standard normal numbers, by the Box-Muller transform.

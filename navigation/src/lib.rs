@@ -43,13 +43,14 @@ mod stock;
 mod tally;
 mod track;
 mod transport;
+mod traveller;
 
 pub use actor::{Actor, Hit};
 pub use curve::Curve;
 pub use navigator::{Crossing, Navigator, Passage};
 pub use parameters::{BoundParameters, Covariance};
 pub use particle::{Particle, UnknownParticle};
-pub use propagate::{MAX_STEPS, propagate};
+pub use propagate::{propagate, take_step, visit_surface};
 pub use status::Status;
 pub use stepper::Stepper;
 #[cfg(feature = "std")]
@@ -59,3 +60,4 @@ pub use stock::{Outcome, Start};
 pub use tally::Tally;
 pub use track::Track;
 pub use transport::{Variation, Variations};
+pub use traveller::{MAX_STEPS, Traveller};

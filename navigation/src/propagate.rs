@@ -2,59 +2,74 @@
 
 use navray_core::Real;
 
-use crate::{Actor, Crossing, Navigator, Status, Stepper, Track};
+use crate::{Actor, Navigator, Passage, Stepper, Traveller};
 
-/// No track takes more steps, whatever its actors do, so no kernel runs for ever.
-pub const MAX_STEPS: u32 = 10_000_000;
-
-/// Moves `track` until it has a final status.
+/// Moves a track or a photon until it has a final status.
 #[inline(always)]
-pub fn propagate<R: Real>(
-    track: &mut Track<R>,
-    stepper: &impl Stepper<R>,
-    navigator: &mut impl Navigator<R>,
-    actor: &mut impl Actor<R>,
+pub fn propagate<R: Real, T: Traveller<R>>(
+    traveller: &mut T,
+    stepper: &impl Stepper<R, T>,
+    navigator: &mut impl Navigator<R, T>,
+    actor: &mut impl Actor<R, T>,
 ) {
-    if !track.is_alive() {
+    if !traveller.is_under_way() {
         return;
     }
-    let mut passage = navigator.start(track, actor.wants_portals());
+    let mut passage = navigator.start(traveller, actor.wants_portals());
     // The loop begins with the surface, so that the start needs no second copy of the actors.
     loop {
         if let Some(passage) = passage {
-            let crossing = Crossing::new(navigator.facet(), passage);
-            if track.steps > 0 {
-                track.arrive(&crossing.facet);
-            }
-            if navigator.confirm(track, &crossing) {
-                actor.at_surface(track, &crossing);
-            }
-            track.depart(&crossing.facet);
+            visit_surface(traveller, passage, navigator, actor);
         }
-        if !track.is_alive() {
+        if !traveller.is_under_way() {
             return;
         }
-        track.step_limit = navigator.prepare(track);
-        if track.is_alive() {
-            actor.before_step(track);
-        }
-        if track.steps >= MAX_STEPS {
-            track.stop(Status::StepLimit);
-        }
-        if !track.is_alive() {
-            return;
-        }
-        let curve = stepper.step(track, track.step_limit * track.sense());
-        if !track.is_alive() {
-            return;
-        }
-
-        let stop = navigator.next_stop(&curve);
-        let fraction = stop.min(R::ONE);
-        stepper.transport(track, &curve, fraction);
-        let distance = track.follow(&curve, fraction);
-        track.steps += 1;
-        actor.after_step(track, distance);
-        passage = navigator.arrive(track, distance, stop <= R::ONE);
+        passage = take_step(traveller, stepper, navigator, actor);
     }
+}
+
+/// One step of [`propagate`], for a kernel with a loop of its own. If it ends on a surface,
+/// [`visit_surface`] must come next.
+#[inline(always)]
+pub fn take_step<R: Real, T: Traveller<R>>(
+    traveller: &mut T,
+    stepper: &impl Stepper<R, T>,
+    navigator: &mut impl Navigator<R, T>,
+    actor: &mut impl Actor<R, T>,
+) -> Option<Passage> {
+    let useful = navigator.prepare(traveller);
+    traveller.open_step(useful);
+    if traveller.is_under_way() {
+        actor.before_step(traveller);
+    }
+    let length = traveller.close_step();
+    if !traveller.is_under_way() {
+        return None;
+    }
+    let path = stepper.step(traveller, length);
+    if !traveller.is_under_way() {
+        return None;
+    }
+
+    let stop = navigator.next_stop(&path);
+    let fraction = stop.min(R::ONE);
+    stepper.transport(traveller, &path, fraction);
+    let distance = traveller.follow(&path, fraction);
+    actor.after_step(traveller, distance);
+    navigator.arrive(traveller, distance, stop <= R::ONE)
+}
+
+/// Shows the actors the surface that the navigator has just reported.
+#[inline(always)]
+pub fn visit_surface<R: Real, T: Traveller<R>>(
+    traveller: &mut T,
+    passage: Passage,
+    navigator: &impl Navigator<R, T>,
+    actor: &mut impl Actor<R, T>,
+) {
+    let crossing = traveller.meet(navigator.surface(), passage);
+    if navigator.confirm(traveller, &crossing) {
+        actor.at_surface(traveller, &crossing);
+    }
+    traveller.leave(&crossing);
 }

@@ -4,7 +4,7 @@ use navray_core::DeviceCopy;
 
 macro_rules! statuses {
     ($($(#[$doc:meta])* $status:ident = $code:literal, $name:literal;)+) => {
-        /// Whether a track is under way, or why it is not.
+        /// Whether a track or a photon is under way, or why it is not.
         #[repr(u32)]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, DeviceCopy)]
         #[non_exhaustive]
@@ -22,6 +22,15 @@ macro_rules! statuses {
                     $(Self::$status => $name,)+
                 }
             }
+
+            /// The status with this code.
+            #[inline(always)]
+            pub fn from_code(code: u32) -> Option<Self> {
+                match code {
+                    $($code => Some(Self::$status),)+
+                    _ => None,
+                }
+            }
         }
     };
 }
@@ -37,7 +46,7 @@ statuses! {
     PathLimit = 3, "path_limit";
     /// Its momentum fell below the limit.
     MomentumLimit = 4, "momentum_limit";
-    /// It lost all its energy in material.
+    /// It lost all its energy in material; a photon was absorbed or detected.
     Stopped = 5, "stopped";
     /// A user's actor ended it.
     Aborted = 6, "aborted";
@@ -56,11 +65,6 @@ statuses! {
 }
 
 impl Status {
-    /// The status with this code.
-    pub fn from_code(code: u32) -> Option<Self> {
-        Self::ALL.get(code as usize).copied()
-    }
-
     /// Whether the track ended for a physical reason or at a limit on its path or momentum, and
     /// not by a fault.
     pub fn is_finished(self) -> bool {

@@ -340,7 +340,7 @@ impl<R: Real> Track<R> {
 
     /// Goes along `curve` to `fraction`, and returns the signed distance.
     #[inline(always)]
-    pub(crate) fn follow(&mut self, curve: &Curve<R>, fraction: R) -> R {
+    pub(crate) fn go_along(&mut self, curve: &Curve<R>, fraction: R) -> R {
         let distance = fraction * curve.length();
         // Compensated sums (Kahan): many short f32 steps would otherwise pile up their rounding.
         let (shift, stretch) =

@@ -15,11 +15,11 @@ pub use surface_material::{Sampling, SurfaceInteraction};
 pub use tracer::{MaterialStep, MaterialTotals, MaterialTracer};
 pub use volume_material::VolumeInteraction;
 
-use crate::{Crossing, Track};
+use crate::{Track, Traveller};
 
-/// Something that happens along a track. One actor serves one track, and holds its own state.
+/// Something that happens along a track, or a photon's path. One actor serves one, and holds its own state.
 /// Mark its methods `#[inline(always)]`, as in any kernel.
-pub trait Actor<R: Real> {
+pub trait Actor<R: Real, T: Traveller<R> = Track<R>> {
     /// Whether it needs to see portals. If one actor does, all see them.
     #[inline(always)]
     fn wants_portals(&self) -> bool {
@@ -28,65 +28,65 @@ pub trait Actor<R: Real> {
 
     /// The place to [stop](Track::stop) the track or to [limit its step](Track::limit_step).
     #[inline(always)]
-    fn before_step(&mut self, _track: &mut Track<R>) {}
+    fn before_step(&mut self, _track: &mut T) {}
 
     /// The track has gone `distance` mm, which is negative when going backward. If the step ended
     /// on a surface, [`at_surface`](Self::at_surface) comes next, so leave the position as it is.
     #[inline(always)]
-    fn after_step(&mut self, _track: &mut Track<R>, _distance: R) {}
+    fn after_step(&mut self, _track: &mut T, _distance: R) {}
 
     /// The track is on a surface, and so is its covariance. Both may be changed. It is called even
     /// if the track has just ended there.
     #[inline(always)]
-    fn at_surface(&mut self, _track: &mut Track<R>, _crossing: &Crossing<R>) {}
+    fn at_surface(&mut self, _track: &mut T, _crossing: &T::Crossing) {}
 }
 
-impl<R: Real> Actor<R> for () {}
+impl<R: Real, T: Traveller<R>> Actor<R, T> for () {}
 
-impl<R: Real, A: Actor<R>> Actor<R> for &mut A {
+impl<R: Real, T: Traveller<R>, A: Actor<R, T>> Actor<R, T> for &mut A {
     #[inline(always)]
     fn wants_portals(&self) -> bool {
         A::wants_portals(self)
     }
 
     #[inline(always)]
-    fn before_step(&mut self, track: &mut Track<R>) {
+    fn before_step(&mut self, track: &mut T) {
         A::before_step(self, track);
     }
 
     #[inline(always)]
-    fn after_step(&mut self, track: &mut Track<R>, distance: R) {
+    fn after_step(&mut self, track: &mut T, distance: R) {
         A::after_step(self, track, distance);
     }
 
     #[inline(always)]
-    fn at_surface(&mut self, track: &mut Track<R>, crossing: &Crossing<R>) {
+    fn at_surface(&mut self, track: &mut T, crossing: &T::Crossing) {
         A::at_surface(self, track, crossing);
     }
 }
 
-impl<R: Real, A: Actor<R>> Actor<R> for Option<A> {
+impl<R: Real, T: Traveller<R>, A: Actor<R, T>> Actor<R, T> for Option<A> {
     #[inline(always)]
     fn wants_portals(&self) -> bool {
         self.as_ref().is_some_and(A::wants_portals)
     }
 
     #[inline(always)]
-    fn before_step(&mut self, track: &mut Track<R>) {
+    fn before_step(&mut self, track: &mut T) {
         if let Some(actor) = self {
             actor.before_step(track);
         }
     }
 
     #[inline(always)]
-    fn after_step(&mut self, track: &mut Track<R>, distance: R) {
+    fn after_step(&mut self, track: &mut T, distance: R) {
         if let Some(actor) = self {
             actor.after_step(track, distance);
         }
     }
 
     #[inline(always)]
-    fn at_surface(&mut self, track: &mut Track<R>, crossing: &Crossing<R>) {
+    fn at_surface(&mut self, track: &mut T, crossing: &T::Crossing) {
         if let Some(actor) = self {
             actor.at_surface(track, crossing);
         }
@@ -100,24 +100,24 @@ macro_rules! impl_for_tuples {
         impl_for_tuples!([$($actor $place)* $next $next_place] $($rest)*);
     };
     (@chain $($actor:ident $place:tt)+) => {
-        impl<R: Real, $($actor: Actor<R>),+> Actor<R> for ($($actor,)+) {
+        impl<R: Real, T: Traveller<R>, $($actor: Actor<R, T>),+> Actor<R, T> for ($($actor,)+) {
             #[inline(always)]
             fn wants_portals(&self) -> bool {
                 $(self.$place.wants_portals())||+
             }
 
             #[inline(always)]
-            fn before_step(&mut self, track: &mut Track<R>) {
+            fn before_step(&mut self, track: &mut T) {
                 $(self.$place.before_step(track);)+
             }
 
             #[inline(always)]
-            fn after_step(&mut self, track: &mut Track<R>, distance: R) {
+            fn after_step(&mut self, track: &mut T, distance: R) {
                 $(self.$place.after_step(track, distance);)+
             }
 
             #[inline(always)]
-            fn at_surface(&mut self, track: &mut Track<R>, crossing: &Crossing<R>) {
+            fn at_surface(&mut self, track: &mut T, crossing: &T::Crossing) {
                 $(self.$place.at_surface(track, crossing);)+
             }
         }

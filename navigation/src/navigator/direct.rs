@@ -162,7 +162,7 @@ impl<R: Real, L: Layout> Navigator<R> for DirectNavigator<'_, R, L> {
         }
         (self.current, self.next) = (self.upcoming(), self.next + 1);
         self.stop_if_done(track);
-        let facet = self.facet();
+        let facet = self.surface();
         Some(if facet.kind() == SurfaceKind::Portal {
             if detector.leaves_by(&facet, position, heading) {
                 Passage::Leaving
@@ -177,7 +177,7 @@ impl<R: Real, L: Layout> Navigator<R> for DirectNavigator<'_, R, L> {
     }
 
     #[inline(always)]
-    fn facet(&self) -> Facet<R> {
+    fn surface(&self) -> Facet<R> {
         self.detector.facet(self.current)
     }
 

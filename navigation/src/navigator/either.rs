@@ -48,8 +48,8 @@ impl<R: Real, A: Navigator<R>, B: Navigator<R>> Navigator<R> for Either<A, B> {
     }
 
     #[inline(always)]
-    fn facet(&self) -> Facet<R> {
-        chosen!(self.facet())
+    fn surface(&self) -> Facet<R> {
+        chosen!(self.surface())
     }
 
     #[inline(always)]

@@ -15,32 +15,32 @@ use navray_geometry::flat::Facet;
 pub use target::Toward;
 pub use volume::{NearMisses, VolumeNavigator};
 
-use crate::{Curve, Track};
+use crate::{Track, Traveller};
 
 /// Decides where each step ends. One navigator serves one track.
 // No method returns an `Option` of anything large: in a loop, the unwritten content of a `None`
 // would hold GPU registers all the way round.
-pub trait Navigator<R: Real> {
+pub trait Navigator<R: Real, T: Traveller<R> = Track<R>> {
     /// Called first. Says how the track is on a surface, if it starts on one. Portals need be
     /// reported only if `portals` is set.
-    fn start(&mut self, track: &mut Track<R>, portals: bool) -> Option<Passage>;
+    fn start(&mut self, track: &mut T, portals: bool) -> Option<Passage>;
 
     /// Called before each step. Returns a length in mm beyond which a step is of no use.
-    fn prepare(&mut self, track: &mut Track<R>) -> R;
+    fn prepare(&mut self, track: &mut T) -> R;
 
     /// The fraction of `curve` at which it first meets something, or infinity.
-    fn next_stop(&mut self, curve: &Curve<R>) -> R;
+    fn next_stop(&mut self, curve: &T::Path) -> R;
 
     /// The track has gone `distance` mm, and has `reached` that stop or fallen short of any. Says
     /// how it is on a surface, if the actors are to see one.
-    fn arrive(&mut self, track: &mut Track<R>, distance: R, reached: bool) -> Option<Passage>;
+    fn arrive(&mut self, track: &mut T, distance: R, reached: bool) -> Option<Passage>;
 
     /// The surface that `start` or `arrive` has just reported.
-    fn facet(&self) -> Facet<R>;
+    fn surface(&self) -> T::Surface;
 
     /// The last word on whether the actors see a crossing, once the covariance is on its surface.
     #[inline(always)]
-    fn confirm(&self, _track: &Track<R>, _crossing: &Crossing<R>) -> bool {
+    fn confirm(&self, _track: &T, _crossing: &T::Crossing) -> bool {
         true
     }
 }

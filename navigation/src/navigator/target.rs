@@ -65,10 +65,10 @@ impl<R: Real, N: Navigator<R>> Navigator<R> for Toward<'_, R, N> {
     }
 
     #[inline(always)]
-    fn facet(&self) -> Facet<R> {
+    fn surface(&self) -> Facet<R> {
         match self.target {
             Some(target) if self.at_target => *target,
-            _ => self.navigator.facet(),
+            _ => self.navigator.surface(),
         }
     }
 

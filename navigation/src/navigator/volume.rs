@@ -305,7 +305,7 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
             _ if !reached => return None,
             Goal::Retry => return None,
             Goal::Hit | Goal::NearMiss => {
-                self.remember(self.facet().surface(), moved);
+                self.remember(self.surface().surface(), moved);
                 return Some(if self.goal == Goal::Hit { Passage::Hit } else { Passage::NearMiss });
             }
             Goal::Entrance => {
@@ -333,7 +333,7 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
     }
 
     #[inline(always)]
-    fn facet(&self) -> Facet<R> {
+    fn surface(&self) -> Facet<R> {
         self.detector.facet(self.facet)
     }
 

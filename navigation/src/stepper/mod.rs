@@ -6,17 +6,17 @@ use navray_core::algebra::{Vector3, add_scaled};
 use navray_core::{DeviceCopy, Real};
 pub use runge_kutta::RungeKutta;
 
-use crate::{Curve, Track};
+use crate::{Curve, Track, Traveller};
 
 /// Solves the equation of motion, a step at a time.
-pub trait Stepper<R: Real> {
+pub trait Stepper<R: Real, T: Traveller<R> = Track<R>> {
     /// The path ahead of `track`: `length` mm of it, or as much as can be given accurately. The
     /// length is negative when going backward. A stepper that fails stops the track.
-    fn step(&self, track: &mut Track<R>, length: R) -> Curve<R>;
+    fn step(&self, track: &mut T, length: R) -> T::Path;
 
     /// Carries the track's [`variations`](Track::variations_mut), if it has any, to `fraction` of
     /// `curve`. The track is still at the curve's start.
-    fn transport(&self, track: &mut Track<R>, curve: &Curve<R>, fraction: R);
+    fn transport(&self, track: &mut T, curve: &T::Path, fraction: R);
 }
 
 /// Straight lines.

@@ -20,5 +20,7 @@ pub use navray_device as device;
 pub use navray_device::kernels;
 pub use navray_geometry as geometry;
 pub use navray_navigation as navigation;
+pub use navray_optics as optics;
+pub use navray_solids as solids;
 pub use navray_splines as splines;
 pub use navray_validation as validation;

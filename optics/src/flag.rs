@@ -75,6 +75,11 @@ impl Flag {
     pub const fn bit(self) -> u32 {
         1 << self as u32
     }
+
+    /// The flag with these two letters.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|flag| flag.name().eq_ignore_ascii_case(name))
+    }
 }
 
 impl core::fmt::Display for Flag {

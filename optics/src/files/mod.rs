@@ -1,0 +1,3 @@
+//! The files of photons.
+
+pub mod npy;

@@ -4,8 +4,10 @@
 #![forbid(unsafe_code)]
 
 mod bounds;
+pub mod bvh;
 #[cfg(feature = "std")]
 pub mod solid;
+pub mod triangle;
 #[cfg(feature = "std")]
 mod world;
 

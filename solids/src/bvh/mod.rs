@@ -1,0 +1,17 @@
+//! Trees of boxes, four to a node, that find the items near a ray or a point.
+//!
+//! A [`Forest`] builds many trees into one array of [`Node`]s, and a [`RayWalk`] or a
+//! [`PointWalk`] lists the leaves of one. Boxes are `f32` in both precisions, with margins that
+//! cover all rounding: a walk may list a leaf too many, but never one too few.
+
+#[cfg(feature = "std")]
+mod forest;
+mod node;
+#[cfg(feature = "std")]
+mod split;
+mod walk;
+
+#[cfg(feature = "std")]
+pub use forest::{Forest, MAX_ITEMS, Tree};
+pub use node::{Leaf, Node};
+pub use walk::{PointWalk, RayWalk};

@@ -104,8 +104,9 @@ impl<R: Real> Curve<R> {
         distance * self.inverse_length.abs()
     }
 
+    /// The way from its start to this fraction, with digits that the position would lose.
     #[inline(always)]
-    pub(crate) fn shift(&self, u: R) -> Vector3<R> {
+    pub fn shift(&self, u: R) -> Vector3<R> {
         let [a, b, c, d] = self.terms;
         add_scaled(a, u, add_scaled(b, u, add_scaled(c, u, d))) * u
     }
@@ -153,7 +154,7 @@ impl<R: Real> Curve<R> {
     /// A bound on the distance between the curve up to `u` and its chord: on the unit interval,
     /// x - x², x - x³ and x - x⁴ stay below 0.25, 0.385 and 0.473.
     #[inline(always)]
-    pub(crate) fn sag(&self, u: R) -> R {
+    pub fn sag(&self, u: R) -> R {
         let [_, b, c, d] = self.terms;
         let higher = (R::of(0.473) * u).mul_add(norm_l1(d), R::of(0.385) * norm_l1(c));
         u * u * u.mul_add(higher, R::of(0.25) * norm_l1(b))

@@ -176,6 +176,13 @@ impl<R: Real> Track<R> {
         self.particle.momentum(self.qop)
     }
 
+    /// In GeV.
+    #[inline(always)]
+    pub fn kinetic_energy(&self) -> R {
+        let mass_over_p = self.particle.mass * self.particle.inverse_momentum(self.qop);
+        self.momentum() / (self.particle.inverse_beta(self.qop) + mass_over_p)
+    }
+
     /// The curvature in 1/mm that a q/p of 1 e/GeV has across 1 T; zero for a neutral particle.
     #[inline(always)]
     pub fn coupling(&self) -> R {
@@ -204,6 +211,18 @@ impl<R: Real> Track<R> {
     #[inline(always)]
     pub fn volume(&self) -> u32 {
         self.volume
+    }
+
+    /// Whether its position was set since a navigator last said what volume it is in.
+    #[inline(always)]
+    pub fn is_displaced(&self) -> bool {
+        self.displaced
+    }
+
+    /// For a navigator: the track is in this volume.
+    #[inline(always)]
+    pub fn set_volume(&mut self, volume: u32) {
+        (self.volume, self.displaced) = (volume, false);
     }
 
     /// The surface that it started on, or [`NONE`].

@@ -13,7 +13,7 @@ use navray_core::Real;
 pub use recorder::{Hit, HitRecorder, Recording};
 pub use surface_material::{Sampling, SurfaceInteraction};
 pub use tracer::{MaterialStep, MaterialTotals, MaterialTracer};
-pub use volume_material::VolumeInteraction;
+pub use volume_material::{BulkEffects, VolumeInteraction};
 
 use crate::{Track, Traveller};
 

@@ -25,38 +25,62 @@ const DEFLECTION_SPACING: f64 = 0.03;
 const GRAZING: f64 = 0.03;
 
 /// Slows a track in filled volumes, and adds scattering and straggling to its covariance.
-///
-/// The scattering and straggling formulas are not linear in the thickness, so each step adds the
-/// growth of the whole since the track left vacuum. The result hardly depends on the steps.
 #[derive(Clone, Debug)]
 pub struct VolumeInteraction<'a, R: Real> {
     materials: &'a MaterialView<'a, R>,
-    sampling: Option<Sampling>,
     step: FilledStep<R>,
-    /// Since the track left vacuum: the mm, the radiation lengths and Landau's ξ gone through.
-    length: R,
-    path_in_x0: R,
-    xi: R,
+    bulk: BulkEffects<R>,
 }
 
 impl<'a, R: Real> VolumeInteraction<'a, R> {
     /// With `sampling`, the losses are random and the track is deflected.
     #[inline(always)]
     pub fn new(materials: &'a MaterialView<'a, R>, sampling: Option<Sampling>) -> Self {
-        Self {
-            materials,
-            sampling,
-            step: FilledStep::new(),
-            length: R::ZERO,
-            path_in_x0: R::ZERO,
-            xi: R::ZERO,
-        }
+        Self { materials, step: FilledStep::new(), bulk: BulkEffects::new(sampling) }
+    }
+}
+
+/// What [`VolumeInteraction`] does to one track, for an actor that finds each step's medium itself.
+///
+/// The scattering and straggling formulas are not linear in the thickness, so each step adds the
+/// growth of the whole since the track left vacuum. The result hardly depends on the steps.
+#[derive(Clone, Debug)]
+pub struct BulkEffects<R: Real> {
+    sampling: Option<Sampling>,
+    /// Since the track left vacuum: the mm, the radiation lengths and Landau's ξ gone through.
+    length: R,
+    path_in_x0: R,
+    xi: R,
+}
+
+impl<R: Real> BulkEffects<R> {
+    /// With `sampling`, the losses are random and the track is deflected.
+    #[inline(always)]
+    pub fn new(sampling: Option<Sampling>) -> Self {
+        Self { sampling, length: R::ZERO, path_in_x0: R::ZERO, xi: R::ZERO }
     }
 
-    /// Applies the step of `distance` mm that the track has just taken.
+    /// Limits the next step, which goes through `medium`, or stops a track that has no range left.
     #[inline(always)]
-    fn interact(&mut self, track: &mut Track<R>, distance: R) {
-        let medium = match self.step.medium(self.materials, track) {
+    pub fn prepare(&self, track: &mut Track<R>, medium: Option<Medium<R>>) {
+        track.qop_rate = [R::ZERO; 2];
+        let Some(medium) = medium else { return };
+        let (particle, qop) = (*track.particle(), track.qop());
+        let range = track.kinetic_energy() / stopping_power(&medium, &particle, qop);
+        if range < R::of(MIN_RANGE) && !track.is_backward() {
+            track.stop(Status::Stopped);
+        }
+        track.limit_step(R::of(MAX_LOSS) * range);
+        if self.sampling.is_some() && range.is_finite() {
+            track.limit_step((R::of(DEFLECTION_SPACING) * self.length).max(R::of(0.1)));
+        }
+        track.qop_rate = qop_rate(&medium, &particle, qop);
+    }
+
+    /// Applies the step of `distance` mm, which is not zero, that the track has just taken.
+    #[inline(always)]
+    pub fn apply(&mut self, track: &mut Track<R>, medium: Option<Medium<R>>, distance: R) {
+        let medium = match medium {
             Some(medium) if medium.xi_per_mm > R::ZERO => medium,
             _ => {
                 (self.length, self.path_in_x0, self.xi) = (R::ZERO, R::ZERO, R::ZERO);
@@ -136,20 +160,8 @@ impl<R: Real> Actor<R> for VolumeInteraction<'_, R> {
 
     #[inline(always)]
     fn before_step(&mut self, track: &mut Track<R>) {
-        track.qop_rate = [R::ZERO; 2];
-        let Some(medium) = self.step.begin(self.materials, track) else { return };
-        let (particle, qop) = (*track.particle(), track.qop());
-        let mass_over_p = particle.mass * particle.inverse_momentum(qop);
-        let kinetic = track.momentum() / (particle.inverse_beta(qop) + mass_over_p);
-        let range = kinetic / stopping_power(&medium, &particle, qop);
-        if range < R::of(MIN_RANGE) && !track.is_backward() {
-            track.stop(Status::Stopped);
-        }
-        track.limit_step(R::of(MAX_LOSS) * range);
-        if self.sampling.is_some() && range.is_finite() {
-            track.limit_step((R::of(DEFLECTION_SPACING) * self.length).max(R::of(0.1)));
-        }
-        track.qop_rate = qop_rate(&medium, &particle, qop);
+        let medium = self.step.begin(self.materials, track);
+        self.bulk.prepare(track, medium);
     }
 
     #[inline(always)]
@@ -157,7 +169,7 @@ impl<R: Real> Actor<R> for VolumeInteraction<'_, R> {
         if distance == R::ZERO {
             return;
         }
-        self.interact(track, distance);
+        self.bulk.apply(track, self.step.medium(self.materials, track), distance);
         // As at a portal, a varied track changes material where it meets the edge.
         if track.covariance().is_some()
             && let Some(normal) = self.step.edge(self.materials, track)

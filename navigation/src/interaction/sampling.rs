@@ -1,4 +1,4 @@
-//! Random energy losses and deflections, for simulation. Each takes one block of the generator.
+//! Random energy losses and deflections, for simulation. Each takes at most one block of the generator.
 
 use navray_core::algebra::{Vector3, add_scaled, dot, unit};
 use navray_core::{DeviceCopy, Random, Real};
@@ -20,6 +20,8 @@ pub enum Straggling {
     Gaussian,
     /// Landau's distribution around the most probable loss, with its whole tail and never negative.
     Landau,
+    /// Always the mean loss, which gives the right range in thick material.
+    None,
 }
 
 /// A random loss to ionisation in `path` mm, in GeV. A negative path reverses its sign.
@@ -44,6 +46,7 @@ pub fn sample_energy_loss<R: Real>(
                 excess.mul_add(motion.xi(medium, path), motion.most_probable_loss(medium, path));
             loss.max(R::ZERO).copysign(path)
         }
+        Straggling::None => motion.ionisation(medium) * path,
     }
 }
 

@@ -80,6 +80,19 @@ impl<R: Real> Start<R> {
         Start { values: self.values.map(|value| S::of(value.to_f64())), id, surface, is_bound }
     }
 
+    /// The track that begins here, where there are no surfaces to be bound to.
+    #[inline(always)]
+    pub fn free_track(&self, particle: Particle<R>) -> Track<R> {
+        let [x, y, z, time, px, py, pz, charge] = self.values;
+        let (heading, qop) = heading_and_qop(Vector3::new(px, py, pz), charge);
+        let position = Vector3::new(x, y, z);
+        let mut track = Track::new(particle.with_charge(charge), position, heading, qop, time);
+        if self.is_bound != 0 {
+            track.overrule(Status::NoSuchSurface);
+        }
+        track
+    }
+
     /// The track that begins here. If it cannot, its status says why.
     #[inline(always)]
     pub fn track<L: Layout>(
@@ -99,10 +112,8 @@ impl<R: Real> Start<R> {
                 f,
             )
         } else {
-            let momentum = Vector3::new(e, f, g);
-            let inverse = R::ONE / norm(momentum);
-            let qop = if charge == R::ZERO { inverse } else { charge * inverse };
-            (charge, Vector3::new(a, b, c), momentum * inverse, qop, d)
+            let (heading, qop) = heading_and_qop(Vector3::new(e, f, g), charge);
+            (charge, Vector3::new(a, b, c), heading, qop, d)
         };
         let mut track = Track::new(particle.with_charge(charge), position, heading, qop, time)
             .starting_on(self.surface);
@@ -111,6 +122,12 @@ impl<R: Real> Start<R> {
         }
         track
     }
+}
+
+#[inline(always)]
+fn heading_and_qop<R: Real>(momentum: Vector3<R>, charge: R) -> (Vector3<R>, R) {
+    let inverse = R::ONE / norm(momentum);
+    (momentum * inverse, if charge == R::ZERO { inverse } else { charge * inverse })
 }
 
 /// How a track ended.

@@ -5,6 +5,7 @@
 
 mod bounds;
 pub mod bvh;
+pub mod mesh;
 #[cfg(feature = "std")]
 pub mod solid;
 pub mod triangle;

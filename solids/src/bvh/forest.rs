@@ -72,8 +72,8 @@ impl Builder<'_> {
     fn node(&mut self, all: Group, parent: u32, levels: u32) -> u32 {
         let index = self.nodes.len();
         self.nodes.push(Node {
-            low: [[f32::INFINITY; 4]; 3],
-            high: [[-f32::INFINITY; 4]; 3],
+            centres: [[0.0; 4]; 3],
+            half_sizes: [[-f32::INFINITY; 4]; 3],
             links: [NONE; 4],
             parent,
             padding: [0; 3],
@@ -81,7 +81,7 @@ impl Builder<'_> {
         let must_balance = all.range.len() > 1 << (2 * (levels - 1));
         for (slot, group) in self.quarter(all, must_balance).into_iter().enumerate() {
             let margin = f64::from(MARGIN) * group.bounds.reach() + 1e-30;
-            let Bounds { low, high } = group.bounds.grown(margin);
+            let bounds = group.bounds.grown(margin);
             let (first, count) = (group.range.start, group.range.len());
             let link = if count <= self.max_leaf_items {
                 LEAF | (count as u32 - 1) << FIRST_BITS | first as u32
@@ -91,8 +91,8 @@ impl Builder<'_> {
             let node = &mut self.nodes[index];
             node.links[slot] = link;
             for axis in 0..3 {
-                (node.low[axis][slot], node.high[axis][slot]) =
-                    (low[axis] as f32, high[axis] as f32);
+                node.centres[axis][slot] = bounds.centre()[axis] as f32;
+                node.half_sizes[axis][slot] = (bounds.size()[axis] / 2.0) as f32;
             }
         }
         index as u32

@@ -13,5 +13,8 @@ mod walk;
 
 #[cfg(feature = "std")]
 pub use forest::{Forest, MAX_ITEMS, Tree};
+pub(crate) use node::{LEAF, MAX_DEPTH, Slabs};
 pub use node::{Leaf, Node};
+#[cfg(feature = "std")]
+pub(crate) use split::half_area;
 pub use walk::{PointWalk, RayWalk};

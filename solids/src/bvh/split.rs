@@ -16,14 +16,14 @@ pub(super) struct Item {
 impl Item {
     pub(super) fn new(index: u32, bounds: Bounds) -> Self {
         // An endless box needs a centre and an area too.
-        let finite = |corner: Vector3<f64>| corner.map(|value| value.clamp(-1e30, 1e30));
+        let finite = |corner: Vector3<f64>| corner.map(|value| value.clamp(-1e25, 1e25));
         let bounds = Bounds { low: finite(bounds.low), high: finite(bounds.high) };
         Self { index, bounds, centre: bounds.centre() }
     }
 }
 
 /// In proportion to the chance that a random ray meets the box.
-pub(super) fn half_area(bounds: Bounds) -> f64 {
+pub(crate) fn half_area(bounds: Bounds) -> f64 {
     let size = bounds.size();
     size.x * size.y + size.y * size.z + size.z * size.x
 }

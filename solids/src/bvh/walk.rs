@@ -88,8 +88,8 @@ impl<R: Real> RayWalk<R> {
 /// Lists the leaves that are near a point.
 #[derive(Clone, Copy, Debug)]
 pub struct PointWalk {
-    low: Vector3<f32>,
-    high: Vector3<f32>,
+    point: Vector3<f32>,
+    reach: f32,
     trail: Trail,
 }
 
@@ -99,14 +99,13 @@ impl PointWalk {
     pub fn new<R: Real>(root: u32, point: Vector3<R>, reach: R) -> Self {
         let (point, reach) = (cast::<R, f32>(point), reach.to_f64() as f32);
         let reach = Real::mul_add(MARGIN, largest(point) + reach, reach);
-        let half = Vector3::new(reach, reach, reach);
-        Self { low: point - half, high: point + half, trail: Trail::new(root) }
+        Self { point, reach, trail: Trail::new(root) }
     }
 
     /// The next such leaf.
     #[inline(always)]
     pub fn next(&mut self, nodes: View<'_, Node>) -> Leaf {
-        let Self { low, high, .. } = *self;
+        let Self { point, reach, .. } = *self;
         self.trail.next(
             nodes,
             #[inline(always)]
@@ -114,9 +113,8 @@ impl PointWalk {
                 let mut entries = [0.0; 4];
                 for slot in 0..4 {
                     for axis in 0..3 {
-                        // An unused box is never touched, even with an infinite reach.
-                        let touches =
-                            node.low[axis][slot] < high[axis] && low[axis] < node.high[axis][slot];
+                        let apart = (point[axis] - node.centres[axis][slot]).abs();
+                        let touches = apart <= node.half_sizes[axis][slot] + reach;
                         entries[slot] = if touches { entries[slot] } else { f32::INFINITY };
                     }
                 }

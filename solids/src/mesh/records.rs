@@ -1,0 +1,80 @@
+//! What an assembly is made of on a device.
+
+use navray_core::Record;
+use navray_core::algebra::{Vector3, add_scaled};
+
+use crate::NONE;
+
+/// What lies around a triangle, by index into the user's own tables.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Record)]
+pub struct Sides {
+    /// The material behind it.
+    pub inner: u32,
+    /// The material that its normal points to.
+    pub outer: u32,
+    /// Its optical surface, or [`NONE`].
+    pub surface: u32,
+}
+
+impl Sides {
+    /// Two materials with no surface between them.
+    pub const fn new(inner: u32, outer: u32) -> Self {
+        Self { inner, outer, surface: NONE }
+    }
+
+    /// The same materials with a surface between them.
+    pub const fn with_surface(self, surface: u32) -> Self {
+        Self { surface, ..self }
+    }
+}
+
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Record)]
+pub(super) struct TriangleRecord {
+    pub(super) vertices: [u32; 3],
+    pub(super) kind: u32,
+}
+
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Record)]
+pub(super) struct VertexRecord {
+    pub(super) point: Vector3<f64>,
+    pub(super) padding: f64,
+}
+
+/// One copy of a mesh, exactly.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Record)]
+pub(super) struct InstanceRecord {
+    pub(super) axes: [Vector3<f64>; 3],
+    pub(super) origin: Vector3<f64>,
+    /// This far from its triangles, in mm, a point's side is safe from rounding.
+    pub(super) clearance: f64,
+    pub(super) sensor: u32,
+    pub(super) mirrored: u32,
+}
+
+impl InstanceRecord {
+    #[inline(always)]
+    pub(super) fn place(&self, point: Vector3<f64>) -> Vector3<f64> {
+        let [x, y, z] = self.axes;
+        add_scaled(add_scaled(add_scaled(self.origin, point.x, x), point.y, y), point.z, z)
+    }
+}
+
+/// A leaf of the upper tree: the way into a mesh's tree, or into one branch of it.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Record)]
+pub(super) struct Entrance {
+    /// Where the middle of the mesh lies. Its tree and its screens are centred there.
+    pub(super) centre: Vector3<f64>,
+    /// A ray in the mesh's frame is off by at most `slack` plus `slack_rate` times its origin's size.
+    pub(super) slack: f32,
+    pub(super) slack_rate: f32,
+    /// The rows of the matrix that leads into that frame.
+    pub(super) inverse: [Vector3<f32>; 3],
+    pub(super) root: u32,
+    pub(super) first_triangle: u32,
+    pub(super) instance: u32,
+}

@@ -1,0 +1,188 @@
+//! The `f32` search of both levels of trees, for the few triangles that may be a ray's first.
+
+use navray_core::algebra::{Vector3, cast, dot, norm_l1};
+use navray_core::{Real, Record};
+
+use super::AssemblyView;
+use super::records::Entrance;
+use super::screen::RoughRay;
+use crate::NONE;
+use crate::bvh::{LEAF, Leaf, MAX_DEPTH, Node, Slabs};
+
+/// The most triangles in a leaf.
+pub(super) const LEAF_TRIANGLES: u32 = 3;
+/// Each level of either tree leaves at most three boxes for later.
+const STACK: usize = 6 * MAX_DEPTH as usize;
+const CANDIDATES: usize = 16;
+
+/// A box that is left for later.
+#[repr(C, align(8))]
+#[derive(Clone, Copy, Debug, Record)]
+struct Deferred {
+    near: f32,
+    link: u32,
+}
+
+/// A triangle that the ray may hit, no sooner than `near`.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Candidate {
+    pub(super) near: f32,
+    pub(super) instance: u32,
+    pub(super) triangle: u32,
+}
+
+/// Room for tracing one ray at a time. Clearing it costs about as much as a ray, so keep one for
+/// each thread, in a variable of its own: a GPU holds in memory whatever contains it.
+#[derive(Clone, Debug)]
+pub struct Workspace {
+    stack: [Deferred; STACK],
+    pub(super) candidates: [Candidate; CANDIDATES],
+}
+
+impl Workspace {
+    /// A fresh one.
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self {
+            stack: [Deferred { near: 0.0, link: 0 }; STACK],
+            candidates: [Candidate { near: 0.0, instance: 0, triangle: 0 }; CANDIDATES],
+        }
+    }
+}
+
+impl Default for Workspace {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// A search under way.
+pub(super) struct Search {
+    origin: Vector3<f64>,
+    direction: Vector3<f32>,
+    /// The first hit is no further than this.
+    pub(super) limit: f32,
+    /// What comes next: a node, a leaf, or [`NONE`] at the end.
+    link: u32,
+    depth: u32,
+    /// The depth at which the present mesh was entered, or [`NONE`] in the upper tree.
+    floor: u32,
+    upper: Slabs,
+    slabs: Slabs,
+    ray: RoughRay,
+    first_triangle: u32,
+    instance: u32,
+}
+
+impl Search {
+    #[inline(always)]
+    pub(super) fn new(root: u32, origin: Vector3<f64>, direction: Vector3<f32>) -> Self {
+        let upper = Slabs::new(cast(origin), direction);
+        Self {
+            origin,
+            direction,
+            limit: f32::MAX,
+            link: root,
+            depth: 0,
+            floor: NONE,
+            upper,
+            slabs: upper,
+            ray: RoughRay { origin: Vector3::zeros(), direction, slack: 0.0 },
+            first_triangle: 0,
+            instance: NONE,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn has_ended(&self) -> bool {
+        self.link == NONE
+    }
+
+    /// Goes on until it ends or the candidates fill their room, and returns how many there are.
+    #[inline(always)]
+    pub(super) fn gather(&mut self, view: &AssemblyView<'_>, room: &mut Workspace) -> usize {
+        let mut found = 0;
+        while !self.has_ended() && found + LEAF_TRIANGLES as usize <= CANDIDATES {
+            if self.link >= LEAF && self.floor == NONE {
+                self.enter(view.entrances.at(self.link - LEAF));
+            }
+            if self.link < LEAF {
+                self.descend(&view.nodes.at(self.link), room);
+            }
+            if self.link >= LEAF && self.link != NONE && self.floor != NONE {
+                found = self.screen(view, room, found);
+            }
+            if self.link == NONE {
+                self.resume(room);
+            }
+        }
+        found
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, entrance: Entrance) {
+        let [x, y, z] = entrance.inverse;
+        let (from_centre, along) = (cast(self.origin - entrance.centre), self.direction);
+        let origin = Vector3::new(dot(x, from_centre), dot(y, from_centre), dot(z, from_centre));
+        let direction = Vector3::new(dot(x, along), dot(y, along), dot(z, along));
+        let slack = Real::mul_add(entrance.slack_rate, norm_l1(origin), entrance.slack);
+        self.ray = RoughRay { origin, direction, slack };
+        self.slabs = Slabs::with_margin(origin, direction, slack);
+        (self.link, self.floor) = (entrance.root, self.depth);
+        (self.first_triangle, self.instance) = (entrance.first_triangle, entrance.instance);
+    }
+
+    /// Goes to the nearest box that the ray meets, and leaves the others for later.
+    #[inline(always)]
+    fn descend(&mut self, node: &Node, room: &mut Workspace) {
+        let entries = self.slabs.entries(node, self.limit);
+        let mut boxes = [Deferred { near: 0.0, link: 0 }; 4];
+        for slot in 0..4 {
+            boxes[slot] = Deferred { near: entries[slot], link: node.links[slot] };
+        }
+        for (first, second) in [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)] {
+            let (a, b) = (boxes[first], boxes[second]);
+            (boxes[first], boxes[second]) = if b.near < a.near { (b, a) } else { (a, b) };
+        }
+        for slot in [3, 2, 1] {
+            if boxes[slot].near < f32::INFINITY {
+                room.stack[(self.depth as usize).min(STACK - 1)] = boxes[slot];
+                self.depth += 1;
+            }
+        }
+        self.link = if boxes[0].near < f32::INFINITY { boxes[0].link } else { NONE };
+    }
+
+    #[inline(always)]
+    fn screen(&mut self, view: &AssemblyView<'_>, room: &mut Workspace, mut found: usize) -> usize {
+        let Leaf { first, count, .. } = Leaf::<f32>::at(self.link, 0.0);
+        let first = self.first_triangle + first;
+        for triangle in first..first + count {
+            let verdict = view.screens.at(triangle).judge(&self.ray, self.limit);
+            if verdict.possible {
+                room.candidates[found % CANDIDATES] =
+                    Candidate { near: verdict.near, instance: self.instance, triangle };
+                found += 1;
+            }
+            if verdict.certain {
+                self.limit = Real::min(verdict.far, self.limit);
+            }
+        }
+        self.link = NONE;
+        found
+    }
+
+    /// Takes up the latest box that was left for later and is still within the limit.
+    #[inline(always)]
+    fn resume(&mut self, room: &Workspace) {
+        while self.link == NONE && self.depth > 0 {
+            self.depth -= 1;
+            let Deferred { near, link } = room.stack[(self.depth as usize).min(STACK - 1)];
+            self.link = if near <= self.limit { link } else { NONE };
+        }
+        if self.depth < self.floor {
+            (self.floor, self.slabs) = (NONE, self.upper);
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! An assembly, as kernels see it.
+
+use navray_core::algebra::{Vector3, add_scaled, cast, cross, dot, norm_l1};
+use navray_core::{DeviceCopy, Real, View};
+
+use super::records::{Entrance, InstanceRecord, Sides, TriangleRecord, VertexRecord};
+use super::screen::Screen;
+use super::search::{Candidate, Search, Workspace};
+use crate::NONE;
+use crate::bvh::Node;
+use crate::triangle::Ray;
+
+/// A landing keeps this many clearances from its triangle's edges, so that a point one clearance
+/// above it is clear of a neighbour that folds back to within a milliradian.
+const EDGE_CLEARANCES: f64 = 4096.0;
+
+/// Placed meshes on a device. An `f32` search finds the triangles that may come first, and the
+/// watertight test decides among them in `f64`, so one view serves both precisions.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, DeviceCopy)]
+pub struct AssemblyView<'a> {
+    pub(super) nodes: View<'a, Node>,
+    pub(super) entrances: View<'a, Entrance>,
+    pub(super) screens: View<'a, Screen>,
+    pub(super) instances: View<'a, InstanceRecord>,
+    pub(super) triangles: View<'a, TriangleRecord>,
+    pub(super) vertices: View<'a, VertexRecord>,
+    pub(super) kinds: View<'a, Sides>,
+    pub(super) root: u32,
+}
+
+/// The first triangle on a ray.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    /// In units of the direction's length: above 0, and infinite if there is no triangle.
+    pub distance: f64,
+    /// The copy of a mesh that it belongs to.
+    pub instance: u32,
+    /// Whether the ray comes from its outer side.
+    pub entering: bool,
+    triangle: u32,
+}
+
+impl Hit {
+    /// No triangle.
+    pub const MISS: Self =
+        Self { distance: f64::INFINITY, instance: NONE, entering: false, triangle: NONE };
+
+    /// Whether there is no triangle.
+    #[inline(always)]
+    pub fn is_miss(&self) -> bool {
+        self.instance == NONE
+    }
+}
+
+/// What a triangle of one instance is.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Face {
+    /// Its materials and its surface.
+    pub sides: Sides,
+    /// The number of that combination, below 2^15.
+    pub kind: u32,
+    /// The sensor that it belongs to, or [`NONE`].
+    pub sensor: u32,
+    /// This far from it, in mm, a point's side is safe from rounding: 2^-44 of its coordinates.
+    pub clearance: f64,
+}
+
+/// Where a ray meets a triangle.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Landing {
+    /// In its plane and just clear of its edges, in mm. One [`Face::clearance`] along the normal
+    /// from here is beyond the triangle, and one against it is on the ray's side.
+    pub point: Vector3<f64>,
+    /// The unit normal, which points to the far side.
+    pub normal: Vector3<f64>,
+    /// Whether the point has z ≥ 0 in the mesh's own frame.
+    pub upper_half: bool,
+}
+
+impl AssemblyView<'_> {
+    /// The first triangle ahead of `origin`. The direction's length must be near 1.
+    #[inline(always)]
+    pub fn first_hit<R: Real>(
+        &self,
+        room: &mut Workspace,
+        origin: Vector3<f64>,
+        direction: Vector3<R>,
+    ) -> Hit {
+        let (mut search, mut first) = (Search::new(self.root, origin, cast(direction)), Hit::MISS);
+        // A second round is rare: it takes a dozen triangles at one place.
+        while !search.has_ended() {
+            let found = search.gather(self, room);
+            let ray = Ray::new(origin, cast(direction));
+            let mut candidates = room.candidates[..found].iter();
+            while let Some(&candidate) =
+                candidates.rfind(|candidate| !(candidate.near > search.limit))
+            {
+                let hit = self.test(&ray, candidate);
+                if hit.distance > 0.0 && hit.distance < first.distance {
+                    first = hit;
+                }
+            }
+            search.limit = Real::min(first.distance as f32 * (1.0 + f32::EPSILON), search.limit);
+        }
+        first
+    }
+
+    /// The triangle of a hit. Panics for a miss.
+    #[inline(always)]
+    pub fn face(&self, hit: Hit) -> Face {
+        let (instance, kind) =
+            (self.instances.at(hit.instance), self.triangles.at(hit.triangle).kind);
+        Face {
+            sides: self.kinds.at(kind),
+            kind,
+            sensor: instance.sensor,
+            clearance: instance.clearance,
+        }
+    }
+
+    /// Where the ray that gave `hit` meets its triangle. Panics for a miss.
+    #[inline(always)]
+    pub fn landing<R: Real>(
+        &self,
+        hit: Hit,
+        origin: Vector3<f64>,
+        direction: Vector3<R>,
+    ) -> Landing {
+        let (instance, own) = (self.instances.at(hit.instance), self.own_corners(hit.triangle));
+        let corner = instance.place(own[0]);
+        let (first, second) = (instance.place(own[1]) - corner, instance.place(own[2]) - corner);
+        let area = cross(first, second);
+        let inverse = dot(area, area).moderate_sqrt().moderate_recip();
+        let normal = area * inverse;
+
+        let on_ray = add_scaled(origin, hit.distance, cast(direction));
+        let from_corner = on_ray - corner;
+        let mut v = dot(cross(from_corner, second), normal) * inverse;
+        let mut w = dot(cross(first, from_corner), normal) * inverse;
+        let least =
+            EDGE_CLEARANCES * instance.clearance * (norm_l1(first) + norm_l1(second)) * inverse;
+        let (u, is_sliver) = (1.0 - v - w, !(least < 0.25));
+        if Real::min(Real::min(u, v), w) < least {
+            let (u, v_inside, w_inside) =
+                (Real::max(u, least), Real::max(v, least), Real::max(w, least));
+            let scale = (u + v_inside + w_inside).moderate_recip();
+            (v, w) = (v_inside * scale, w_inside * scale);
+        }
+        let point = add_scaled(add_scaled(corner, v, first), w, second);
+        let is_backward = hit.entering == (instance.mirrored == 0);
+        let normal = if is_backward { -normal } else { normal };
+        Landing {
+            point: if is_sliver { on_ray } else { point },
+            // A triangle that is narrower than the clearance has no normal to speak of.
+            normal: if least < EDGE_CLEARANCES { normal } else { cast(direction) },
+            upper_half: Real::mul_add(
+                w,
+                own[2].z - own[0].z,
+                Real::mul_add(v, own[1].z - own[0].z, own[0].z),
+            ) >= 0.0,
+        }
+    }
+
+    /// Corners are placed one by one, so that neighbours agree on them to the last bit.
+    #[inline(always)]
+    fn test(&self, ray: &Ray<f64>, Candidate { instance, triangle, .. }: Candidate) -> Hit {
+        let (frame, [a, b, c]) = (self.instances.at(instance), self.own_corners(triangle));
+        let hit = ray.hit([frame.place(a), frame.place(b), frame.place(c)]);
+        Hit {
+            distance: hit.distance,
+            instance,
+            entering: hit.entering == (frame.mirrored == 0),
+            triangle,
+        }
+    }
+
+    #[inline(always)]
+    fn own_corners(&self, triangle: u32) -> [Vector3<f64>; 3] {
+        let [a, b, c] = self.triangles.at(triangle).vertices;
+        [self.vertices.at(a).point, self.vertices.at(b).point, self.vertices.at(c).point]
+    }
+}

@@ -5,6 +5,8 @@
 
 mod bounds;
 pub mod bvh;
+#[cfg(feature = "std")]
+pub mod gdml;
 pub mod mesh;
 #[cfg(feature = "std")]
 pub mod solid;
@@ -19,5 +21,5 @@ pub use solid::Solid;
 #[cfg(feature = "std")]
 pub use world::{
     Auxiliary, Border, LogicalVolume, OpticalSurface, Placement, PlacementId, Properties, Property,
-    Substance, World,
+    Substance, World, WorldError,
 };

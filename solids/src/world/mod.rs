@@ -1,9 +1,11 @@
 //! A tree of volumes on the host, as GDML describes one.
 
+mod check;
 mod properties;
 
 use std::sync::Arc;
 
+pub use check::WorldError;
 use navray_geometry::Transform;
 use navray_geometry::material::Material;
 pub use properties::{Properties, Property};

@@ -1,0 +1,67 @@
+//! The most that a file may ask for, so that a faulty one is refused before memory runs out.
+
+/// A greatest count, and what it counts.
+#[derive(Clone, Copy)]
+pub struct Limit(pub usize, &'static str);
+
+pub const BYTES: Limit = Limit(1 << 30, "bytes, with gzip, entities, loops and copies written out");
+pub const ELEMENTS: Limit = Limit(20_000_000, "elements, with entities and loops written out");
+pub const ATTRIBUTES: Limit = Limit(64, "attributes on one element");
+pub const ELEMENT_DEPTH: Limit = Limit(32, "levels of elements");
+pub const ENTITY_DEPTH: Limit = Limit(16, "levels of entities");
+pub const ENTITY_USES: Limit = Limit(1_000_000, "uses of entities");
+pub const INCLUDE_DEPTH: Limit = Limit(16, "levels of included files");
+pub const EXPRESSION_DEPTH: Limit = Limit(200, "levels in an expression");
+pub const LOOP_TURNS: Limit = Limit(5_000_000, "turns of a loop, times those of the loops around");
+pub const SOLID_DEPTH: Limit = Limit(2000, "levels of solids within solids");
+pub const SOLID_PARTS: Limit = Limit(1_000_000, "parts in one solid");
+pub const VOLUME_DEPTH: Limit = Limit(200, "levels of volumes and assemblies");
+pub const PLACEMENTS: Limit = Limit(5_000_000, "placements");
+pub const BORDERS: Limit = Limit(5_000_000, "pairs of placements with a border surface");
+
+impl Limit {
+    pub fn check(self, count: usize) -> Result<usize, String> {
+        let Self(most, what) = self;
+        if count <= most { Ok(count) } else { Err(format!("over the limit of {most} {what}")) }
+    }
+}
+
+/// A running total under a limit.
+pub struct Meter {
+    limit: Limit,
+    used: usize,
+}
+
+impl Meter {
+    pub fn new(limit: Limit) -> Self {
+        Self { limit, used: 0 }
+    }
+
+    pub fn spend(&mut self, count: usize) -> Result<(), String> {
+        self.used = self.limit.check(self.used.saturating_add(count))?;
+        Ok(())
+    }
+
+    pub fn left(&self) -> usize {
+        self.limit.0 - self.used
+    }
+}
+
+/// The totals of a file and of those that it includes.
+pub struct Budget {
+    pub bytes: Meter,
+    pub elements: Meter,
+    pub entity_uses: Meter,
+    pub placements: Meter,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self {
+            bytes: Meter::new(BYTES),
+            elements: Meter::new(ELEMENTS),
+            entity_uses: Meter::new(ENTITY_USES),
+            placements: Meter::new(PLACEMENTS),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The `<solids>` section, and solids that are made of others.
+
+use std::sync::Arc;
+
+use navray_core::algebra::Vector3;
+use navray_geometry::Transform;
+
+use super::defines::Triple;
+use super::element::Element;
+use super::limits::{SOLID_DEPTH, SOLID_PARTS};
+use super::primitives::Sizes;
+use super::{Reader, Result, frames};
+use crate::Solid;
+use crate::solid::Part;
+
+const KNOWN: &str = "box, tube, cutTube, cone, sphere, orb, ellipsoid, eltube, elcone, \
+    paraboloid, hype, torus, para, trd, trap, arb8, tet, polycone, genericPolycone, polyhedra, \
+    genericPolyhedra, xtru, tessellated, scaledSolid, reflectedSolid, union, subtraction, \
+    intersection, multiUnion, opticalsurface";
+
+/// A solid, with its size as a tree.
+pub struct Shape {
+    pub solid: Arc<Solid>,
+    depth: usize,
+    parts: usize,
+}
+
+impl Reader {
+    pub(super) fn solid(&mut self, element: &Element) -> Result<()> {
+        match element.tag() {
+            "define" => return self.each(element, &mut Self::define),
+            "opticalsurface" => return self.optical_surface(element),
+            _ => {}
+        }
+        let shape = match self.primitive(element)? {
+            Some(solid) => Shape { solid, depth: 1, parts: 1 },
+            None => self.composite(element)?,
+        };
+        self.solids.add(self.defines.name(element)?, shape, element, &mut self.warnings);
+        Ok(())
+    }
+
+    /// The checked solid, or `None` if the element is no primitive.
+    pub(super) fn primitive(&self, element: &Element) -> Result<Option<Arc<Solid>>> {
+        let Some(solid) = Sizes::new(&self.defines, element)?.primitive()? else { return Ok(None) };
+        // A misspelt attribute is a better message than the bad size that follows from it.
+        element.finish()?;
+        //CHECK
+        Ok(Some(Arc::new(solid)))
+    }
+
+    fn composite(&self, element: &Element) -> Result<Shape> {
+        let defines = &self.defines;
+        let (mut depth, mut parts) = (0, 0_usize);
+        let mut operand = |at: &Element, attribute| -> Result<_> {
+            let shape = self.solids.find("solid", &defines.name_in(at, attribute)?, at)?;
+            (depth, parts) = (depth.max(shape.depth), parts.saturating_add(shape.parts));
+            Ok(shape.solid.clone())
+        };
+        let mut part = |parent: &Element, tag, frame| -> Result<_> {
+            Ok(Part { solid: operand(parent.required_child(tag)?, "ref")?, frame })
+        };
+        let mut pair = || -> Result<_> {
+            let first = frames::frame(
+                defines.triple(element, Triple::Position, ["firstposition", "firstpositionref"])?,
+                defines.triple(element, Triple::Rotation, ["firstrotation", "firstrotationref"])?,
+            );
+            Ok([part(element, "first", first)?, part(element, "second", defines.frame(element)?)?])
+        };
+        let solid = match element.tag() {
+            "union" => Solid::Union(pair()?.into()),
+            "subtraction" => Solid::Subtraction(pair()?),
+            "intersection" => Solid::Intersection(pair()?),
+            "multiUnion" => {
+                element.required_child("multiUnionNode")?;
+                let nodes = element.children(&["multiUnionNode"]);
+                let parts = nodes.map(|node| part(node, "solid", defines.frame(node)?));
+                Solid::Union(parts.collect::<Result<_>>()?)
+            }
+            "scaledSolid" => {
+                let factors = defines.triple(element, Triple::Scale, Triple::Scale.tags())?;
+                scaled(part(element, "solidref", Transform::identity())?.solid, factors, element)?
+            }
+            "reflectedSolid" => {
+                let sizes = Sizes::new(defines, element)?;
+                let [x, y, z] =
+                    ["sx", "sy", "sz"].map(|axis| defines.number_or(element, axis, 1.0));
+                let solid = scaled(operand(element, "solid")?, Vector3::new(x?, y?, z?), element)?;
+                let frame = frames::frame(
+                    sizes.lengths(["dx", "dy", "dz"])?,
+                    sizes.angles(["rx", "ry", "rz"])?,
+                );
+                Solid::Union(vec![Part { solid: solid.into(), frame }])
+            }
+            _ => return Err(element.unknown(KNOWN)),
+        };
+        Ok(Shape {
+            solid: solid.into(),
+            depth: SOLID_DEPTH.check(depth + 1).map_err(|cause| element.fault(cause))?,
+            parts: SOLID_PARTS.check(parts).map_err(|cause| element.fault(cause))?,
+        })
+    }
+}
+
+fn scaled(solid: Arc<Solid>, factors: Vector3<f64>, at: &Element) -> Result<Solid> {
+    if factors.iter().any(|&factor| factor == 0.0) {
+        return Err(at.fault("no factor of its scale may be 0"));
+    }
+    Ok(Solid::Scaled { solid, factors })
+}

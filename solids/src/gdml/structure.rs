@@ -1,0 +1,247 @@
+//! The `<structure>` section: volumes, assemblies and placements as the file gives them.
+
+use std::sync::Arc;
+
+use navray_geometry::Transform;
+
+use super::element::{Element, Site};
+use super::limits::VOLUME_DEPTH;
+use super::names::{Names, stripped};
+use super::slices::Slicing;
+use super::{Reader, Result, frames};
+use crate::{Auxiliary, LogicalVolume, Solid};
+
+/// A `<volume>`. It becomes several logical volumes if it is reflected or its size varies.
+pub struct Draft {
+    /// With its whole name, and no daughters.
+    pub volume: LogicalVolume,
+    pub contents: Vec<Content>,
+    pub site: Site,
+    /// The bytes of its names and tags.
+    pub bytes: usize,
+    depth: usize,
+}
+
+/// What Geant4 calls a physical volume.
+pub struct Content {
+    pub name: String,
+    pub draft: usize,
+    pub layout: Layout,
+    pub site: Site,
+}
+
+pub enum Layout {
+    Single { copy: i32, frame: Transform },
+    Slices(Slicing),
+    Parameterised(Vec<Cell>),
+}
+
+/// One of the copies of a volume.
+#[derive(Clone)]
+pub struct Cell {
+    pub frame: Transform,
+    /// What takes the place of the volume's own solid.
+    pub solid: Option<Arc<Solid>>,
+}
+
+#[derive(Clone, Copy)]
+enum Target {
+    Volume(usize),
+    Assembly(usize),
+}
+
+#[derive(Default)]
+struct Assembly {
+    members: Vec<(Target, Transform)>,
+    imprints: usize,
+    depth: usize,
+    /// Its members and theirs.
+    size: usize,
+}
+
+#[derive(Default)]
+pub struct Structure {
+    pub drafts: Vec<Draft>,
+    draft_indices: Names<usize>,
+    assemblies: Vec<Assembly>,
+    assembly_indices: Names<usize>,
+}
+
+impl Reader {
+    pub(super) fn structure(&mut self, element: &Element) -> Result<()> {
+        match element.tag() {
+            "volume" => self.volume(element),
+            "assembly" => self.assembly(element),
+            "skinsurface" => self.skin(element),
+            "bordersurface" => self.border(element),
+            _ => Err(element.unknown("volume, assembly, skinsurface, bordersurface")),
+        }
+    }
+
+    pub(super) fn volume_named(&self, name: &str, at: &Element) -> Result<usize> {
+        self.structure.draft_indices.find("volume", name, at).copied()
+    }
+
+    fn volume(&mut self, element: &Element) -> Result<()> {
+        let name = self.defines.name(element)?;
+        let mut contents = Vec::new();
+        self.each(element, &mut |reader, child| reader.content(child, &mut contents))?;
+
+        let material = element.required_child("materialref")?;
+        let substance = self.materials.index(&self.defines.reference(material)?, material)?;
+        let solid = element.required_child("solidref")?;
+        let solid_name = self.defines.reference(solid)?;
+        let solid = self.solids.find("solid", &solid_name, solid)?.solid.clone();
+        let mut volume = LogicalVolume::new(&name, solid, substance);
+        volume.solid_name = stripped(&solid_name);
+        volume.auxiliary = auxiliary(element);
+
+        let tags = element.children(&["auxiliary"]).map(|tag| tag.size()[1]);
+        let bytes = name.len() + solid_name.len() + tags.sum::<usize>();
+        let Structure { drafts, draft_indices, .. } = &mut self.structure;
+        let below = contents.iter().map(|content| drafts[content.draft].depth).max().unwrap_or(0);
+        let depth = VOLUME_DEPTH.check(below + 1).map_err(|cause| element.fault(cause))?;
+        draft_indices.add(name, drafts.len(), element, &mut self.warnings);
+        drafts.push(Draft { volume, contents, site: element.site.clone(), bytes, depth });
+        Ok(())
+    }
+
+    fn content(&mut self, element: &Element, contents: &mut Vec<Content>) -> Result<()> {
+        match element.tag() {
+            "physvol" => self.physvol(element, contents)?,
+            "replicavol" | "divisionvol" | "paramvol" => contents.push(self.repeats(element)?),
+            // The volume reads the first three afterwards.
+            "materialref" | "solidref" | "auxiliary" | "colorref" | "visref" => element.skip()?,
+            "opticalsurface" => {
+                self.warnings.add(element.fault("within a volume it has no effect, as in Geant4"));
+                element.skip()?;
+            }
+            _ => {
+                return Err(element.unknown(
+                    "materialref, solidref, physvol, replicavol, divisionvol, paramvol, auxiliary",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// What a `<physvol>` places, and where.
+    fn member(&mut self, element: &Element) -> Result<(Target, Transform)> {
+        let child = element.child(&["volumeref", "file"]);
+        let child = child.ok_or_else(|| element.fault("it needs a <volumeref> or a <file>"))?;
+        let target = if child.tag() == "file" {
+            Target::Volume(self.include(child)?)
+        } else {
+            let name = self.defines.reference(child)?;
+            match self.structure.assembly_indices.get(&name) {
+                Some(&assembly) => Target::Assembly(assembly),
+                None => Target::Volume(self.volume_named(&name, child)?),
+            }
+        };
+        Ok((target, self.defines.reflected_frame(element)?))
+    }
+
+    fn physvol(&mut self, element: &Element, contents: &mut Vec<Content>) -> Result<()> {
+        let copy = self.defines.integer(element, "copynumber")?;
+        let (draft, frame) = match self.member(element)? {
+            (Target::Volume(draft), frame) => (draft, frame),
+            (Target::Assembly(assembly), frame) => {
+                let size = self.structure.assemblies[assembly].size;
+                self.budget.elements.spend(size).map_err(|cause| element.fault(cause))?;
+                return self.imprint([assembly; 2], &frame, 0, contents, element);
+            }
+        };
+        let name = match element.text_of("name") {
+            None | Some("") => format!("{}_PV", self.structure.drafts[draft].volume.name),
+            Some(_) => self.defines.name(element)?,
+        };
+        self.place(name, draft, Layout::Single { copy, frame }, contents, element)
+    }
+
+    fn place(
+        &mut self,
+        name: String,
+        draft: usize,
+        layout: Layout,
+        contents: &mut Vec<Content>,
+        at: &Element,
+    ) -> Result<()> {
+        self.budget.bytes.spend(name.len()).map_err(|cause| at.fault(cause))?;
+        contents.push(Content { name, draft, layout, site: at.site.clone() });
+        Ok(())
+    }
+
+    fn assembly(&mut self, element: &Element) -> Result<()> {
+        let mut assembly = Assembly { depth: 1, ..Assembly::default() };
+        self.each(element, &mut |reader, child| match child.tag() {
+            "physvol" => {
+                child.ignore(&["copynumber"]);
+                let member = reader.member(child)?;
+                if let Target::Assembly(inner) = member.0 {
+                    let inner = &reader.structure.assemblies[inner];
+                    assembly.depth = assembly.depth.max(inner.depth + 1);
+                    assembly.size += inner.size;
+                }
+                assembly.size += 1;
+                assembly.members.push(member);
+                (VOLUME_DEPTH.check(assembly.depth))
+                    .and(super::limits::PLACEMENTS.check(assembly.size))
+                    .map_err(|cause| child.fault(cause))?;
+                Ok(())
+            }
+            "auxiliary" | "colorref" | "visref" => child.skip(),
+            _ => Err(child.unknown("physvol")),
+        })?;
+        let Structure { assemblies, assembly_indices, .. } = &mut self.structure;
+        let name = self.defines.name(element)?;
+        assembly_indices.add(name, assemblies.len(), element, &mut self.warnings);
+        assemblies.push(assembly);
+        Ok(())
+    }
+
+    /// Places the members of `assembly`, which is `outermost` or lies in it, with the names and
+    /// copy numbers that Geant4 gives them.
+    fn imprint(
+        &mut self,
+        [outermost, assembly]: [usize; 2],
+        frame: &Transform,
+        copy_base: usize,
+        contents: &mut Vec<Content>,
+        at: &Element,
+    ) -> Result<()> {
+        let first_copy = 1 + if copy_base == 0 { contents.len() } else { copy_base };
+        self.structure.assemblies[outermost].imprints += 1;
+        for index in 0..self.structure.assemblies[assembly].members.len() {
+            let (target, inner) = self.structure.assemblies[assembly].members[index];
+            let frame = frames::within(frame, &inner);
+            match target {
+                Target::Assembly(inner) => {
+                    self.imprint(
+                        [outermost, inner],
+                        &frame,
+                        100 * index + copy_base,
+                        contents,
+                        at,
+                    )?;
+                }
+                Target::Volume(draft) => {
+                    let imprint = self.structure.assemblies[outermost].imprints;
+                    let volume = &self.structure.drafts[draft].volume.name;
+                    let name = format!("av_{}_impr_{imprint}_{volume}_pv_{index}", outermost + 1);
+                    let layout = Layout::Single { copy: (first_copy + index) as i32, frame };
+                    self.place(name, draft, layout, contents, at)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn auxiliary(parent: &Element) -> Vec<Auxiliary> {
+    let tag = |element: &Element| {
+        let [kind, value, unit] = ["auxtype", "auxvalue", "auxunit"]
+            .map(|attribute| element.text_of(attribute).unwrap_or_default().to_owned());
+        Auxiliary { kind, value, unit, children: auxiliary(element) }
+    };
+    parent.children(&["auxiliary"]).map(tag).collect()
+}

@@ -5,6 +5,7 @@
 
 mod bounds;
 pub mod bvh;
+pub mod csg;
 #[cfg(feature = "std")]
 pub mod gdml;
 pub mod mesh;

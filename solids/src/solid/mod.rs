@@ -1,10 +1,21 @@
 //! Solids as users describe them. Lengths are in mm and angles in radians.
 
+mod bounds;
+mod check;
+mod lower;
+mod outline;
+mod placing;
+pub(crate) mod region;
+mod shapes;
+mod walk;
+
 use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
+pub use check::SolidError;
 use navray_core::algebra::{Vector2, Vector3};
 use navray_geometry::Transform;
+pub(crate) use placing::Placing;
 
 /// A body, in its own frame. Those with an axis have it along z, and are centred on the origin.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,6 +69,35 @@ pub enum Solid {
     Subtraction([Part; 2]),
 }
 
+impl Solid {
+    /// What kind of solid this is, in lower case.
+    pub fn kind_name(&self) -> &'static str {
+        match self {
+            Self::Box { .. } => "box",
+            Self::Tube { .. } => "tube",
+            Self::CutTube { .. } => "cut tube",
+            Self::Cone { .. } => "cone",
+            Self::Sphere { .. } => "sphere",
+            Self::Ellipsoid { .. } => "ellipsoid",
+            Self::EllipticalTube { .. } => "elliptical tube",
+            Self::EllipticalCone { .. } => "elliptical cone",
+            Self::Paraboloid { .. } => "paraboloid",
+            Self::Hyperboloid { .. } => "hyperboloid",
+            Self::Torus { .. } => "torus",
+            Self::Hexahedron { .. } => "hexahedron",
+            Self::Tetrahedron { .. } => "tetrahedron",
+            Self::Polycone { .. } => "polycone",
+            Self::Polyhedra { .. } => "polyhedra",
+            Self::Extrusion { .. } => "extrusion",
+            Self::Tessellated { .. } => "tessellated solid",
+            Self::Scaled { .. } => "scaled solid",
+            Self::Union { .. } => "union",
+            Self::Intersection { .. } => "intersection",
+            Self::Subtraction { .. } => "subtraction",
+        }
+    }
+}
+
 /// The radii of a hollow body.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Radii {
@@ -81,6 +121,16 @@ impl Angles {
     pub const ALL_PHI: Self = Self { start: 0.0, width: TAU };
     /// Every polar angle.
     pub const ALL_THETA: Self = Self { start: 0.0, width: PI };
+
+    /// Whether these azimuths go all the way round, within Geant4's tolerance.
+    fn is_full_turn(self) -> bool {
+        self.width >= TAU - 0.5e-9
+    }
+
+    /// Where polar angles end.
+    fn theta_end(self) -> f64 {
+        (self.start + self.width).min(PI)
+    }
 }
 
 /// Where an extrusion's polygon lies at one height.

@@ -9,10 +9,15 @@ pub mod files;
 mod flag;
 mod flight;
 mod history;
+#[cfg(feature = "std")]
+pub mod model;
 mod opticks;
 mod photon;
+pub mod process;
+mod rules;
 pub mod source;
 mod stored;
+mod tables;
 
 pub use boundary::{Boundary, Side};
 pub use flag::Flag;
@@ -21,5 +26,10 @@ pub use history::{BadHistory, History};
 pub use navray_solids::NONE;
 pub use opticks::OpticksPhoton;
 pub use photon::Photon;
+pub use process::{OpticalProcesses, Weighting};
+pub use rules::Rules;
 pub use source::Genstep;
 pub use stored::StoredPhoton;
+#[cfg(feature = "std")]
+pub use tables::DeviceTables;
+pub use tables::{Bulk, Tables};

@@ -35,6 +35,7 @@ pub struct Photon<R: Real> {
     pub(crate) boundary: u32,
     pub(crate) steps: u32,
     pub(crate) step_limit: R,
+    pub(crate) retreated: bool,
 }
 
 impl<R: Real> Photon<R> {
@@ -66,6 +67,7 @@ impl<R: Real> Photon<R> {
             boundary: 0,
             steps: 0,
             step_limit: R::INFINITY,
+            retreated: false,
         }
     }
 
@@ -129,6 +131,21 @@ impl<R: Real> Photon<R> {
         self.step_limit = length.min(self.step_limit);
     }
 
+    /// Takes back the last `length` mm of the step just made, so that it meets no boundary. For an
+    /// actor's `after_step`.
+    #[inline(always)]
+    pub fn retreat(&mut self, length: R) {
+        self.position = add_scaled(self.position, -length.to_f64(), cast(self.direction));
+        self.retreated = true;
+    }
+
+    /// Whether an actor has [taken back](Self::retreat) the end of this step. A navigator must then
+    /// report no boundary.
+    #[inline(always)]
+    pub fn has_retreated(&self) -> bool {
+        self.retreated
+    }
+
     /// Adds a flag to its history.
     #[inline(always)]
     pub fn mark(&mut self, flag: Flag) {
@@ -180,6 +197,7 @@ impl<R: Real> Traveller<R> for Photon<R> {
         let distance = fraction * flight.length;
         self.position = add_scaled(flight.start, distance.to_f64(), cast(flight.direction));
         self.steps += 1;
+        self.retreated = false;
         distance
     }
 

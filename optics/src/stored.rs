@@ -49,6 +49,7 @@ impl<R: Real> StoredPhoton<R> {
             boundary: self.boundary,
             steps: 0,
             step_limit: R::INFINITY,
+            retreated: false,
         }
     }
 }

@@ -1,0 +1,66 @@
+//! Takes properties by name, and remembers those that nothing took.
+
+use std::collections::BTreeSet;
+
+use navray_solids::{Properties, Property};
+
+use crate::Rules;
+use crate::model::Curve;
+
+pub(super) struct Reader<'a> {
+    pub rules: Rules,
+    properties: &'a Properties,
+    unread: BTreeSet<&'a str>,
+    notes: Vec<String>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(properties: &'a Properties, rules: Rules) -> Self {
+        let unread = properties.keys().map(String::as_str).collect();
+        Self { rules, properties, unread, notes: Vec::new() }
+    }
+
+    /// The property, which then counts as used.
+    pub fn take(&mut self, name: &str) -> Option<&'a Property> {
+        self.unread.remove(name);
+        self.properties.get(name)
+    }
+
+    pub fn curve(&mut self, name: &str) -> Option<Curve> {
+        match self.take(name)? {
+            Property::Table(points) if points.is_empty() => None,
+            Property::Table(points) => {
+                Some(Curve::of_energy(points.iter().map(|&[mev, value]| [1e6 * mev, value])))
+            }
+            Property::Constant(value) => {
+                self.note(format!(
+                    "{name} is one number, which is used at all energies; Geant4 ignores it"
+                ));
+                Some(Curve::constant(*value))
+            }
+        }
+    }
+
+    /// A table's first value stands for it.
+    pub fn number(&mut self, name: &str) -> Option<f64> {
+        let property = self.take(name)?;
+        let first = property.values().next()?;
+        if property.values().any(|value| value != first) {
+            self.note(format!("{name} should be one number, so only its first value is used"));
+        }
+        Some(first)
+    }
+
+    pub fn note(&mut self, note: impl Into<String>) {
+        self.notes.push(note.into());
+    }
+
+    /// All that a user should know of, the unused properties included.
+    pub fn notes(self) -> impl Iterator<Item = String> {
+        let is_zero = |name: &&str| self.properties[*name].values().all(|value| value == 0.0);
+        let unread: Vec<_> = self.unread.into_iter().filter(|name| !is_zero(name)).collect();
+        let unread = (!unread.is_empty())
+            .then(|| format!("the {} rules do not use {}", self.rules, unread.join(", ")));
+        self.notes.into_iter().chain(unread)
+    }
+}

@@ -12,11 +12,14 @@ mod history;
 #[cfg(feature = "std")]
 pub mod model;
 mod opticks;
+pub mod pdf;
 mod photon;
 pub mod process;
+pub mod readout;
 mod rules;
 pub mod source;
 mod stored;
+mod streams;
 mod tables;
 
 pub use boundary::{Boundary, Side};

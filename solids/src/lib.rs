@@ -11,6 +11,7 @@ pub mod gdml;
 pub mod mesh;
 #[cfg(feature = "std")]
 pub mod solid;
+pub mod tree;
 pub mod triangle;
 #[cfg(feature = "std")]
 mod world;

@@ -1,0 +1,109 @@
+//! The volume at a point, or just beyond a face.
+
+use navray_core::Real;
+use navray_core::algebra::{Vector3, add_scaled, cast};
+
+use super::WorldView;
+use crate::NONE;
+use crate::bvh::PointWalk;
+
+/// A look from a point for the faces that are just ahead of it.
+#[derive(Clone, Copy)]
+pub(super) struct Probe<R: Real> {
+    pub point: Vector3<f64>,
+    pub direction: Vector3<R>,
+    /// Faces within this many mm, and their own rounding, count as one.
+    pub reach: R,
+}
+
+impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
+    /// The deepest volume at `point`, or [`NONE`] outside the world. On a face, it is the volume
+    /// that the unit vector `direction` leads into.
+    #[inline(always)]
+    pub fn locate(&self, point: Vector3<f64>, direction: Vector3<R>) -> u32 {
+        let probe = Probe { point, direction, reach: R::ZERO };
+        if self.passage(0, R::ONE, &probe) < R::INFINITY {
+            self.descend(0, NONE, R::ZERO, &probe).0
+        } else {
+            NONE
+        }
+    }
+
+    /// The volume beyond the face of `body` that is ahead of the probe, which is in `volume`, and
+    /// how far along the probe a point of it is.
+    #[inline(always)]
+    pub(super) fn volume_beyond(&self, volume: u32, body: u32, probe: &Probe<R>) -> (u32, R) {
+        let (mut holder, mut left, mut advance) = (body, NONE, probe.reach);
+        if body == volume {
+            // The face may be one of its mother's too, and so on up.
+            loop {
+                (holder, left) = (self.mother(holder), holder);
+                if holder == NONE {
+                    return (NONE, advance);
+                }
+                let way_out = self.passage(holder, -R::ONE, probe);
+                if way_out == R::INFINITY {
+                    break;
+                }
+                advance = advance.max(way_out);
+            }
+        }
+        self.descend(holder, left, advance, probe)
+    }
+
+    /// Goes down from `holder` for as long as the probe enters a daughter other than `left`. Of
+    /// several it takes the first along the probe, so the thinnest film is never skipped.
+    #[inline(always)]
+    fn descend(&self, mut holder: u32, left: u32, mut advance: R, probe: &Probe<R>) -> (u32, R) {
+        loop {
+            let record = self.volumes.at(holder);
+            if record.root == NONE {
+                return (holder, advance);
+            }
+            let local: Vector3<R> = cast(self.frame(holder).to_local(probe.point));
+            let mut walk = PointWalk::new(record.root, local, probe.reach);
+            let (mut first, mut least) = (NONE, R::INFINITY);
+            loop {
+                let leaf = walk.next(self.nodes);
+                if leaf.count == 0 {
+                    break;
+                }
+                let daughter = record.first_daughter + leaf.first;
+                if daughter != left {
+                    let way_in = self.passage(daughter, R::ONE, probe);
+                    if way_in < least {
+                        (first, least) = (daughter, way_in);
+                    }
+                }
+            }
+            if first == NONE {
+                return (holder, advance);
+            }
+            (holder, advance) = (first, least);
+        }
+    }
+
+    /// How far the probe must go to be inside `body` (outside, if `sense` is -1) despite rounding;
+    /// infinity if that is beyond its reach.
+    #[inline(always)]
+    fn passage(&self, body: u32, sense: R, probe: &Probe<R>) -> R {
+        let (mut point, mut advance) = (probe.point, R::ZERO);
+        // The second look is needed since a seam or the mouth of a hole seems a face from nearby.
+        loop {
+            let face = self.nearest(body, point);
+            let gap = face.distance * sense;
+            if advance > R::ZERO {
+                let is_there = if sense > R::ZERO { gap <= R::ZERO } else { gap < R::ZERO };
+                return if is_there { advance } else { R::INFINITY };
+            }
+            if gap < -(probe.reach + face.blur) {
+                return probe.reach;
+            }
+            if !(gap <= probe.reach + face.blur) {
+                return R::INFINITY;
+            }
+            advance = gap.max(R::ZERO) + face.blur;
+            point = add_scaled(point, advance.to_f64(), cast(probe.direction));
+        }
+    }
+}

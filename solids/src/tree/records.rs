@@ -1,0 +1,56 @@
+//! The records of a world on a device.
+
+use navray_core::Record;
+use navray_geometry::Transform;
+
+use crate::Bounds;
+use crate::csg::SolidRef;
+
+/// One placed volume. What it shares with others of its kind is repeated here, which saves every
+/// step a dependent read. A GPU reads only the groups of four words that it uses.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Record)]
+pub(super) struct VolumeRecord {
+    pub solid: SolidRef,
+    /// The root of the hierarchy over its daughters, or `NONE` if it has none.
+    pub root: u32,
+    /// Its daughters follow this one, in the hierarchy's order.
+    pub first_daughter: u32,
+
+    pub mother: u32,
+    pub material: u32,
+    pub skin: u32,
+    pub logical: u32,
+
+    /// Its placement's number, which all copies of its mother share.
+    pub placement: u32,
+    pub sensor: u32,
+    /// The number of its combination of materials and surfaces with its mother.
+    pub boundary: u32,
+    /// Where the borders from its placement begin, or `NONE`.
+    pub borders: u32,
+}
+
+/// A placed volume's frame in the world's.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Record)]
+pub(super) struct FrameRecord(pub Transform<f64>);
+
+/// The box around a logical volume's solid, rounded outward.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Record)]
+pub(super) struct BoxRecord {
+    pub bounds: Bounds<f32>,
+    pub spare: [u32; 2],
+}
+
+/// A border surface. Those from one placement are together, in the order of `to`.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Record)]
+pub(super) struct BorderRecord {
+    pub from: u32,
+    pub to: u32,
+    pub surface: u32,
+    /// One past the last border from the same placement.
+    pub end: u32,
+}

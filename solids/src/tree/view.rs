@@ -1,0 +1,112 @@
+//! The view of a world, and what it tells of its volumes.
+
+use navray_core::algebra::{Vector3, cast};
+use navray_core::{DeviceCopy, Real, View};
+use navray_geometry::Transform;
+
+use super::records::{BorderRecord, BoxRecord, FrameRecord, VolumeRecord};
+use crate::NONE;
+use crate::bvh::Node;
+use crate::csg::{Face, Solids};
+
+/// A world for kernels. Volumes are numbered from 0, the top one; a number that is out of range
+/// panics.
+///
+/// With `RARE` false, kernels are smaller and leave out tori, twisted faces and tessellated solids.
+#[repr(C)]
+#[derive(Clone, Copy, DeviceCopy)]
+pub struct WorldView<'a, R: Real, const RARE: bool = true> {
+    pub(super) solids: Solids<'a, R>,
+    pub(super) nodes: View<'a, Node>,
+    pub(super) volumes: View<'a, VolumeRecord>,
+    pub(super) frames: View<'a, FrameRecord>,
+    pub(super) boxes: View<'a, BoxRecord>,
+    pub(super) borders: View<'a, BorderRecord>,
+    /// No straight path within the world is longer, in mm.
+    pub(super) span: R,
+}
+
+/// What is on the face between two volumes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Coating {
+    /// The optical surface, or [`NONE`].
+    pub surface: u32,
+    /// The sensor that it belongs to, or [`NONE`].
+    pub sensor: u32,
+}
+
+impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
+    /// A length in mm that no straight path within the world exceeds.
+    #[inline(always)]
+    pub fn span(&self) -> R {
+        self.span
+    }
+
+    /// A volume's material, as an index into the world's substances.
+    #[inline(always)]
+    pub fn material(&self, volume: u32) -> u32 {
+        self.volumes.at(volume).material
+    }
+
+    /// The index of the logical volume that it is a copy of.
+    #[inline(always)]
+    pub fn logical(&self, volume: u32) -> u32 {
+        self.volumes.at(volume).logical
+    }
+
+    /// The volume that holds it, or [`NONE`].
+    #[inline(always)]
+    pub fn mother(&self, volume: u32) -> u32 {
+        self.volumes.at(volume).mother
+    }
+
+    /// Its frame in the world's.
+    #[inline(always)]
+    pub fn frame(&self, volume: u32) -> Transform<f64> {
+        self.frames.at(volume).0
+    }
+
+    /// The number of the combination of materials and surfaces between it and its mother, which is
+    /// Opticks's boundary index.
+    #[inline(always)]
+    pub fn boundary(&self, volume: u32) -> u32 {
+        self.volumes.at(volume).boundary
+    }
+
+    /// What is met on the way from one volume into another. As in Geant4, a border comes first,
+    /// then the skin of a daughter that is entered, then that of the volume left, then the other.
+    #[inline(always)]
+    pub fn coating(&self, from: u32, to: u32) -> Coating {
+        let (near, far) = (self.volumes.at(from), self.volumes.at(to));
+        let border = self.border(&near, far.placement);
+        if border != NONE {
+            Coating { surface: border, sensor: far.sensor }
+        } else if near.skin == NONE || (far.mother == from && far.skin != NONE) {
+            Coating { surface: far.skin, sensor: far.sensor }
+        } else {
+            Coating { surface: near.skin, sensor: near.sensor }
+        }
+    }
+
+    #[inline(always)]
+    fn border(&self, from: &VolumeRecord, to: u32) -> u32 {
+        let (mut low, mut high) = (from.borders, NONE);
+        while low < high {
+            let middle = if high == NONE { low } else { low + (high - low) / 2 };
+            let border = self.borders.at(middle);
+            if border.to == to {
+                return border.surface;
+            }
+            (low, high) =
+                if border.to < to { (middle + 1, high.min(border.end)) } else { (low, middle) };
+        }
+        NONE
+    }
+
+    /// The face of a volume's solid that is nearest to a point of the world; its normal is local.
+    #[inline(always)]
+    pub(super) fn nearest(&self, volume: u32, point: Vector3<f64>) -> Face<R> {
+        let local = cast(self.frame(volume).to_local(point));
+        self.solids.nearest::<RARE>(self.volumes.at(volume).solid, local)
+    }
+}

@@ -1,0 +1,178 @@
+//! The two kinds of geometry that photons go through, on the host and on a device.
+
+use std::path::Path;
+
+use navray_core::files::FileError;
+use navray_core::{Jagged, Real};
+use navray_device::{Device, DeviceError};
+use navray_navigation::Status;
+use navray_solids::tree::{DeviceWorld, PackError};
+use navray_solids::{World, gdml};
+
+use crate::rays::{RayEnd, ScanRays};
+use crate::{OpticksPhoton, Rules, Segment};
+
+/// A geometry on the host.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum PhotonGeometry {
+    /// A tree of volumes, as in GDML.
+    World(World),
+}
+
+impl From<World> for PhotonGeometry {
+    fn from(world: World) -> Self {
+        Self::World(world)
+    }
+}
+
+impl PhotonGeometry {
+    /// Reads a GDML file.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        gdml::read(path.as_ref()).map(Self::World)
+    }
+
+    /// What messages call it.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::World(world) => &world.name,
+        }
+    }
+
+    /// The rules of the program that its format belongs to.
+    pub fn default_rules(&self) -> Rules {
+        match self {
+            Self::World(_) => Rules::Geant4,
+        }
+    }
+
+    /// What its reader accepted, but a user should know of.
+    pub fn warnings(&self) -> &[String] {
+        match self {
+            Self::World(world) => &world.warnings,
+        }
+    }
+
+    /// Checks it, builds its hierarchies and copies it to `device`.
+    pub fn upload<R: Real>(&self, device: &Device) -> Result<DeviceGeometry<R>, PackError> {
+        match self {
+            Self::World(world) => Ok(DeviceGeometry {
+                shapes: Shapes::World(world.upload(device)?),
+                names: world.volumes.iter().map(|volume| volume.name.clone()).collect(),
+            }),
+        }
+    }
+}
+
+/// A geometry on a device, without its optical properties.
+pub struct DeviceGeometry<R: Real> {
+    pub(crate) shapes: Shapes<R>,
+    /// Of a world's logical volumes.
+    names: Vec<String>,
+}
+
+pub(crate) enum Shapes<R: Real> {
+    World(DeviceWorld<R>),
+}
+
+/// Evaluates `$body` with `$view` as the [`Navigable`](crate::navigator::Navigable) of either kind.
+macro_rules! with_view {
+    ($geometry:expr, |$view:ident| $body:expr) => {
+        match &$geometry.shapes {
+            $crate::geometry::Shapes::World(world) => {
+                let $view = world.view();
+                $body
+            }
+        }
+    };
+}
+pub(crate) use with_view;
+
+/// Something that detects photons. Its number is its place in [`DeviceGeometry::sensors`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sensor {
+    /// The name of its logical volume.
+    pub name: String,
+    /// The origin of its frame, in mm.
+    pub position: [f64; 3],
+}
+
+/// The segments of some rays.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Rays<R: Real> {
+    /// Each ray's, in order.
+    pub segments: Jagged<Segment<R>>,
+    /// How each ray ended: [`Status::PathLimit`] if it had all the segments that were asked for.
+    pub statuses: Vec<Status>,
+}
+
+impl<R: Real> DeviceGeometry<R> {
+    /// The device that holds it.
+    pub fn device(&self) -> &Device {
+        match &self.shapes {
+            Shapes::World(world) => world.device(),
+        }
+    }
+
+    /// The memory that it takes there.
+    pub fn bytes(&self) -> usize {
+        match &self.shapes {
+            Shapes::World(world) => world.bytes(),
+        }
+    }
+
+    /// Its tree of volumes, if it is one, for kernels of your own.
+    pub fn world(&self) -> Option<&DeviceWorld<R>> {
+        match &self.shapes {
+            Shapes::World(world) => Some(world),
+        }
+    }
+
+    /// The name of the volume that has this number in a photon or a segment.
+    pub fn volume_name(&self, volume: u32) -> Option<&str> {
+        match &self.shapes {
+            Shapes::World(world) => Some(&self.names[world.volume(volume)?.logical]),
+        }
+    }
+
+    /// Its sensors, in the order of their numbers.
+    pub fn sensors(&self) -> Vec<Sensor> {
+        match &self.shapes {
+            Shapes::World(world) => (world.sensors().iter())
+                .filter_map(|&volume| world.volume(volume))
+                .map(|volume| Sensor {
+                    name: self.names[volume.logical].clone(),
+                    position: volume.frame.origin.into(),
+                })
+                .collect(),
+        }
+    }
+
+    /// Sends each photon straight on through at most `segments` volumes.
+    pub fn scan_rays(&self, rays: &[OpticksPhoton], segments: u32) -> Result<Rays<R>, DeviceError> {
+        let (device, room) = (self.device(), segments as usize);
+        let mut found = Rays { segments: Jagged::default(), statuses: Vec::new() };
+        for rays in rays.chunks(device.batch_len(64 + room * size_of::<Segment<R>>())?) {
+            let (count, rays) = (rays.len(), device.upload(rays)?);
+            let (mut rows, mut ends) = (device.buffer(count * room)?, device.buffer(count)?);
+            with_view!(self, |geometry| {
+                let kernel = ScanRays {
+                    geometry,
+                    rays: rays.view(),
+                    segments: rows.view_mut(),
+                    ends: ends.view_mut(),
+                    segments_per_ray: segments,
+                };
+                device.launch(&kernel, count as u32)?
+            });
+            let rows = rows.to_vec()?;
+            for (ray, RayEnd { segments, status }) in ends.to_vec()?.into_iter().enumerate() {
+                found.segments.push_row(rows[ray * room..][..segments as usize].iter().copied());
+                found.statuses.push(Status::from_code(status).unwrap_or(Status::Lost));
+            }
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,37 @@
+//! Navigators of photons.
+
+mod tree;
+
+use navray_core::algebra::Vector3;
+use navray_core::{DeviceCopy, Real, Record};
+use navray_navigation::Navigator;
+pub use tree::TreeNavigator;
+
+use crate::{NONE, Photon};
+
+/// A view of a geometry that photons can go through.
+pub trait Navigable<R: Real>: DeviceCopy {
+    /// What takes them through it.
+    type Navigator: Navigator<R, Photon<R>>;
+
+    /// A navigator for one photon after another.
+    fn navigator(self) -> Self::Navigator;
+
+    /// Where a point is.
+    fn place(self, point: Vector3<f64>) -> Place;
+}
+
+/// Where in a geometry a point is.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Record)]
+pub struct Place {
+    /// The navigator's number for the volume.
+    pub volume: u32,
+    /// Its material.
+    pub material: u32,
+}
+
+impl Place {
+    /// Outside the geometry.
+    pub const NOWHERE: Self = Self { volume: NONE, material: NONE };
+}

@@ -1,0 +1,172 @@
+//! A geometry with its optical tables, ready for photons.
+
+use std::marker::PhantomData;
+
+use navray_core::warp::LANES;
+use navray_core::{Real, View, ViewMut};
+use navray_device::{Device, DeviceError, Launch};
+use navray_solids::tree::{DeviceWorld, PackError};
+
+use crate::geometry::with_view;
+use crate::model::{ModelError, OpticalModel};
+use crate::navigator::{Navigable, Place};
+use crate::transport::{Admit, Locate, Transport};
+use crate::{
+    DeviceGeometry, DeviceTables, PhotonGeometry, Records, Rules, Sensor, StoredPhoton, Tables,
+    TransportSettings,
+};
+
+/// More threads than any GPU holds at once. Those that start late find no photon left.
+const GPU_THREADS: u32 = 1 << 18;
+
+/// Why a [`Setup`] cannot be made.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SetupError {
+    /// The geometry is faulty or too large.
+    #[error(transparent)]
+    Geometry(#[from] PackError),
+    /// The optical properties are faulty, or do not suit the rules.
+    #[error("{geometry}: {cause}")]
+    Model {
+        /// The geometry's name.
+        geometry: String,
+        /// The material or surface, and the cause.
+        cause: ModelError,
+    },
+    /// The device failed.
+    #[error(transparent)]
+    Device(#[from] DeviceError),
+}
+
+/// A geometry and its optical tables on a device.
+pub struct Setup<R: Real> {
+    geometry: DeviceGeometry<R>,
+    tables: DeviceTables<R>,
+    sensors: Vec<Sensor>,
+    warnings: Vec<String>,
+}
+
+impl<R: Real> Setup<R> {
+    /// Copies a geometry to `device`, with its optical properties as `rules` read them.
+    pub fn new(
+        device: &Device,
+        geometry: &PhotonGeometry,
+        rules: Rules,
+    ) -> Result<Self, SetupError> {
+        Self::with_model(device, geometry, &geometry.model(rules)?)
+    }
+
+    /// The same with other optical properties, such as a changed [`PhotonGeometry::model`].
+    pub fn with_model(
+        device: &Device,
+        geometry: &PhotonGeometry,
+        model: &OpticalModel,
+    ) -> Result<Self, SetupError> {
+        let warnings = [geometry.warnings(), model.warnings()].concat();
+        let (geometry, tables) = (geometry.upload(device)?, model.upload(device)?);
+        Ok(Self { sensors: geometry.sensors(), geometry, tables, warnings })
+    }
+
+    /// The device that holds it.
+    pub fn device(&self) -> &Device {
+        self.geometry.device()
+    }
+
+    /// Its geometry.
+    pub fn geometry(&self) -> &DeviceGeometry<R> {
+        &self.geometry
+    }
+
+    /// Its optical tables, for kernels.
+    pub fn tables(&self) -> Tables<'_, R> {
+        self.tables.view()
+    }
+
+    /// Its sensors, in the order of their numbers.
+    pub fn sensors(&self) -> &[Sensor] {
+        &self.sensors
+    }
+
+    /// What was accepted, but a user should know of.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Queues, on a stream of its device, finding where each point is.
+    pub fn enqueue_locate(
+        &self,
+        stream: &Device,
+        points: View<'_, [f64; 3]>,
+        places: ViewMut<'_, Place>,
+    ) -> Result<(), DeviceError> {
+        with_view!(self.geometry, |geometry| {
+            stream
+                .enqueue(&Locate { geometry, points, places, precision: PhantomData }, points.len())
+        })
+    }
+
+    /// Queues, on a stream of its device, moving each photon until it ends or pauses.
+    pub fn enqueue_transport(
+        &self,
+        stream: &Device,
+        photons: ViewMut<'_, StoredPhoton<R>>,
+        settings: &TransportSettings,
+        records: Records<'_>,
+    ) -> Result<(), DeviceError> {
+        let max_interactions = settings.max_interactions;
+        with_view!(self.geometry, |geometry| {
+            stream
+                .enqueue(&Admit { geometry, photons, records, max_interactions }, photons.len())?
+        });
+        let mut taken = stream.zeroed(1)?;
+        let job = Job {
+            stream,
+            tables: self.tables(),
+            settings: *settings,
+            photons,
+            records,
+            taken: taken.view_mut(),
+        };
+        let is_common = !self.tables.has_rare() && settings.weighting.is_plain();
+        match self.geometry.world().and_then(DeviceWorld::common_view).filter(|_| is_common) {
+            Some(geometry) => job.enqueue::<_, false>(geometry),
+            None => with_view!(self.geometry, |geometry| job.enqueue::<_, true>(geometry)),
+        }
+    }
+}
+
+impl PhotonGeometry {
+    /// Its optical properties, as `rules` read them.
+    pub fn model(&self, rules: Rules) -> Result<OpticalModel, SetupError> {
+        let model = match self {
+            Self::World(world) => OpticalModel::from_world(world, rules),
+        };
+        model.map_err(|cause| SetupError::Model { geometry: self.name().into(), cause })
+    }
+}
+
+/// All that a transport kernel takes but the geometry.
+struct Job<'a, R: Real> {
+    stream: &'a Device,
+    tables: Tables<'a, R>,
+    settings: TransportSettings,
+    photons: ViewMut<'a, StoredPhoton<R>>,
+    records: Records<'a>,
+    taken: ViewMut<'a, u32>,
+}
+
+impl<'a, R: Real> Job<'a, R> {
+    fn enqueue<G: Navigable<R>, const RARE: bool>(self, geometry: G) -> Result<(), DeviceError>
+    where
+        Transport<'a, R, G, RARE>: Launch,
+    {
+        let Self { stream, tables, settings, photons, records, taken } = self;
+        let count = if stream.is_gpu() {
+            photons.len().min(GPU_THREADS).next_multiple_of(LANES)
+        } else {
+            photons.len()
+        };
+        stream.enqueue(&Transport { geometry, tables, settings, photons, records, taken }, count)
+    }
+}

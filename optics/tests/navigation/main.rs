@@ -1,0 +1,7 @@
+//! Photons in trees of volumes.
+
+mod faces;
+mod leaks;
+mod rays;
+mod support;
+mod transport;

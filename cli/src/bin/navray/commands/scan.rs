@@ -1,69 +1,26 @@
 //! `navray scan`: surveys a geometry with straight rays.
 
-use std::path::PathBuf;
+mod material;
+mod rays;
 
-use clap::{Args, Subcommand};
-use navray::core::Real;
-use navray::navigation::actor::Recording;
-use navray::navigation::files::Content;
-use navray::navigation::{MaterialEffects, Propagator, Settings, Tracks};
-use navray::validation::report::{MaterialSurvey, Page};
+use clap::Subcommand;
 
-use crate::detector::DetectorArgument;
+use self::material::run as material;
+use self::rays::run as rays;
 use crate::options::{Common, in_precision};
-use crate::report::ReportArgument;
 use crate::summary::Summary;
-use crate::tracks::{self, TrackArguments};
 
 #[derive(Subcommand)]
 pub enum Scan {
     /// Add up the radiation and interaction lengths along each ray
-    Material(MaterialArguments),
-}
-
-#[derive(Args)]
-pub struct MaterialArguments {
-    #[command(flatten)]
-    detector: DetectorArgument,
-    /// Write track_id,eta,phi,sX0,tX0,sL0,tL0: the path in material (s) and its plain thickness (t)
-    #[arg(long, value_name = "FILE", required_unless_present = "report")]
-    out: Option<PathBuf>,
-    /// Also write each piece of material that a ray crosses
-    #[arg(long, value_name = "FILE")]
-    material_steps: Option<PathBuf>,
-    #[command(flatten)]
-    report: ReportArgument,
-    #[command(flatten)]
-    tracks: TrackArguments,
+    Material(Box<material::Arguments>),
+    /// List the volumes of a GDML file or a mesh scene along each ray
+    Rays(rays::Arguments),
 }
 
 pub fn run(scan: &Scan, common: &Common) -> anyhow::Result<Summary> {
     match scan {
         Scan::Material(arguments) => in_precision!(common, material(arguments, common)),
+        Scan::Rays(arguments) => in_precision!(common, rays(arguments, common)),
     }
-}
-
-fn material<R: Real>(arguments: &MaterialArguments, common: &Common) -> anyhow::Result<Summary> {
-    let mut settings = Settings::default();
-    (settings.material, settings.recording) = (MaterialEffects::Off, Recording::Nothing);
-    (settings.material_totals, settings.material_steps) =
-        (true, arguments.material_steps.is_some());
-    (settings.path_limit, settings.seed) = (f64::INFINITY, common.seed);
-    let source = arguments.tracks.open(&settings)?;
-    let (report, detector) = (arguments.report.create()?, arguments.detector.open()?);
-    let propagator = Propagator::<R>::new(&common.open_device()?, &detector, settings)?;
-    let files = [
-        ("out", Content::MaterialScan, arguments.out.as_deref()),
-        ("material_steps", Content::MaterialSteps, arguments.material_steps.as_deref()),
-    ];
-    report.check_apart_from(files.map(|(.., path)| path))?;
-    let (mut survey, surveyed) = (MaterialSurvey::default(), report.is_wanted());
-    let prepare = |tracks: &mut Tracks<R>| tracks.covariances.clear();
-    let observe = |tracks: &Tracks<R>, results: &_| {
-        if surveyed {
-            survey.add(&tracks.starts, results);
-        }
-    };
-    let summary = tracks::stream(&propagator, source, prepare, observe, false, &files, common)?;
-    report.finish(summary, || Page::material_scan(&detector, &survey))
 }

@@ -10,7 +10,7 @@ use navray_solids::tree::{DeviceWorld, PackError};
 use navray_solids::{World, gdml};
 
 use crate::rays::{RayEnd, ScanRays};
-use crate::{OpticksPhoton, Rules, Segment};
+use crate::{OpticksPhoton, Rules, Segment, builtin};
 
 /// A geometry on the host.
 #[derive(Clone, Debug)]
@@ -30,6 +30,16 @@ impl PhotonGeometry {
     /// Reads a GDML file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
         gdml::read(path.as_ref()).map(Self::World)
+    }
+
+    /// Reads a file, or makes the [built-in detector](crate::builtin) of this name if there is none.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        match path.as_ref() {
+            name if name == Path::new(builtin::TANK) && !name.is_file() => {
+                Ok(builtin::tank().into())
+            }
+            path => Self::read(path),
+        }
     }
 
     /// What messages call it.

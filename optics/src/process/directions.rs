@@ -16,7 +16,7 @@ pub(super) fn across<R: Real>(axis: Vector3<R>, turns: R) -> Vector3<R> {
 
 /// The sine of the angle from 0 to π that has this cosine.
 #[inline(always)]
-pub(super) fn sine_of<R: Real>(cos: R) -> R {
+pub(crate) fn sine_of<R: Real>(cos: R) -> R {
     (-cos).mul_add(cos, R::ONE).moderate_sqrt()
 }
 

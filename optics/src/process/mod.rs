@@ -25,6 +25,7 @@ mod wave;
 mod weighting;
 
 pub use actor::OpticalProcesses;
+pub(crate) use directions::sine_of;
 pub use directions::{isotropic, lambertian};
 pub use facet::{facet_of_polish, facet_of_sigma_alpha};
 pub use film::{Shares, metal_shares, thin_film_shares};

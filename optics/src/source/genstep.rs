@@ -91,7 +91,7 @@ impl ScintillationLight {
     }
 }
 
-/// A test source. [`TorchShape`] says which fields each shape reads.
+/// A test source. For a rectangle, `zenith` and `azimuth` are the limits of z and x in mm.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Record)]
 pub struct Torch {
@@ -154,6 +154,34 @@ pub enum TorchShape {
     SphereMarsaglia = 6,
     /// Radial rays from a sphere, within limits of the polar cosine and the azimuth.
     Sphere = 7,
+}
+
+impl TorchShape {
+    /// Every shape, with Opticks's name for it.
+    pub const NAMED: [(&str, Self); 7] = [
+        ("disc", Self::Disc),
+        ("line", Self::Line),
+        ("point", Self::Point),
+        ("circle", Self::Circle),
+        ("rectangle", Self::Rectangle),
+        ("sphere_marsaglia", Self::SphereMarsaglia),
+        ("sphere", Self::Sphere),
+    ];
+
+    /// The shape with this number.
+    #[inline(always)]
+    pub fn from_number(number: u32) -> Option<Self> {
+        Some(match number {
+            1 => Self::Disc,
+            2 => Self::Line,
+            3 => Self::Point,
+            4 => Self::Circle,
+            5 => Self::Rectangle,
+            6 => Self::SphereMarsaglia,
+            7 => Self::Sphere,
+            _ => return None,
+        })
+    }
 }
 
 impl Genstep {

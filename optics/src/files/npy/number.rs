@@ -71,6 +71,11 @@ impl Encoding {
         format!("{}{}", self.kind, self.size)
     }
 
+    /// Whether it is that of `T`, byte order aside.
+    pub fn is<T: Number>(self) -> bool {
+        self.size == size_of::<T>() && T::CODE.starts_with(self.kind.to_str())
+    }
+
     /// Puts the bytes of each value in little-endian order.
     pub fn reorder(self, bytes: &mut [u8]) {
         if self.big_endian {

@@ -88,7 +88,7 @@ impl Reader {
     /// If the shape has fewer left.
     pub fn read_into<T: Number>(&mut self, values: &mut [T]) -> Result<(), FileError> {
         assert!(values.len() <= self.len - self.position, "read past the end of an array");
-        if self.encoding.code() == T::CODE {
+        if self.encoding.is::<T>() {
             self.fill(bytemuck::cast_slice_mut(values))?;
             self.position += values.len();
         } else {

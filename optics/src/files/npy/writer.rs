@@ -53,11 +53,6 @@ impl<T: Number> Writer<T> {
 
     /// Completes the file and gives it its name.
     pub fn finish(self) -> Result<(), FileError> {
-        self.into_output()?.finish()
-    }
-
-    /// Completes the contents, so that several files can be named once all are whole.
-    pub fn into_output(self) -> Result<Output, FileError> {
         let Self { mut output, row_shape, length, bytes, .. } = self;
         let row_bytes = (row_shape.iter().product::<usize>() * size_of::<T>()) as u64;
         let rows = match length {
@@ -74,7 +69,7 @@ impl<T: Number> Writer<T> {
             let cause = format!("{bytes} bytes are not {}", shape_text(rows, &row_shape));
             return Err(FileError::new(output.path(), cause));
         }
-        Ok(output)
+        output.finish()
     }
 }
 

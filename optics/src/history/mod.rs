@@ -1,10 +1,15 @@
 //! The flags of a photon in order.
 
+#[cfg(feature = "std")]
+mod counts;
+
 use core::fmt;
 use core::str::FromStr;
 
 use navray_core::Record;
 
+#[cfg(feature = "std")]
+pub use self::counts::{Comparison, HistoryCounts, HistoryGroup};
 use crate::Flag;
 
 /// One row of Opticks's `seq` file: a photon's first 32 flags, then the low four bits of the

@@ -1,0 +1,118 @@
+//! The kernels that copy photons, and turn them into rows for the host.
+
+use navray_core::{DeviceCopy, Kernel, Real, Record, View, ViewMut};
+
+use super::selection::SelectionView;
+use crate::{OpticksPhoton, StoredPhoton};
+
+/// The bits of a stream's item that hold the photon's index in its event. Those above them tell its
+/// copies apart.
+pub(super) const INDEX_BITS: u32 = 40;
+
+/// A photon that was picked as a hit.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, PartialEq, Record)]
+#[non_exhaustive]
+pub struct Hit {
+    /// Its last state, with its sensor and its row in the run.
+    pub photon: OpticksPhoton,
+    /// How many photons of its event came before it.
+    pub index_in_event: u64,
+    /// Its event.
+    pub event: u32,
+    /// How many photons it stands for.
+    pub weight: f32,
+}
+
+/// Fills `copies` with `photons`, over and over. Each round adds `stride` more to
+/// the items of their streams.
+#[repr(C)]
+#[derive(Clone, Copy, DeviceCopy)]
+pub(super) struct Repeat<'a, R: Real> {
+    pub photons: View<'a, StoredPhoton<R>>,
+    pub stride: u64,
+    pub copies: ViewMut<'a, StoredPhoton<R>>,
+}
+
+impl<R: Real> Kernel for Repeat<'_, R> {
+    #[inline(always)]
+    fn run(&self, slot: u32) {
+        let len = self.photons.len();
+        let mut photon = self.photons.at(slot % len);
+        photon.item += u64::from(slot / len + 1) * self.stride;
+        self.copies.set(slot, photon);
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, DeviceCopy)]
+pub(super) struct Gather<'a, R: Real> {
+    pub photons: View<'a, StoredPhoton<R>>,
+    pub selection: SelectionView<'a>,
+    pub picked: ViewMut<'a, StoredPhoton<R>>,
+}
+
+impl<R: Real> Kernel for Gather<'_, R> {
+    #[inline(always)]
+    fn run(&self, slot: u32) {
+        if let Some(place) = self.selection.place(slot) {
+            self.picked.set(place, self.photons.at(slot));
+        }
+    }
+}
+
+/// Writes the hits that there is room for.
+#[repr(C)]
+#[derive(Clone, Copy, DeviceCopy)]
+pub(super) struct GatherHits<'a, R: Real> {
+    pub photons: View<'a, StoredPhoton<R>>,
+    pub selection: SelectionView<'a>,
+    pub first_row: u64,
+    pub hits: ViewMut<'a, Hit>,
+}
+
+impl<R: Real> Kernel for GatherHits<'_, R> {
+    #[inline(always)]
+    fn run(&self, slot: u32) {
+        if let Some(place) = self.selection.place(slot).filter(|&place| place < self.hits.len()) {
+            let stored = self.photons.at(slot);
+            let hit = Hit {
+                photon: OpticksPhoton::new(&stored.restore(0), self.first_row + u64::from(slot)),
+                index_in_event: stored.item & ((1 << INDEX_BITS) - 1),
+                event: stored.event,
+                weight: stored.weight,
+            };
+            self.hits.set(place, hit);
+        }
+    }
+}
+
+/// Either output may be empty.
+#[repr(C)]
+#[derive(Clone, Copy, DeviceCopy)]
+pub(super) struct Export<'a, R: Real> {
+    pub photons: View<'a, StoredPhoton<R>>,
+    pub first_row: u64,
+    pub rows: ViewMut<'a, OpticksPhoton>,
+    pub weights: ViewMut<'a, f32>,
+}
+
+impl<R: Real> Kernel for Export<'_, R> {
+    #[inline(always)]
+    fn run(&self, slot: u32) {
+        let photon = self.photons.at(slot).restore(0);
+        if !self.rows.is_empty() {
+            self.rows.set(slot, OpticksPhoton::new(&photon, self.first_row + u64::from(slot)));
+        }
+        if !self.weights.is_empty() {
+            self.weights.set(slot, photon.weight);
+        }
+    }
+}
+
+navray_device::kernels! {
+    repeat<R> = Repeat<'_, R>;
+    gather<R> = Gather<'_, R>;
+    gather_hits<R> = GatherHits<'_, R>;
+    export<R> = Export<'_, R>;
+}

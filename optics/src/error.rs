@@ -1,0 +1,25 @@
+//! What can stop a run of photons.
+
+use navray_core::files::FileError;
+use navray_device::DeviceError;
+
+/// A run that could not be made. A bad photon or genstep is no error: it gets a status.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum PhotonError {
+    #[error("there are {events} event numbers for {rows} {what}; give one for each")]
+    EventCount { events: u64, rows: u64, what: &'static str },
+    #[error("genstep {genstep} has a lower event number than the one before it")]
+    EventOrder { genstep: u32 },
+    #[error("give each source its event numbers before chaining them")]
+    ChainedEvents,
+    #[error("{copies} copies would share random numbers; these photons allow {most}")]
+    Copies { copies: u32, most: u64 },
+    #[error("there is no photon {row}: the rows of the source are {rows:?}")]
+    NoSuchPhoton { row: u64, rows: std::ops::Range<u64> },
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Device(#[from] DeviceError),
+}

@@ -1,0 +1,79 @@
+//! Opticks's JSON description of a torch.
+
+use std::path::Path;
+
+use navray_core::files::FileError;
+use serde::Deserialize;
+
+use crate::source::{Genstep, Torch, TorchShape};
+
+/// Its `event` object sizes Opticks's own buffers, and is not read.
+#[derive(Deserialize)]
+struct Document {
+    torch: Fields,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Fields {
+    gentype: Option<String>,
+    #[serde(default)]
+    trackid: u32,
+    #[serde(default)]
+    matline: u32,
+    numphoton: u32,
+    #[serde(default)]
+    pos: [f32; 3],
+    #[serde(default)]
+    time: f32,
+    mom: Option<[f32; 3]>,
+    weight: Option<f32>,
+    pol: Option<[f32; 3]>,
+    wavelength: f32,
+    zenith: Option<[f32; 2]>,
+    azimuth: Option<[f32; 2]>,
+    #[serde(default)]
+    radius: f32,
+    #[serde(default)]
+    distance: f32,
+    #[serde(default)]
+    mode: u32,
+    #[serde(rename = "type")]
+    shape: String,
+}
+
+/// Reads a torch. `type`, `numphoton` and `wavelength` must be given; other fields default to zero,
+/// or to those of [`Torch::new`].
+pub fn read_torch(path: &Path) -> Result<Genstep, FileError> {
+    let Document { torch: fields } = super::read_json(path)?;
+    let fault = |field, cause: String| FileError::at(path, format_args!("torch.{field}"), cause);
+    if let Some(found) = fields.gentype.filter(|found| found != "TORCH") {
+        return Err(fault("gentype", format!("found `{found}`; expected TORCH")));
+    }
+    let named = TorchShape::NAMED.into_iter().find(|(name, _)| *name == fields.shape);
+    let (_, shape) = named.ok_or_else(|| {
+        let names = TorchShape::NAMED.map(|(name, _)| name).join(", ");
+        fault("type", format!("found `{}`; expected one of {names}", fields.shape))
+    })?;
+    if !(fields.wavelength > 0.0) {
+        return Err(fault("wavelength", format!("must be positive, but is {}", fields.wavelength)));
+    }
+    let is_aimed = matches!(shape, TorchShape::Disc | TorchShape::Line | TorchShape::Point);
+    if is_aimed && fields.mom == Some([0.0; 3]) {
+        return Err(fault("mom", "must not be zero".into()));
+    }
+    let plain = Torch::new(shape, fields.radius, fields.wavelength);
+    let torch = Torch {
+        direction: fields.mom.unwrap_or(plain.direction),
+        weight: fields.weight.unwrap_or(plain.weight),
+        polarisation: fields.pol.unwrap_or(plain.polarisation),
+        zenith: fields.zenith.unwrap_or(plain.zenith),
+        azimuth: fields.azimuth.unwrap_or(plain.azimuth),
+        distance: fields.distance,
+        mode: fields.mode,
+        ..plain
+    };
+    let mut genstep = Genstep::torch(fields.numphoton, fields.pos, fields.time, torch);
+    (genstep.track, genstep.material_line) = (fields.trackid, fields.matline);
+    Ok(genstep)
+}

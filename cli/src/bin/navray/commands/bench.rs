@@ -1,5 +1,6 @@
 //! `navray bench`: runs the standard workloads and prints each rate with its checksum.
 
+mod photons;
 mod splines;
 mod tracks;
 
@@ -7,6 +8,7 @@ use clap::{Args, Subcommand};
 use navray::device::Device;
 use navray_benches::BenchResult;
 
+use self::photons::measure_photons;
 use self::tracks::measure_tracks;
 use crate::options::{Common, in_precision};
 use crate::summary::Summary;
@@ -22,19 +24,28 @@ pub struct Arguments {
 enum Suite {
     /// Muons through detectors in 2 T, with and without covariance and material
     Tracks(tracks::Arguments),
+    /// Optical photons through GDML detectors and mesh scenes
+    Photons(photons::Arguments),
     /// Steps of a fit: the likelihood, batches of 64 and the gradient
     Splines(splines::Arguments),
 }
 
 impl Suite {
     fn all() -> Vec<Self> {
-        vec![Self::Tracks(Default::default()), Self::Splines(Default::default())]
+        vec![
+            Self::Tracks(Default::default()),
+            Self::Photons(Default::default()),
+            Self::Splines(Default::default()),
+        ]
     }
 
     fn run(&self, device: &Device, common: &Common) -> anyhow::Result<Vec<BenchResult>> {
         match self {
             Self::Tracks(arguments) => {
                 in_precision!(common, measure_tracks(arguments, device, common))
+            }
+            Self::Photons(arguments) => {
+                in_precision!(common, measure_photons(arguments, device, common))
             }
             Self::Splines(arguments) => splines::run(arguments, device, common),
         }

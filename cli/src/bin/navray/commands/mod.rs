@@ -5,6 +5,7 @@ mod convert;
 mod draw;
 mod info;
 mod likelihood;
+mod photons;
 mod prepare;
 mod propagate;
 mod reweight;
@@ -20,6 +21,8 @@ use crate::summary::Summary;
 pub enum Command {
     /// Move tracks through a detector and write their hits
     Propagate(Box<propagate::Arguments>),
+    /// Move optical photons through a detector and write their hits
+    Photons(Box<photons::Arguments>),
     /// Survey a geometry with straight rays
     #[command(subcommand)]
     Scan(Box<scan::Scan>),
@@ -46,6 +49,7 @@ impl Command {
     pub fn run(self, common: &Common) -> anyhow::Result<Summary> {
         match self {
             Self::Propagate(arguments) => propagate::run(&arguments, common),
+            Self::Photons(arguments) => photons::run(&arguments, common),
             Self::Scan(scan) => scan::run(&scan, common),
             Self::Validate(check) => validate::run(&check, common),
             Self::Draw(arguments) => draw::run(&arguments, common),

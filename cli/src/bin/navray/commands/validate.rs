@@ -3,6 +3,7 @@
 mod geometry;
 mod material;
 mod navigation;
+mod photons;
 mod replay;
 mod setup;
 
@@ -21,6 +22,8 @@ pub enum Check {
     Material(material::Arguments),
     /// Show one track's steps beside the crossings of the exact track
     Replay(replay::Arguments),
+    /// Compare the histories of two runs of photons by chi-squared
+    Photons(photons::Arguments),
 }
 
 pub fn run(check: &Check, common: &Common) -> anyhow::Result<Summary> {
@@ -29,5 +32,6 @@ pub fn run(check: &Check, common: &Common) -> anyhow::Result<Summary> {
         Check::Navigation(arguments) => navigation::run(arguments, common),
         Check::Material(arguments) => material::run(arguments, common),
         Check::Replay(arguments) => replay::run(arguments, common),
+        Check::Photons(arguments) => photons::run(arguments),
     }
 }

@@ -38,7 +38,7 @@ pub fn run<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<Su
     let count = reader.rows_of_shape(&[4, 4])?;
     let columns = ["photon", "segment", "volume", "distance_mm", "nx", "ny", "nz"];
     let mut table = TableWriter::create(&arguments.out, columns)?;
-    let (device, on_host) = (common.open_device()?, PhotonGeometry::read(&arguments.geometry)?);
+    let (device, on_host) = (common.open_device()?, PhotonGeometry::open(&arguments.geometry)?);
     let geometry = on_host.upload::<R>(&device)?;
 
     let (start, progress) = (Instant::now(), Progress::new("rays", Some(count as u64)));

@@ -1,0 +1,79 @@
+//! Input that is unusual or wrong.
+
+use serde_json::json;
+
+use super::*;
+
+#[test]
+fn bad_photons_keep_their_rows_and_no_photons_are_no_error() {
+    let scratch = Scratch::with_block();
+    let bad = OpticksPhoton { wavelength: f32::NAN, ..along_z() };
+    scratch.write_photons("in.npy", &[along_z(), bad, along_z()]);
+    let summary = scratch.run("photons block.gdml --photons in.npy --out out.npy");
+    assert_eq!(summary["statuses"], json!({"stopped": 2, "bad_start": 1}));
+    assert_eq!(summary["first_fault"], json!({"photon": 1, "status": "bad_start"}));
+    assert_eq!(scratch.photons("out.npy")[1].latest(), Some(Flag::Aborted));
+
+    scratch.write_photons("none.npy", &[]);
+    scratch.run("photons block.gdml --photons none.npy --out out.npy --hits hits.npy");
+    assert_eq!(
+        ["out.npy", "hits.npy"].map(|name| scratch.array::<f32>(name).shape),
+        [[0, 4, 4]; 2]
+    );
+}
+
+#[test]
+fn photons_in_double_precision_and_gzip_give_the_same_file() {
+    let scratch = Scratch::with_block();
+    scratch.run("photons block.gdml --torch torch.json --max-steps 0 --out in.npy");
+    let npy::Array { shape, values } = scratch.array::<f64>("in.npy");
+    npy::write(&scratch.path("wide.npy.gz"), &shape, &values).unwrap();
+    scratch.run("photons block.gdml --photons in.npy --out a.npy");
+    scratch.run("photons block.gdml --photons wide.npy.gz --out b.npy");
+    assert!(scratch.bytes("a.npy") == scratch.bytes("b.npy"));
+}
+
+#[test]
+fn a_refusal_names_its_cause_and_leaves_no_file() {
+    let scratch = Scratch::with_block();
+    scratch.write_photons("in.npy", &[along_z(); 10]);
+    let whole = scratch.bytes("in.npy");
+    std::fs::write(scratch.path("cut.npy"), &whole[..whole.len() - 1]).unwrap();
+    npy::write::<f32>(&scratch.path("floats.npy"), &[1, 6, 4], &[6.0; 24]).unwrap();
+    npy::write::<i32>(&scratch.path("events.npy"), &[10], &[-1; 10]).unwrap();
+    scratch.write("cube.json", &TORCH.replace("disc", "cube"));
+    scratch.write("typo.json", &TORCH.replace("radius", "raduis"));
+    scratch.write("minus.json", &TORCH.replace("2000", "-5"));
+    let count_files = || std::fs::read_dir(scratch.path(".")).unwrap().count();
+    let before = count_files();
+    for (options, cause) in [
+        ("", "name a source"),
+        ("--photons cut.npy --batch-size 3", "cut.npy: it holds fewer values than the 160"),
+        ("--photons torch.json", "torch.json: not an npy array"),
+        ("--gensteps in.npy", "in.npy: shape: found (10, 4, 4); expected (N, 6, 4)"),
+        ("--gensteps floats.npy", "floats.npy: genstep 0: the type is the float 6"),
+        ("--torch cube.json", "cube.json: torch.type: found `cube`; expected one of disc,"),
+        ("--torch typo.json", "unknown field `raduis`"),
+        ("--torch minus.json", "minus.json: torch.numphoton: invalid value"),
+        ("--torch torch.json --events events.npy", "10 event numbers for 1 gensteps"),
+        ("--photons in.npy --events events.npy", "events.npy: value 0: -1 is not a u32"),
+        ("--photons in.npy --photons in.npy --first-event 4294967295", "event numbers end at"),
+        ("--photons in.npy --torch torch.json", "cannot be used with"),
+        ("--photons in.npy --wavelength 400", "cannot be used with"),
+        ("--photons in.npy --replay 1", "cannot be used with"),
+        ("--photons in.npy --seq ./out.npy", "two outputs have this name"),
+        ("--photons in.npy --seq seq.csv", "only hits can be CSV"),
+        ("--photons in.npy --seq missing/seq.npy", "missing/seq.npy"),
+        ("--photons in.npy --hit-mask SD,XY", "the flags are CK, SI"),
+        ("--photons in.npy --weight-threshold 0.1", "--weighted"),
+        ("--photons in.npy --multifilm anode=in.npy", "the geometry has no surface \"anode\""),
+        ("--photons in.npy --multifilm cathode=in.npy", "in.npy: shape: found [10, 4, 4]"),
+        ("--generate 5 --direction 0,0,0", "--direction must not be zero"),
+    ] {
+        let line =
+            format!("photons block.gdml --out out.npy --hits hits.npy --sensors s.csv {options}");
+        let message = scratch.refusal(&line);
+        assert!(message.contains(cause), "{options}: {message}");
+        assert_eq!(count_files(), before, "{options}");
+    }
+}

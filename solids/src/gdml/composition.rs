@@ -42,7 +42,7 @@ impl Atom {
 }
 
 /// The amounts in one gram, which all add when materials are mixed.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Composition {
     atoms: f64,
     electrons: f64,

@@ -11,7 +11,7 @@ use super::Result;
 use super::names::shortened;
 
 /// Attributes that change nothing where they are not read.
-const HARMLESS: [&str; 4] = ["name", "lunit", "aunit", "xmlns"];
+const HARMLESS: [&str; 2] = ["name", "xmlns"];
 
 /// A place in a file.
 #[derive(Clone)]

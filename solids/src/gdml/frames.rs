@@ -45,6 +45,13 @@ pub fn frame(origin: Vector3<f64>, angles: Vector3<f64>) -> Transform {
     }
 }
 
+/// The frame of a part of a solid. Unlike a volume's, its angles turn the body itself.
+pub fn of_part(Transform { origin, x_axis, y_axis, z_axis }: Transform) -> Transform {
+    let [x_axis, y_axis, z_axis] =
+        [0, 1, 2].map(|row| Vector3::new(x_axis[row], y_axis[row], z_axis[row]));
+    Transform { origin, x_axis, y_axis, z_axis }
+}
+
 /// Exact at right angles, so that faces which are meant to touch do.
 fn sin_cos(angle: f64) -> (f64, f64) {
     let snapped = |value: f64| if value.abs() < 1e-15 { 0.0 } else { value };

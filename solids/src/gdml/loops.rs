@@ -32,6 +32,10 @@ impl Reader {
             let cause = format!("steps of {step} never lead from {from} to {to}");
             return Err(element.fault(cause));
         }
+        if to < from {
+            self.warnings.add(element.fault("it counts down, so it has no turns, as in Geant4"));
+            return element.skip();
+        }
         let turns = (to.abs_diff(from) / step.unsigned_abs()).saturating_add(1) as usize;
         let [elements, bytes] = element.size();
         let all_turns = (LOOP_TURNS.check(turns.saturating_mul(self.defines.turns.unwrap_or(1))))

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use navray_geometry::material::State;
+use navray_geometry::material::{Material, State};
 
 use super::composition::{Atom, Composition, Recipe};
 use super::element::Element;
@@ -25,10 +25,17 @@ pub struct Materials {
 }
 
 impl Materials {
-    fn add(&mut self, name: &str, recipe: &Recipe, at: &Element) -> Result<usize> {
-        self.substances.push(recipe.substance(stripped(name)).map_err(|cause| at.fault(cause))?);
-        self.compositions.push(recipe.composition);
-        Ok(self.substances.len() - 1)
+    fn reserve(&mut self) -> usize {
+        self.substances.push(Substance::new("", Material::VACUUM));
+        self.compositions.push(Composition::default());
+        self.substances.len() - 1
+    }
+
+    fn fill(&mut self, index: usize, name: &str, recipe: &Recipe, at: &Element) -> Result<()> {
+        self.substances[index] =
+            recipe.substance(stripped(name)).map_err(|cause| at.fault(cause))?;
+        self.compositions[index] = recipe.composition;
+        Ok(())
     }
 
     /// The file's material of this name, or else NIST's.
@@ -37,7 +44,8 @@ impl Materials {
             return Ok(index);
         }
         let recipe = nist::material(name).ok_or_else(|| undefined("material", name, at))?;
-        let index = self.add(name, &recipe, at)?;
+        let index = self.reserve();
+        self.fill(index, name, &recipe, at)?;
         self.nist_indices.insert(name.to_owned(), index);
         Ok(index)
     }
@@ -61,8 +69,10 @@ impl Reader {
                 self.materials.elements.add(name, atom, element, &mut self.warnings);
             }
             "material" => {
+                // Geant4 numbers a mixture before the NIST materials that it is the first to use.
+                let index = self.materials.reserve();
                 let (name, recipe) = (self.defines.name(element)?, self.recipe(element)?);
-                let index = self.materials.add(&name, &recipe, element)?;
+                self.materials.fill(index, &name, &recipe, element)?;
                 self.materials.substances[index].properties = self.properties(element)?;
                 if self.materials.nist_indices.contains_key(&name) {
                     self.warnings.add(element.fault("the name is in use, and still means NIST's"));

@@ -12,7 +12,7 @@ use super::units::Dimension;
 use crate::Solid;
 use crate::solid::{Angles, Radii, Section};
 
-/// What the dimensions in a `<paramvol>` call some attributes: kind, usual name and theirs.
+/// What the dimensions in a `<paramvol>` may call some attributes: kind, usual name and theirs.
 const ALIASES: [[&str; 3]; 15] = [
     ["tube", "rmin", "InR"],
     ["tube", "rmax", "OutR"],
@@ -122,22 +122,26 @@ impl<'a> Sizes<'a> {
             }
             "polycone" => Solid::Polycone { outline: self.planes()?, phi: self.sweep()? },
             "genericPolycone" => Solid::Polycone { outline: self.corners()?, phi: self.sweep()? },
+            "polyhedra" if tag != "polyhedra" => self.polyhedra_by_corners(self.planes()?)?,
             "polyhedra" => Solid::Polyhedra {
                 outline: self.planes()?,
                 sides: self.sides()?,
                 phi: self.sweep()?,
             },
-            "genericPolyhedra" => self.generic_polyhedra()?,
+            "genericPolyhedra" => self.polyhedra_by_corners(self.corners()?)?,
             "xtru" => self.extrusion()?,
             "tessellated" => self.tessellated()?,
             _ => return Ok(None),
         }))
     }
 
-    fn spelling<'b>(self, attribute: &'b str) -> &'b str {
+    fn spelling(self, attribute: &str) -> &str {
         let kind = self.element.tag().strip_suffix("_dimensions");
         let alias = kind.and_then(|kind| ALIASES.iter().find(|row| row[..2] == [kind, attribute]));
-        alias.map_or(attribute, |row| row[2])
+        alias
+            .map(|row| row[2])
+            .filter(|alias| self.element.text_of(alias).is_some())
+            .unwrap_or(attribute)
     }
 
     fn number(self, attribute: &str) -> Result<f64> {
@@ -260,9 +264,9 @@ impl<'a> Sizes<'a> {
         self.children(&["rzpoint"]).map(|corner| corner.point("r", "z")).collect()
     }
 
-    /// Its radii are those of the corners, where a plain polyhedra's are those of the sides.
-    fn generic_polyhedra(self) -> Result<Solid> {
-        let (mut outline, sides, phi) = (self.corners()?, self.sides()?, self.sweep()?);
+    /// Only a plain polyhedra's radii are those of its sides; others give those of the corners.
+    fn polyhedra_by_corners(self, mut outline: Vec<Vector2<f64>>) -> Result<Solid> {
+        let (sides, phi) = (self.sides()?, self.sweep()?);
         let to_side = libm::cos(phi.width / f64::from(sides) / 2.0);
         outline.iter_mut().for_each(|point| point.x *= to_side);
         Ok(Solid::Polyhedra { outline, sides, phi })

@@ -101,7 +101,7 @@ impl Reader {
         Ok(cells)
     }
 
-    fn cell(&self, element: &Element) -> Result<Cell> {
+    fn cell(&mut self, element: &Element) -> Result<Cell> {
         if element.tag() != "parameters" {
             return Err(element.unknown("parameters"));
         }
@@ -116,5 +116,10 @@ impl Reader {
 }
 
 fn dimension(axis: Axis) -> Dimension {
-    if axis == Axis::Phi { Dimension::Angle } else { Dimension::Length }
+    match axis {
+        Axis::Along(_) => Dimension::Length,
+        Axis::Phi => Dimension::Angle,
+        // Geant4 insists on a unit of angle for a division along rho, so files have either kind.
+        Axis::Rho => Dimension::Other,
+    }
 }

@@ -50,10 +50,15 @@ impl Slicing {
             {
                 budget.bytes.spend(size_of_val(&outline[..]))?;
             }
+            let solid = solid.filter(|solid| solid != own);
+            solid
+                .iter()
+                .try_for_each(Solid::check)
+                .map_err(|error| format!("slice {copy}: {error}"))?;
             let last = cells.last().and_then(|cell| cell.solid.clone());
             let shared =
                 |solid| last.filter(|last| **last == solid).unwrap_or_else(|| Arc::new(solid));
-            cells.push(Cell { frame, solid: solid.filter(|solid| solid != own).map(shared) });
+            cells.push(Cell { frame, solid: solid.map(shared) });
         }
         Ok(cells)
     }

@@ -1,12 +1,13 @@
 //! The `<solids>` section, and solids that are made of others.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use navray_core::algebra::Vector3;
 use navray_geometry::Transform;
 
 use super::defines::Triple;
-use super::element::Element;
+use super::element::{Element, Site};
 use super::limits::{SOLID_DEPTH, SOLID_PARTS};
 use super::primitives::Sizes;
 use super::{Reader, Result, frames};
@@ -20,9 +21,11 @@ const KNOWN: &str = "box, tube, cutTube, cone, sphere, orb, ellipsoid, eltube, e
 
 /// A solid, with its size as a tree.
 pub struct Shape {
-    pub solid: Arc<Solid>,
+    solid: Arc<Solid>,
     depth: usize,
     parts: usize,
+    /// Where it is defined, until it has been checked.
+    unchecked: Cell<Option<Site>>,
 }
 
 impl Reader {
@@ -33,19 +36,37 @@ impl Reader {
             _ => {}
         }
         let shape = match self.primitive(element)? {
-            Some(solid) => Shape { solid, depth: 1, parts: 1 },
+            Some(solid) => Shape { solid, depth: 1, parts: 1, unchecked: Cell::new(None) },
             None => self.composite(element)?,
         };
         self.solids.add(self.defines.name(element)?, shape, element, &mut self.warnings);
         Ok(())
     }
 
+    /// A volume's solid. Booleans are checked only here: at each link of a chain, it would take
+    /// quadratic time.
+    pub(super) fn solid_named(&mut self, name: &str, at: &Element) -> Result<Arc<Solid>> {
+        let shape = self.solids.find("solid", name, at)?;
+        if let Some(site) = shape.unchecked.take() {
+            self.budget.elements.spend(shape.parts).map_err(|cause| site.fault(cause))?;
+            shape
+                .solid
+                .check()
+                .map_err(|error| site.fault(format_args!("solid '{name}': {error}")))?;
+        }
+        Ok(shape.solid.clone())
+    }
+
     /// The checked solid, or `None` if the element is no primitive.
-    pub(super) fn primitive(&self, element: &Element) -> Result<Option<Arc<Solid>>> {
+    pub(super) fn primitive(&mut self, element: &Element) -> Result<Option<Arc<Solid>>> {
         let Some(solid) = Sizes::new(&self.defines, element)?.primitive()? else { return Ok(None) };
         // A misspelt attribute is a better message than the bad size that follows from it.
         element.finish()?;
-        //CHECK
+        if element.tag() != "arb8" && is_flattened(&solid) {
+            self.warnings.add(element.fault("it is sheared by a right angle, so it holds nothing"));
+            return Ok(Some(Arc::new(nothing())));
+        }
+        solid.check().map_err(|error| element.fault(error.cause))?;
         Ok(Some(Arc::new(solid)))
     }
 
@@ -58,7 +79,10 @@ impl Reader {
             Ok(shape.solid.clone())
         };
         let mut part = |parent: &Element, tag, frame| -> Result<_> {
-            Ok(Part { solid: operand(parent.required_child(tag)?, "ref")?, frame })
+            Ok(Part {
+                solid: operand(parent.required_child(tag)?, "ref")?,
+                frame: frames::of_part(frame),
+            })
         };
         let mut pair = || -> Result<_> {
             let first = frames::frame(
@@ -82,15 +106,14 @@ impl Reader {
                 scaled(part(element, "solidref", Transform::identity())?.solid, factors, element)?
             }
             "reflectedSolid" => {
+                // Geant4 applies the transform to the points that it tests, so the body gets the inverse.
                 let sizes = Sizes::new(defines, element)?;
                 let [x, y, z] =
                     ["sx", "sy", "sz"].map(|axis| defines.number_or(element, axis, 1.0));
-                let solid = scaled(operand(element, "solid")?, Vector3::new(x?, y?, z?), element)?;
-                let frame = frames::frame(
-                    sizes.lengths(["dx", "dy", "dz"])?,
-                    sizes.angles(["rx", "ry", "rz"])?,
-                );
-                Solid::Union(vec![Part { solid: solid.into(), frame }])
+                let mut frame = frames::frame(Vector3::zeros(), sizes.angles(["rx", "ry", "rz"])?);
+                frame.origin = frame.vector_to_global(-sizes.lengths(["dx", "dy", "dz"])?);
+                let moved = Solid::Union(vec![Part { solid: operand(element, "solid")?, frame }]);
+                scaled(moved.into(), Vector3::new(x?, y?, z?).map(f64::recip), element)?
             }
             _ => return Err(element.unknown(KNOWN)),
         };
@@ -98,13 +121,28 @@ impl Reader {
             solid: solid.into(),
             depth: SOLID_DEPTH.check(depth + 1).map_err(|cause| element.fault(cause))?,
             parts: SOLID_PARTS.check(parts).map_err(|cause| element.fault(cause))?,
+            unchecked: Cell::new(Some(element.site.clone())),
         })
     }
 }
 
 fn scaled(solid: Arc<Solid>, factors: Vector3<f64>, at: &Element) -> Result<Solid> {
-    if factors.iter().any(|&factor| factor == 0.0) {
+    if !factors.iter().all(|factor| factor.is_normal()) {
         return Err(at.fault("no factor of its scale may be 0"));
     }
     Ok(Solid::Scaled { solid, factors })
+}
+
+/// Whether a para or a trap is sheared by a right angle, which leaves an endless sheet.
+fn is_flattened(solid: &Solid) -> bool {
+    let Solid::Hexahedron { low, high, half_length } = solid else { return false };
+    low.iter().chain(high).any(|corner| corner.amax() > 1e13 * half_length.max(1.0))
+}
+
+/// A solid that holds no point.
+fn nothing() -> Solid {
+    let solid = Arc::new(Solid::Box { half: Vector3::repeat(1.0) });
+    Solid::Intersection(
+        [-2.0, 2.0].map(|x| Part { solid: solid.clone(), frame: Transform::at(Vector3::x() * x) }),
+    )
 }

@@ -91,7 +91,7 @@ impl Reader {
         let substance = self.materials.index(&self.defines.reference(material)?, material)?;
         let solid = element.required_child("solidref")?;
         let solid_name = self.defines.reference(solid)?;
-        let solid = self.solids.find("solid", &solid_name, solid)?.solid.clone();
+        let solid = self.solid_named(&solid_name, solid)?;
         let mut volume = LogicalVolume::new(&name, solid, substance);
         volume.solid_name = stripped(&solid_name);
         volume.auxiliary = auxiliary(element);
@@ -151,8 +151,9 @@ impl Reader {
                 return self.imprint([assembly; 2], &frame, 0, contents, element);
             }
         };
+        let mirror = if frames::is_reflected(&frame) { "_refl" } else { "" };
         let name = match element.text_of("name") {
-            None | Some("") => format!("{}_PV", self.structure.drafts[draft].volume.name),
+            None | Some("") => format!("{}{mirror}_PV", self.structure.drafts[draft].volume.name),
             Some(_) => self.defines.name(element)?,
         };
         self.place(name, draft, Layout::Single { copy, frame }, contents, element)

@@ -40,9 +40,11 @@ mod history;
 pub mod model;
 pub mod navigator;
 mod opticks;
+pub mod pdf;
 mod photon;
 pub mod process;
 mod rays;
+pub mod readout;
 mod rules;
 #[cfg(feature = "std")]
 mod setup;
@@ -50,6 +52,7 @@ mod setup;
 mod simulation;
 pub mod source;
 mod stored;
+mod streams;
 mod tables;
 mod transport;
 

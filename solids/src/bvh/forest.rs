@@ -1,9 +1,8 @@
-//! Builds trees from the top down.
+//! Builds trees into one array of nodes.
 
-use std::ops::Range;
-
+use super::binary::{BinaryTree, Fork};
 use super::node::{FIRST_BITS, LEAF, MARGIN, MAX_DEPTH, Node};
-use super::split::{self, Item};
+use super::split::Item;
 use crate::{Bounds, NONE};
 
 /// No tree holds more items.
@@ -34,42 +33,23 @@ impl Forest {
         assert!(items.len() <= MAX_ITEMS, "a tree holds at most {MAX_ITEMS} items");
         let (empty, filled): (Vec<u32>, Vec<u32>) =
             (0..items.len() as u32).partition(|&index| items[index as usize].is_empty());
-        let items = filled.into_iter().map(|index| Item::new(index, items[index as usize]));
-        let mut builder = Builder {
-            nodes: &mut self.nodes,
-            items: items.collect(),
-            max_leaf_items: max_leaf_items.clamp(1, 16) as usize,
-        };
-        let all = builder.group(0..builder.items.len());
-        let root = if all.range.is_empty() { NONE } else { builder.node(all, NONE, MAX_DEPTH) };
-        Tree { root, order: builder.items.iter().map(|item| item.index).chain(empty).collect() }
+        let mut items: Vec<_> =
+            filled.into_iter().map(|index| Item::new(index, items[index as usize])).collect();
+        if items.is_empty() {
+            return Tree { root: NONE, order: empty };
+        }
+        let binary = BinaryTree::new(&mut items, max_leaf_items.clamp(1, 16) as usize);
+        let root = self.add_node(&binary, binary.root(), NONE, MAX_DEPTH);
+        Tree { root, order: items.iter().map(|item| item.index).chain(empty).collect() }
     }
 
     /// The nodes of all trees.
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
     }
-}
 
-struct Group {
-    range: Range<usize>,
-    bounds: Bounds,
-}
-
-struct Builder<'a> {
-    nodes: &'a mut Vec<Node>,
-    items: Vec<Item>,
-    max_leaf_items: usize,
-}
-
-impl Builder<'_> {
-    fn group(&self, range: Range<usize>) -> Group {
-        let boxes = self.items[range.clone()].iter().map(|item| item.bounds);
-        Group { bounds: boxes.fold(Bounds::EMPTY, Bounds::union), range }
-    }
-
-    /// Adds a subtree of at most `levels` levels, for at most 4^`levels` items.
-    fn node(&mut self, all: Group, parent: u32, levels: u32) -> u32 {
+    /// Adds a subtree of at most `levels` levels.
+    fn add_node(&mut self, binary: &BinaryTree, fork: &Fork, parent: u32, levels: u32) -> u32 {
         let index = self.nodes.len();
         self.nodes.push(Node {
             centres: [[0.0; 4]; 3],
@@ -78,16 +58,13 @@ impl Builder<'_> {
             parent,
             padding: [0; 3],
         });
-        let must_balance = all.range.len() > 1 << (2 * (levels - 1));
-        for (slot, group) in self.quarter(all, must_balance).into_iter().enumerate() {
-            let margin = f64::from(MARGIN) * group.bounds.reach() + 1e-30;
-            let bounds = group.bounds.grown(margin);
-            let (first, count) = (group.range.start, group.range.len());
-            let link = if count <= self.max_leaf_items {
-                LEAF | (count as u32 - 1) << FIRST_BITS | first as u32
+        for (slot, child) in binary.children(fork, levels).into_iter().enumerate() {
+            let link = if child.is_leaf {
+                LEAF | (child.items.len() as u32 - 1) << FIRST_BITS | child.items.start
             } else {
-                self.node(group, index as u32, levels - 1)
+                self.add_node(binary, child, index as u32, levels - 1)
             };
+            let bounds = child.bounds.grown(f64::from(MARGIN) * child.bounds.reach() + 1e-30);
             let node = &mut self.nodes[index];
             node.links[slot] = link;
             for axis in 0..3 {
@@ -96,27 +73,5 @@ impl Builder<'_> {
             }
         }
         index as u32
-    }
-
-    /// Divides a group into four, or into single items if it has fewer.
-    fn quarter(&mut self, all: Group, evenly: bool) -> Vec<Group> {
-        let mut groups = vec![all];
-        while groups.len() < 4 {
-            let urgency = |group: &Group| {
-                let count = group.range.len();
-                let size = if evenly { count as f64 } else { split::half_area(group.bounds) };
-                (count > self.max_leaf_items, count > 1, size.to_bits())
-            };
-            let next = (0..groups.len()).max_by_key(|&slot| urgency(&groups[slot])).unwrap_or(0);
-            let Range { start, end } = groups[next].range;
-            if end - start == 1 {
-                break;
-            }
-            let items = &mut self.items[start..end];
-            let middle = start + if evenly { split::in_half(items) } else { split::by_area(items) };
-            groups[next] = self.group(start..middle);
-            groups.insert(next + 1, self.group(middle..end));
-        }
-        groups
     }
 }

@@ -5,6 +5,8 @@
 //! cover all rounding: a walk may list a leaf too many, but never one too few.
 
 #[cfg(feature = "std")]
+mod binary;
+#[cfg(feature = "std")]
 mod forest;
 mod node;
 #[cfg(feature = "std")]

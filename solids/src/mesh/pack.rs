@@ -20,7 +20,7 @@ const SLACK_RATE: f64 = 12.0 * f32::EPSILON as f64;
 /// A placed branch's box is that of its boxes this many levels down, which is tighter than its own.
 const COVER_LEVELS: u32 = 4;
 /// The most branches that are opened.
-const MAX_OPENED: usize = 4096;
+const MAX_OPENED: usize = 1024;
 
 /// An [`Assembly`] on a device.
 pub struct DeviceAssembly {

@@ -10,7 +10,7 @@ use crate::NONE;
 use crate::bvh::{LEAF, Leaf, MAX_DEPTH, Node, Slabs};
 
 /// The most triangles in a leaf.
-pub(super) const LEAF_TRIANGLES: u32 = 3;
+pub(super) const LEAF_TRIANGLES: u32 = 2;
 /// Each level of either tree leaves at most three boxes for later.
 const STACK: usize = 6 * MAX_DEPTH as usize;
 const CANDIDATES: usize = 16;
@@ -52,6 +52,7 @@ impl Workspace {
 }
 
 impl Default for Workspace {
+    #[inline(always)]
     fn default() -> Self {
         Self::new()
     }

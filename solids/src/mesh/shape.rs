@@ -22,7 +22,8 @@ pub struct MeshError {
 }
 
 impl MeshError {
-    pub(super) fn new(place: impl ToString, cause: impl ToString) -> Self {
+    /// A fault at a place.
+    pub fn new(place: impl ToString, cause: impl ToString) -> Self {
         Self { place: place.to_string(), cause: cause.to_string() }
     }
 }

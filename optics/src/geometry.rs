@@ -6,10 +6,12 @@ use navray_core::files::FileError;
 use navray_core::{Jagged, Real};
 use navray_device::{Device, DeviceError};
 use navray_navigation::Status;
+use navray_solids::mesh::DeviceAssembly;
 use navray_solids::tree::{DeviceWorld, PackError};
 use navray_solids::{World, gdml};
 
 use crate::rays::{RayEnd, ScanRays};
+use crate::scene::Scene;
 use crate::{OpticksPhoton, Rules, Segment, builtin};
 
 /// A geometry on the host.
@@ -18,6 +20,8 @@ use crate::{OpticksPhoton, Rules, Segment, builtin};
 pub enum PhotonGeometry {
     /// A tree of volumes, as in GDML.
     World(World),
+    /// Meshes.
+    Scene(Scene),
 }
 
 impl From<World> for PhotonGeometry {
@@ -26,10 +30,21 @@ impl From<World> for PhotonGeometry {
     }
 }
 
+impl From<Scene> for PhotonGeometry {
+    fn from(scene: Scene) -> Self {
+        Self::Scene(scene)
+    }
+}
+
 impl PhotonGeometry {
-    /// Reads a GDML file.
+    /// Reads a mesh scene if the name ends in `.json` or `.json.gz`, and otherwise a GDML file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        gdml::read(path.as_ref()).map(Self::World)
+        let name = path.as_ref().to_string_lossy().to_ascii_lowercase();
+        if name.trim_end_matches(".gz").ends_with(".json") {
+            Scene::read(path).map(Self::Scene)
+        } else {
+            gdml::read(path.as_ref()).map(Self::World)
+        }
     }
 
     /// Reads a file, or makes the [built-in detector](crate::builtin) of this name if there is none.
@@ -46,6 +61,7 @@ impl PhotonGeometry {
     pub fn name(&self) -> &str {
         match self {
             Self::World(world) => &world.name,
+            Self::Scene(scene) => scene.name(),
         }
     }
 
@@ -53,6 +69,7 @@ impl PhotonGeometry {
     pub fn default_rules(&self) -> Rules {
         match self {
             Self::World(_) => Rules::Geant4,
+            Self::Scene(_) => Rules::Chroma,
         }
     }
 
@@ -60,6 +77,7 @@ impl PhotonGeometry {
     pub fn warnings(&self) -> &[String] {
         match self {
             Self::World(world) => &world.warnings,
+            Self::Scene(scene) => scene.warnings(),
         }
     }
 
@@ -70,6 +88,15 @@ impl PhotonGeometry {
                 shapes: Shapes::World(world.upload(device)?),
                 names: world.volumes.iter().map(|volume| volume.name.clone()).collect(),
             }),
+            Self::Scene(scene) => Ok(DeviceGeometry {
+                shapes: Shapes::Scene(scene.assembly().upload(device)?, scene.sensors()),
+                names: scene
+                    .model()
+                    .materials()
+                    .iter()
+                    .map(|material| material.name.clone())
+                    .collect(),
+            }),
         }
     }
 }
@@ -77,12 +104,13 @@ impl PhotonGeometry {
 /// A geometry on a device, without its optical properties.
 pub struct DeviceGeometry<R: Real> {
     pub(crate) shapes: Shapes<R>,
-    /// Of a world's logical volumes.
+    /// Of a world's logical volumes, or of a scene's materials.
     names: Vec<String>,
 }
 
 pub(crate) enum Shapes<R: Real> {
     World(DeviceWorld<R>),
+    Scene(DeviceAssembly, Vec<Sensor>),
 }
 
 /// Evaluates `$body` with `$view` as the [`Navigable`](crate::navigator::Navigable) of either kind.
@@ -91,6 +119,10 @@ macro_rules! with_view {
         match &$geometry.shapes {
             $crate::geometry::Shapes::World(world) => {
                 let $view = world.view();
+                $body
+            }
+            $crate::geometry::Shapes::Scene(meshes, _) => {
+                let $view = meshes.view();
                 $body
             }
         }
@@ -102,7 +134,7 @@ pub(crate) use with_view;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sensor {
-    /// The name of its logical volume.
+    /// The name of its logical volume or its mesh.
     pub name: String,
     /// The origin of its frame, in mm.
     pub position: [f64; 3],
@@ -123,6 +155,7 @@ impl<R: Real> DeviceGeometry<R> {
     pub fn device(&self) -> &Device {
         match &self.shapes {
             Shapes::World(world) => world.device(),
+            Shapes::Scene(meshes, _) => meshes.device(),
         }
     }
 
@@ -130,6 +163,7 @@ impl<R: Real> DeviceGeometry<R> {
     pub fn bytes(&self) -> usize {
         match &self.shapes {
             Shapes::World(world) => world.bytes(),
+            Shapes::Scene(meshes, _) => meshes.bytes(),
         }
     }
 
@@ -137,6 +171,15 @@ impl<R: Real> DeviceGeometry<R> {
     pub fn world(&self) -> Option<&DeviceWorld<R>> {
         match &self.shapes {
             Shapes::World(world) => Some(world),
+            Shapes::Scene(..) => None,
+        }
+    }
+
+    /// Its meshes, if it is a scene, for kernels of your own.
+    pub fn meshes(&self) -> Option<&DeviceAssembly> {
+        match &self.shapes {
+            Shapes::World(_) => None,
+            Shapes::Scene(meshes, _) => Some(meshes),
         }
     }
 
@@ -144,6 +187,7 @@ impl<R: Real> DeviceGeometry<R> {
     pub fn volume_name(&self, volume: u32) -> Option<&str> {
         match &self.shapes {
             Shapes::World(world) => Some(&self.names[world.volume(volume)?.logical]),
+            Shapes::Scene(..) => self.names.get(volume as usize).map(String::as_str),
         }
     }
 
@@ -157,6 +201,7 @@ impl<R: Real> DeviceGeometry<R> {
                     position: volume.frame.origin.into(),
                 })
                 .collect(),
+            Shapes::Scene(_, sensors) => sensors.clone(),
         }
     }
 

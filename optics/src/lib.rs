@@ -47,6 +47,8 @@ mod rays;
 pub mod readout;
 mod rules;
 #[cfg(feature = "std")]
+pub mod scene;
+#[cfg(feature = "std")]
 mod setup;
 #[cfg(feature = "std")]
 mod simulation;

@@ -3,6 +3,7 @@
 use navray_core::algebra::{Vector3, cast, norm, unit};
 use navray_core::{DeviceCopy, Kernel, Random, Real, Record, View, ViewMut};
 use navray_navigation::{Actor, Status, propagate};
+use navray_solids::mesh::AssemblyView;
 use navray_solids::tree::WorldView;
 
 use crate::navigator::Navigable;
@@ -10,6 +11,7 @@ use crate::{Boundary, Flag, OpticksPhoton, Photon, Straight};
 
 navray_device::kernels! {
     rays_in_world<R> = ScanRays<'_, R, WorldView<'_, R>>;
+    rays_in_scene<R> = ScanRays<'_, R, AssemblyView<'_>>;
 }
 
 /// Shorter pieces of a ray, in mm, are rounding in the geometry's file, and join the next piece.
@@ -63,7 +65,8 @@ impl<R: Real, G: Navigable<R>> Kernel for ScanRays<'_, R, G> {
         let first = index * self.segments_per_ray;
         let room = self.segments.slice(first..first + self.segments_per_ray);
         let mut recorder = SegmentRecorder { room, start, count: 0, reached: 0.0 };
-        propagate(&mut photon, &Straight, &mut self.geometry.navigator(), &mut recorder);
+        let mut arrays = G::Room::default();
+        propagate(&mut photon, &Straight, &mut self.geometry.navigator(&mut arrays), &mut recorder);
         if photon.status == Status::LeftWorld {
             recorder.note(&photon, Vector3::zeros());
         }

@@ -101,8 +101,10 @@ impl<R: Real> Setup<R> {
         places: ViewMut<'_, Place>,
     ) -> Result<(), DeviceError> {
         with_view!(self.geometry, |geometry| {
-            stream
-                .enqueue(&Locate { geometry, points, places, precision: PhantomData }, points.len())
+            stream.enqueue(
+                &Locate { geometry, points, places, precision: PhantomData::<R> },
+                points.len(),
+            )
         })
     }
 
@@ -129,6 +131,9 @@ impl<R: Real> Setup<R> {
             taken: taken.view_mut(),
         };
         let is_common = !self.tables.has_rare() && settings.weighting.is_plain();
+        if let Some(meshes) = self.geometry.meshes().filter(|_| is_common) {
+            return job.enqueue::<_, false>(meshes.view());
+        }
         match self.geometry.world().and_then(DeviceWorld::common_view).filter(|_| is_common) {
             Some(geometry) => job.enqueue::<_, false>(geometry),
             None => with_view!(self.geometry, |geometry| job.enqueue::<_, true>(geometry)),
@@ -141,6 +146,10 @@ impl PhotonGeometry {
     pub fn model(&self, rules: Rules) -> Result<OpticalModel, SetupError> {
         let model = match self {
             Self::World(world) => OpticalModel::from_world(world, rules),
+            Self::Scene(scene) => {
+                let model = scene.model();
+                OpticalModel::new(rules, model.materials().to_vec(), model.surfaces().to_vec())
+            }
         };
         model.map_err(|cause| SetupError::Model { geometry: self.name().into(), cause })
     }

@@ -1,7 +1,9 @@
 //! Navigators of photons.
 
+mod mesh;
 mod tree;
 
+pub use mesh::MeshNavigator;
 use navray_core::algebra::Vector3;
 use navray_core::{DeviceCopy, Real, Record};
 use navray_navigation::Navigator;
@@ -11,11 +13,12 @@ use crate::{NONE, Photon};
 
 /// A view of a geometry that photons can go through.
 pub trait Navigable<R: Real>: DeviceCopy {
-    /// What takes them through it.
-    type Navigator: Navigator<R, Photon<R>>;
+    /// The arrays that its navigator needs. They are apart from it because a GPU holds in memory
+    /// whatever contains an array.
+    type Room: Default;
 
     /// A navigator for one photon after another.
-    fn navigator(self) -> Self::Navigator;
+    fn navigator(self, room: &mut Self::Room) -> impl Navigator<R, Photon<R>>;
 
     /// Where a point is.
     fn place(self, point: Vector3<f64>) -> Place;

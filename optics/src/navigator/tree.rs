@@ -23,11 +23,11 @@ pub struct TreeNavigator<'a, R: Real, const RARE: bool = true> {
 /// A corner takes a few stalls. This many mean a solid that is thinner than its own rounding.
 const MAX_STALLS: u32 = 256;
 
-impl<'a, R: Real, const RARE: bool> Navigable<R> for WorldView<'a, R, RARE> {
-    type Navigator = TreeNavigator<'a, R, RARE>;
+impl<R: Real, const RARE: bool> Navigable<R> for WorldView<'_, R, RARE> {
+    type Room = ();
 
     #[inline(always)]
-    fn navigator(self) -> Self::Navigator {
+    fn navigator(self, _room: &mut ()) -> impl Navigator<R, Photon<R>> {
         TreeNavigator {
             world: self,
             volume: NONE,

@@ -5,6 +5,7 @@ use core::ops::Range;
 
 use navray_core::{DeviceCopy, Kernel, Real, View, ViewMut, Zeroable, warp};
 use navray_navigation::{Navigator, Status, take_step, visit_surface};
+use navray_solids::mesh::AssemblyView;
 use navray_solids::tree::WorldView;
 
 use super::{Records, TransportSettings};
@@ -16,6 +17,10 @@ navray_device::kernels! {
     admit_to_world<R> = Admit<'_, R, WorldView<'_, R>>;
     transport_in_world<R> = Transport<'_, R, WorldView<'_, R, false>, false>;
     transport_in_any_world<R> = Transport<'_, R, WorldView<'_, R>, true>;
+    locate_in_scene<R> = Locate<'_, R, AssemblyView<'_>>;
+    admit_to_scene<R> = Admit<'_, R, AssemblyView<'_>>;
+    transport_in_scene<R> = Transport<'_, R, AssemblyView<'_>, false>;
+    transport_in_any_scene<R> = Transport<'_, R, AssemblyView<'_>, true>;
 }
 
 /// Finds the volume and the material at each point.
@@ -54,7 +59,7 @@ impl<R: Real, G: Navigable<R>> Kernel for Admit<'_, R, G> {
             self.records.begin(index, &photon);
         }
         if photon.is_alive() && photon.volume == NONE {
-            self.geometry.navigator().start(&mut photon, false);
+            self.geometry.navigator(&mut G::Room::default()).start(&mut photon, false);
             if !photon.is_alive() {
                 if photon.interactions > self.max_interactions {
                     // It lies outside the world, but may have no further flag yet.
@@ -108,7 +113,8 @@ impl<R: Real, G: Navigable<R>, const RARE: bool> Transport<'_, R, G, RARE> {
     #[inline(always)]
     fn work(&self, mut next_row: impl FnMut() -> u32) {
         let TransportSettings { seed, max_interactions, weighting } = self.settings;
-        let mut navigator = self.geometry.navigator();
+        let mut room = G::Room::default();
+        let mut navigator = self.geometry.navigator(&mut room);
         let mut photon = StoredPhoton::<R>::zeroed().restore(seed);
         let (mut row, mut is_moving) = (0, false);
         loop {

@@ -1,0 +1,118 @@
+//! The JSON file of a scene.
+
+use std::fmt;
+use std::path::Path;
+
+use navray_core::files::{self, FileError};
+use serde::Deserialize;
+use serde::de::{self, IgnoredAny};
+
+use super::Scene;
+use super::meshes::MeshEntry;
+use super::properties::{Grid, MaterialEntry, SurfaceEntry};
+use crate::files::parse_json;
+
+const VERSION: u32 = 1;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a mesh scene")]
+struct Document {
+    #[serde(rename = "version")]
+    _version: Option<IgnoredAny>,
+    wavelength_start_nm: Option<f64>,
+    wavelength_step_nm: Option<f64>,
+    materials: Vec<MaterialEntry>,
+    #[serde(default)]
+    surfaces: Vec<SurfaceEntry>,
+    meshes: Vec<MeshEntry>,
+}
+
+/// Read first, so that a later format is refused for its version and not for a new key.
+#[derive(Deserialize)]
+#[serde(expecting = "a mesh scene")]
+struct Header {
+    version: Option<u32>,
+}
+
+/// A key of one entry, and what is wrong with it.
+pub(super) struct Fault(pub &'static str, pub String);
+
+impl Scene {
+    /// Reads a scene file, and the arrays and meshes that it names.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        let bytes = files::read(path)?;
+        if let Some(version) =
+            parse_json::<Header>(path, &bytes)?.version.filter(|&found| found != VERSION)
+        {
+            return Err(FileError::at(
+                path,
+                "version",
+                format!("it is {version}, but only {VERSION} can be read"),
+            ));
+        }
+        let document: Document = parse_json(path, &bytes)?;
+        let grid = Grid::new(document.wavelength_start_nm, document.wavelength_step_nm)
+            .map_err(|Fault(key, cause)| FileError::at(path, key, cause))?;
+        if document.meshes.is_empty() {
+            return Err(FileError::at(path, "meshes", "there are none"));
+        }
+
+        let mut scene = Self::builder(path.display().to_string());
+        let at = |list: &'static str, index: usize| {
+            move |Fault(key, cause)| FileError::at(path, format!("{list}[{index}].{key}"), cause)
+        };
+        for (index, entry) in document.materials.into_iter().enumerate() {
+            scene.material(entry.material(index, grid).map_err(at("materials", index))?);
+        }
+        for (index, entry) in document.surfaces.into_iter().enumerate() {
+            scene.surface(entry.surface(index, grid).map_err(at("surfaces", index))?);
+        }
+        let folder = path.parent().unwrap_or(Path::new(""));
+        for (index, entry) in document.meshes.into_iter().enumerate() {
+            scene.add(entry.part(index, folder).map_err(at("meshes", index))?);
+        }
+        scene.build().map_err(|cause| FileError::new(path, cause))
+    }
+}
+
+/// A list, or one string or number in its place. Unlike serde's untagged enums, it keeps the place
+/// and the cause of a fault.
+pub(super) enum ListOr<T, One> {
+    List(Vec<T>),
+    One(One),
+}
+
+impl<'de, T: Deserialize<'de>, One: Deserialize<'de>> Deserialize<'de> for ListOr<T, One> {
+    fn deserialize<D: de::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_any(ListOr::List(Vec::new()))
+    }
+}
+
+impl<'de, T: Deserialize<'de>, One: Deserialize<'de>> de::Visitor<'de> for ListOr<T, One> {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a list, or one value")
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, list: A) -> Result<Self, A::Error> {
+        Vec::deserialize(de::value::SeqAccessDeserializer::new(list)).map(Self::List)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self, E> {
+        One::deserialize(de::value::StrDeserializer::new(text)).map(Self::One)
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<Self, E> {
+        One::deserialize(de::value::F64Deserializer::new(number)).map(Self::One)
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<Self, E> {
+        self.visit_f64(number as f64)
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<Self, E> {
+        self.visit_f64(number as f64)
+    }
+}

@@ -29,7 +29,7 @@ pub struct Face<R: Real> {
     pub normal: Vector3<R>,
     /// How far rounding may move the face along its normal, in mm.
     pub blur: R,
-    /// False if another face is about as near, as at an edge or where parts are flush.
+    /// False if another face is about as near or nearer, as at an edge or where parts are flush.
     pub alone: bool,
 }
 
@@ -47,7 +47,10 @@ impl<R: Real> Face<R> {
     pub(super) fn outer(self, other: Self) -> Self {
         let gap = self.distance - other.distance;
         let (outer, inner) = if gap >= R::ZERO { (self, other) } else { (other, self) };
-        outer.beside(inner, gap)
+        let face = outer.beside(inner, gap);
+        // A long ray can stop beyond an edge by far more than the blur there.
+        let clear = face.blur.mul_add(R::of(CROWD_BLURS), face.distance) < -inner.distance;
+        Face { alone: face.alone & clear, ..face }
     }
 }
 
@@ -119,15 +122,14 @@ impl<R: Real> Search<R> {
 
     #[inline(always)]
     fn miss(&self, face: Face<R>) -> R {
-        (face.distance.abs() - self.target.abs()).abs()
+        (face.distance - self.target).abs()
     }
 
     #[inline(always)]
     fn consider(&mut self, face: Face<R>) {
         let best = self.best;
         let gap = self.miss(face) - self.miss(best);
-        let wins = (gap < R::ZERO) | (face.distance == self.target);
-        let (winner, rival) = if wins { (face, best) } else { (best, face) };
+        let (winner, rival) = if gap < R::ZERO { (face, best) } else { (best, face) };
         // Parts may share a face, which is then no rival to itself.
         let same = (face.distance == best.distance) & (face.normal.x == best.normal.x);
         let same = same & (face.normal.y == best.normal.y) & (face.normal.z == best.normal.z);
@@ -180,7 +182,7 @@ impl<R: Real> Solids<'_, R> {
             let mut search = Search::new(point, target);
             target = -self.run::<RARE>(solid, &mut search).signed;
             if search.best.distance == target || !again {
-                return search.best;
+                return Face { alone: search.best.alone & again, ..search.best };
             }
             again = false;
         }

@@ -1,6 +1,6 @@
 //! The one quadric behind every round solid, so that a GPU's lanes share its code.
 
-use navray_core::algebra::{Vector3, cross, dot, perp_squared};
+use navray_core::algebra::{Vector3, add_scaled, dot, perp_squared};
 use navray_core::{Real, Record};
 
 use super::point::{Face, Point};
@@ -48,18 +48,25 @@ impl<R: Real> Quadric<R> {
         let (scales, direction) = (self.scales, ray.direction);
         let step =
             Vector3::new(scales.x * direction.x, scales.y * direction.y, scales.z * direction.z);
-        let half_rise = R::HALF * self.linear * direction.z;
-        let a = self.product(step, step, R::ZERO);
-        let (b, c) = (self.product(start, step, half_rise), self.product(start, start, right));
 
-        // b² − a c cancels for a ray from afar or near an apex. Lagrange's identity gives it from
-        // the ray's moment instead, and whichever form has the smaller terms is taken.
-        let moment = cross(start, step);
-        let rest = a.mul_add(right, -half_rise * R::TWO.mul_add(b, half_rise));
-        let by_moment = rest - self.sign.mul_add(perp_squared(moment), moment.z * moment.z);
-        let plain = b * b <= dot(moment, moment) + rest.abs();
-        let discriminant = if plain { b.mul_add(b, -a * c) } else { by_moment };
-        ray.under_parabola([a, b, c], discriminant, ray.slab(2, self.low_z, self.high_z))
+        // The discriminant cancels for a ray from afar or towards an apex, unless it is measured
+        // from where the ray comes closest. From the surface itself, the near root's sign matters more.
+        let size = dot(start, start) + right.abs();
+        let is_clear = self.product(start, start, right).abs() > R::of(64.0) * R::EPSILON * size;
+        // A paraboloid alone has no Z to measure the way along its axis.
+        let climb = if self.linear == R::ZERO { R::ZERO } else { direction.z };
+        let closest = -climb.mul_add(ray.origin.z - self.centre.z, dot(start, step))
+            * climb.mul_add(climb, dot(step, step)).moderate_recip();
+        let shift = if is_clear { closest } else { R::ZERO };
+        let rise = self.linear * direction.z;
+        let (start, right) = (add_scaled(start, shift, step), rise.mul_add(shift, right));
+
+        let parabola = [
+            self.product(step, step, R::ZERO),
+            self.product(start, step, R::HALF * rise),
+            self.product(start, start, right),
+        ];
+        ray.under_parabola(parabola, shift, ray.slab(2, self.low_z, self.high_z))
     }
 
     #[inline(always)]

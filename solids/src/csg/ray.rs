@@ -79,17 +79,19 @@ impl<R: Real> Ray<R> {
         Span { near: first.min(second), far: first.max(second) }
     }
 
-    /// Where `a t² + 2 b t + c` is negative within `bound`; of two such stretches, the first that
-    /// is not over. `discriminant` is `b² − a c`.
+    /// Where `a s² + 2 b s + c` is negative within `bound`, with s the path length less `shift`. Of
+    /// two such stretches, it is the first that is not over.
     #[inline(always)]
-    pub fn under_parabola(&self, [a, b, c]: [R; 3], discriminant: R, bound: Span<R>) -> Span<R> {
+    pub fn under_parabola(&self, [a, b, c]: [R; 3], shift: R, bound: Span<R>) -> Span<R> {
+        let discriminant = b.mul_add(b, -a * c);
         if !(discriminant > R::ZERO) {
             return bound
                 .within(Span::all_if((a < R::ZERO) | (a == R::ZERO) & self.stays_under(c)));
         }
         // Neither root comes from a difference, so each has the right sign however small it is.
         let q = -(b + discriminant.moderate_sqrt().copysign(b));
-        let (first, second) = (q * a.moderate_recip(), c * q.moderate_recip());
+        let (first, second) =
+            (q.mul_add(a.moderate_recip(), shift), c.mul_add(q.moderate_recip(), shift));
         let (near, far) = (first.min(second), first.max(second));
         let before = bound.within(Span { near: -R::INFINITY, far: near });
         if a >= R::ZERO {

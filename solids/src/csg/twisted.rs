@@ -45,10 +45,9 @@ impl<R: Real> Twisted<R> {
         let turn = wide(self.edge_slope) * step.z;
         let (a, c) = (wedge(drift, turn), wedge(offset, edge));
         let b = 0.5 * (wedge(drift, edge) + wedge(offset, turn));
-        let discriminant = Real::mul_add(b, b, -a * c);
         // An end that rounds to `now` is over, though it is later in `f64`.
         let now = ray.now + ray.now * R::EPSILON.to_f64();
-        let span = Ray { now, ..ray }.under_parabola([a, b, c], discriminant, Span::all_if(true));
+        let span = Ray { now, ..ray }.under_parabola([a, b, c], 0.0, Span::all_if(true));
         Span { near: R::of(span.near), far: R::of(span.far) }
     }
 

@@ -1,11 +1,11 @@
 //! The actor that joins all processes.
 
 use navray_core::Real;
-use navray_navigation::Actor;
+use navray_navigation::{Actor, Traveller};
 
 use super::bulk::Leg;
 use super::weighting::{Weighting, settle_plainly};
-use crate::{Boundary, Photon, Tables};
+use crate::{Boundary, Flight, Photon, Tables};
 
 /// All optical processes, under the rules of its tables.
 ///
@@ -26,6 +26,21 @@ impl<'a, R: Real, const RARE: bool> OpticalProcesses<'a, R, RARE> {
     #[inline(always)]
     pub fn new(tables: Tables<'a, R>, weighting: Weighting) -> Self {
         Self { tables, weighting, leg: Leg::UNPLANNED }
+    }
+
+    /// Takes a photon through `material` towards a boundary that is a finite `distance` mm ahead,
+    /// and says whether it got there. If not, it has met a process on the way and has its flag.
+    #[inline(always)]
+    pub fn to_boundary(&self, photon: &mut Photon<R>, material: u32, distance: R) -> bool {
+        photon.material = material;
+        let (leg, earlier) = (self.plan(photon), photon.interactions);
+        let length = leg.free_path.min(distance);
+        photon.follow(
+            &Flight { start: photon.position, direction: photon.direction, length },
+            R::ONE,
+        );
+        self.fly(photon, &leg, length);
+        photon.interactions == earlier
     }
 
     /// As [`Weighting::settle`].

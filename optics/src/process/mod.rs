@@ -1,4 +1,5 @@
-//! Every optical process, as a function that kernels and hosts can call alone.
+//! Every optical process, as a function that kernels and hosts can call. [`alone`] runs one over
+//! a batch.
 //!
 //! A normal points to the far side of its surface, so light comes in along it. The arguments
 //! called `u` are uniform between 0 and 1.
@@ -13,6 +14,7 @@
 //! ```
 
 mod actor;
+pub mod alone;
 mod bulk;
 mod complex;
 mod directions;
@@ -30,5 +32,6 @@ pub use directions::{isotropic, lambertian};
 pub use facet::{facet_of_polish, facet_of_sigma_alpha};
 pub use film::{Shares, metal_shares, thin_film_shares};
 pub use fresnel::{Fresnel, Incidence};
+pub use surface::BoundaryState;
 pub use wave::{Polarised, Wave};
 pub use weighting::{Detection, FirstScatter, Weighting};

@@ -49,41 +49,113 @@ impl Turn {
     }
 }
 
-/// What is the same for all facets that one photon meets on a surface.
-struct Texture<R: Real> {
+/// Light on one facet.
+struct Meeting<R: Real> {
+    wave: Wave<R>,
+    /// The mean surface's, on the side that the light goes to.
+    normal: Vector3<R>,
+    facet: Vector3<R>,
+    incidence: Incidence<R>,
+    is_first: bool,
+}
+
+/// One photon's way over the facets of a surface. Its turns give the light as from a mirror, which
+/// [`Walk::scattered`] replaces where the turn is another.
+struct Walk<R: Real> {
     detail: SurfaceDetail<R>,
     lobes: [R; 3],
     has_lobes: bool,
+    turn: Turn,
+    /// Whether the light is in the far material, or in the gap.
+    beyond: bool,
+    bumpy: bool,
 }
 
-impl<R: Real> Texture<R> {
+impl<R: Real> Walk<R> {
+    #[inline(always)]
+    fn has(&self, traits: u32) -> bool {
+        self.detail.traits & traits != 0
+    }
+
     #[inline(always)]
     fn facet(&self, photon: &mut Photon<R>, normal: Vector3<R>) -> Vector3<R> {
         let (direction, value) = (photon.direction, self.detail.facets);
-        if self.detail.traits & traits::GAUSSIAN != 0 {
+        if self.has(traits::GAUSSIAN) {
             facet_of_sigma_alpha(normal, direction, value, &mut photon.random)
-        } else if self.detail.traits & traits::POLISH != 0 {
+        } else if self.has(traits::POLISH) {
             facet_of_polish(normal, direction, value, &mut photon.random)
         } else {
             normal
         }
     }
 
-    /// How an opaque surface reflects.
     #[inline(always)]
-    fn opaque_turn(&self, u: R) -> Turn {
-        match self.detail.traits & (traits::GAUSSIAN | traits::POLISH) {
-            _ if self.has_lobes => Turn::of_lobes(self.lobes, u),
-            0 => Turn::Spike,
-            _ => Turn::Lobe,
+    fn off_paint(&mut self, at: &Meeting<R>) -> Wave<R> {
+        // In Geant4 a Lambertian turn in the gap makes the next from the paint one too.
+        let matt = self.has(traits::MATT_PAINT) || self.turn == Turn::Lambertian;
+        self.turn = if matt { Turn::Lambertian } else { Turn::Spike };
+        at.wave.mirrored(at.normal)
+    }
+
+    /// `s_reflected` is the share of s in the light off a complex index.
+    #[inline(always)]
+    fn off_opaque(&mut self, at: &Meeting<R>, s_reflected: R, u: [R; 2]) -> Wave<R> {
+        if at.is_first {
+            self.turn = match () {
+                () if self.has_lobes => Turn::of_lobes(self.lobes, u[0]),
+                () if self.has(traits::GAUSSIAN | traits::POLISH) => Turn::Lobe,
+                () => Turn::Spike,
+            };
+        }
+        let mirror = if self.turn == Turn::Spike { at.normal } else { at.facet };
+        if self.has_lobes && self.detail.complex_index != NONE {
+            purified(at.wave, mirror, s_reflected, u[1])
+        } else {
+            at.wave.mirrored(mirror)
         }
     }
 
-    /// Whether bumps spoil a mirror reflection, by Bennett and Porteus's exp(-(4π σ n cos θ / λ)²).
     #[inline(always)]
-    fn is_bumpy(&self, [near, far]: [R; 2], cos: R, wavelength: R, u: R) -> bool {
-        let phase = R::of(4.0) * R::PI * self.detail.depth * near * cos / wavelength;
-        near > far && u >= (-phase * phase).exp()
+    fn at_dielectric(
+        &mut self,
+        at: &Meeting<R>,
+        [near, far]: [R; 2],
+        wavelength: R,
+        u: [R; 3],
+    ) -> Wave<R> {
+        if at.is_first && self.detail.depth > R::ZERO && near > far {
+            // Bennett and Porteus: bumps leave a mirror exp(-(4π σ n cos θ / λ)²) of its light.
+            let phase =
+                R::of(4.0) * R::PI * self.detail.depth * near * at.incidence.cos() / wavelength;
+            self.bumpy = u[2] >= (-phase * phase).exp();
+        }
+        let (from, into) = if self.beyond { (far, near) } else { (near, far) };
+        let fresnel = Fresnel::new(at.incidence, from, into);
+        self.turn = match () {
+            () if u[1] >= fresnel.reflectance() => Turn::Refracted,
+            () if self.has_lobes => Turn::of_lobes(self.lobes, u[0]),
+            () if self.bumpy => Turn::Lambertian,
+            () => Turn::Reflected,
+        };
+        self.beyond ^= self.turn == Turn::Refracted;
+        let spike = self.turn == Turn::Spike;
+        if fresnel.is_total() {
+            at.wave.mirrored(if spike { at.normal } else { at.facet })
+        } else if spike {
+            fresnel.reflected_along(image(at.wave.direction, at.normal))
+        } else {
+            fresnel.outcome(self.turn != Turn::Refracted)
+        }
+    }
+
+    #[inline(always)]
+    fn scattered(&self, at: &Meeting<R>, turned: Wave<R>, u: [R; 2]) -> Wave<R> {
+        let Wave { direction, polarisation } = at.wave;
+        match self.turn {
+            Turn::Lambertian => at.wave.diffused(at.normal, u),
+            Turn::Backscatter => Wave { direction: -direction, polarisation: -polarisation },
+            _ => turned,
+        }
     }
 }
 
@@ -100,34 +172,39 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
         let (curves, wavelength) = (&self.tables.curves, photon.wavelength);
         let (opaque, painted) = (surface.kind == kind::OPAQUE, surface.kind == kind::BACK_PAINTED);
         let (has_lobes, complex) = (surface.more_curves != NONE, detail.complex_index != NONE);
+        // The reflectivity, the transmittance and the efficiency.
         let mut shares = curves.at(surface.curves, wavelength);
         let lobes =
             if has_lobes { curves.at(surface.more_curves, wavelength) } else { [R::ZERO; 3] };
         let far = if painted { curves.at(detail.gap_index, wavelength)[0] } else { far };
-        let texture = Texture { detail, lobes, has_lobes };
+        let mut walk =
+            Walk { detail, lobes, has_lobes, turn: Turn::Refracted, beyond: false, bumpy: false };
 
-        let (mut turn, mut beyond, mut bumpy) = (Turn::Refracted, false, false);
         for count in 0..MOST_FACETS {
-            let onward = count == 0 || dot(photon.direction, boundary.normal) > R::ZERO;
-            let at_paint = painted && beyond && onward;
-            if beyond == onward && !at_paint {
-                let flag = if beyond { Flag::Transmitted } else { turn.flag_of_reflection() };
-                return depart(photon, photon.wave(), boundary.normal, flag);
+            let (wave, is_first) = (photon.wave(), count == 0);
+            let onward = is_first || dot(wave.direction, boundary.normal) > R::ZERO;
+            let at_paint = painted && walk.beyond && onward;
+            if walk.beyond == onward && !at_paint {
+                let flag = if onward { Flag::Transmitted } else { walk.turn.flag_of_reflection() };
+                return depart(photon, wave, boundary.normal, flag);
             }
             let normal = if onward { boundary.normal } else { -boundary.normal };
-            let facet = if at_paint { normal } else { texture.facet(photon, normal) };
-            let (wave, [fate, choice, u, v]) = (photon.wave(), photon.random.uniform_four::<R>());
-            let incidence = Incidence::new(wave, facet);
+            let facet = if at_paint { normal } else { walk.facet(photon, normal) };
+            let at =
+                Meeting { wave, normal, facet, incidence: Incidence::new(wave, facet), is_first };
+            let [fate, choice, u, v] = photon.random.uniform_four::<R>();
 
             let mut s_reflected = R::ZERO;
-            if complex && (count == 0 || opaque) {
+            if complex && (is_first || opaque) {
                 let [real, imaginary, _] = curves.at(detail.complex_index, wavelength);
-                let metal = metal_shares(near, [real, imaginary], incidence.cos());
-                shares[0] = metal.mixed(incidence.s_share())[0];
-                shares[1] = if count == 0 { shares[1] } else { R::ZERO };
-                s_reflected = incidence.s_share() * metal.reflected[0] * shares[0].moderate_recip();
+                let metal = metal_shares(near, [real, imaginary], at.incidence.cos());
+                shares[0] = metal.mixed(at.incidence.s_share())[0];
+                shares[1] = if is_first { shares[1] } else { R::ZERO };
+                s_reflected =
+                    at.incidence.s_share() * metal.reflected[0] * shares[0].moderate_recip();
             }
-            if if painted { at_paint } else { count == 0 || (opaque && complex) } {
+            let may_absorb = if painted { at_paint } else { is_first || (opaque && complex) };
+            if may_absorb {
                 match self.settle(photon, boundary, survive_and_detect(shares), fate) {
                     None => return,
                     Some(drawn) if drawn < shares[0] => {}
@@ -135,60 +212,35 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
                 }
             }
 
-            let mut turned = wave.mirrored(facet);
-            if at_paint {
-                // In Geant4 a Lambertian turn in the gap makes the next from the paint one too.
-                let matt = detail.traits & traits::MATT_PAINT != 0 || turn == Turn::Lambertian;
-                turn = if matt { Turn::Lambertian } else { Turn::Spike };
+            let turned = if at_paint {
+                walk.off_paint(&at)
             } else if opaque {
-                turn = if count == 0 { texture.opaque_turn(choice) } else { turn };
-                turned = if turn == Turn::Spike { wave.mirrored(normal) } else { turned };
-                if complex && has_lobes && turn == Turn::Lobe {
-                    turned = purified(turned, &incidence, s_reflected, u);
-                }
+                walk.off_opaque(&at, s_reflected, [choice, u])
             } else {
-                let [crossing, bump, _, _] = photon.random.uniform_four::<R>();
-                if count == 0 && detail.depth > R::ZERO {
-                    bumpy = texture.is_bumpy([near, far], incidence.cos(), wavelength, bump);
-                }
-                let (from, into) = if beyond { (far, near) } else { (near, far) };
-                let fresnel = Fresnel::new(incidence, from, into);
-                turn = match () {
-                    () if crossing >= fresnel.reflectance() => Turn::Refracted,
-                    () if has_lobes => Turn::of_lobes(lobes, choice),
-                    () if bumpy => Turn::Lambertian,
-                    () => Turn::Reflected,
-                };
-                beyond ^= turn == Turn::Refracted;
-                turned = match turn {
-                    Turn::Spike if fresnel.is_total() => wave.mirrored(normal),
-                    Turn::Spike => fresnel.reflected_along(image(wave.direction, normal)),
-                    _ if fresnel.is_total() => turned,
-                    _ => fresnel.outcome(turn != Turn::Refracted),
-                };
+                let [crossing, bump, _, _] = photon.random.uniform_four();
+                walk.at_dielectric(&at, [near, far], wavelength, [choice, crossing, bump])
+            };
+            let mut turned = walk.scattered(&at, turned, [u, v]);
+            if at_paint {
+                // Geant4's back paint turns the direction alone.
+                turned.polarisation = wave.polarisation;
             }
-            if turn == Turn::Lambertian {
-                turned = wave.diffused(normal, [u, v]);
-            } else if turn == Turn::Backscatter {
-                turned = Wave { direction: -wave.direction, polarisation: -wave.polarisation };
-            }
-            // Geant4's back paint turns the direction alone.
-            photon.turn(if at_paint {
-                Wave { polarisation: wave.polarisation, ..turned }
-            } else {
-                turned
-            });
+            photon.turn(turned);
         }
         photon.end(Flag::Aborted, Status::StepLimit);
     }
 }
 
-/// Geant4's polarisation off a rough metal whose reflected light is `s_share` s: each of s and p is
-/// kept with its share as the probability, until one or both are.
+/// Geant4's light off a rough metal whose reflection is `s_share` s: each of s and p is kept with
+/// its share as the probability, until one or both are.
 #[inline(always)]
-fn purified<R: Real>(mirrored: Wave<R>, incidence: &Incidence<R>, s_share: R, u: R) -> Wave<R> {
-    let p_share = R::ONE - s_share;
+fn purified<R: Real>(wave: Wave<R>, mirror: Vector3<R>, s_share: R, u: R) -> Wave<R> {
+    let (mirrored, p_share) = (wave.mirrored(mirror), R::ONE - s_share);
     let drawn = u * (-s_share).mul_add(p_share, R::ONE) - s_share * p_share;
     let parts = if drawn < s_share * s_share { [-R::ONE, R::ZERO] } else { [R::ZERO, -R::ONE] };
-    if drawn < R::ZERO { mirrored } else { incidence.wave(mirrored.direction, parts) }
+    if drawn < R::ZERO {
+        mirrored
+    } else {
+        Incidence::new(wave, mirror).wave(mirrored.direction, parts)
+    }
 }

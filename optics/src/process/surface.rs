@@ -1,13 +1,41 @@
 //! What happens at a boundary.
 
-use navray_core::Real;
 use navray_core::algebra::{Vector3, add_scaled, dot};
+use navray_core::{Real, Record};
 use navray_navigation::Status;
 
 use super::wave::image;
 use super::{Fresnel, Incidence, OpticalProcesses, Shares, Wave, lambertian, thin_film_shares};
 use crate::tables::records::{SurfaceRecord, kind, traits};
-use crate::{Boundary, Flag, NONE, Photon, Rules};
+use crate::{Boundary, Bulk, Flag, NONE, Photon, Rules};
+
+/// What the tables say of one photon at one boundary: the near material, both indices, and the
+/// probabilities at the surface. A missing index, and one material on both sides, act before those.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Record)]
+pub struct BoundaryState<R: Real> {
+    /// The material that it comes through.
+    pub bulk: Bulk<R>,
+    /// That material's refractive index, or 0 if it has none.
+    pub near_index: R,
+    /// The same beyond the boundary.
+    pub far_index: R,
+    /// To be detected.
+    pub detect: R,
+    /// To be absorbed for good.
+    pub absorb: R,
+    /// To be absorbed and emitted again.
+    pub reemit: R,
+    /// To be reflected by Lambert's law.
+    pub diffuse: R,
+    /// To be reflected by a mirror.
+    pub specular: R,
+    /// To go straight on.
+    pub straight: R,
+    /// To be reflected or refracted by the two materials, or by facets. A complex index has no
+    /// share here, since its reflectivity depends on the facet.
+    pub fresnel: R,
+}
 
 /// The probabilities of all that a smooth surface may do. It absorbs the rest.
 #[derive(Clone, Copy)]
@@ -37,6 +65,11 @@ impl<R: Real> Odds<R> {
             reflectance: -R::ONE,
         }
     }
+}
+
+#[inline(always)]
+fn or_vacuum<R: Real>(index: R) -> R {
+    if index > R::ZERO { index } else { R::ONE }
 }
 
 /// The probabilities of survival and of detection at a surface of Geant4's.
@@ -70,43 +103,23 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
         let (tables, rules) = (&self.tables, self.tables.rules);
         let near = tables.refractive_index(boundary.near.material, photon.wavelength);
         let far = tables.refractive_index(boundary.far.material, photon.wavelength);
-        let mut index = boundary.surface;
-        let mut surface = SurfaceRecord {
-            kind: kind::DIELECTRIC,
-            curves: NONE,
-            more_curves: NONE,
-            upper_half: NONE,
-        };
-        if index != NONE {
-            if RARE && boundary.upper_half {
-                index = tables.surfaces.at(index).upper_half;
-            }
-            surface = tables.surfaces.at(index);
-        }
-
+        let (index, surface) = self.surface_at(boundary);
         let open =
             surface.kind == kind::DIELECTRIC || (RARE && surface.kind == kind::ROUGH_DIELECTRIC);
-        if if near > R::ZERO { open && far == R::ZERO } else { rules == Rules::Geant4 } {
+        let lacks_index =
+            if near > R::ZERO { open && far == R::ZERO } else { rules == Rules::Geant4 };
+        if lacks_index {
             return photon.end(Flag::SurfaceAbsorbed, Status::Stopped);
         }
         if open && boundary.near.material == boundary.far.material && rules != Rules::Chroma {
             return depart(photon, photon.wave(), boundary.normal, Flag::Transmitted);
         }
-        let indices =
-            [if near > R::ZERO { near } else { R::ONE }, if far > R::ZERO { far } else { R::ONE }];
+        let indices = [or_vacuum(near), or_vacuum(far)];
         if RARE && (kind::ROUGH_DIELECTRIC..=kind::OPAQUE).contains(&surface.kind) {
             return self.at_rough(photon, boundary, surface, tables.details.at(index), indices);
         }
 
-        let mut odds = Odds { fresnel: R::ONE, ..Odds::black() };
-        if index != NONE {
-            let values = tables.curves.at(surface.curves, photon.wavelength);
-            odds = if RARE && surface.kind >= kind::FILM {
-                self.coating_odds(photon, boundary, index, values, indices)
-            } else {
-                self.simple_odds(surface, photon.wavelength, values)
-            };
-        }
+        let odds = self.odds(photon, boundary, (index, surface), indices);
         let diffuse = odds.diffuse;
         let reflect = diffuse + odds.specular;
         let turn = reflect + odds.fresnel;
@@ -140,6 +153,62 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
         depart(photon, wave, boundary.normal, flag);
     }
 
+    /// What a photon would meet in the material before a boundary, and on it.
+    #[inline(always)]
+    pub fn state_at(&self, photon: &Photon<R>, boundary: &Boundary<R>) -> BoundaryState<R> {
+        let (tables, wavelength) = (&self.tables, photon.wavelength);
+        let near_index = tables.refractive_index(boundary.near.material, wavelength);
+        let far_index = tables.refractive_index(boundary.far.material, wavelength);
+        let indices = [or_vacuum(near_index), or_vacuum(far_index)];
+        let Odds { diffuse, specular, fresnel, straight, reemit, detect, .. } =
+            self.odds(photon, boundary, self.surface_at(boundary), indices);
+        let absorb = R::ONE - (diffuse + specular + fresnel + straight + reemit + detect);
+        BoundaryState {
+            bulk: tables.bulk(boundary.near.material, wavelength),
+            near_index,
+            far_index,
+            detect,
+            absorb: absorb.max(R::ZERO),
+            reemit,
+            diffuse,
+            specular,
+            straight,
+            fresnel,
+        }
+    }
+
+    /// The index and the record of the surface that is met.
+    #[inline(always)]
+    fn surface_at(&self, boundary: &Boundary<R>) -> (u32, SurfaceRecord) {
+        let mut index = boundary.surface;
+        if index == NONE {
+            return (index, SurfaceRecord::BARE);
+        }
+        if RARE && boundary.upper_half {
+            index = self.tables.surfaces.at(index).upper_half;
+        }
+        (index, self.tables.surfaces.at(index))
+    }
+
+    #[inline(always)]
+    fn odds(
+        &self,
+        photon: &Photon<R>,
+        boundary: &Boundary<R>,
+        (index, surface): (u32, SurfaceRecord),
+        indices: [R; 2],
+    ) -> Odds<R> {
+        if index == NONE {
+            return Odds { fresnel: R::ONE, ..Odds::black() };
+        }
+        let values = self.tables.curves.at(surface.curves, photon.wavelength);
+        if RARE && surface.kind >= kind::FILM {
+            self.coating_odds(photon, boundary, index, values, indices)
+        } else {
+            self.simple_odds(surface, photon.wavelength, values)
+        }
+    }
+
     /// A Lambertian reflection if `drawn` is below `diffuse`, and otherwise a mirror's.
     #[inline(always)]
     fn reflect(
@@ -170,10 +239,11 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
     fn simple_odds(&self, surface: SurfaceRecord, wavelength: R, values: [R; 3]) -> Odds<R> {
         if surface.kind != kind::CHANCES {
             let [reflect, straight, _] = values;
+            let (matt, mirror) = (surface.kind == kind::MATT, surface.kind == kind::MIRROR);
             return Odds {
-                diffuse: if surface.kind == kind::MATT { reflect } else { R::ZERO },
-                specular: if surface.kind == kind::MIRROR { reflect } else { R::ZERO },
-                fresnel: if surface.kind == kind::DIELECTRIC { reflect } else { R::ZERO },
+                diffuse: if matt { reflect } else { R::ZERO },
+                specular: if mirror { reflect } else { R::ZERO },
+                fresnel: if matt || mirror { R::ZERO } else { reflect },
                 straight,
                 detect: survive_and_detect(values)[1],
                 ..Odds::black()

@@ -7,7 +7,7 @@ mod pack;
 mod polylines;
 pub(crate) mod records;
 
-use navray_core::{DeviceCopy, Real, View};
+use navray_core::{DeviceCopy, Real, Record, View};
 
 use self::curves::Curves;
 use self::multifilm::Multifilms;
@@ -38,8 +38,9 @@ pub struct Tables<'a, R: Real> {
 }
 
 /// What every step needs to know of a material, at one wavelength.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bulk<R> {
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Record)]
+pub struct Bulk<R: Real> {
     /// In mm; 1e30 if it absorbs nothing.
     pub absorption_length: R,
     /// That of Rayleigh scattering, likewise.

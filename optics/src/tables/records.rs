@@ -1,7 +1,9 @@
 //! The records of materials and surfaces. Their links are to tables of curves, to polylines or to
-//! each other, and are [`NONE`](crate::NONE) where there is nothing.
+//! each other, and are [`NONE`] where there is nothing.
 
 use navray_core::{Real, Record};
+
+use crate::NONE;
 
 /// What only some materials have.
 #[repr(C, align(16))]
@@ -68,6 +70,12 @@ pub(crate) struct SurfaceRecord {
     pub more_curves: u32,
     /// The surface that stands for it where z ≥ 0, which is mostly itself.
     pub upper_half: u32,
+}
+
+impl SurfaceRecord {
+    /// Stands for no surface.
+    pub const BARE: Self =
+        Self { kind: kind::DIELECTRIC, curves: NONE, more_curves: NONE, upper_half: NONE };
 }
 
 /// The bits of [`SurfaceDetail::traits`].

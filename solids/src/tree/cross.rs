@@ -1,7 +1,7 @@
 //! Whether a line passes through the face that it has reached.
 
 use navray_core::Real;
-use navray_core::algebra::{Vector3, add_scaled, cast, dot};
+use navray_core::algebra::{Vector3, add_scaled, cast, cross, dot};
 
 use super::locate::Probe;
 use super::{Stop, WorldView};
@@ -28,7 +28,9 @@ pub struct Interface<R: Real> {
 /// A point that is this many blurs past a face did not get there by rounding: volumes overlap.
 const DEEP: f64 = 64.0;
 /// Each round of [`WorldView::settle`] clears one more face of a corner.
-const SETTLING_ROUNDS: u32 = 8;
+const SETTLING_ROUNDS: u32 = 5;
+/// If that fails, each of these rounds goes further back along the line.
+const RETREATING_ROUNDS: u32 = 6;
 
 impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
     /// What is at `stop`, which [`trace`](Self::trace) gave for the same volume, start and direction.
@@ -68,7 +70,7 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
             if face.alone & heading_out {
                 true
             } else {
-                self.settle(stop.body, sense, heading_out, &mut interface)
+                self.settle(stop, sense, (reached, direction), &mut interface)
             }
         };
         if crosses {
@@ -83,38 +85,61 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
         interface
     }
 
-    /// The careful way, for edges, seams and grazing lines. It finds a point that is truly on the
+    /// The careful way, for edges, seams and grazing lines. It finds a point that is clearly on the
     /// line's own side, and says that the line crosses only if the point across the face from there
-    /// is truly on the other.
+    /// is on the other.
     #[inline(always)]
-    fn settle(&self, body: u32, sense: R, heading_out: bool, interface: &mut Interface<R>) -> bool {
-        let (outward, blur) = (cast(interface.normal), interface.far_offset.to_f64());
+    fn settle(
+        &self,
+        stop: Stop,
+        sense: R,
+        (reached, direction): (Vector3<f64>, Vector3<R>),
+        interface: &mut Interface<R>,
+    ) -> bool {
+        let (mut outward, blur) = (cast(interface.normal), interface.far_offset.to_f64());
+        let direction: Vector3<f64> = cast(direction);
         let mut point = add_scaled(interface.point, -blur, outward);
-        let (mut cleared, mut is_across) = (outward, false);
-        for round in 0..=SETTLING_ROUNDS {
-            let face = self.nearest(body, point);
+        let (mut cleared, mut margin, mut is_across) = (outward, blur, false);
+        for round in 0..SETTLING_ROUNDS + RETREATING_ROUNDS {
+            let face = self.nearest(stop.body, point);
             let past = (face.distance * sense).to_f64();
             if is_across {
-                // A seam that meets the true face leaves the point on that face, not clear of it.
-                let crosses = past > 0.25 * blur;
-                interface.point = if crosses { add_scaled(point, -blur, outward) } else { point };
-                return crosses;
+                interface.point =
+                    if past > 0.0 { add_scaled(point, -blur, outward) } else { point };
+                return past > 0.0;
             }
-            if past > 0.0 && round + 1 < SETTLING_ROUNDS {
-                // Moving along the face that was cleared last gets out of a sharp corner at once.
-                let normal = self.frame(body).vector_to_global(cast(face.normal * sense));
-                let cosine = dot(normal, cleared).clamp(-0.999_999, 0.0);
-                let along = add_scaled(normal, -cosine, cleared);
-                let length = (past + blur) * Real::moderate_recip(1.0 - cosine * cosine);
-                (point, cleared) = (add_scaled(point, -length, along), normal);
-            } else if heading_out {
-                (point, is_across) = (add_scaled(point, 2.0 * blur, outward), true);
-            } else {
+            let normal = self.frame(stop.body).vector_to_global(cast(face.normal * sense));
+            if past >= -0.5 * blur && dot(outward, direction) <= 0.0 && dot(normal, direction) > 0.0
+            {
+                (outward, interface.normal) = (normal, cast(normal));
+            }
+            if round > SETTLING_ROUNDS && past < 0.0 {
                 break;
+            } else if past < -0.5 * blur {
+                if !(dot(outward, direction) > 0.0) {
+                    interface.point = point;
+                    return false;
+                }
+                (point, is_across) = (add_scaled(point, 2.0 * blur, outward), true);
+            } else if round < SETTLING_ROUNDS {
+                // Moving along the face that was cleared last gets out of a sharp corner at once.
+                let edge = cross(normal, cleared);
+                let is_sharp = dot(normal, cleared) < 0.0 && dot(edge, edge) > 1e-10;
+                let along = if is_sharp { cross(cleared, edge) } else { normal };
+                let length = (past + margin) * dot(along, normal).moderate_recip();
+                // A seam hides a true face until the point is further from the seam than from it.
+                (point, cleared, margin) =
+                    (add_scaled(point, -length, along), normal, 2.0 * margin);
+            } else {
+                // The corner is too tight, but the way here was free.
+                let is_last = round + 1 == SETTLING_ROUNDS + RETREATING_ROUNDS;
+                let back = if is_last { stop.distance } else { margin.min(stop.distance) };
+                (point, margin) = (add_scaled(reached, -back, direction), 16.0 * margin);
             }
         }
-        interface.point = point;
-        false
+        let outward = outward * 1f64.copysign(dot(outward, direction));
+        (interface.point, interface.normal) = (add_scaled(point, blur, outward), cast(outward));
+        true
     }
 }
 

@@ -1,5 +1,6 @@
 //! Every kind of solid, against its definition and in both precisions.
 
+mod bounces;
 mod oracle;
 mod queries;
 mod refusals;

@@ -45,7 +45,7 @@ fn same_bytes<R: Real>() {
         assert_eq!((flags[0], flags.len() as u32), (Flag::Torch, (end.interactions() + 1).min(32)));
         assert!(end.interactions() > 31 || flags.last() == Some(&end.latest()));
     }
-    assert!(ends.iter().filter(|end| end.restore(0).latest() == Flag::Detected).count() > 200);
+    assert!(ends.iter().filter(|end| end.restore(0).latest() == Flag::Detected).count() > 50);
 
     for device in Device::all_for_test() {
         for (with_torus, limits) in

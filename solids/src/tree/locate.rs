@@ -1,7 +1,7 @@
 //! The volume at a point, or just beyond a face.
 
 use navray_core::Real;
-use navray_core::algebra::{Vector3, add_scaled, cast};
+use navray_core::algebra::{Vector3, add_scaled, cast, dot};
 
 use super::WorldView;
 use crate::NONE;
@@ -12,7 +12,8 @@ use crate::bvh::PointWalk;
 pub(super) struct Probe<R: Real> {
     pub point: Vector3<f64>,
     pub direction: Vector3<R>,
-    /// Faces within this many mm, and their own rounding, count as one.
+    /// Faces within this many mm, and their own rounding, count as one. It is 0 for a point that is
+    /// on no known face, whose direction may then graze any.
     pub reach: R,
 }
 
@@ -103,7 +104,12 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
                 return R::INFINITY;
             }
             advance = gap.max(R::ZERO) + face.blur;
-            point = add_scaled(point, advance.to_f64(), cast(probe.direction));
+            let mut ahead = cast(probe.direction);
+            if probe.reach == R::ZERO {
+                let normal = self.frame(body).vector_to_global(cast(face.normal));
+                ahead = if dot(normal, ahead) > 0.0 { normal } else { -normal };
+            }
+            point = add_scaled(point, advance.to_f64(), ahead);
         }
     }
 }

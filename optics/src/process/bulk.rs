@@ -6,9 +6,6 @@ use navray_navigation::Status;
 use super::{FirstScatter, OpticalProcesses, Wave};
 use crate::{Flag, NONE, Photon};
 
-/// Geant4 draws a shifted energy this often before it gives up finding a lower one.
-const SHIFTER_TRIES: f64 = 100.0;
-
 /// What ends a step that meets no boundary.
 #[derive(Clone, Copy, PartialEq)]
 enum Event {
@@ -178,7 +175,7 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
     #[inline(always)]
     fn emits(&self, photon: &mut Photon<R>, emitter: u32, only_redder: bool, u: R) -> bool {
         let (emitter, polylines) = (self.tables.emitters.at(emitter), &self.tables.polylines);
-        let [_, mut photons, _] = self.tables.curves.at(emitter.curves, photon.wavelength);
+        let [_, photons, _] = self.tables.curves.at(emitter.curves, photon.wavelength);
         if !(photons > R::ZERO) {
             return false;
         }
@@ -186,9 +183,11 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
         if only_redder {
             bluest = photon.wavelength;
             allowed = polylines.share_beyond(emitter.spectrum, bluest);
-            photons *= one_less_exp(R::of(SHIFTER_TRIES) * undo_one_less_exp(allowed));
         }
-        if photons > R::ONE || (photons > R::ZERO && self.weighting.spares(photon)) {
+        if !(allowed > R::ZERO) {
+            return false;
+        }
+        if photons > R::ONE || self.weighting.spares(photon) {
             photon.scale_weight(photons);
         } else if u >= photons {
             return false;

@@ -123,8 +123,8 @@ fn a_shifter_emits_only_redder_light_after_its_delay() {
 }
 
 #[test]
-fn a_shifter_gives_up_after_a_hundred_tries_and_absorbs_light_redder_than_all_its_own() {
-    for (energy, absorbed) in [(2.01, 0.99_f64.powi(100)), (2.0, 1.0), (1.5, 1.0), (5.0, 0.0)] {
+fn a_shifter_absorbs_only_light_redder_than_all_its_own() {
+    for (energy, absorbed) in [(2.0001, 0.0), (2.0, 1.0), (1.5, 1.0), (5.0, 0.0)] {
         assert_flags(&shifted(vec![shifter(1.0, 1.0)], energy), &[(Flag::BulkAbsorbed, absorbed)]);
     }
 }

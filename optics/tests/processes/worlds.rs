@@ -70,6 +70,15 @@ fn a_sensor_with_no_reflectivity_is_blind_under_geant4s_rules_and_says_so() {
 }
 
 #[test]
+fn a_share_of_one_point_is_zero_under_geant4s_rules_and_says_so() {
+    let model = surface(Rules::Geant4, MIRROR, &["REFLECTIVITY=2*eV 0.5"]).unwrap();
+    assert_eq!(skin(&model), finish(Layer::Opaque, Facets::Flat, None, 0.0).into());
+    let warning =
+        "surface \"Skin\": REFLECTIVITY has one point, so it is 0, as in Geant4; give it two";
+    assert_eq!(model.warnings(), [warning]);
+}
+
+#[test]
 fn opticks_reflects_as_the_finish_says_and_never_from_a_sensor() {
     let (reflectivity, efficiency) = ("REFLECTIVITY=2*eV 0.75", "EFFICIENCY=2*eV 0.5");
     let ground = MIRROR.replace("polished", "groundfrontpainted");
@@ -175,8 +184,8 @@ fn values_out_of_range_are_refused() {
 #[test]
 fn only_opticks_and_chroma_reemit_and_unused_properties_are_named() {
     let bulk = [
-        "ABSLENGTH=2*eV 5",
-        "REEMISSIONPROB=2*eV 0.5",
+        "ABSLENGTH=2*eV 5 3*eV 5",
+        "REEMISSIONPROB=2*eV 0.5 3*eV 0.5",
         "FASTCOMPONENT=2*eV 1 3*eV 1",
         "RINDX=2*eV 1",
     ];

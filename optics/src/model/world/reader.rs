@@ -30,6 +30,9 @@ impl<'a> Reader<'a> {
         match self.take(name)? {
             Property::Table(points) if points.is_empty() => None,
             Property::Table(points) => {
+                if points.len() == 1 && self.rules == Rules::Geant4 {
+                    self.note(format!("{name} has one point, which Geant4 misreads; give it two"));
+                }
                 Some(Curve::of_energy(points.iter().map(|&[mev, value]| [1e6 * mev, value])))
             }
             Property::Constant(value) => {
@@ -38,6 +41,22 @@ impl<'a> Reader<'a> {
                 ));
                 Some(Curve::constant(*value))
             }
+        }
+    }
+
+    /// A surface's share of the light. Geant4 reads past the end of a table of one point, and in
+    /// practice finds 0 there.
+    pub fn share(&mut self, name: &str) -> Option<Curve> {
+        match self.take(name)? {
+            Property::Table(points) if points.len() == 1 && self.rules == Rules::Geant4 => {
+                if points[0][1] != 0.0 {
+                    self.note(format!(
+                        "{name} has one point, so it is 0, as in Geant4; give it two"
+                    ));
+                }
+                Some(Curve::default())
+            }
+            _ => self.curve(name),
         }
     }
 

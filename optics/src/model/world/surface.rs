@@ -71,8 +71,8 @@ fn finish(style: Style, value: f64, reader: &mut Reader<'_>) -> Finish {
     }
     let mut finish = Finish {
         reflectivity: reflectivity(reader),
-        transmittance: reader.curve("TRANSMITTANCE").unwrap_or_default(),
-        efficiency: reader.curve("EFFICIENCY").unwrap_or_default(),
+        transmittance: reader.share("TRANSMITTANCE").unwrap_or_default(),
+        efficiency: reader.share("EFFICIENCY").unwrap_or_default(),
         ..Finish::default()
     };
     warn_of_blind_sensor(&finish, reader);
@@ -85,7 +85,7 @@ fn finish(style: Style, value: f64, reader: &mut Reader<'_>) -> Finish {
     if finish.layer != Layer::Opaque {
         finish.roughness = reader.number("SURFACEROUGHNESS").unwrap_or(0.0);
     }
-    let mut share = |name| reader.curve(name).unwrap_or_default();
+    let mut share = |name| reader.share(name).unwrap_or_default();
     match paint {
         Paint::None if !ground => {}
         Paint::Front if !metal => finish.lobes = ground.then(Lobes::default),
@@ -104,7 +104,7 @@ fn finish(style: Style, value: f64, reader: &mut Reader<'_>) -> Finish {
 }
 
 fn reflectivity(reader: &mut Reader<'_>) -> Reflectivity {
-    if let Some(given) = reader.curve("REFLECTIVITY") {
+    if let Some(given) = reader.share("REFLECTIVITY") {
         if given.greatest() > 1.0 {
             reader.note("a REFLECTIVITY above 1 counts as 1");
         }
@@ -133,7 +133,7 @@ fn warn_of_blind_sensor(finish: &Finish, reader: &mut Reader<'_>) {
 
 /// Opticks's reading: a surface is a sensor or a reflector, and never lets light through.
 fn chances(style: Style, reader: &mut Reader<'_>) -> Chances {
-    let mut share = |name| reader.curve(name).unwrap_or_default().map(|share| share.min(1.0));
+    let mut share = |name| reader.share(name).unwrap_or_default().map(|share| share.min(1.0));
     let (detect, mut chances) = (share("EFFICIENCY"), Chances::default());
     if detect.greatest() > 0.0 {
         return Chances { absorb: detect.map(|share| 1.0 - share), detect, ..chances };

@@ -162,7 +162,7 @@ pub fn zoo() -> Vec<Exhibit> {
         ("dome", sphere(10.0, 20.0, ALL, angles(0.0, FRAC_PI_2)), Some(7.0 * ball(10.0) / 2.0)),
         ("belt", sphere(0.0, 20.0, wide, angles(0.5, 2.0)), Some(8000.0 / 3.0 * 4.5 * (0.5f64.cos() - 2.5f64.cos()))),
         ("low belt", sphere(5.0, 20.0, narrow, angles(2.0, 9.0)), Some(7875.0 / 3.0 * 1.1 * (2f64.cos() + 1.0))),
-        ("nearly a dome", sphere(0.0, 20.0, ALL, angles(0.0, 1.5708)), Some(ball(20.0) / 2.0)),
+        ("nearly a dome", sphere(0.0, 20.0, ALL, angles(0.0, FRAC_PI_2 + 3.673205e-6)), Some(ball(20.0) / 2.0)),
         ("ellipsoid", Solid::Ellipsoid { semi_axes: xyz(10.0, 20.0, 30.0), low_z: -30.0, high_z: 99.0 }, Some(6.0 * ball(10.0))),
         ("cap", bulb(0.0, 95.0), Some(ball(127.0) * 95.0 / 254.0)),
         ("slice", bulb(-80.0, -20.0), None),

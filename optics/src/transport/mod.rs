@@ -3,6 +3,7 @@
 mod kernels;
 mod records;
 
+#[cfg(feature = "std")]
 pub(crate) use kernels::{Admit, Locate, Transport};
 use navray_core::DeviceCopy;
 pub use records::Records;

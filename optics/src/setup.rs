@@ -2,8 +2,7 @@
 
 use std::marker::PhantomData;
 
-use navray_core::warp::LANES;
-use navray_core::{Real, View, ViewMut};
+use navray_core::{Kernel, Real, View, ViewMut};
 use navray_device::{Device, DeviceError, Launch};
 use navray_solids::tree::{DeviceWorld, PackError};
 
@@ -172,7 +171,7 @@ impl<'a, R: Real> Job<'a, R> {
     {
         let Self { stream, tables, settings, photons, records, taken } = self;
         let count = if stream.is_gpu() {
-            photons.len().min(GPU_THREADS).next_multiple_of(LANES)
+            photons.len().min(GPU_THREADS).next_multiple_of(Transport::<R, G, RARE>::BLOCK_THREADS)
         } else {
             photons.len()
         };

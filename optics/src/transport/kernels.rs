@@ -89,7 +89,7 @@ pub(crate) struct Transport<'a, R: Real, G: Navigable<R>, const RARE: bool> {
 }
 
 impl<R: Real, G: Navigable<R>, const RARE: bool> Kernel for Transport<'_, R, G, RARE> {
-    const RESIDENT_BLOCKS: u32 = 4;
+    const BLOCK_THREADS: u32 = 512;
 
     #[inline(always)]
     fn run(&self, _index: u32) {

@@ -58,6 +58,15 @@ impl<R: Real> SolidSections<R> {
 }
 
 impl<R: Real> SolidTable<R> {
+    /// Whether no distance from this solid's faces comes out too long, as a stretched part's can.
+    pub(crate) fn never_overstates(&self, solid: SolidRef) -> bool {
+        let ops = &self.ops[solid.first_op as usize..solid.end_op as usize];
+        ops.iter().filter_map(|op| self.frames.get(op.frame as usize)).all(|frame| {
+            let [x_axis, y_axis, z_axis] = frame.rows;
+            navray_geometry::Transform { origin: frame.origin, x_axis, y_axis, z_axis }.is_rigid()
+        })
+    }
+
     /// Adds a solid, unless this very one is there already. Fails as [`Solid::check`] does.
     pub fn add(&mut self, solid: &Arc<Solid>) -> Result<SolidRef, SolidError> {
         let address = Arc::as_ptr(solid).addr();

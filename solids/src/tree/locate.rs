@@ -4,6 +4,7 @@ use navray_core::Real;
 use navray_core::algebra::{Vector3, add_scaled, cast, dot};
 
 use super::WorldView;
+use super::records::contact;
 use crate::NONE;
 use crate::bvh::PointWalk;
 
@@ -35,12 +36,15 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
     #[inline(always)]
     pub(super) fn volume_beyond(&self, volume: u32, body: u32, probe: &Probe<R>) -> (u32, R) {
         let (mut holder, mut left, mut advance) = (body, NONE, probe.reach);
+        let mut may_enter = self.volumes.at(body).contacts & contact::DAUGHTER != 0;
         if body == volume {
             // The face may be one of its mother's too, and so on up.
             loop {
-                (holder, left) = (self.mother(holder), holder);
-                if holder == NONE {
-                    return (NONE, advance);
+                let record = self.volumes.at(holder);
+                (holder, left) = (record.mother, holder);
+                may_enter = record.contacts & contact::SIBLING != 0;
+                if record.contacts & contact::MOTHER == 0 {
+                    break;
                 }
                 let way_out = self.passage(holder, -R::ONE, probe);
                 if way_out == R::INFINITY {
@@ -49,7 +53,7 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
                 advance = advance.max(way_out);
             }
         }
-        self.descend(holder, left, advance, probe)
+        if may_enter { self.descend(holder, left, advance, probe) } else { (holder, advance) }
     }
 
     /// Goes down from `holder` for as long as the probe enters a daughter other than `left`. Of

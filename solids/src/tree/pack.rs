@@ -1,14 +1,16 @@
 //! Unrolls a world's placements and sends it to a device.
 
 mod coatings;
+mod contacts;
 
 use navray_core::{Real, algebra};
 use navray_device::{Arena, ArenaBuilder, Device, DeviceError, Section};
 use navray_geometry::Transform;
 
 use self::coatings::Coatings;
+use self::contacts::ContactSearch;
 use super::WorldView;
-use super::records::{BorderRecord, BoxRecord, FrameRecord, VolumeRecord};
+use super::records::{BorderRecord, BoxRecord, FrameRecord, VolumeRecord, contact};
 use crate::bvh::{Forest, Node};
 use crate::csg::{SolidRef, SolidSections, SolidTable};
 use crate::{Bounds, NONE, PlacementId, World};
@@ -68,6 +70,8 @@ pub struct DeviceWorld<R: Real> {
 struct Shared {
     solid: SolidRef,
     bounds: Bounds,
+    /// Whether its distances are safe to step by.
+    is_measurable: bool,
     root: u32,
     /// Its daughters' indices, in the hierarchy's order.
     order: Vec<u32>,
@@ -98,7 +102,8 @@ impl World {
                 let in_solid = |cause| faulty(format!("solid {}: {cause}", volume.solid_name));
                 (table.add(&volume.solid).map_err(in_solid)?, with_margin(volume.solid.bounds()))
             };
-            shared.push(Shared { solid, bounds, root: NONE, order: Vec::new() });
+            let is_measurable = table.never_overstates(solid);
+            shared.push(Shared { solid, bounds, is_measurable, root: NONE, order: Vec::new() });
         }
         for (index, volume) in self.volumes.iter().enumerate() {
             if copies[index] > 0 && !volume.daughters.is_empty() {
@@ -112,8 +117,16 @@ impl World {
             }
         }
 
+        let mut search = ContactSearch::new(table.view(), forest.nodes(), &shared);
+        let contacts: Vec<Vec<u16>> = (self.volumes.iter().enumerate())
+            .map(|(index, volume)| match copies[index] {
+                0 => Vec::new(),
+                copies => search.of_daughters(index, volume, copies),
+            })
+            .collect();
+
         let mut coatings = Coatings::new(self);
-        let mut unrolled = self.unroll(&shared, &mut coatings);
+        let mut unrolled = self.unroll(&shared, &contacts, &mut coatings);
         unrolled.number_sensors(self, &coatings);
         let boxes: Vec<BoxRecord> = shared.iter().map(|shared| box_record(shared.bounds)).collect();
         let mut arena = ArenaBuilder::default();
@@ -148,28 +161,42 @@ impl World {
     }
 
     /// Lists the volumes level by level, so that each one's daughters are together.
-    fn unroll(&self, shared: &[Shared], coatings: &mut Coatings<'_>) -> Unrolled {
+    fn unroll(
+        &self,
+        shared: &[Shared],
+        contacts: &[Vec<u16>],
+        coatings: &mut Coatings<'_>,
+    ) -> Unrolled {
         let mut unrolled = Unrolled::default();
-        let mut record =
-            |logical: usize, placement: PlacementId, mother: Option<(u32, VolumeRecord)>| {
-                let (volume, placement) = (&self.volumes[logical], coatings.number(placement));
-                let mut record = VolumeRecord {
-                    solid: shared[logical].solid,
-                    root: shared[logical].root,
-                    first_daughter: NONE,
-                    mother: mother.map_or(NONE, |(number, _)| number),
-                    material: volume.substance as u32,
-                    skin: volume.skin.map_or(NONE, |skin| skin as u32),
-                    logical: logical as u32,
-                    placement,
-                    sensor: NONE,
-                    boundary: 0,
-                    borders: coatings.first_border(placement),
-                };
-                record.boundary =
-                    coatings.boundary(&mother.map_or(record, |(_, mother)| mother), &record);
-                record
+        let is_lined: Vec<bool> = (contacts.iter())
+            .map(|daughters| daughters.iter().any(|contacts| contacts & contact::MOTHER != 0))
+            .collect();
+        let mut record = |logical: usize,
+                          placement: PlacementId,
+                          mother: Option<(u32, VolumeRecord)>| {
+            let outer_contacts = match placement {
+                PlacementId::Top => 0,
+                PlacementId::Daughter { mother, index } => contacts[mother][index],
             };
+            let (volume, placement) = (&self.volumes[logical], coatings.number(placement));
+            let mut record = VolumeRecord {
+                solid: shared[logical].solid,
+                root: shared[logical].root,
+                first_daughter: NONE,
+                mother: mother.map_or(NONE, |(number, _)| number),
+                material: volume.substance as u32,
+                skin: volume.skin.map_or(NONE, |skin| skin as u32),
+                logical: logical as u32,
+                placement,
+                sensor: NONE,
+                boundary: 0,
+                contacts: outer_contacts | if is_lined[logical] { contact::DAUGHTER } else { 0 },
+                borders: coatings.first_border(placement),
+            };
+            record.boundary =
+                coatings.boundary(&mother.map_or(record, |(_, mother)| mother), &record);
+            record
+        };
         unrolled.push(record(self.top, PlacementId::Top, None), Transform::identity(), 0);
         let mut number = 0;
         while let Some(&mother) = unrolled.volumes.get(number) {

@@ -26,9 +26,18 @@ pub(super) struct VolumeRecord {
     pub placement: u32,
     pub sensor: u32,
     /// The number of its combination of materials and surfaces with its mother.
-    pub boundary: u32,
+    pub boundary: u16,
+    /// Any of [`contact`].
+    pub contacts: u16,
     /// Where the borders from its placement begin, or `NONE`.
     pub borders: u32,
+}
+
+/// What may share a face with a volume, or overlap it.
+pub(super) mod contact {
+    pub const MOTHER: u16 = 1;
+    pub const SIBLING: u16 = 2;
+    pub const DAUGHTER: u16 = 4;
 }
 
 /// A placed volume's frame in the world's.

@@ -70,7 +70,7 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
     /// Opticks's boundary index.
     #[inline(always)]
     pub fn boundary(&self, volume: u32) -> u32 {
-        self.volumes.at(volume).boundary
+        self.volumes.at(volume).boundary.into()
     }
 
     /// What is met on the way from one volume into another. As in Geant4, a border comes first,

@@ -16,7 +16,7 @@ pub(super) struct Coatings<'a> {
     /// The placements that a detecting border leads into.
     detecting: HashSet<u32>,
     /// By outer material, outer surface, inner surface and inner material.
-    boundaries: HashMap<[u32; 4], u32>,
+    boundaries: HashMap<[u32; 4], u16>,
 }
 
 impl<'a> Coatings<'a> {
@@ -78,7 +78,7 @@ impl<'a> Coatings<'a> {
             || self.world.surfaces.get(volume.skin as usize).is_some_and(|skin| skin.detects())
     }
 
-    pub fn boundary(&mut self, mother: &VolumeRecord, volume: &VolumeRecord) -> u32 {
+    pub fn boundary(&mut self, mother: &VolumeRecord, volume: &VolumeRecord) -> u16 {
         let surface = |from: &VolumeRecord, to: &VolumeRecord| {
             let ends = (from.placement, to.placement);
             let found = self.borders.binary_search_by_key(&ends, |border| (border.from, border.to));
@@ -86,7 +86,7 @@ impl<'a> Coatings<'a> {
         };
         let key =
             [mother.material, surface(mother, volume), surface(volume, mother), volume.material];
-        let next = self.boundaries.len().min(LAST_BOUNDARY) as u32;
+        let next = self.boundaries.len().min(LAST_BOUNDARY) as u16;
         *self.boundaries.entry(key).or_insert(next)
     }
 }

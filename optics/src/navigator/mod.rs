@@ -13,6 +13,10 @@ use crate::{NONE, Photon};
 
 /// A view of a geometry that photons can go through.
 pub trait Navigable<R: Real>: DeviceCopy {
+    /// Whether a step's code is larger than a GPU's instruction cache. All the warps that share the
+    /// cache then begin each step together, so that they fetch it once.
+    const HAS_LONG_STEPS: bool = false;
+
     /// The arrays that its navigator needs. They are apart from it because a GPU holds in memory
     /// whatever contains an array.
     type Room: Default;

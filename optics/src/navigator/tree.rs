@@ -24,6 +24,8 @@ pub struct TreeNavigator<'a, R: Real, const RARE: bool = true> {
 const MAX_STALLS: u32 = 256;
 
 impl<R: Real, const RARE: bool> Navigable<R> for WorldView<'_, R, RARE> {
+    const HAS_LONG_STEPS: bool = true;
+
     type Room = ();
 
     #[inline(always)]

@@ -75,7 +75,7 @@ impl<R: Real, G: Navigable<R>> Kernel for Admit<'_, R, G> {
 /// Moves admitted photons until they end or pause. With `RARE` false it leaves out rare processes.
 ///
 /// Photons live for very different numbers of steps, so on a GPU a thread takes a new one as soon
-/// as its last has ended. Its launch has whole warps, and any number of them.
+/// as its last has ended. Its launch has whole blocks, and any number of them.
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
 pub(crate) struct Transport<'a, R: Real, G: Navigable<R>, const RARE: bool> {
@@ -89,7 +89,8 @@ pub(crate) struct Transport<'a, R: Real, G: Navigable<R>, const RARE: bool> {
 }
 
 impl<R: Real, G: Navigable<R>, const RARE: bool> Kernel for Transport<'_, R, G, RARE> {
-    const BLOCK_THREADS: u32 = 512;
+    const BLOCK_THREADS: u32 = if G::HAS_LONG_STEPS { 512 } else { 128 };
+    const RESIDENT_BLOCKS: u32 = 512 / Self::BLOCK_THREADS;
 
     #[inline(always)]
     fn run(&self, _index: u32) {

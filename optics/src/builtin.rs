@@ -57,14 +57,14 @@ pub fn tank() -> World {
 
     let efficiency = [[280.0, 0.0], [340.0, 0.28], [420.0, 0.3], [500.0, 0.15], [650.0, 0.0]];
     for (volume, name, finish, reflectivity, efficiency) in [
-        (tank, "liner", "ground", 0.1, &[[420.0, 0.0]][..]),
+        (tank, "liner", "ground", 0.1, &[[250.0, 0.0], [700.0, 0.0]][..]),
         (vacuum, "photocathode", "polished", 0.15, &efficiency),
     ] {
         let mut surface = OpticalSurface::new(name);
         (surface.model, surface.kind) = ("unified".into(), "dielectric_metal".into());
         (surface.finish, surface.value) = (finish.into(), 0.0);
         surface.properties = Properties::from([
-            by_wavelength("REFLECTIVITY", &[[420.0, reflectivity]]),
+            by_wavelength("REFLECTIVITY", &[[250.0, reflectivity], [700.0, reflectivity]]),
             by_wavelength("EFFICIENCY", efficiency),
         ]);
         world.volumes[volume].skin = Some(world.surfaces.len());

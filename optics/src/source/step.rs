@@ -12,6 +12,8 @@ use crate::{Flag, NONE, Photon, Tables};
 
 /// A Cerenkov photon is given up after this many wavelengths that were not kept.
 const MOST_TRIES: u32 = 10_000;
+/// Or after this many that were all below the threshold, as in a material that is not the step's.
+const TRIES_BELOW_THRESHOLD: u32 = 100;
 
 impl Genstep {
     /// The point whose material the light belongs to: the middle of a step, or a torch's position.
@@ -94,14 +96,20 @@ pub fn cerenkov_photon<R: Real>(
     mut random: Random,
 ) -> Photon<R> {
     let energies = [1.0 / light.wavelengths[1], 1.0 / light.wavelengths[0]];
-    let (mut wavelength, mut cos) = (R::ZERO, R::NAN);
-    for _ in 0..MOST_TRIES {
+    let (mut wavelength, mut cos, mut can_shine) = (R::ZERO, R::NAN, false);
+    for attempt in 0..MOST_TRIES {
         let [energy, height] = random.uniform_pair::<R>();
-        wavelength = R::ONE / within(energies, energy);
+        // Before giving up, look where an index is usually greatest.
+        let is_last_look = attempt == TRIES_BELOW_THRESHOLD && !can_shine;
+        wavelength = R::ONE / within(energies, if is_last_look { R::ONE } else { energy });
         let tried = widen::<R>(light.inverse_beta) / refractive_index(wavelength);
         let sin_squared = (R::ONE - tried) * (R::ONE + tried);
-        if tried > R::ZERO && sin_squared > (height * widen(light.widest_sin_squared)).max(R::ZERO)
-        {
+        let shines = tried > R::ZERO && sin_squared > R::ZERO;
+        can_shine |= shines;
+        if is_last_look && !shines {
+            break;
+        }
+        if shines && !is_last_look && sin_squared > height * widen(light.widest_sin_squared) {
             cos = tried;
             break;
         }

@@ -120,7 +120,8 @@ fn a_replay_has_the_points_of_the_whole_run() {
         let found: Vec<_> =
             points.iter().map(|point| OpticksPhoton::new(&point.photon, row)).collect();
         let recorded = &whole.points[64 * row as usize..][..64];
-        assert_eq!((&found[..], recorded[found.len()].latest()), (&recorded[..found.len()], None));
+        assert!(bytes(&found) == bytes(&recorded[..found.len()]));
+        assert_eq!(recorded[found.len()].latest(), None);
         assert_eq!(points[0].volume.as_deref(), Some("scintillator"));
     }
     let error = simulation.replay(Source::beam(Beam::default(), 3), 3).unwrap_err();

@@ -9,7 +9,7 @@ mod steps;
 mod torch;
 
 use navray_core::Real;
-use navray_core::algebra::Vector3;
+use navray_core::algebra::{Vector3, norm, unit};
 use navray_device::Device;
 use navray_optics::source::{CerenkovLight, ChargedStep, ScintillationLight, Torch, TorchShape};
 use navray_optics::{
@@ -35,7 +35,7 @@ fn born<R: Real>(setup: &Setup<R>, source: Source<'_>) -> Vec<Photon<R>> {
 
 /// A step of an electron at the speed of light.
 fn step(displacement: [f32; 3]) -> ChargedStep {
-    let length = Vector3::from(displacement).norm();
+    let length = norm(displacement.into());
     ChargedStep { displacement, length, pdg: 11, charge: -1.0, weight: 1.0, speed: C }
 }
 
@@ -128,14 +128,14 @@ fn assert_uniform(values: impl IntoIterator<Item = f64>, low: f64, high: f64) {
 #[track_caller]
 fn assert_near(found: Vector3<f64>, wanted: impl Into<Vector3<f64>>) {
     let wanted = wanted.into();
-    assert!((found - wanted).norm() < 1e-9, "{found:?} is not {wanted:?}");
+    assert!(norm(found - wanted) < 1e-9, "{found:?} is not {wanted:?}");
 }
 
 /// The direction and the polarisation are unit vectors across each other.
 #[track_caller]
 fn assert_transverse(photon: &Photon<f64>) {
     let (direction, polarisation) = (photon.direction, photon.polarisation);
-    let products = [direction.norm(), polarisation.norm(), direction.dot(&polarisation)];
+    let products = [norm(direction), norm(polarisation), direction.dot(&polarisation)];
     assert!(photon.is_alive());
     assert_near(products.into(), [1.0, 1.0, 0.0]);
 }

@@ -77,6 +77,25 @@ fn cerenkov_energies_follow_frank_and_tamm_above_the_threshold() {
 }
 
 #[test]
+fn a_step_just_above_the_threshold_shines_and_one_below_is_soon_given_up() {
+    // Only the top 2% of the energies shine.
+    let index = |wavelength: f64| 1.0 / (1.0 - 0.5 * (600.0 / wavelength - 1.98)).sqrt();
+    let light = CerenkovLight { widest_sin_squared: 0.01, ..cerenkov_light() };
+    let photons = cerenkov(step([0.0, 0.0, 1.0]), light, index);
+    assert!(photons.iter().all(Photon::is_alive));
+    let energies = photons.iter().map(|photon| 600.0 / photon.wavelength);
+    assert_follows(energies, |energy| ((energy - 1.98) / 0.02).powi(2));
+
+    let looks = std::cell::Cell::new(0);
+    let vacuum = |_| {
+        looks.update(|looks| looks + 1);
+        1.0
+    };
+    let photons = cerenkov(step([0.0, 0.0, 1.0]), light, vacuum);
+    assert!(!photons.iter().any(Photon::is_alive) && looks.get() < 200 * photons.len());
+}
+
+#[test]
 fn cerenkov_places_follow_the_yield_and_times_the_speed() {
     type Cdf = fn(f64) -> f64;
     let profiles: [([f32; 2], Cdf); 5] = [

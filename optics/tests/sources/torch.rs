@@ -30,12 +30,12 @@ fn offset(photon: &Photon<f64>) -> Vector3<f64> {
 fn a_disc_is_uniform_in_radius_and_polarised_along_the_azimuth() {
     let ring = Torch { zenith: [0.5, 1.0], azimuth: [0.25, 0.75], ..torch(TorchShape::Disc, 20.0) };
     let photons = shine(4000, ring);
-    assert_uniform(photons.iter().map(|photon| offset(photon).norm()), 10.0, 20.0);
+    assert_uniform(photons.iter().map(|photon| norm(offset(photon))), 10.0, 20.0);
     assert_uniform(photons.iter().map(|photon| turns(offset(photon))), 0.25, 0.75);
 
     for photon in shine(50, Torch { direction: [0.0, 3.0, 4.0], ..ring }) {
         assert_near(photon.direction, [0.0, 0.6, 0.8]);
-        assert_near(photon.polarisation, offset(&photon).normalize().cross(&photon.direction));
+        assert_near(photon.polarisation, unit(offset(&photon)).cross(&photon.direction));
     }
 }
 
@@ -92,7 +92,7 @@ fn spheres_are_uniform_about_the_origin_with_a_set_polarisation() {
         assert_uniform(photons.iter().map(|photon| turns(photon.position())), 0.0, 1.0);
         for photon in photons {
             assert_near(photon.position(), -40.0 * photon.direction);
-            assert_near(photon.polarisation, Vector3::z().cross(&photon.direction).normalize());
+            assert_near(photon.polarisation, unit(Vector3::z().cross(&photon.direction)));
         }
     }
     let cap = shine(2000, Torch { zenith: [0.0, 0.25], ..torch(TorchShape::Sphere, 0.0) });
@@ -123,7 +123,7 @@ fn a_beam_fills_its_disc_its_cone_and_its_band() {
     let photons = born(&tank(), Source::beam(beam, 4000));
     photons.iter().for_each(assert_transverse);
     assert!(photons.iter().all(|photon| offset(photon).z == 0.0));
-    assert_uniform(photons.iter().map(|photon| offset(photon).norm()), 0.0, 5.0);
+    assert_uniform(photons.iter().map(|photon| norm(offset(photon))), 0.0, 5.0);
     assert_uniform(photons.iter().map(|photon| photon.direction.z), -1.0, -0.5);
     assert_uniform(photons.iter().map(|photon| turns(photon.direction)), 0.0, 1.0);
     assert_uniform(photons.iter().map(|photon| photon.wavelength), 350.0, 550.0);

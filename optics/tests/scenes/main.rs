@@ -1,0 +1,5 @@
+//! Mesh scenes: their files, and photons in them.
+
+mod files;
+mod leaks;
+mod photons;

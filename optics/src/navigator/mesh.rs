@@ -34,12 +34,6 @@ fn nowhere<R: Real>() -> Boundary<R> {
     Boundary::between(NONE, NONE, Vector3::zeros())
 }
 
-/// The materials before and behind a face.
-#[inline(always)]
-fn materials(Face { sides, .. }: Face, hit: Hit) -> (u32, u32) {
-    if hit.entering { (sides.outer, sides.inner) } else { (sides.inner, sides.outer) }
-}
-
 impl<R: Real> Navigator<R, Photon<R>> for MeshNavigator<'_, '_, R> {
     #[inline(always)]
     fn start(&mut self, _photon: &mut Photon<R>, _portals: bool) -> Option<Passage> {
@@ -57,8 +51,7 @@ impl<R: Real> Navigator<R, Photon<R>> for MeshNavigator<'_, '_, R> {
             return R::ZERO;
         }
         let face = self.meshes.face(self.hit);
-        let (material, _) = materials(face, self.hit);
-        (photon.volume, photon.material) = (material, material);
+        (photon.volume, photon.material) = (face.near, face.near);
         self.free_path =
             (R::of(self.hit.distance - face.clearance) * (R::ONE - R::EPSILON)).max(R::ZERO);
         R::TWO.mul_add(self.free_path, R::ONE)
@@ -82,13 +75,13 @@ impl<R: Real> Navigator<R, Photon<R>> for MeshNavigator<'_, '_, R> {
         // Actors tell the sides apart by the sign of this cosine, so rounding must not decide it.
         let normal = cast(landing.normal);
         let lacking = R::of(16.0) * R::EPSILON - dot(normal, photon.direction);
-        let (near, far) = materials(face, self.hit);
+        let Face { near, far, .. } = face;
         let offset = R::of(face.clearance);
         self.boundary = Boundary {
             normal: add_scaled(normal, lacking.max(R::ZERO), photon.direction),
             near: Side { volume: near, material: near, offset: -offset },
             far: Side { volume: far, material: far, offset },
-            surface: face.sides.surface,
+            surface: face.surface,
             sensor: face.sensor,
             index: face.kind,
             entering: self.hit.entering,
@@ -119,7 +112,7 @@ impl<R: Real> Navigable<R> for AssemblyView<'_> {
         if hit.is_miss() {
             return Place::NOWHERE;
         }
-        let (material, _) = materials(self.face(hit), hit);
+        let material = self.face(hit).near;
         Place { volume: material, material }
     }
 }

@@ -67,7 +67,10 @@ impl<R: Real, G: Navigable<R>> Kernel for Admit<'_, R, G> {
                 }
                 self.records.note(index, &photon);
             }
-            self.photons.set(index, photon.store());
+            // Among meshes, the first step finds the volume.
+            if photon.volume != NONE || !photon.is_alive() {
+                self.photons.set(index, photon.store());
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Builds trees into one array of nodes.
 
 use super::binary::{BinaryTree, Fork};
-use super::node::{FIRST_BITS, LEAF, MARGIN, MAX_DEPTH, Node};
+use super::node::{FIRST_BITS, LEAF, MAX_DEPTH, Node};
 use super::split::Item;
 use crate::{Bounds, NONE};
 
@@ -51,26 +51,15 @@ impl Forest {
     /// Adds a subtree of at most `levels` levels.
     fn add_node(&mut self, binary: &BinaryTree, fork: &Fork, parent: u32, levels: u32) -> u32 {
         let index = self.nodes.len();
-        self.nodes.push(Node {
-            centres: [[0.0; 4]; 3],
-            half_sizes: [[-f32::INFINITY; 4]; 3],
-            links: [NONE; 4],
-            parent,
-            padding: [0; 3],
-        });
-        for (slot, child) in binary.children(fork, levels).into_iter().enumerate() {
+        let children = binary.children(fork, levels);
+        self.nodes.push(Node::new(children.iter().map(|child| child.bounds), parent));
+        for (slot, child) in children.into_iter().enumerate() {
             let link = if child.is_leaf {
                 LEAF | (child.items.len() as u32 - 1) << FIRST_BITS | child.items.start
             } else {
                 self.add_node(binary, child, index as u32, levels - 1)
             };
-            let bounds = child.bounds.grown(f64::from(MARGIN) * child.bounds.reach() + 1e-30);
-            let node = &mut self.nodes[index];
-            node.links[slot] = link;
-            for axis in 0..3 {
-                node.centres[axis][slot] = bounds.centre()[axis] as f32;
-                node.half_sizes[axis][slot] = (bounds.size()[axis] / 2.0) as f32;
-            }
+            self.nodes[index].links[slot] = link;
         }
         index as u32
     }

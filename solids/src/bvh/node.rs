@@ -1,13 +1,16 @@
 //! A node, and the test of a ray against its four boxes.
 
-use navray_core::algebra::Vector3;
+use navray_core::algebra::{Vector3, norm_l1};
 use navray_core::{Real, Record};
+
+#[cfg(feature = "std")]
+use crate::{Bounds, NONE};
 
 /// No tree has more levels of nodes.
 pub(crate) const MAX_DEPTH: u32 = 16;
 
 /// A box grows by this share of its largest coordinate, and a ray's origin by this share of its
-/// own. Rounding moves a face by under 5 epsilons of their sum, and a corner in the triangle test
+/// own. Rounding moves a face by under 8 epsilons of their sum, and a corner in the triangle test
 /// by under 6.
 pub(super) const MARGIN: f32 = 16.0 * f32::EPSILON;
 
@@ -16,26 +19,77 @@ pub(super) const MARGIN: f32 = 16.0 * f32::EPSILON;
 pub(crate) const LEAF: u32 = 1 << 31;
 pub(super) const FIRST_BITS: u32 = 27;
 
-/// Four boxes, and what is in each. An unused box has a negative size.
+/// Four boxes, and what is in each.
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, PartialEq, Record)]
 pub struct Node {
-    /// By axis, then by box.
-    pub(super) centres: [[f32; 4]; 3],
-    pub(super) half_sizes: [[f32; 4]; 3],
-    pub(crate) links: [u32; 4],
+    /// What the boxes' centres count from.
+    pub(super) origin: [f32; 3],
     pub(super) parent: u32,
-    pub(super) padding: [u32; 3],
+    /// By axis, then by box.
+    pub(super) spans: [[Span; 4]; 3],
+    pub(crate) links: [u32; 4],
+}
+
+/// A box along one axis, in one word, since a search spends most of its time reading nodes. The
+/// whole word is its centre, whose 16 least bits are also the 16 greatest of its half size.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Record)]
+pub(super) struct Span {
+    bits: u32,
+}
+
+impl Span {
+    #[inline(always)]
+    pub(super) fn centre(self) -> f32 {
+        f32::from_bits(self.bits)
+    }
+
+    #[inline(always)]
+    pub(super) fn half_size(self) -> f32 {
+        f32::from_bits(self.bits << 16)
+    }
+}
+
+#[cfg(feature = "std")]
+impl Span {
+    /// Its half size is minus infinity.
+    const UNUSED: Self = Self { bits: 1.0_f32.to_bits() | f32::NEG_INFINITY.to_bits() >> 16 };
+
+    /// A span that holds the given one, and is under 1% of its size and its offset larger.
+    fn around(centre: f64, half_size: f64) -> Self {
+        // Subnormal numbers are slow on a CPU.
+        let centre = centre.abs().max(1e-20).copysign(centre);
+        // Setting the centre's 16 least bits moves it by up to 2^-8 of itself.
+        let half_bits = ((half_size + centre.abs() / 250.0) as f32).to_bits().div_ceil(1 << 16);
+        Self { bits: ((centre as f32).to_bits() + (1 << 15) - half_bits) & !0xFFFF | half_bits }
+    }
 }
 
 #[cfg(feature = "std")]
 impl Node {
+    /// A node of up to four boxes, with no links yet.
+    pub(super) fn new(boxes: impl Iterator<Item = Bounds> + Clone, parent: u32) -> Self {
+        let origin = Bounds::around(boxes.clone().map(Bounds::centre)).centre().map(|at| at as f32);
+        let mut spans = [[Span::UNUSED; 4]; 3];
+        for (slot, bounds) in boxes.enumerate() {
+            let reach = bounds.reach().max(largest(origin).into());
+            let bounds = bounds.grown(f64::from(MARGIN) * reach + 1e-19);
+            for axis in 0..3 {
+                let centre = bounds.centre()[axis] - f64::from(origin[axis]);
+                spans[axis][slot] = Span::around(centre, bounds.size()[axis] / 2.0);
+            }
+        }
+        Self { origin: origin.into(), parent, spans, links: [NONE; 4] }
+    }
+
     /// The link and the box of each child.
-    pub(crate) fn children(&self) -> impl Iterator<Item = (u32, crate::Bounds)> {
-        (0..4).filter(|&slot| self.half_sizes[0][slot] > 0.0).map(|slot| {
-            let [centre, half] = [self.centres, self.half_sizes]
-                .map(|rows| Vector3::from_fn(|axis, _| f64::from(rows[axis][slot])));
-            (self.links[slot], crate::Bounds { low: centre - half, high: centre + half })
+    pub(crate) fn children(&self) -> impl Iterator<Item = (u32, Bounds)> {
+        (0..4).filter(|&slot| self.spans[0][slot] != Span::UNUSED).map(|slot| {
+            let [centre, half] = [Span::centre, Span::half_size]
+                .map(|part| Vector3::from_fn(|axis, _| f64::from(part(self.spans[axis][slot]))));
+            let centre = centre + Vector3::from(self.origin.map(f64::from));
+            (self.links[slot], Bounds { low: centre - half, high: centre + half })
         })
     }
 }
@@ -60,12 +114,13 @@ impl<R: Real> Leaf<R> {
     }
 }
 
-/// A ray, as the test of boxes needs it: it meets a face at `face * inverse + offset`.
+/// A ray, as the test of boxes needs it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Slabs {
+    pub(crate) origin: Vector3<f32>,
     inverse: [f32; 3],
-    entry_offset: [f32; 3],
-    exit_offset: [f32; 3],
+    /// Every box is taken to be larger by this.
+    pub(crate) margin: f32,
 }
 
 impl Slabs {
@@ -74,20 +129,16 @@ impl Slabs {
         Self::with_margin(origin, direction, MARGIN * largest(origin))
     }
 
-    /// A ray for which every box is larger by `margin`.
     #[inline(always)]
     pub(crate) fn with_margin(origin: Vector3<f32>, direction: Vector3<f32>, margin: f32) -> Self {
         // This turns the ray by far less than the margins allow, and keeps the products finite.
-        let least = 1e-9 * largest(direction);
-        let mut slabs = Self { inverse: [0.0; 3], entry_offset: [0.0; 3], exit_offset: [0.0; 3] };
+        let least = 1e-9 * norm_l1(direction);
+        let mut inverse = [0.0; 3];
         for axis in 0..3 {
-            let size = Real::max(direction[axis].abs(), least).moderate_recip();
-            let inverse = size.copysign(direction[axis]);
-            slabs.inverse[axis] = inverse;
-            slabs.entry_offset[axis] = Real::mul_add(-origin[axis], inverse, -margin * size);
-            slabs.exit_offset[axis] = Real::mul_add(-origin[axis], inverse, margin * size);
+            inverse[axis] =
+                (direction[axis].abs() + least).moderate_recip().copysign(direction[axis]);
         }
-        slabs
+        Self { origin, inverse, margin }
     }
 
     /// Where the ray enters each box, or infinity if it is not in it between 0 and `limit`.
@@ -98,12 +149,13 @@ impl Slabs {
         let (mut entry, mut exit) = ([0; 4], [limit.to_bits() as i32; 4]);
         for axis in 0..3 {
             let inverse = self.inverse[axis];
+            let offset = (node.origin[axis] - self.origin[axis]) * inverse;
             for slot in 0..4 {
-                let (centre, half) = (node.centres[axis][slot], node.half_sizes[axis][slot]);
-                let enters = Real::mul_add(centre, inverse, self.entry_offset[axis]);
-                let enters = Real::mul_add(-half, inverse.abs(), enters);
-                let exits = Real::mul_add(centre, inverse, self.exit_offset[axis]);
-                let exits = Real::mul_add(half, inverse.abs(), exits);
+                let span = node.spans[axis][slot];
+                let (middle, half) =
+                    (Real::mul_add(span.centre(), inverse, offset), span.half_size() + self.margin);
+                let enters = Real::mul_add(-half, inverse.abs(), middle);
+                let exits = Real::mul_add(half, inverse.abs(), middle);
                 entry[slot] = entry[slot].max(enters.to_bits() as i32);
                 exit[slot] = exit[slot].min(exits.to_bits() as i32);
             }

@@ -113,8 +113,9 @@ impl PointWalk {
                 let mut entries = [0.0; 4];
                 for slot in 0..4 {
                     for axis in 0..3 {
-                        let apart = (point[axis] - node.centres[axis][slot]).abs();
-                        let touches = apart <= node.half_sizes[axis][slot] + reach;
+                        let span = node.spans[axis][slot];
+                        let apart = (point[axis] - node.origin[axis] - span.centre()).abs();
+                        let touches = apart <= span.half_size() + reach;
                         entries[slot] = if touches { entries[slot] } else { f32::INFINITY };
                     }
                 }

@@ -15,7 +15,7 @@
 //! let view = assembly.view();
 //! let hit = view.first_hit(&mut Workspace::new(), Vector3::zeros(), Vector3::<f32>::x());
 //! assert_eq!((hit.distance, hit.entering), (90.0, true));
-//! assert_eq!(view.face(hit).sides.inner, 1);
+//! assert_eq!(view.face(hit).far, 1);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -70,8 +70,9 @@ pub(super) struct Search {
     /// The depth at which the present mesh was entered, or [`NONE`] in the upper tree.
     floor: u32,
     upper: Slabs,
+    /// The ray in the present frame, with `local_direction`.
     slabs: Slabs,
-    ray: RoughRay,
+    local_direction: Vector3<f32>,
     first_triangle: u32,
     instance: u32,
 }
@@ -89,7 +90,7 @@ impl Search {
             floor: NONE,
             upper,
             slabs: upper,
-            ray: RoughRay { origin: Vector3::zeros(), direction, slack: 0.0 },
+            local_direction: direction,
             first_triangle: 0,
             instance: NONE,
         }
@@ -104,21 +105,33 @@ impl Search {
     #[inline(always)]
     pub(super) fn gather(&mut self, view: &AssemblyView<'_>, room: &mut Workspace) -> usize {
         let mut found = 0;
-        while !self.has_ended() && found + LEAF_TRIANGLES as usize <= CANDIDATES {
+        while !self.has_ended() && found + LEAF_TRIANGLES <= CANDIDATES as u32 {
             if self.link >= LEAF && self.floor == NONE {
                 self.enter(view.entrances.at(self.link - LEAF));
             }
-            if self.link < LEAF {
-                self.descend(&view.nodes.at(self.link), room);
-            }
-            if self.link >= LEAF && self.link != NONE && self.floor != NONE {
-                found = self.screen(view, room, found);
-            }
-            if self.link == NONE {
-                self.resume(room);
+            // Nodes outnumber leaves. With two to a round, more of a GPU's lanes share each leaf's turn.
+            for turn in 0..2 {
+                if self.link < LEAF {
+                    self.descend(&view.nodes.at(self.link), room);
+                }
+                if turn == 1 && self.link >= LEAF && self.link != NONE && self.floor != NONE {
+                    found = self.screen(view, room, found);
+                }
+                if self.link == NONE {
+                    self.resume(room);
+                }
             }
         }
-        found
+        // Sifted first, so that the lanes of a GPU then test theirs at the same time.
+        let mut kept = 0;
+        for index in 0..found {
+            let candidate = room.candidates[index as usize % CANDIDATES];
+            if !(candidate.near > self.limit) {
+                room.candidates[kept % CANDIDATES] = candidate;
+                kept += 1;
+            }
+        }
+        kept
     }
 
     #[inline(always)]
@@ -128,7 +141,7 @@ impl Search {
         let origin = Vector3::new(dot(x, from_centre), dot(y, from_centre), dot(z, from_centre));
         let direction = Vector3::new(dot(x, along), dot(y, along), dot(z, along));
         let slack = Real::mul_add(entrance.slack_rate, norm_l1(origin), entrance.slack);
-        self.ray = RoughRay { origin, direction, slack };
+        self.local_direction = direction;
         self.slabs = Slabs::with_margin(origin, direction, slack);
         (self.link, self.floor) = (entrance.root, self.depth);
         (self.first_triangle, self.instance) = (entrance.first_triangle, entrance.instance);
@@ -156,13 +169,21 @@ impl Search {
     }
 
     #[inline(always)]
-    fn screen(&mut self, view: &AssemblyView<'_>, room: &mut Workspace, mut found: usize) -> usize {
+    fn screen(&mut self, view: &AssemblyView<'_>, room: &mut Workspace, mut found: u32) -> u32 {
         let Leaf { first, count, .. } = Leaf::<f32>::at(self.link, 0.0);
         let first = self.first_triangle + first;
-        for triangle in first..first + count {
-            let verdict = view.screens.at(triangle).judge(&self.ray, self.limit);
-            if verdict.possible {
-                room.candidates[found % CANDIDATES] =
+        let ray = RoughRay {
+            origin: self.slabs.origin,
+            direction: self.local_direction,
+            slack: self.slabs.margin,
+        };
+        // Both are read at once, since a GPU waits far longer for each than it takes to judge one.
+        let triangles: [_; LEAF_TRIANGLES as usize] = [first, first + count - 1];
+        let screens = [view.screens.at(triangles[0]), view.screens.at(triangles[1])];
+        for slot in 0..2 {
+            let (triangle, verdict) = (triangles[slot], screens[slot].judge(&ray, self.limit));
+            if verdict.possible & (slot < count as usize) {
+                room.candidates[found as usize % CANDIDATES] =
                     Candidate { near: verdict.near, instance: self.instance, triangle };
                 found += 1;
             }
@@ -182,8 +203,10 @@ impl Search {
             let Deferred { near, link } = room.stack[(self.depth as usize).min(STACK - 1)];
             self.link = if near <= self.limit { link } else { NONE };
         }
-        if self.depth < self.floor {
-            (self.floor, self.slabs) = (NONE, self.upper);
+        // As a signed number, the upper tree's floor is below every depth.
+        if (self.depth as i32) < self.floor as i32 {
+            self.floor = NONE;
+            self.slabs = self.upper;
         }
     }
 }

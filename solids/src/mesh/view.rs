@@ -13,6 +13,8 @@ use crate::triangle::Ray;
 /// A landing keeps this many clearances from its triangle's edges, so that a point one clearance
 /// above it is clear of a neighbour that folds back to within a milliradian.
 const EDGE_CLEARANCES: f64 = 4096.0;
+/// Hits that are fewer clearances apart are at one place.
+const TWIN_CLEARANCES: f64 = 64.0;
 
 /// Placed meshes on a device. An `f32` search finds the triangles that may come first, and the
 /// watertight test decides among them in `f64`, so one view serves both precisions.
@@ -39,32 +41,71 @@ pub struct Hit {
     /// Whether the ray comes from its outer side.
     pub entering: bool,
     triangle: u32,
+    /// A triangle of another instance at the same place.
+    twin: Spot,
+}
+
+/// One side of a triangle of one instance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Spot {
+    instance: u32,
+    triangle: u32,
+    entering: bool,
+}
+
+impl Spot {
+    const NONE: Self = Self { instance: NONE, triangle: NONE, entering: false };
 }
 
 impl Hit {
     /// No triangle.
-    pub const MISS: Self =
-        Self { distance: f64::INFINITY, instance: NONE, entering: false, triangle: NONE };
+    pub const MISS: Self = Self {
+        distance: f64::INFINITY,
+        instance: NONE,
+        entering: false,
+        triangle: NONE,
+        twin: Spot::NONE,
+    };
 
     /// Whether there is no triangle.
     #[inline(always)]
     pub fn is_miss(&self) -> bool {
         self.instance == NONE
     }
+
+    #[inline(always)]
+    fn spot(self) -> Spot {
+        Spot { instance: self.instance, triangle: self.triangle, entering: self.entering }
+    }
 }
 
-/// What a triangle of one instance is.
+/// What a ray finds at a triangle.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Face {
-    /// Its materials and its surface.
-    pub sides: Sides,
-    /// The number of that combination, below 2^15.
+    /// The material that the ray comes from.
+    pub near: u32,
+    /// The material beyond.
+    pub far: u32,
+    /// The optical surface, or [`NONE`].
+    pub surface: u32,
+    /// The number of the triangle's [`Sides`] among the assembly's, below 2^15.
     pub kind: u32,
     /// The sensor that it belongs to, or [`NONE`].
     pub sensor: u32,
     /// This far from it, in mm, a point's side is safe from rounding: 2^-44 of its coordinates.
     pub clearance: f64,
+}
+
+impl Face {
+    /// Two faces at one place as one, without the material between them. A ray meets the first
+    /// surface that either has.
+    #[inline(always)]
+    fn then(self, next: Self) -> Self {
+        let coated = if self.surface == NONE { next } else { self };
+        let clearance = 2.0 * TWIN_CLEARANCES * Real::max(self.clearance, next.clearance);
+        Self { near: self.near, far: next.far, clearance, ..coated }
+    }
 }
 
 /// Where a ray meets a triangle.
@@ -94,13 +135,14 @@ impl AssemblyView<'_> {
         while !search.has_ended() {
             let found = search.gather(self, room);
             let ray = Ray::new(origin, cast(direction));
-            let mut candidates = room.candidates[..found].iter();
-            while let Some(&candidate) =
-                candidates.rfind(|candidate| !(candidate.near > search.limit))
-            {
-                let hit = self.test(&ray, candidate);
+            for &candidate in &room.candidates[..found] {
+                let (hit, clearance) = self.test(&ray, candidate);
+                let are_twins = (hit.distance - first.distance).abs() < TWIN_CLEARANCES * clearance
+                    && hit.instance != first.instance;
                 if hit.distance > 0.0 && hit.distance < first.distance {
-                    first = hit;
+                    first = Hit { twin: if are_twins { first.spot() } else { Spot::NONE }, ..hit };
+                } else if hit.distance > 0.0 && are_twins {
+                    first.twin = hit.spot();
                 }
             }
             search.limit = Real::min(first.distance as f32 * (1.0 + f32::EPSILON), search.limit);
@@ -108,17 +150,28 @@ impl AssemblyView<'_> {
         first
     }
 
-    /// The triangle of a hit. Panics for a miss.
+    /// What the ray finds at a hit. Where two instances touch, it goes from the one's material
+    /// straight to the other's. Panics for a miss.
     #[inline(always)]
     pub fn face(&self, hit: Hit) -> Face {
-        let (instance, kind) =
-            (self.instances.at(hit.instance), self.triangles.at(hit.triangle).kind);
-        Face {
-            sides: self.kinds.at(kind),
-            kind,
-            sensor: instance.sensor,
-            clearance: instance.clearance,
+        let face = self.lone_face(hit.spot());
+        if hit.twin.instance == NONE {
+            return face;
         }
+        // Rounding cannot order them, but their materials can. If not, a ray leaves before it enters.
+        let twin = self.lone_face(hit.twin);
+        let (leads, follows) = (face.far == twin.near, twin.far == face.near);
+        let is_first = if leads == follows { !hit.entering } else { leads };
+        if is_first { face.then(twin) } else { twin.then(face) }
+    }
+
+    #[inline(always)]
+    fn lone_face(&self, Spot { instance, triangle, entering }: Spot) -> Face {
+        let (InstanceRecord { sensor, clearance, .. }, kind) =
+            (self.instances.at(instance), self.triangles.at(triangle).kind);
+        let Sides { inner, outer, surface } = self.kinds.at(kind);
+        let (near, far) = if entering { (outer, inner) } else { (inner, outer) };
+        Face { near, far, surface, kind, sensor, clearance }
     }
 
     /// Where the ray that gave `hit` meets its triangle. Panics for a miss.
@@ -164,17 +217,17 @@ impl AssemblyView<'_> {
         }
     }
 
-    /// Corners are placed one by one, so that neighbours agree on them to the last bit.
+    /// Also gives the clearance. Corners are placed one by one, so that neighbours agree on them
+    /// to the last bit.
     #[inline(always)]
-    fn test(&self, ray: &Ray<f64>, Candidate { instance, triangle, .. }: Candidate) -> Hit {
+    fn test(&self, ray: &Ray<f64>, Candidate { instance, triangle, .. }: Candidate) -> (Hit, f64) {
         let (frame, [a, b, c]) = (self.instances.at(instance), self.own_corners(triangle));
         let hit = ray.hit([frame.place(a), frame.place(b), frame.place(c)]);
-        Hit {
-            distance: hit.distance,
-            instance,
-            entering: hit.entering == (frame.mirrored == 0),
-            triangle,
-        }
+        let entering = hit.entering == (frame.mirrored == 0);
+        (
+            Hit { distance: hit.distance, instance, entering, triangle, twin: Spot::NONE },
+            frame.clearance,
+        )
     }
 
     #[inline(always)]

@@ -130,3 +130,40 @@ fn nothing_is_hit_in_an_empty_assembly_or_by_a_ray_that_is_not_finite() {
         assert!(device.view().first_hit(&mut Workspace::new(), origin, direction).is_miss());
     }
 }
+
+#[test]
+fn bodies_that_touch_share_one_face() {
+    let mut random = Random::new(4, 0, 0);
+    let turn = Matrix3::new(0.36, 0.48, -0.8, -0.8, 0.6, 0.0, 0.48, 0.64, 0.6);
+    let frame = Affine { matrix: turn, origin: Vector3::repeat(2e4) };
+    let block = |half, x, sides| {
+        let place = Affine { origin: frame.apply(Vector3::x() * x), ..frame };
+        Part::new("", Mesh::cuboid([half; 3]).unwrap(), sides).placed([place])
+    };
+    // Along x: two blocks of 1, a coated sensor of 2, and in that a block of 3, flush with its end.
+    let parts = vec![
+        block(10.0, -20.0, Sides::new(1, 0)),
+        block(10.0, 0.0, Sides::new(1, 0)),
+        block(8.0, 18.0, Sides::new(2, 0).with_surface(5)).as_sensor(),
+        block(4.0, 22.0, Sides::new(3, 2)),
+    ];
+    let device = Assembly::new(parts).unwrap().upload(&Device::cpu(1).unwrap()).unwrap();
+    let (view, mut room) = (device.view(), Workspace::new());
+    let forward = [(0, 1, false), (1, 1, false), (1, 2, true), (2, 3, false), (3, 0, true)];
+    let mut backward = forward.map(|(near, far, coated)| (far, near, coated));
+    backward.reverse();
+    for (sense, expected) in [(1.0, forward), (-1.0, backward)].repeat(100) {
+        let mut point = frame.apply(Vector3::x() * (-40.0 * sense) + in_cube(&mut random));
+        let direction = turn * (Vector3::x() * sense + in_cube(&mut random) * 0.02);
+        for (near, far, coated) in expected {
+            let hit = view.first_hit(&mut room, point, direction);
+            let (face, landing) = (view.face(hit), view.landing(hit, point, direction));
+            assert_eq!(
+                (face.near, face.far, (face.surface, face.sensor) == (5, 0)),
+                (near, far, coated)
+            );
+            point = landing.point + landing.normal * face.clearance;
+        }
+        assert!(view.first_hit(&mut room, point, direction).is_miss());
+    }
+}

@@ -55,7 +55,15 @@ impl<R: Real> Actor<R, Photon<R>> for Tormentor<'_> {
     }
 }
 
-/// Convex bodies about their origins.
+/// A ball with every vertex at its own height, so that many edges are seen from inside as ridges.
+fn crumpled(ball: &Mesh) -> Mesh {
+    let mut random = Random::new(8, 0, 0);
+    let raised =
+        |vertex: &Vector3<f64>| (vertex * (1.0 + random.uniform_pair::<f64>()[0] / 2.0)).into();
+    Mesh::new(&ball.vertices().iter().map(raised).collect::<Vec<_>>(), ball.triangles()).unwrap()
+}
+
+/// Bodies that hold the middle quarter of their boxes.
 fn bodies() -> Vec<(Mesh, Affine)> {
     let (home, far) = (Vector3::zeros(), Vector3::new(3e4, -2e4, 1e4));
     let mirror = Matrix3::new(0.36, 0.48, -0.8, 0.8, -0.6, 0.0, 0.48, 0.64, 0.6);
@@ -64,7 +72,7 @@ fn bodies() -> Vec<(Mesh, Affine)> {
     let (cube, ball) = (Mesh::cuboid([50.0; 3]).unwrap(), Mesh::sphere(50.0, 24).unwrap());
     vec![
         (cube.clone(), Affine::at(home)),
-        (ball.clone(), Affine::at(home)),
+        (crumpled(&ball), Affine::at(home)),
         (ball, Affine { matrix: mirror * 3.0, origin: far }),
         (cube, Affine { matrix: mirror * wedge, origin: far }),
         (Mesh::cuboid([500.0, 500.0, 5e-5]).unwrap(), Affine { matrix: mirror, origin: far }),
@@ -84,7 +92,7 @@ fn leaks<R: Real>(count: u64) -> usize {
         let leaks = |room: &mut Workspace, item: u64| {
             let mut random = Random::new(7, 0, item);
             // From the very centre, ties are exact.
-            let spread = [0.0, 1.0][item as usize % 2];
+            let spread = [0.0, 0.5][item as usize % 2];
             let start = frame
                 .apply(half.map(|half| spread * half * (random.uniform_pair::<f64>()[0] - 0.5)));
             let mut actor = Tormentor { triangles: &triangles, steps: 0, has_leaked: false };
@@ -107,7 +115,7 @@ fn no_photon_leaks() {
 }
 
 #[test]
-#[ignore = "takes minutes; scripts/validate-large runs it"]
+#[ignore = "takes minutes; LEAKS=1 scripts/validate-large runs it"]
 fn none_of_ten_million_photons_leaks() {
     assert_eq!((leaks::<f32>(10_000_000), leaks::<f64>(10_000_000)), (0, 0));
 }

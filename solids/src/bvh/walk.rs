@@ -76,7 +76,8 @@ impl<R: Real> RayWalk<R> {
     /// The next leaf that the ray is in between 0 and `limit`, which may shrink from call to call.
     #[inline(always)]
     pub fn next(&mut self, nodes: View<'_, Node>, limit: R) -> Leaf<R> {
-        let (slabs, limit) = (self.slabs, limit.to_f64() as f32);
+        // Adding zero makes -0 the same as 0.
+        let (slabs, limit) = (self.slabs, limit.to_f64() as f32 + 0.0);
         self.trail.next(
             nodes,
             #[inline(always)]

@@ -97,6 +97,12 @@ impl Search {
     }
 
     #[inline(always)]
+    pub(super) fn restart(&mut self, root: u32) {
+        (self.link, self.limit, self.depth) = (root, f32::MAX, 0);
+        (self.floor, self.slabs) = (NONE, self.upper);
+    }
+
+    #[inline(always)]
     pub(super) fn has_ended(&self) -> bool {
         self.link == NONE
     }
@@ -109,7 +115,7 @@ impl Search {
             if self.link >= LEAF && self.floor == NONE {
                 self.enter(view.entrances.at(self.link - LEAF));
             }
-            // Nodes outnumber leaves. With two to a round, more of a GPU's lanes share each leaf's turn.
+            // With two nodes to a round, more of a GPU's lanes reach a leaf at the same time.
             for turn in 0..2 {
                 if self.link < LEAF {
                     self.descend(&view.nodes.at(self.link), room);

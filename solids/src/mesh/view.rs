@@ -15,6 +15,9 @@ use crate::triangle::Ray;
 const EDGE_CLEARANCES: f64 = 4096.0;
 /// Hits that are fewer clearances apart are at one place.
 const TWIN_CLEARANCES: f64 = 64.0;
+/// A ray that grazes an edge or a corner is traced again with this added to its direction. That is
+/// a million times `f64`'s rounding, and far within the search's slack.
+const TILT: [f64; 3] = [1.3e-10, -2.3e-10, 1.7e-10];
 
 /// Placed meshes on a device. An `f32` search finds the triangles that may come first, and the
 /// watertight test decides among them in `f64`, so one view serves both precisions.
@@ -71,6 +74,23 @@ impl Hit {
     #[inline(always)]
     pub fn is_miss(&self) -> bool {
         self.instance == NONE
+    }
+
+    /// Keeps the nearer of this and `other`, and notes if they are at one place. Returns whether
+    /// the ray both enters and leaves one instance there, in an order that rounding may have set.
+    #[inline(always)]
+    fn weigh(&mut self, other: Self, clearance: f64) -> bool {
+        let gap = (other.distance - self.distance).abs();
+        let are_together =
+            gap < TWIN_CLEARANCES * Real::mul_add(other.distance, f64::EPSILON, clearance);
+        let are_twins = are_together && other.instance != self.instance;
+        let grazes = are_together && !are_twins && other.entering != self.entering;
+        if other.distance < self.distance {
+            *self = Self { twin: if are_twins { self.spot() } else { Spot::NONE }, ..other };
+        } else if are_twins {
+            self.twin = other.spot();
+        }
+        grazes
     }
 
     #[inline(always)]
@@ -131,21 +151,23 @@ impl AssemblyView<'_> {
         direction: Vector3<R>,
     ) -> Hit {
         let (mut search, mut first) = (Search::new(self.root, origin, cast(direction)), Hit::MISS);
-        // A second round is rare: it takes a dozen triangles at one place.
+        let mut is_tilted = false;
+        // A second round is rare: it takes a dozen triangles at one place, or a graze.
         while !search.has_ended() {
             let found = search.gather(self, room);
-            let ray = Ray::new(origin, cast(direction));
+            let tilt = if is_tilted { Vector3::from(TILT) } else { Vector3::zeros() };
+            let (ray, mut grazes) = (Ray::new(origin, cast(direction) + tilt), false);
             for &candidate in &room.candidates[..found] {
                 let (hit, clearance) = self.test(&ray, candidate);
-                let are_twins = (hit.distance - first.distance).abs() < TWIN_CLEARANCES * clearance
-                    && hit.instance != first.instance;
-                if hit.distance > 0.0 && hit.distance < first.distance {
-                    first = Hit { twin: if are_twins { first.spot() } else { Spot::NONE }, ..hit };
-                } else if hit.distance > 0.0 && are_twins {
-                    first.twin = hit.spot();
+                if hit.distance > 0.0 {
+                    grazes |= first.weigh(hit, clearance);
                 }
             }
             search.limit = Real::min(first.distance as f32 * (1.0 + f32::EPSILON), search.limit);
+            if grazes && !is_tilted {
+                (first, is_tilted) = (Hit::MISS, true);
+                search.restart(self.root);
+            }
         }
         first
     }

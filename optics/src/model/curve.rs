@@ -115,6 +115,22 @@ impl Curve {
         Self { axis: self.axis, points }
     }
 
+    /// The same curve, but 1 wherever it is above that.
+    pub(crate) fn capped(&self) -> Self {
+        let mut points = self.points.clone();
+        for (&[blue, from], &[red, to]) in self.points.iter().zip(self.points.iter().skip(1)) {
+            let fraction = (1.0 - from) / (to - from);
+            if fraction > 0.0 && fraction < 1.0 && blue < red {
+                let crossing = match self.axis {
+                    Axis::Wavelength => blue + fraction * (red - blue),
+                    Axis::Energy => 1.0 / ((1.0 - fraction) / blue + fraction / red),
+                };
+                points.push([crossing, 1.0]);
+            }
+        }
+        Self::sorted(self.axis, points).map(|value| if value > 1.0 { 1.0 } else { value })
+    }
+
     /// `None` for a constant, which is linear in anything.
     pub(crate) fn axis(&self) -> Option<Axis> {
         (self.least() < self.greatest()).then_some(self.axis)

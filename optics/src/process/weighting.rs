@@ -5,12 +5,9 @@ use navray_navigation::Status;
 
 use crate::{Boundary, Flag, Photon};
 
-/// Light that a sensor reflects adds about this squared to the variance of the detected weight, if
-/// light that it detects adds 1. The best share of detections goes as the root of each.
-const WORTH_OF_GOING_ON: f64 = 0.25;
-/// Favouring detection raises the weights of the other photons. It stops short of this weight, or
-/// they would grow without bound among sensors that reflect well.
-const HEAVIEST: f32 = 2.0;
+/// The most by which a sensor raises the odds of detection. It is the best factor if the light that
+/// a sensor reflects adds 1/16 as much to the variance as the light that it detects.
+const GREATEST_FAVOUR: f64 = 4.0;
 
 /// How photons trade absorption for weight. The default is not at all.
 #[repr(C)]
@@ -63,7 +60,7 @@ impl Weighting {
 
     /// Weights whose sums are the plain counts on average.
     pub const UNBIASED: Self = Self {
-        threshold: 0.05,
+        threshold: 0.2,
         detection: Detection::Favoured,
         first_scatter: FirstScatter::Natural,
     };
@@ -108,13 +105,14 @@ impl Weighting {
             photon.scale_weight(detect);
             drawn = survive;
         } else if self.spares(photon) && survive + detect > R::ZERO {
-            let favoured = detect.mul_add(R::of(1.0 / WORTH_OF_GOING_ON), survive);
-            let light = photon.weight * (favoured.to_f64() as f32) <= HEAVIEST;
-            let worth = if light { R::of(WORTH_OF_GOING_ON) } else { R::ONE };
-            // q is detect / total.
-            let total = worth.mul_add(survive, detect);
-            drawn = (u * total / worth).min(survive);
-            photon.scale_weight(if drawn < survive { total / worth } else { total });
+            // Favour raises the weight of a photon that goes on. It stops at a weight of 1, so that
+            // weights stay bounded among sensors that reflect well, and a readout can accept by them.
+            let room = R::of(photon.weight.into()).moderate_recip() - survive;
+            let favour = (room * detect.moderate_recip()).clamp(R::ONE, R::of(GREATEST_FAVOUR));
+            // q is favour * detect / total.
+            let total = favour.mul_add(detect, survive);
+            drawn = (u * total).min(survive);
+            photon.scale_weight(if drawn < survive { total } else { total / favour });
         }
         settle_plainly(photon, boundary, [survive, detect], drawn)
     }

@@ -1,10 +1,13 @@
 //! Weights keep every mean and lower the variance.
 
 use navray_core::algebra::norm;
+use navray_device::Device;
 use navray_optics::model::{Emitter, Facets, Layer, Material, OpticalModel, Spectrum, Surface};
 use navray_optics::process::FirstScatter;
 use navray_optics::process::alone::{Intersection, Process};
-use navray_optics::{Flag, Photon, Rules, Weighting};
+use navray_optics::{
+    Beam, Flag, Photon, Rules, Settings, Setup, Simulation, Source, Weighting, builtin,
+};
 
 use crate::bulk::shifter;
 use crate::finishes::finish;
@@ -45,9 +48,9 @@ fn the_yield_and_the_times_in_a_cavity_are_those_of_a_geometric_series() {
 }
 
 #[test]
-fn weights_stay_bounded_among_sensors_that_reflect_well() {
+fn no_weight_passes_one_among_sensors_that_reflect_well() {
     let photons = in_cavity(Weighting::UNBIASED, [0.1, 0.0, 0.0, 0.9]);
-    assert!(photons.iter().all(|photon| photon.weight <= 2.0));
+    assert!(photons.iter().all(|photon| photon.weight <= 1.0 + 2.0 * f32::EPSILON));
     let through = (-0.2_f64).exp();
     assert_mean(&photons, score, 0.1 * through / (1.0 - 0.9 * through));
 }
@@ -102,5 +105,40 @@ fn a_forced_and_a_forbidden_first_scatter_add_up_to_the_natural_one() {
         let forbidden =
             weighted(base.with_first_scatter(FirstScatter::Forbidden)).fly(&model, 120.0);
         assert_flags(&forbidden, &[(Flag::Scattered, 0.0), (Flag::Torch, (-1.5_f64).exp())]);
+    }
+}
+
+/// The weight that each of 30,000 photons leaves in the built-in tank's sensors, and when.
+fn in_tank(weighting: Weighting, seed: u64) -> Vec<[f64; 2]> {
+    let device = Device::cpu(1).unwrap();
+    let setup = Setup::<f32>::new(&device, &builtin::tank().into(), Rules::Geant4).unwrap();
+    let mut settings = Settings::default();
+    (settings.transport.weighting, settings.transport.seed) = (weighting, seed);
+    (settings.final_photons, settings.weights) = (true, true);
+    let source = Source::beam(Beam::default(), 30_000);
+    let results = Simulation::new(&setup, settings).run(source).unwrap();
+    let ends = results.final_photons.iter().zip(results.weights);
+    ends.map(|(end, weight)| {
+        [f64::from(weight) * f64::from(end.latest() == Some(Flag::Detected)), end.time.into()]
+    })
+    .collect()
+}
+
+#[test]
+fn weighted_runs_in_a_detector_have_the_plain_yield_and_time_spectrum() {
+    let plain = in_tank(Weighting::PLAIN, 1);
+    let mut times: Vec<_> = plain.iter().filter(|end| end[0] > 0.0).map(|end| end[1]).collect();
+    times.sort_by(f64::total_cmp);
+    let first = |choice, seed| in_tank(Weighting::UNBIASED.with_first_scatter(choice), seed);
+    let whole = [in_tank(Weighting::UNBIASED, 2)];
+    let halves = [first(FirstScatter::Forced, 3), first(FirstScatter::Forbidden, 4)];
+    for runs in [&whole[..], &halves] {
+        for since in [0.0, 0.5, 0.8, 0.95].map(|share| times[(share * times.len() as f64) as usize])
+        {
+            let late = |[weight, time]: [f64; 2]| if time >= since { weight } else { 0.0 };
+            let excess =
+                |&i: &usize| runs.iter().map(|run| late(run[i])).sum::<f64>() - late(plain[i]);
+            assert_mean(&(0..plain.len()).collect::<Vec<_>>(), excess, 0.0);
+        }
     }
 }

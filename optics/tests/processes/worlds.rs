@@ -1,9 +1,12 @@
 //! Geant4's properties under each set of rules, with the warnings and the refusals.
 
+use navray_geometry::Transform;
+use navray_geometry::material::Material as Matter;
 use navray_optics::model::{
     Curve, EV_NM, Emitter, Facets, Layer, Material, OpticalModel, Response, Surface,
 };
 use navray_optics::{Flag, Rules};
+use navray_solids::{LogicalVolume, Placement, Property, Solid, Substance, World};
 
 use crate::finishes::finish;
 use crate::support::*;
@@ -195,6 +198,37 @@ fn only_opticks_and_chroma_reemit_and_unused_properties_are_named() {
         assert_eq!(model.warnings().len(), warnings);
         assert!(model.warnings()[warnings - 1].ends_with("rules do not use RINDX"));
     }
+}
+
+#[test]
+fn a_probability_is_one_from_where_it_passes_that() {
+    let model = surface(Rules::Opticks, MIRROR, &["EFFICIENCY=2*eV 0 4*eV 2"]).unwrap();
+    let Response::Chances(found) = skin(&model) else { panic!("not four probabilities") };
+    for (energy, share) in [(2.5, 0.5), (3.0, 1.0), (3.5, 1.0)] {
+        assert_near(found.detect.at(EV_NM / energy), share, 1e-12);
+    }
+    assert_eq!(
+        model.warnings(),
+        ["surface \"Skin\": EFFICIENCY counts as 1 where it is above that"]
+    );
+}
+
+#[test]
+fn many_materials_share_one_warning() {
+    let mut world = World::default();
+    for index in 0..8 {
+        let mut substance = Substance::new(format!("m{index}"), Matter::AIR);
+        substance.properties.insert("RINDX".into(), Property::Constant(1.0));
+        world.substances.push(substance);
+        world.volumes.push(LogicalVolume::new("box", Solid::Box { half: [1.0; 3].into() }, index));
+    }
+    // The last is not placed.
+    world.volumes[0].daughters =
+        (1..7).map(|i| Placement::new("box", i, Transform::identity())).collect();
+    assert_eq!(
+        OpticalModel::from_world(&world, Rules::Geant4).unwrap().warnings(),
+        [r#"material "m0", "m1", "m2", "m3", "m4" and 2 more: the geant4 rules do not use RINDX"#]
+    );
 }
 
 #[test]

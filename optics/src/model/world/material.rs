@@ -100,6 +100,7 @@ fn reemitter(material: &Material, reader: &mut Reader<'_>) -> Result<Option<Emit
         reader.note("Geant4 does not use REEMISSIONPROB; --rules opticks does");
         return Ok(None);
     }
+    let chance = reader.capped("REEMISSIONPROB", chance);
     Ok(Some(Emitter::new(material.absorption_length.clone(), chance, spectrum)))
 }
 

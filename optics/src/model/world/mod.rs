@@ -15,7 +15,7 @@ impl OpticalModel {
     /// are left blank, so their faults do not matter.
     pub fn from_world(world: &World, rules: Rules) -> Result<Self, ModelError> {
         let (used_materials, used_surfaces) = in_use(world);
-        let (mut materials, mut surfaces, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut materials, mut surfaces, mut notes) = (Vec::new(), Vec::new(), Notes::default());
         for (substance, used) in world.substances.iter().zip(used_materials) {
             let name = &substance.name;
             if !used {
@@ -25,7 +25,7 @@ impl OpticalModel {
             let mut reader = Reader::new(&substance.properties, rules);
             let read = material::read(substance, &mut reader);
             materials.push(read.map_err(|cause| ModelError::in_material(name, cause))?);
-            warnings.extend(reader.notes().map(|note| format!("material \"{name}\": {note}")));
+            notes.add("material", name, reader);
         }
         for (surface, used) in world.surfaces.iter().zip(used_surfaces) {
             let name = &surface.name;
@@ -36,11 +36,38 @@ impl OpticalModel {
             let mut reader = Reader::new(&surface.properties, rules);
             let read = surface::read(surface, &mut reader);
             surfaces.push(read.map_err(|cause| ModelError::in_surface(name, cause))?);
-            warnings.extend(reader.notes().map(|note| format!("surface \"{name}\": {note}")));
+            notes.add("surface", name, reader);
         }
         let mut model = Self::new(rules, materials, surfaces)?;
-        model.warnings.extend(warnings);
+        model.warnings.extend(notes.lines());
         Ok(model)
+    }
+}
+
+/// Each note with the kind and the names of all that it is about. A file may have a copy of one
+/// surface for each of thousands of sensors.
+#[derive(Default)]
+struct Notes<'a>(Vec<(&'static str, String, Vec<&'a str>)>);
+
+impl<'a> Notes<'a> {
+    fn add(&mut self, kind: &'static str, name: &'a str, reader: Reader<'_>) {
+        for note in reader.notes() {
+            match self.0.iter_mut().find(|other| other.0 == kind && other.1 == note) {
+                Some((_, _, names)) => names.push(name),
+                None => self.0.push((kind, note, vec![name])),
+            }
+        }
+    }
+
+    fn lines(self) -> impl Iterator<Item = String> {
+        const MOST_NAMES: usize = 5;
+        self.0.into_iter().map(|(kind, note, names)| {
+            let listed = names[..names.len().min(MOST_NAMES)].join("\", \"");
+            match names.len().saturating_sub(MOST_NAMES) {
+                0 => format!("{kind} \"{listed}\": {note}"),
+                more => format!("{kind} \"{listed}\" and {more} more: {note}"),
+            }
+        })
     }
 }
 

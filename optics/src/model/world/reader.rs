@@ -60,6 +60,14 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// The property `name` as a probability, which a file may give as more than 1.
+    pub fn capped(&mut self, name: &str, curve: Curve) -> Curve {
+        if curve.greatest() > 1.0 {
+            self.note(format!("{name} counts as 1 where it is above that"));
+        }
+        curve.capped()
+    }
+
     /// A table's first value stands for it.
     pub fn number(&mut self, name: &str) -> Option<f64> {
         let property = self.take(name)?;

@@ -105,10 +105,7 @@ fn finish(style: Style, value: f64, reader: &mut Reader<'_>) -> Finish {
 
 fn reflectivity(reader: &mut Reader<'_>) -> Reflectivity {
     if let Some(given) = reader.share("REFLECTIVITY") {
-        if given.greatest() > 1.0 {
-            reader.note("a REFLECTIVITY above 1 counts as 1");
-        }
-        return Reflectivity::Given(given);
+        return Reflectivity::Given(reader.capped("REFLECTIVITY", given));
     }
     match (reader.curve("REALRINDEX"), reader.curve("IMAGINARYRINDEX")) {
         (Some(real), Some(imaginary)) => Reflectivity::Complex { real, imaginary },
@@ -133,7 +130,8 @@ fn warn_of_blind_sensor(finish: &Finish, reader: &mut Reader<'_>) {
 
 /// Opticks's reading: a surface is a sensor or a reflector, and never lets light through.
 fn chances(style: Style, reader: &mut Reader<'_>) -> Chances {
-    let mut share = |name| reader.share(name).unwrap_or_default().map(|share| share.min(1.0));
+    let mut share =
+        |name| reader.share(name).map(|share| reader.capped(name, share)).unwrap_or_default();
     let (detect, mut chances) = (share("EFFICIENCY"), Chances::default());
     if detect.greatest() > 0.0 {
         return Chances { absorb: detect.map(|share| 1.0 - share), detect, ..chances };

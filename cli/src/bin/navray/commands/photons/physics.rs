@@ -26,7 +26,7 @@ pub struct PhysicsArguments {
     /// Weight as Chroma does, ending each photon at its first sensor; this loses reflected light
     #[arg(long, group = "weighting")]
     chroma_weights: bool,
-    /// Photons this light are absorbed as usual [default: 0.05; 1e-4 with --chroma-weights]
+    /// Photons this light are absorbed as usual [default: 0.2; 1e-4 with --chroma-weights]
     #[arg(long, value_name = "WEIGHT", requires = "weighting", value_parser = weight)]
     weight_threshold: Option<f32>,
     /// Make each photon's first interaction a scatter, or not one, and weight it for that

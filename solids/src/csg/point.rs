@@ -145,9 +145,7 @@ impl<R: Real> Query<R> for Search<R> {
             point = solids.frames.at(op.frame).point_to_local(self.point);
         }
         let mut face = match op.kind() {
-            kind::QUADRIC | kind::CONE => {
-                op.shape::<Quadric<R>>().face(&point, op.kind() == kind::CONE)
-            }
+            kind::QUADRIC => op.shape::<Quadric<R>>().face(&point, op.has(flag::CONE)),
             kind::BOX | kind::GUARD => op.shape::<Cuboid<R>>().face(&point),
             kind::TORUS if RARE => op.shape::<Torus<R>>().face(&point),
             kind::TWISTED if RARE => op.shape::<Twisted<R>>().face(&point),

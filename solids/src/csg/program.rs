@@ -23,8 +23,6 @@ pub struct Op<R: Real> {
 /// What an op yields.
 pub mod kind {
     pub const QUADRIC: u32 = 0;
-    /// A quadric that is a round cone or cylinder.
-    pub const CONE: u32 = 1;
     pub const BOX: u32 = 2;
     /// A box around the ops that follow. It stands in for them if the query is clear of it.
     pub const GUARD: u32 = 3;
@@ -43,6 +41,8 @@ pub mod flag {
     pub const INTERSECT: u32 = 32;
     /// Puts the result so far aside, and starts anew from this value.
     pub const PUSH: u32 = 64;
+    /// The quadric is a round cone or cylinder. As a kind of its own it would split a GPU's warp.
+    pub const CONE: u32 = 128;
 }
 
 /// How many results a program can put aside. It takes 2^(n + 1) primitives to need n.

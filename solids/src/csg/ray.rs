@@ -126,7 +126,7 @@ impl<R: Real> Query<R> for Ray<R> {
             ray.direction = frame.vector_to_local(ray.direction);
         }
         let span = match op.kind() {
-            kind::QUADRIC | kind::CONE => op.shape::<Quadric<R>>().span(&ray),
+            kind::QUADRIC => op.shape::<Quadric<R>>().span(&ray),
             kind::BOX | kind::GUARD => op.shape::<Cuboid<R>>().span(&ray),
             kind::TORUS if RARE => op.shape::<Torus<R>>().span(&ray),
             kind::TWISTED if RARE => op.shape::<Twisted<R>>().span(&ray),

@@ -177,7 +177,7 @@ impl<R: Real> SolidTable<R> {
         let mut op = match primitive {
             Primitive::Box(cuboid) => op(kind::BOX, cuboid),
             Primitive::Quadric(quadric) => {
-                op(if quadric.is_round_cone() { kind::CONE } else { kind::QUADRIC }, quadric)
+                op(kind::QUADRIC | if quadric.is_round_cone() { flag::CONE } else { 0 }, quadric)
             }
             Primitive::Planes(planes) => {
                 let (first, count) = (self.planes.len() as u32, planes.len() as u32);

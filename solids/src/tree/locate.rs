@@ -1,20 +1,22 @@
 //! The volume at a point, or just beyond a face.
 
 use navray_core::Real;
-use navray_core::algebra::{Vector3, add_scaled, cast, dot};
+use navray_core::algebra::{Vector3, add_scaled, cast, dot, norm_l1};
 
 use super::WorldView;
 use super::records::contact;
 use crate::NONE;
 use crate::bvh::PointWalk;
 
+/// A face is not in doubt at this share of a point's coordinates: some 200 `f32` blurs.
+const CLEARLY_AWAY: f64 = 1e-4;
+
 /// A look from a point for the faces that are just ahead of it.
 #[derive(Clone, Copy)]
 pub(super) struct Probe<R: Real> {
     pub point: Vector3<f64>,
     pub direction: Vector3<R>,
-    /// Faces within this many mm, and their own rounding, count as one. It is 0 for a point that is
-    /// on no known face, whose direction may then graze any.
+    /// Faces within this many mm, and their own rounding, count as one.
     pub reach: R,
 }
 
@@ -24,8 +26,8 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
     #[inline(always)]
     pub fn locate(&self, point: Vector3<f64>, direction: Vector3<R>) -> u32 {
         let probe = Probe { point, direction, reach: R::ZERO };
-        if self.passage(0, R::ONE, &probe) < R::INFINITY {
-            self.descend(0, NONE, R::ZERO, &probe).0
+        if self.passage::<false>(0, R::ONE, &probe) < R::INFINITY {
+            self.descend::<false>(0, NONE, R::ZERO, &probe).0
         } else {
             NONE
         }
@@ -46,20 +48,30 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
                 if record.contacts & contact::MOTHER == 0 {
                     break;
                 }
-                let way_out = self.passage(holder, -R::ONE, probe);
+                let way_out = self.passage::<true>(holder, -R::ONE, probe);
                 if way_out == R::INFINITY {
                     break;
                 }
                 advance = advance.max(way_out);
             }
         }
-        if may_enter { self.descend(holder, left, advance, probe) } else { (holder, advance) }
+        if may_enter {
+            self.descend::<true>(holder, left, advance, probe)
+        } else {
+            (holder, advance)
+        }
     }
 
     /// Goes down from `holder` for as long as the probe enters a daughter other than `left`. Of
     /// several it takes the first along the probe, so the thinnest film is never skipped.
     #[inline(always)]
-    fn descend(&self, mut holder: u32, left: u32, mut advance: R, probe: &Probe<R>) -> (u32, R) {
+    fn descend<const AT_FACE: bool>(
+        &self,
+        mut holder: u32,
+        left: u32,
+        mut advance: R,
+        probe: &Probe<R>,
+    ) -> (u32, R) {
         loop {
             let record = self.volumes.at(holder);
             if record.root == NONE {
@@ -75,7 +87,7 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
                 }
                 let daughter = record.first_daughter + leaf.first;
                 if daughter != left {
-                    let way_in = self.passage(daughter, R::ONE, probe);
+                    let way_in = self.passage::<AT_FACE>(daughter, R::ONE, probe);
                     if way_in < least {
                         (first, least) = (daughter, way_in);
                     }
@@ -89,9 +101,17 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
     }
 
     /// How far the probe must go to be inside `body` (outside, if `sense` is -1) despite rounding;
-    /// infinity if that is beyond its reach.
+    /// infinity if that is beyond its reach. Unless it is `AT_FACE`, it is seldom near one, and may
+    /// graze any.
     #[inline(always)]
-    fn passage(&self, body: u32, sense: R, probe: &Probe<R>) -> R {
+    fn passage<const AT_FACE: bool>(&self, body: u32, sense: R, probe: &Probe<R>) -> R {
+        if !AT_FACE {
+            let local: Vector3<R> = cast(self.frame(body).to_local(probe.point));
+            let gap = self.solids.signed_distance::<RARE>(self.volumes.at(body).solid, local);
+            if gap.abs() > R::of(CLEARLY_AWAY) * (norm_l1(local) + R::ONE) {
+                return if gap * sense < R::ZERO { R::ZERO } else { R::INFINITY };
+            }
+        }
         let (mut point, mut advance) = (probe.point, R::ZERO);
         // The second look is needed since a seam or the mouth of a hole seems a face from nearby.
         loop {
@@ -109,7 +129,7 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
             }
             advance = gap.max(R::ZERO) + face.blur;
             let mut ahead = cast(probe.direction);
-            if probe.reach == R::ZERO {
+            if !AT_FACE {
                 let normal = self.frame(body).vector_to_global(cast(face.normal));
                 ahead = if dot(normal, ahead) > 0.0 { normal } else { -normal };
             }

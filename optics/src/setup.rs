@@ -115,11 +115,6 @@ impl<R: Real> Setup<R> {
         settings: &TransportSettings,
         records: Records<'_>,
     ) -> Result<(), DeviceError> {
-        let max_interactions = settings.max_interactions;
-        with_view!(self.geometry, |geometry| {
-            stream
-                .enqueue(&Admit { geometry, photons, records, max_interactions }, photons.len())?
-        });
         let mut taken = stream.zeroed(1)?;
         let job = Job {
             stream,
@@ -167,9 +162,12 @@ struct Job<'a, R: Real> {
 impl<'a, R: Real> Job<'a, R> {
     fn enqueue<G: Navigable<R>, const RARE: bool>(self, geometry: G) -> Result<(), DeviceError>
     where
+        Admit<'a, R, G>: Launch,
         Transport<'a, R, G, RARE>: Launch,
     {
         let Self { stream, tables, settings, photons, records, taken } = self;
+        let max_interactions = settings.max_interactions;
+        stream.enqueue(&Admit { geometry, photons, records, max_interactions }, photons.len())?;
         let count = if stream.is_gpu() {
             photons.len().min(GPU_THREADS).next_multiple_of(Transport::<R, G, RARE>::BLOCK_THREADS)
         } else {

@@ -14,7 +14,8 @@ use crate::{NONE, OpticalProcesses, StoredPhoton, Straight, Tables};
 
 navray_device::kernels! {
     locate_in_world<R> = Locate<'_, R, WorldView<'_, R>>;
-    admit_to_world<R> = Admit<'_, R, WorldView<'_, R>>;
+    admit_to_world<R> = Admit<'_, R, WorldView<'_, R, false>>;
+    admit_to_any_world<R> = Admit<'_, R, WorldView<'_, R>>;
     transport_in_world<R> = Transport<'_, R, WorldView<'_, R, false>, false>;
     transport_in_any_world<R> = Transport<'_, R, WorldView<'_, R>, true>;
     locate_in_scene<R> = Locate<'_, R, AssemblyView<'_>>;

@@ -33,6 +33,18 @@ pub enum SetupError {
         /// The material or surface, and the cause.
         cause: ModelError,
     },
+    /// The model was made for another geometry.
+    #[error(
+        "{geometry} has {needed:?} materials and surfaces, but the optical model has {found:?}"
+    )]
+    ForeignModel {
+        /// The geometry's name.
+        geometry: String,
+        /// How many materials and surfaces it has.
+        needed: [usize; 2],
+        /// How many the model has.
+        found: [usize; 2],
+    },
     /// The device failed.
     #[error(transparent)]
     Device(#[from] DeviceError),
@@ -62,6 +74,20 @@ impl<R: Real> Setup<R> {
         geometry: &PhotonGeometry,
         model: &OpticalModel,
     ) -> Result<Self, SetupError> {
+        let counts = |model: &OpticalModel| [model.materials().len(), model.surfaces().len()];
+        let (found, needed) = match geometry {
+            PhotonGeometry::World(world) => {
+                (counts(model), [world.substances.len(), world.surfaces.len()])
+            }
+            PhotonGeometry::Scene(scene) => (counts(model), counts(scene.model())),
+        };
+        if found != needed {
+            return Err(SetupError::ForeignModel {
+                geometry: geometry.name().into(),
+                needed,
+                found,
+            });
+        }
         let warnings = [geometry.warnings(), model.warnings()].concat();
         let (geometry, tables) = (geometry.upload(device)?, model.upload(device)?);
         Ok(Self { sensors: geometry.sensors(), geometry, tables, warnings })

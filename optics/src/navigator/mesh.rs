@@ -10,7 +10,7 @@ use crate::{Boundary, Flag, Flight, NONE, Photon, Side};
 
 /// The navigator for mesh scenes. As in Chroma, a photon's material is the one on its side of the
 /// triangle ahead, and with none ahead it is lost. Its volume is its material.
-pub struct MeshNavigator<'a, 'room, R: Real> {
+struct MeshNavigator<'a, 'room, R: Real> {
     meshes: AssemblyView<'a>,
     room: &'room mut Workspace,
     start: Vector3<f64>,

@@ -3,11 +3,9 @@
 mod mesh;
 mod tree;
 
-pub use mesh::MeshNavigator;
 use navray_core::algebra::Vector3;
 use navray_core::{DeviceCopy, Real, Record};
 use navray_navigation::Navigator;
-pub use tree::TreeNavigator;
 
 use crate::{NONE, Photon};
 

@@ -3,15 +3,16 @@
 use navray_core::Real;
 use navray_core::algebra::Vector3;
 use navray_navigation::{Navigator, Passage, Status};
+use navray_solids::bvh::Stack;
 use navray_solids::tree::{Interface, Stop, WorldView};
 
 use super::{Navigable, Place};
 use crate::{Boundary, Flag, Flight, NONE, Photon, Side};
 
 /// The navigator for GDML geometry. A photon's volume is a number of the [`WorldView`].
-#[derive(Clone, Copy)]
-pub struct TreeNavigator<'a, R: Real, const RARE: bool = true> {
+struct TreeNavigator<'a, 'room, R: Real, const RARE: bool> {
     world: WorldView<'a, R, RARE>,
+    stack: &'room mut Stack,
     volume: u32,
     start: Vector3<f64>,
     stop: Stop,
@@ -26,12 +27,13 @@ const MAX_STALLS: u32 = 256;
 impl<R: Real, const RARE: bool> Navigable<R> for WorldView<'_, R, RARE> {
     const HAS_LONG_STEPS: bool = true;
 
-    type Room = ();
+    type Room = Stack;
 
     #[inline(always)]
-    fn navigator(self, _room: &mut ()) -> impl Navigator<R, Photon<R>> {
+    fn navigator(self, stack: &mut Stack) -> impl Navigator<R, Photon<R>> {
         TreeNavigator {
             world: self,
+            stack,
             volume: NONE,
             start: Vector3::zeros(),
             stop: Stop { distance: f64::INFINITY, body: NONE },
@@ -49,7 +51,7 @@ impl<R: Real, const RARE: bool> Navigable<R> for WorldView<'_, R, RARE> {
     }
 }
 
-impl<R: Real, const RARE: bool> Navigator<R, Photon<R>> for TreeNavigator<'_, R, RARE> {
+impl<R: Real, const RARE: bool> Navigator<R, Photon<R>> for TreeNavigator<'_, '_, R, RARE> {
     #[inline(always)]
     fn start(&mut self, photon: &mut Photon<R>, _portals: bool) -> Option<Passage> {
         if photon.volume == NONE {
@@ -71,7 +73,13 @@ impl<R: Real, const RARE: bool> Navigator<R, Photon<R>> for TreeNavigator<'_, R,
     #[inline(always)]
     fn next_stop(&mut self, flight: &Flight<R>) -> R {
         self.start = flight.start;
-        self.stop = self.world.trace(self.volume, flight.start, flight.direction, flight.length);
+        self.stop = self.world.trace_with(
+            self.stack,
+            self.volume,
+            flight.start,
+            flight.direction,
+            flight.length,
+        );
         flight.stop_at(R::of(self.stop.distance))
     }
 

@@ -5,6 +5,7 @@ use navray_core::algebra::{Vector3, dot, norm};
 use navray_geometry::Transform;
 use navray_navigation::Status;
 use navray_optics::Flag;
+use navray_solids::solid::{Angles, Radii};
 use navray_solids::{Border, PlacementId, Solid, World};
 
 use crate::support::*;
@@ -163,4 +164,22 @@ fn light_that_is_trapped_in_a_polished_bar_pauses_at_the_limit() {
         assert!((norm(photon.direction) - 1.0).abs() < 1e-5);
         assert!(dot(photon.direction, photon.polarisation).abs() < 1e-4);
     }
+}
+
+#[test]
+fn solids_that_touch_in_one_point_are_found_to_touch() {
+    let orb = |outer| Solid::Sphere {
+        radii: Radii { inner: 0.0, outer },
+        phi: Angles::ALL_PHI,
+        theta: Angles::ALL_THETA,
+    };
+    let frame = tilted(Vector3::zeros());
+    let mut world = hall(1000.0);
+    let black = substance(&mut world, &[]);
+    let mother = place(&mut world, 0, "mother", orb(100.0), black, Transform::identity());
+    place(&mut world, mother, "large", orb(70.0), 0, along(&frame, -30.0));
+    place(&mut world, mother, "small", orb(30.0), 0, along(&frame, 70.0));
+    let start = photons::<f32>(1, |_| (frame.z_axis * -500.0, frame.z_axis));
+    let end = transport(&world, &start, 10)[0];
+    assert_eq!((end.latest(), end.interactions()), (Flag::Missed, 4));
 }

@@ -3,9 +3,9 @@
 use navray_core::algebra::Vector3;
 use navray_core::{Real, bytemuck};
 use navray_device::Device;
-use navray_optics::Flag;
+use navray_optics::{Flag, PhotonGeometry, Rules, Setup, SetupError};
 use navray_solids::solid::{Angles, Radii};
-use navray_solids::{Solid, World};
+use navray_solids::{Border, PlacementId, Solid, World};
 
 use crate::support::*;
 
@@ -20,7 +20,8 @@ fn tank(with_torus: bool) -> World {
     let radii = |outer| Radii { inner: 0.0, outer };
     let tube = Solid::Tube { radii: radii(500.0), half_length: 500.0, phi: Angles::ALL_PHI };
     let tank = place(&mut world, 0, "tank", tube, water, at(0.0, 0.0, 0.0));
-    world.volumes[tank].skin = Some(wall);
+    let from = PlacementId::Daughter { mother: 0, index: 0 };
+    world.borders.push(Border { from, to: PlacementId::Top, surface: wall });
     let orb = |outer| Solid::Sphere {
         radii: radii(outer),
         phi: Angles::ALL_PHI,
@@ -45,7 +46,7 @@ fn same_bytes<R: Real>() {
         assert_eq!((flags[0], flags.len() as u32), (Flag::Torch, (end.interactions() + 1).min(32)));
         assert!(end.interactions() > 31 || flags.last() == Some(&end.latest()));
     }
-    assert!(ends.iter().filter(|end| end.restore(0).latest() == Flag::Detected).count() > 50);
+    assert!(ends.iter().filter(|end| end.restore(0).latest() == Flag::Detected).count() > 200);
 
     for device in Device::all_for_test() {
         for (with_torus, limits) in
@@ -66,4 +67,11 @@ fn same_bytes<R: Real>() {
 fn neither_the_device_nor_the_kernel_nor_a_pause_changes_a_byte() {
     same_bytes::<f32>();
     same_bytes::<f64>();
+}
+
+#[test]
+fn a_model_of_another_geometry_is_refused() {
+    let model = PhotonGeometry::from(hall(1.0)).model(Rules::Geant4).unwrap();
+    let setup = Setup::<f32>::with_model(&Device::cpu(1).unwrap(), &tank(false).into(), &model);
+    assert!(matches!(setup, Err(SetupError::ForeignModel { needed: [3, 2], found: [1, 0], .. })));
 }

@@ -11,6 +11,7 @@ mod forest;
 mod node;
 #[cfg(feature = "std")]
 mod split;
+mod stack;
 mod walk;
 
 #[cfg(feature = "std")]
@@ -19,4 +20,6 @@ pub(crate) use node::{LEAF, MAX_DEPTH, Slabs};
 pub use node::{Leaf, Node};
 #[cfg(feature = "std")]
 pub(crate) use split::half_area;
+pub use stack::Stack;
+pub(crate) use stack::StackWalk;
 pub use walk::{PointWalk, RayWalk};

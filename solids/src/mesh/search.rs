@@ -1,27 +1,19 @@
 //! The `f32` search of both levels of trees, for the few triangles that may be a ray's first.
 
+use navray_core::Real;
 use navray_core::algebra::{Vector3, cast, dot, norm_l1};
-use navray_core::{Real, Record};
 
 use super::AssemblyView;
 use super::records::Entrance;
 use super::screen::RoughRay;
 use crate::NONE;
-use crate::bvh::{LEAF, Leaf, MAX_DEPTH, Node, Slabs};
+use crate::bvh::{LEAF, Leaf, MAX_DEPTH, Node, Slabs, Stack};
 
 /// The most triangles in a leaf.
 pub(super) const LEAF_TRIANGLES: u32 = 2;
 /// Each level of either tree leaves at most three boxes for later.
 const STACK: usize = 6 * MAX_DEPTH as usize;
 const CANDIDATES: usize = 16;
-
-/// A box that is left for later.
-#[repr(C, align(8))]
-#[derive(Clone, Copy, Debug, Record)]
-struct Deferred {
-    near: f32,
-    link: u32,
-}
 
 /// A triangle that the ray may hit, no sooner than `near`.
 #[repr(C, align(16))]
@@ -36,7 +28,7 @@ pub(super) struct Candidate {
 /// each thread, in a variable of its own: a GPU holds in memory whatever contains it.
 #[derive(Clone, Debug)]
 pub struct Workspace {
-    stack: [Deferred; STACK],
+    stack: Stack<STACK>,
     pub(super) candidates: [Candidate; CANDIDATES],
 }
 
@@ -45,7 +37,7 @@ impl Workspace {
     #[inline(always)]
     pub fn new() -> Self {
         Self {
-            stack: [Deferred { near: 0.0, link: 0 }; STACK],
+            stack: Stack::default(),
             candidates: [Candidate { near: 0.0, instance: 0, triangle: 0 }; CANDIDATES],
         }
     }
@@ -157,21 +149,7 @@ impl Search {
     #[inline(always)]
     fn descend(&mut self, node: &Node, room: &mut Workspace) {
         let entries = self.slabs.entries(node, self.limit);
-        let mut boxes = [Deferred { near: 0.0, link: 0 }; 4];
-        for slot in 0..4 {
-            boxes[slot] = Deferred { near: entries[slot], link: node.links[slot] };
-        }
-        for (first, second) in [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)] {
-            let (a, b) = (boxes[first], boxes[second]);
-            (boxes[first], boxes[second]) = if b.near < a.near { (b, a) } else { (a, b) };
-        }
-        for slot in [3, 2, 1] {
-            if boxes[slot].near < f32::INFINITY {
-                room.stack[(self.depth as usize).min(STACK - 1)] = boxes[slot];
-                self.depth += 1;
-            }
-        }
-        self.link = if boxes[0].near < f32::INFINITY { boxes[0].link } else { NONE };
+        self.link = room.stack.descend(&mut self.depth, node, entries);
     }
 
     #[inline(always)]
@@ -204,11 +182,7 @@ impl Search {
     /// Takes up the latest box that was left for later and is still within the limit.
     #[inline(always)]
     fn resume(&mut self, room: &Workspace) {
-        while self.link == NONE && self.depth > 0 {
-            self.depth -= 1;
-            let Deferred { near, link } = room.stack[(self.depth as usize).min(STACK - 1)];
-            self.link = if near <= self.limit { link } else { NONE };
-        }
+        self.link = room.stack.resume(&mut self.depth, self.limit);
         // As a signed number, the upper tree's floor is below every depth.
         if (self.depth as i32) < self.floor as i32 {
             self.floor = NONE;

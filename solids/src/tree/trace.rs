@@ -4,7 +4,7 @@ use navray_core::Real;
 use navray_core::algebra::{Vector3, add_scaled, cast, norm_l1};
 
 use super::WorldView;
-use crate::bvh::RayWalk;
+use crate::bvh::{Stack, StackWalk};
 use crate::{Bounds, NONE};
 
 /// Where a line first meets a face.
@@ -21,6 +21,19 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
     /// daughters. [`cross`](Self::cross) tells whether the line really passes through it.
     #[inline(always)]
     pub fn trace(&self, volume: u32, start: Vector3<f64>, direction: Vector3<R>, limit: R) -> Stop {
+        self.trace_with(&mut Stack::default(), volume, start, direction, limit)
+    }
+
+    /// The same for a kernel that traces many lines, and so keeps one stack for all.
+    #[inline(always)]
+    pub fn trace_with(
+        &self,
+        stack: &mut Stack,
+        volume: u32,
+        start: Vector3<f64>,
+        direction: Vector3<R>,
+        limit: R,
+    ) -> Stop {
         let (record, frame) = (self.volumes.at(volume), self.frame(volume));
         let direction = cast(direction);
         let (origin, heading) =
@@ -34,10 +47,10 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
         // A film on the wall may be thinner than the wall's rounding, so it wins a tie.
         let slack = R::of(4.0) * R::EPSILON * (exit + norm_l1(origin));
         let mut reach = (exit + slack).min(limit).to_f64();
-        let mut walk = RayWalk::new(record.root, origin, heading);
+        let mut walk = StackWalk::new(record.root, cast(origin), cast(heading));
         loop {
             let limit = R::of(reach) * (R::ONE + R::TWO * R::EPSILON);
-            let leaf = walk.next(self.nodes, limit);
+            let leaf = walk.next(self.nodes, stack, limit.to_f64() as f32);
             if leaf.count == 0 {
                 return stop;
             }

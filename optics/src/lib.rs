@@ -27,6 +27,7 @@ mod batch;
 mod boundary;
 #[cfg(feature = "std")]
 pub mod builtin;
+pub mod charged;
 #[cfg(feature = "std")]
 mod error;
 #[cfg(feature = "std")]

@@ -6,6 +6,8 @@ use navray_core::Random;
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
     Readout = 0x7264_0001,
+    Deflection,
+    Emission,
 }
 
 /// The seed of the family with this `number` among those for `purpose`.

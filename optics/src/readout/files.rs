@@ -2,24 +2,19 @@
 
 use std::path::Path;
 
-use navray_core::files::{self, FileError};
+use navray_core::files::FileError;
 use navray_core::table::TableWriter;
 use serde::Deserialize;
 
 use super::{Distribution, Electronics, Signals};
+use crate::files::read_json;
 
 const VERSION: u32 = 1;
 
 #[derive(Deserialize)]
-struct Header {
-    version: u32,
-}
-
-#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct ElectronicsFile {
-    #[serde(rename = "version")]
-    _version: u32,
+    version: u32,
     channels: Option<Vec<Option<u32>>>,
     time_ns: Option<DistributionEntry>,
     charge: Option<DistributionEntry>,
@@ -41,16 +36,11 @@ impl Electronics {
     /// Reads a JSON file. What it leaves out has the default.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
-        let text = files::read(path)?;
-        let Header { version } =
-            serde_json::from_slice(&text).map_err(|cause| FileError::new(path, cause))?;
-        if version != VERSION {
-            let cause = format!("found {version}, but only {VERSION} is known");
+        let file: ElectronicsFile = read_json(path)?;
+        if file.version != VERSION {
+            let cause = format!("found {}, but only {VERSION} is known", file.version);
             return Err(FileError::at(path, "version", cause));
         }
-        let file: ElectronicsFile =
-            serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(&text))
-                .map_err(|error| FileError::at(path, error.path(), error.inner()))?;
         let distribution = |place, entry, default| {
             match entry {
                 None => Ok(default),

@@ -150,7 +150,7 @@ fn a_file_gives_electronics_or_says_where_it_is_wrong() {
     assert_eq!(parse(whole), Ok(expected));
     for (text, message) in [
         (r#"{"charge": 1}"#, "missing field `version`"),
-        (r#"{"version": 2, "new": 0}"#, "version: found 2, but only 1 is known"),
+        (r#"{"version": 2}"#, "version: found 2, but only 1 is known"),
         (r#"{"version": 1, "time": 0}"#, "unknown field `time`"),
         (r#"{"version": 1, "channels": [0, -1]}"#, "channels[1]: invalid value"),
         (r#"{"version": 1, "charge": {"mean": 1}}"#, "charge: expected a number"),

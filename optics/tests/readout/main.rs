@@ -1,7 +1,10 @@
-//! Readout, PDFs and likelihoods, on photons whose distribution has a closed form.
+//! Readout, PDFs and likelihoods, and tracks that make light, against closed forms.
 
 mod channels;
+mod light;
 mod likelihood;
+mod scenes;
+mod tracks;
 
 use std::ops::Range;
 

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod outputs;
+mod readout;
 #[path = "../scratch/mod.rs"]
 mod scratch;
 mod tools;

@@ -1,10 +1,12 @@
 //! `navray photons`: moves optical photons through a detector and writes what became of them.
 
+mod channels;
 mod output;
 mod physics;
 mod replay;
 mod source;
 mod summary;
+mod tracks;
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;
@@ -14,9 +16,11 @@ use clap::Args;
 use navray::core::Real;
 use navray::optics::{PhotonGeometry, Settings, Simulation, builtin};
 
+use self::channels::ChannelArguments;
 use self::output::OutputArguments;
 use self::physics::PhysicsArguments;
 use self::source::SourceArguments;
+use self::tracks::TrackArguments;
 use crate::options::{Common, in_precision};
 use crate::progress::Progress;
 use crate::summary::Summary;
@@ -35,9 +39,13 @@ pub struct Arguments {
     #[command(flatten)]
     source: SourceArguments,
     #[command(flatten)]
+    tracks: TrackArguments,
+    #[command(flatten)]
     physics: PhysicsArguments,
     #[command(flatten)]
     output: OutputArguments,
+    #[command(flatten)]
+    readout: ChannelArguments,
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
@@ -45,20 +53,35 @@ pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
 }
 
 fn simulate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
-    let Arguments { geometry, physics, output, .. } = arguments;
-    let source = arguments.source.open(geometry.as_os_str() == builtin::TANK)?;
+    let Arguments { geometry, tracks, physics, output, readout, .. } = arguments;
+    tracks.check()?;
+    let is_example = geometry.as_os_str() == builtin::TANK;
+    let source = (!tracks.are_given()).then(|| arguments.source.open(is_example)).transpose()?;
+    let (geometry, device) = (PhotonGeometry::open(geometry)?, common.open_device()?);
+    let setup = physics.setup::<R>(&device, &geometry)?;
+    let (source, tracked) = match source {
+        Some(source) => (source, None),
+        None => (tracks.run(&geometry, &setup, arguments.source.first_event, common.seed))
+            .map(|(source, tracked)| (source, Some(tracked)))?,
+    };
+
     let mut settings = Settings::default();
     settings.transport = physics.transport(common.seed);
     settings.batch_size = arguments.batch_size;
-    let mut files = output.create(source.len(), &mut settings)?;
-
-    let (geometry, device) = (PhotonGeometry::open(geometry)?, common.open_device()?);
-    let setup = physics.setup::<R>(&device, &geometry)?;
+    let others = [readout.channels.as_deref(), tracks.gensteps_out.as_deref()];
+    let mut files = output.create(source.len(), &mut settings, &others)?;
     files.add_sensors(setup.sensors())?;
+    let events = || match &tracked {
+        Some(tracked) => Ok(tracked.events.clone()),
+        None => arguments.source.event_range(),
+    };
+    let mut channels = readout.create(&setup, events, common.seed)?;
+
+    let warnings = [setup.warnings(), tracked.as_ref().map_or(&[], |it| &it.warnings)].concat();
     let simulation = Simulation::new(&setup, settings);
     let summary = Summary::on(&device, common.precision)
         .with("rules", setup.tables().rules().name())
-        .with_text("warnings", setup.warnings(), setup.warnings().join("\n"));
+        .with_text("warnings", &warnings, warnings.join("\n"));
     if let Some(row) = arguments.replay {
         return Ok(replay::with_points(summary, row, &simulation.replay(source, row)?));
     }
@@ -66,10 +89,17 @@ fn simulate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<S
     let (start, progress) = (Instant::now(), Progress::new("photons", Some(source.len())));
     let totals = simulation.stream(source, |batch| {
         files.append(&batch)?;
+        channels.iter_mut().try_for_each(|channels| channels.add(batch.photons))?;
         progress.advance(batch.photons.len() as u64);
         anyhow::Ok(())
     })?;
+    let mut summary = summary::with_totals(summary, &totals, &settings);
+    if let Some(channels) = channels {
+        summary = channels.finish(summary)?;
+    }
+    if let Some(tracked) = tracked {
+        summary = tracked.finish(summary)?;
+    }
     files.finish()?;
-    let summary = summary::with_totals(summary, &totals, &settings);
     Ok(output.name_files(summary.with_time(start.elapsed(), totals.tally.photons())))
 }

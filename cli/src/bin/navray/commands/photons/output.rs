@@ -77,9 +77,15 @@ impl OutputArguments {
     }
 
     /// Starts the files of a run of this many photons, and makes `settings` give what they need.
-    pub fn create(&self, photons: u64, settings: &mut Settings) -> anyhow::Result<Files<'_>> {
+    /// No two may share a name, nor one with the `others` that the command writes.
+    pub fn create(
+        &self,
+        photons: u64,
+        settings: &mut Settings,
+        others: &[Option<&Path>],
+    ) -> anyhow::Result<Files<'_>> {
         let mut taken = Vec::new();
-        for (_, path) in self.paths() {
+        for path in self.paths().map(|(_, path)| path).chain(others.iter().flatten().copied()) {
             let full = absolute(path)?;
             ensure!(!taken.contains(&full), "{}: two outputs have this name", path.display());
             taken.push(full);

@@ -1,11 +1,12 @@
 //! The options that say where photons come from.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
 use clap::{ArgGroup, Args};
 use navray::core::files::FileError;
-use navray::optics::files::read_torch;
+use navray::optics::files::{npy, read_torch};
 use navray::optics::{Beam, Source};
 
 use crate::options::numbers;
@@ -45,7 +46,7 @@ pub struct SourceArguments {
     wavelength: Option<[f64; 2]>,
     /// The number of the first event
     #[arg(long, value_name = "N", default_value_t = 0)]
-    first_event: u32,
+    pub first_event: u32,
     /// The event of each photon or genstep of one source, (N,)
     #[arg(long, value_name = "FILE.npy", conflicts_with = "first_event")]
     events: Option<PathBuf>,
@@ -66,7 +67,7 @@ impl SourceArguments {
         let mut sources = files.collect::<Result<Vec<_>, _>>()?;
         if sources.is_empty() {
             let Some(count) = self.generate.or(is_example.then_some(EXAMPLE_PHOTONS)) else {
-                bail!("name a source: --photons, --gensteps, --torch or --generate");
+                bail!("name a source: --photons, --gensteps, --torch, --tracks or --generate");
             };
             sources.push(Source::beam(self.beam()?, count));
         }
@@ -82,6 +83,17 @@ impl SourceArguments {
         ensure!(sources.len() <= events.size_hint().0, "event numbers end at {}", u32::MAX);
         let sources = events.zip(sources).map(|(event, source)| source.in_event(event));
         Ok(sources.fold(Source::default(), Source::chain))
+    }
+
+    /// From the lowest event to the highest.
+    pub fn event_range(&self) -> anyhow::Result<Range<u32>> {
+        let Some(path) = &self.events else {
+            let files = self.photons.len() + self.gensteps.len() + self.torch.len();
+            return Ok(self.first_event..self.first_event.saturating_add(files.max(1) as u32));
+        };
+        let events = npy::read::<u32>(path)?.values;
+        let ends = events.iter().min().zip(events.iter().max());
+        Ok(ends.map_or(0..0, |(&low, high)| low..high.saturating_add(1)))
     }
 
     fn beam(&self) -> anyhow::Result<Beam> {

@@ -37,7 +37,7 @@ pub fn with_totals(summary: Summary, totals: &Totals, settings: &Settings) -> Su
 }
 
 /// Adds those counts that are not zero.
-fn with_counts(
+pub fn with_counts(
     summary: Summary,
     key: &'static str,
     counts: impl IntoIterator<Item = (&'static str, u64)>,

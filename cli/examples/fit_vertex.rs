@@ -49,7 +49,7 @@ impl Detector<'_> {
 }
 
 /// The least of `nll` and its uncertainty, by parabolas along each axis. Their points are far
-/// enough apart for the likelihood's own noise not to matter.
+/// apart, so that the noise of the simulated likelihood adds little to that uncertainty.
 fn minimise(mut nll: impl FnMut(Vector3<f64>) -> Result<Nll>) -> Result<[Vector3<f64>; 2]> {
     let (mut vertex, mut sigma) = (Vector3::zeros(), Vector3::zeros());
     for step in [400.0, 250.0, 200.0] {
@@ -60,7 +60,8 @@ fn minimise(mut nll: impl FnMut(Vector3<f64>) -> Result<Nll>) -> Result<[Vector3
             let (behind, ahead) = (nll(centre - shift)?.value, nll(centre + shift)?.value);
             let bend = (behind + ahead - 2.0 * middle.value).max(1e-9);
             vertex[axis] += step * (0.5 * (behind - ahead) / bend).clamp(-1.0, 1.0);
-            sigma[axis] = step / bend.sqrt();
+            let noise = middle.error / bend;
+            sigma[axis] = step * (1.0 / bend + 0.5 * noise * noise).sqrt();
         }
     }
     Ok([vertex, sigma])

@@ -6,6 +6,9 @@ use navray_navigation::{MAX_STEPS, Passage, Status, Traveller};
 
 use crate::{Boundary, Flag, Flight, NONE};
 
+/// A photon's energy in eV times its wavelength in nm.
+pub const EV_NM: f64 = 1_239.841_984_332_002_6;
+
 /// The state of one photon, which navigators and actors share.
 #[derive(Clone, Copy, Debug)]
 pub struct Photon<R: Real> {

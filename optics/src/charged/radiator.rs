@@ -11,7 +11,7 @@ use navray_solids::tree::WorldView;
 
 use super::counts::{MAX_MEAN, poisson, widened_poisson};
 use super::media::{COMPONENTS, Glow, Media};
-use crate::model::EV_NM;
+use crate::photon::EV_NM;
 use crate::source::{CerenkovLight, ChargedStep, Genstep, ScintillationLight};
 
 /// A track at one end of a step.

@@ -1,7 +1,6 @@
 //! A property as a function of a photon's colour.
 
-/// A photon's energy in eV times its wavelength in nm.
-pub const EV_NM: f64 = 1_239.841_984_332_002_6;
+pub use crate::photon::EV_NM;
 
 /// What a curve is linear in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

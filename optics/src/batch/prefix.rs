@@ -89,6 +89,12 @@ pub(crate) fn enqueue_prefix_sums(mut values: Buffer<u64>) -> Result<PrefixSums,
 mod tests {
     use super::*;
 
+    /// One fingerprint covers all the kernels of this crate.
+    #[test]
+    fn the_stored_ptx_is_that_of_this_source() {
+        <SumGroups as navray_device::Launch>::check_ptx().unwrap();
+    }
+
     #[test]
     fn sums_are_those_of_a_loop_at_every_depth() {
         for device in navray_device::Device::all_for_test() {

@@ -4,7 +4,7 @@ use navray_core::algebra::{Matrix3, Vector3, add_scaled, cast, dot, unit};
 use navray_core::{Random, Real};
 use navray_device::Device;
 use navray_navigation::{Actor, Status, propagate};
-use navray_optics::navigator::MeshNavigator;
+use navray_optics::navigator::Navigable;
 use navray_optics::scene::{Affine, Assembly, Mesh, Part, Sides};
 use navray_optics::{Boundary, Flag, Photon, Straight};
 use navray_solids::mesh::Workspace;
@@ -98,7 +98,7 @@ fn leaks<R: Real>(count: u64) -> usize {
             let mut actor = Tormentor { triangles: &triangles, steps: 0, has_leaked: false };
             let direction = actor.aim(start, &mut random);
             let mut photon = Photon::new(Flag::Torch, start, direction, direction, R::ONE, random);
-            propagate(&mut photon, &Straight, &mut MeshNavigator::new(meshes, room), &mut actor);
+            propagate(&mut photon, &Straight, &mut meshes.navigator(room), &mut actor);
             usize::from(actor.has_leaked || photon.status() != Status::Stopped)
         };
         (0..count / bodies().len() as u64)

@@ -148,8 +148,11 @@ fn bounce<R: Real>(solid: &Solid, frame: Transform, seed: u64, count: u64) -> f6
         let [x, y, z, _] = random.uniform_four::<f64>().map(|u| 100.0 * u - 50.0);
         let [a, b, c, _] = random.uniform_four::<f64>().map(|u| 5.0 * (16.0 * u - 8.0).round());
         let start = Vector3::new(x, y, z) * 0.7;
-        let target =
-            if random.item() % 4 == 0 { Vector3::new(0.0, 0.0, c) } else { Vector3::new(a, b, c) };
+        let target = if random.item().is_multiple_of(4) {
+            Vector3::new(0.0, 0.0, c)
+        } else {
+            Vector3::new(a, b, c)
+        };
         (frame.to_global(start), frame.vector_to_global(target - start))
     });
     let on_device = world.upload::<f64>(&Device::cpu(1).unwrap()).unwrap();

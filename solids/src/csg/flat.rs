@@ -5,7 +5,8 @@ use core::ops::Range;
 use navray_core::algebra::{Vector3, dot};
 use navray_core::{Real, Record, View};
 
-use super::point::{Face, Point};
+use super::grazing;
+use super::point::{Face, Point, magnitudes};
 use super::ray::{Ray, Span};
 
 /// A box along the axes.
@@ -63,10 +64,12 @@ pub(super) fn span<R: Real>(planes: View<'_, Plane<R>>, some: Range<u32>, ray: &
         let plane = planes.at(index);
         let (height, climb) = (plane.height(ray.origin), dot(plane.normal, ray.direction));
         let crossing = -height * climb.moderate_recip();
-        if climb < R::ZERO {
+        if climb < -grazing::<R>() {
             span.near = span.near.max(crossing);
-        } else if (climb > R::ZERO) | !ray.stays_under(height) {
+        } else if climb > grazing() {
             span.far = span.far.min(crossing);
+        } else if !ray.stays_under(height, dot(magnitudes(plane.normal), magnitudes(ray.origin))) {
+            span.far = -R::INFINITY;
         }
     }
     span

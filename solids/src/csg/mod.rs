@@ -31,6 +31,12 @@ pub use point::Face;
 #[cfg(feature = "std")]
 pub use table::{SolidSections, SolidTable};
 
+/// A ray that climbs towards a face by no more than this in each mm runs along it, but for rounding.
+#[inline(always)]
+pub(crate) fn grazing<R: Real>() -> R {
+    R::TWO * R::EPSILON
+}
+
 /// Names one solid of a table.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Record)]

@@ -13,7 +13,7 @@ use super::{SolidRef, Solids};
 use crate::NONE;
 
 /// Half the thickness that Geant4 gives a surface, in mm.
-const TOLERANCE: f64 = 0.5e-9;
+pub(super) const TOLERANCE: f64 = 0.5e-9;
 /// Covers a face's own numbers, its equation, and the rounding of a point that is moved off it.
 const BLUR_EPSILONS: f64 = 4.0;
 /// Faces within this many blurs of one another are not alone.

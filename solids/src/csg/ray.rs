@@ -5,11 +5,12 @@ use navray_core::algebra::{Vector3, cast};
 
 use super::flat::{self, Cuboid};
 use super::mesh::Mesh;
+use super::point::TOLERANCE;
 use super::program::{Hold, Op, Query, flag, kind};
 use super::quadric::Quadric;
 use super::torus::Torus;
 use super::twisted::Twisted;
-use super::{SolidRef, Solids};
+use super::{SolidRef, Solids, grazing};
 use crate::NONE;
 
 /// A ray in a primitive's frame, where its direction may have any length.
@@ -61,18 +62,21 @@ impl<R: Real> Span<R> {
 }
 
 impl<R: Real> Ray<R> {
-    /// Whether a ray that keeps this height above a face is on its inner side.
+    /// Whether a ray that keeps this height above a face is on its inner side. The height is a sum
+    /// of terms of this `size`, and counts as 0 within their rounding: a beam along the seam of two
+    /// solids must not miss both.
     #[inline(always)]
-    pub fn stays_under(&self, height: R) -> bool {
-        (height < R::ZERO) | (height == R::ZERO) & !self.open
+    pub fn stays_under(&self, height: R, size: R) -> bool {
+        let rounding = (R::TWO * R::EPSILON).mul_add(size, R::of(0.5 * TOLERANCE));
+        if self.open { height < -rounding } else { height <= rounding }
     }
 
     /// Where one coordinate lies from `low` to `high`.
     #[inline(always)]
     pub fn slab(&self, axis: usize, low: R, high: R) -> Span<R> {
         let (to_low, to_high) = (low - self.origin[axis], high - self.origin[axis]);
-        if self.direction[axis] == R::ZERO {
-            return Span::all_if(self.stays_under(to_low.max(-to_high)));
+        if self.direction[axis].abs() <= grazing() {
+            return Span::all_if(self.stays_under(to_low.max(-to_high), self.origin[axis].abs()));
         }
         let inverse = self.direction[axis].moderate_recip();
         let (first, second) = (to_low * inverse, to_high * inverse);
@@ -85,8 +89,9 @@ impl<R: Real> Ray<R> {
     pub fn under_parabola(&self, [a, b, c]: [R; 3], shift: R, bound: Span<R>) -> Span<R> {
         let discriminant = b.mul_add(b, -a * c);
         if !(discriminant > R::ZERO) {
-            return bound
-                .within(Span::all_if((a < R::ZERO) | (a == R::ZERO) & self.stays_under(c)));
+            return bound.within(Span::all_if(
+                (a < R::ZERO) | (a == R::ZERO) & self.stays_under(c, R::ZERO),
+            ));
         }
         // Neither root comes from a difference, so each has the right sign however small it is.
         let q = -(b + discriminant.moderate_sqrt().copysign(b));
@@ -144,7 +149,7 @@ impl<R: Real> Solids<'_, R> {
     /// The least path length, 0 or more, just after which the ray's state differs from `inside`;
     /// infinity if there is none before `limit`.
     ///
-    /// There is no tolerance. A ray that runs within a face counts as inside.
+    /// There is no tolerance along the ray. One that runs within a flat face counts as inside.
     #[inline(always)]
     pub fn distance<const RARE: bool>(
         &self,

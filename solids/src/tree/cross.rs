@@ -3,9 +3,10 @@
 use navray_core::Real;
 use navray_core::algebra::{Vector3, add_scaled, cast, cross, dot};
 
-use super::locate::Probe;
+use super::locate::{Probe, SIDEWAYS};
 use super::{Stop, WorldView};
 use crate::NONE;
+use crate::csg::grazing;
 
 /// What a line finds at a [`Stop`].
 #[derive(Clone, Copy, Debug)]
@@ -59,10 +60,16 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
             far_offset: blur,
             height: local.z,
         };
-        let heading_out = dot(interface.normal, direction) > R::ZERO;
+        let climb = dot(interface.normal, direction);
+        let heading_out = climb > grazing();
+        // Between two daughters there may be no room for a line that runs along their seam.
+        let is_squeezed = stop.body != volume && stop.distance == 0.0 && climb.abs() <= grazing();
 
         let rounding = (R::EPSILON * R::of(stop.distance)).mul_add(R::of(DEEP), R::of(DEEP) * blur);
-        let crosses = if past > rounding {
+        let crosses = if is_squeezed {
+            interface.normal = direction;
+            true
+        } else if past > rounding {
             interface.normal *= if heading_out { R::ONE } else { -R::ONE };
             true
         } else {
@@ -98,25 +105,30 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
     ) -> bool {
         let (mut outward, blur) = (cast(interface.normal), interface.far_offset.to_f64());
         let direction: Vector3<f64> = cast(direction);
+        let least = grazing::<R>().to_f64();
         let mut point = add_scaled(interface.point, -blur, outward);
         let (mut cleared, mut margin, mut is_across) = (outward, blur, false);
         for round in 0..SETTLING_ROUNDS + RETREATING_ROUNDS {
             let face = self.nearest(stop.body, point);
             let past = (face.distance * sense).to_f64();
-            if is_across {
-                interface.point =
-                    if past > 0.0 { add_scaled(point, -blur, outward) } else { point };
-                return past > 0.0;
-            }
             let normal = self.frame(stop.body).vector_to_global(cast(face.normal * sense));
-            if past >= -0.5 * blur && dot(outward, direction) <= 0.0 && dot(normal, direction) > 0.0
+            if is_across {
+                // A line that runs within a side face of a daughter enters it.
+                let is_beside = sense < R::ZERO && dot(normal, outward).abs() < SIDEWAYS;
+                let crosses = past > if is_beside { -0.5 * blur } else { 0.0 };
+                interface.point = if crosses { add_scaled(point, -blur, outward) } else { point };
+                return crosses;
+            }
+            if past >= -0.5 * blur
+                && dot(outward, direction) <= least
+                && dot(normal, direction) > least
             {
                 (outward, interface.normal) = (normal, cast(normal));
             }
             if round > SETTLING_ROUNDS && past < 0.0 {
                 break;
             } else if past < -0.5 * blur {
-                if !(dot(outward, direction) > 0.0) {
+                if dot(outward, direction) <= least {
                     interface.point = point;
                     return false;
                 }

@@ -7,9 +7,13 @@ use super::WorldView;
 use super::records::contact;
 use crate::NONE;
 use crate::bvh::PointWalk;
+use crate::csg::grazing;
 
 /// A face is not in doubt at this share of a point's coordinates: some 200 `f32` blurs.
 const CLEARLY_AWAY: f64 = 1e-4;
+
+/// A face is beside a probe, and not ahead of it, if the cosine between them is below this.
+pub(super) const SIDEWAYS: f64 = 0.5;
 
 /// A look from a point for the faces that are just ahead of it.
 #[derive(Clone, Copy)]
@@ -113,27 +117,42 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
             }
         }
         let (mut point, mut advance) = (probe.point, R::ZERO);
-        // The second look is needed since a seam or the mouth of a hole seems a face from nearby.
-        loop {
+        // The second look is needed since a seam or the mouth of a hole seems a face from nearby,
+        // and the third where several solids meet at a slant.
+        for look in 0..3 {
             let face = self.nearest(body, point);
             let gap = face.distance * sense;
-            if advance > R::ZERO {
-                let is_there = if sense > R::ZERO { gap <= R::ZERO } else { gap < R::ZERO };
-                return if is_there { advance } else { R::INFINITY };
-            }
-            if gap < -(probe.reach + face.blur) {
-                return probe.reach;
-            }
-            if !(gap <= probe.reach + face.blur) {
-                return R::INFINITY;
-            }
-            advance = gap.max(R::ZERO) + face.blur;
+            let normal = self.frame(body).vector_to_global(cast(face.normal));
+            let climb = dot(normal, cast(probe.direction));
+            let is_beside = AT_FACE && climb.abs() < SIDEWAYS;
             let mut ahead = cast(probe.direction);
-            if !AT_FACE {
-                let normal = self.frame(body).vector_to_global(cast(face.normal));
-                ahead = if dot(normal, ahead) > 0.0 { normal } else { -normal };
+            if look > 0 {
+                // On the seam of two daughters, rounding can put a point outside both.
+                let allowed = if is_beside { R::HALF * face.blur } else { R::ZERO };
+                let is_there = if sense > R::ZERO { gap <= allowed } else { gap < R::ZERO };
+                if is_there {
+                    return advance;
+                }
+                if !AT_FACE {
+                    break;
+                }
+                advance = probe.reach.max(R::TWO * advance);
+            } else if gap < -(probe.reach + face.blur) {
+                return probe.reach;
+            } else if gap <= probe.reach + face.blur {
+                advance = gap.max(R::ZERO) + face.blur;
+                // A body that overlaps the probe's volume, or is beside it, must outlast the face.
+                if gap < R::ZERO || is_beside {
+                    advance = advance.max(probe.reach);
+                }
+                if !AT_FACE {
+                    ahead = if climb > grazing::<R>().to_f64() { normal } else { -normal };
+                }
+            } else {
+                break;
             }
-            point = add_scaled(point, advance.to_f64(), ahead);
+            point = add_scaled(probe.point, advance.to_f64(), ahead);
         }
+        R::INFINITY
     }
 }

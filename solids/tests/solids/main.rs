@@ -4,4 +4,5 @@ mod bounces;
 mod oracle;
 mod queries;
 mod refusals;
+mod seams;
 mod zoo;

@@ -38,7 +38,7 @@ impl<R: Real> Actor<R> for Meddler<'_, R> {
 }
 
 /// Lets all steppers share one copy of the propagation loop, which is slow to compile.
-struct Any<'a, R>(&'a dyn Stepper<R>);
+struct Any<'a, R: Real>(&'a dyn Stepper<R>);
 
 impl<R: Real> Stepper<R> for Any<'_, R> {
     fn step(&self, track: &mut Track<R>, length: R) -> Curve<R> {

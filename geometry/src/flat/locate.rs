@@ -21,12 +21,7 @@ impl<R: Real, L: Layout> DetectorView<'_, R, L> {
         for index in 0..listed.len() {
             let volume = listed.at(index);
             let record = self.volume(volume);
-            let hole =
-                if record.radii[0] > R::ZERO { record.radii[0] - radius } else { -R::INFINITY };
-            let mut excess = hole
-                .max(radius - record.radii[1])
-                .max(record.z[0] - point.z)
-                .max(point.z - record.z[1]);
+            let mut excess = record.tube_excess(point);
             if excess <= least && !self.is_tube(&record) {
                 excess = self.beyond_walls(volume, point);
             }

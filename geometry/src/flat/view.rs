@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use navray_core::algebra::Vector3;
+use navray_core::algebra::{Vector3, perp};
 use navray_core::grid::GridCollection;
 use navray_core::{DeviceCopy, JaggedView, Real, Record, View};
 
@@ -27,6 +27,25 @@ pub struct VolumeRecord<R> {
     pub(crate) unused: [u32; 2],
 }
 
+impl<R: Real> VolumeRecord<R> {
+    /// About how far a point is outside the volume's tube, in mm; negative within it.
+    #[inline(always)]
+    pub fn tube_excess(&self, point: Vector3<R>) -> R {
+        let radius = perp(point);
+        let hole = if self.radii[0] > R::ZERO { self.radii[0] - radius } else { -R::INFINITY };
+        hole.max(radius - self.radii[1]).max(self.z[0] - point.z).max(point.z - self.z[1])
+    }
+}
+
+/// What a detector uses of its layout.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, DeviceCopy)]
+pub struct Usage {
+    /// A bit for each place among the shapes.
+    pub shapes: u32,
+    pub walls: bool,
+}
+
 /// A detector in a device's memory, in one alignment.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, DeviceCopy)]
@@ -47,10 +66,35 @@ pub struct DetectorView<'a, R: Real, L: Layout = Stock> {
     /// The material of surfaces and volumes.
     pub materials: MaterialView<'a, R>,
     pub(crate) surface_count: u32,
+    pub(crate) usage: Usage,
     pub(crate) layout: PhantomData<L>,
 }
 
-impl<R: Real, L: Layout> DetectorView<'_, R, L> {
+impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
+    /// The same detector for a kernel with another layout. `None` unless that has this layout's
+    /// grids, the detector's forms of volume, and each of its shapes in the same place.
+    pub fn narrowed<N: Layout>(&self) -> Option<DetectorView<'a, R, N>> {
+        let (own, other) = (L::Shapes::<R>::MEMBERS, N::Shapes::<R>::MEMBERS);
+        let mut places = (0..own.len()).filter(|place| self.usage.shapes & 1 << place != 0);
+        let fits = places.all(|place| other.get(place) == Some(&own[place]))
+            && !(N::ONLY_TUBES && self.usage.walls)
+            && N::ACCELERATORS.and(L::ACCELERATORS) == N::ACCELERATORS;
+        fits.then_some(DetectorView {
+            volumes: self.volumes,
+            facets: self.facets,
+            search_grids: self.search_grids,
+            search_bins: self.search_bins,
+            doors: self.doors,
+            door_ends: self.door_ends,
+            locator: self.locator,
+            locator_bins: self.locator_bins,
+            materials: self.materials,
+            surface_count: self.surface_count,
+            usage: self.usage,
+            layout: PhantomData,
+        })
+    }
+
     /// The volume with this index. Panics if there is none.
     #[inline(always)]
     pub fn volume(&self, index: u32) -> VolumeRecord<R> {

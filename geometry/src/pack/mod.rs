@@ -129,6 +129,7 @@ impl<R: Real, L: Layout> DeviceDetector<R, L> {
             locator_bins: self.arena.jagged(self.locator_bins),
             materials: self.materials.view(&self.arena),
             surface_count: self.size[1] as u32,
+            usage: placement.usage,
             layout: PhantomData,
         }
     }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::extent::{self, Extent};
 use super::search_grid::SearchGrid;
+use crate::flat::view::Usage;
 use crate::flat::{Envelope, Facet, Layout, VolumeRecord};
 use crate::model::check;
 use crate::shape::{AnyShape, Frame, ShapeSet};
@@ -182,6 +183,7 @@ pub struct PlacementSections<R: Real> {
     pub facets: Section<Facet<R>>,
     pub search_grids: GridSections<R, 2>,
     pub search_bins: JaggedSections<u32>,
+    pub usage: Usage,
 }
 
 pub fn pack<R: Real, L: Layout>(
@@ -236,5 +238,9 @@ pub fn pack<R: Real, L: Layout>(
         facets: arena.push(&facets),
         search_grids: arena.push_grids(&table),
         search_bins: arena.push_jagged(&bins),
+        usage: Usage {
+            shapes: facets.iter().fold(0, |shapes, facet| shapes | 1 << facet.shape()),
+            walls: volumes.iter().any(|volume| volume.walled != 0),
+        },
     })
 }

@@ -10,10 +10,10 @@ use super::{MAX_PARAMETERS, Shape};
 pub type StockShapes<R> = (
     Rectangle<R>,
     Trapezoid<R>,
-    DriftCell<R>,
-    Straw<R>,
     Ring<R>,
     ConcentricCylinder<R>,
+    DriftCell<R>,
+    Straw<R>,
     Cylinder<R>,
     Annulus<R>,
 );

@@ -5,7 +5,7 @@ use navray_core::{Real, Record};
 use navray_device::Device;
 use navray_geometry::builtin::{Telescope, ToyDetector};
 use navray_geometry::flat::{Accelerators, Layout, Stock};
-use navray_geometry::shape::{ConcentricCylinder, Frame, Hull, Rectangle, Ring, Shape};
+use navray_geometry::shape::{ConcentricCylinder, Frame, Hull, Rectangle, Ring, Shape, Trapezoid};
 use navray_geometry::{Detector, Surface, Transform, Volume};
 
 use crate::{Point, builder_of};
@@ -77,4 +77,33 @@ fn a_user_s_shape_works_in_a_layout_with_no_grids() {
     assert!(!view.contains(&diamond, Vector3::new(4.0, -6.1, 0.0)));
     assert!(view.has_frame(Frame::Polar) && !view.has_frame(Frame::Line));
     assert!(view.candidates(0, &view.volume(0), [Vector3::zeros(); 2], 0.0).eq(3..12));
+}
+
+#[test]
+fn a_view_narrows_only_to_a_layout_that_understands_it() {
+    macro_rules! layout {
+        ($name:ident, $second:ident, $grids:ident, $only_tubes:literal) => {
+            #[derive(Clone, Copy)]
+            struct $name;
+            impl Layout for $name {
+                type Shapes<R: Real> = (Rectangle<R>, $second<R>, Ring<R>, ConcentricCylinder<R>);
+                const ACCELERATORS: Accelerators = Accelerators::$grids;
+                const ONLY_TUBES: bool = $only_tubes;
+            }
+        };
+    }
+    layout!(Tubes, Trapezoid, ALL, true);
+    layout!(NoTrapezoids, Diamond, ALL, false);
+    layout!(NoDiscs, Trapezoid, BARREL, false);
+    let fits = |detector: Detector| {
+        let uploaded = detector.upload::<f32, Stock>(&Device::cpu(1).unwrap()).unwrap();
+        let view = uploaded.view();
+        [
+            view.narrowed::<Tubes>().is_some(),
+            view.narrowed::<NoTrapezoids>().is_some(),
+            view.narrowed::<NoDiscs>().is_some(),
+        ]
+    };
+    assert_eq!(fits(ToyDetector::default().build().unwrap()), [true, false, false]);
+    assert_eq!(fits(Telescope::default().build().unwrap()), [false, true, false]);
 }

@@ -74,7 +74,7 @@ impl<'a, R: Real, L: Layout> DirectNavigator<'a, R, L> {
         }
         let volume = self.detector.volume(self.volume);
         let exit = if self.detector.is_tube(&volume) {
-            let (fraction, face) = exit::from_tube(&volume, curve, self.band);
+            let (fraction, face, _) = exit::from_tube(&volume, curve, self.band);
             self.face = face;
             fraction
         } else {

@@ -92,10 +92,9 @@ impl<R: Real> Level<R> for Radial {
 fn between<R: Real>(
     level: &impl Level<R>,
     curve: &Curve<R>,
-    last: &Sample<R>,
+    ends: [Height<R>; 2],
     faces: [(R, R); 2],
 ) -> (R, bool) {
-    let ends = [level.at(curve, &curve.first()), level.at(curve, last)];
     let mut high = ends[0].slope >= R::ZERO;
     loop {
         let ((offset, band), sign) = if high { (faces[1], R::ONE) } else { (faces[0], -R::ONE) };
@@ -108,28 +107,27 @@ fn between<R: Real>(
     }
 }
 
-/// Whether the distance from the z axis [`wavers`] along the curve.
+/// The fraction, or infinity; the face; and whether the distance from the z axis [`wavers`].
 #[inline(always)]
-pub fn wavers_in_tube<R: Real>(tube: &VolumeRecord<R>, curve: &Curve<R>, band: R) -> bool {
-    let (from, to) = (Radial.at(curve, &curve.first()), Radial.at(curve, &curve.sample(R::ONE)));
-    wavers(curve, from, to, band * tube.radii[1])
-}
-
-/// The fraction, or infinity, and the face.
-#[inline(always)]
-pub fn from_tube<R: Real>(tube: &VolumeRecord<R>, curve: &Curve<R>, band: R) -> (R, TubeFace) {
+pub fn from_tube<R: Real>(
+    tube: &VolumeRecord<R>,
+    curve: &Curve<R>,
+    band: R,
+) -> (R, TubeFace, bool) {
     let [inner, outer] = tube.radii;
     let hole = if inner > R::ZERO { R::HALF * inner * inner } else { -R::ONE };
     let sides = [(hole, band * inner), (R::HALF * outer * outer, band * outer)];
-    let (side, is_outer) = between(&Radial, curve, &curve.sample(R::ONE), sides);
+    let ends = Radial.ends(curve, &curve.sample(R::ONE));
+    let unsure = wavers(curve, ends, band * outer);
+    let (side, is_outer) = between(&Radial, curve, ends, sides);
 
-    let (last, z) = (curve.sample(side.min(R::ONE)), curve.start().z);
+    let (ends, z) = (Axial.ends(curve, &curve.sample(side.min(R::ONE))), curve.start().z);
     let (end, is_high) =
-        between(&Axial, curve, &last, [(tube.z[0] - z, band), (tube.z[1] - z, band)]);
+        between(&Axial, curve, ends, [(tube.z[0] - z, band), (tube.z[1] - z, band)]);
     if end <= R::ONE {
-        (end, if is_high { TubeFace::High } else { TubeFace::Low })
+        (end, if is_high { TubeFace::High } else { TubeFace::Low }, unsure)
     } else {
-        (side, if is_outer { TubeFace::Outer } else { TubeFace::Inner })
+        (side, if is_outer { TubeFace::Outer } else { TubeFace::Inner }, unsure)
     }
 }
 
@@ -149,8 +147,8 @@ pub fn from_walls<R: Real, L: Layout>(
         let wall = walls.at(index);
         let facet = detector.facet(wall.facet);
         let level = FacetLevel::new(&facet, curve, false);
-        let ends = [level.at(curve, &curve.first()), level.at(curve, &last)];
-        unsure |= level.wavers(curve, &last, band);
+        let ends = level.ends(curve, &last);
+        unsure |= level.wavers(curve, ends, band);
         let outward = Outward { level: &level, offset: R::ZERO, sign: R::of_i32(wall.outward) };
         let fraction = outward.exit(curve, ends, band * level.scale(curve));
         if fraction < first {

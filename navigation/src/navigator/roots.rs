@@ -29,6 +29,12 @@ pub struct Height<R> {
 
 pub trait Level<R: Real> {
     fn at(&self, curve: &Curve<R>, sample: &Sample<R>) -> Height<R>;
+
+    /// At the curve's start and at `last`.
+    #[inline(always)]
+    fn ends(&self, curve: &Curve<R>, last: &Sample<R>) -> [Height<R>; 2] {
+        [self.at(curve, &curve.first()), self.at(curve, last)]
+    }
 }
 
 /// The zero between two points on opposite sides, to within `band` / 4 of the level.
@@ -114,7 +120,7 @@ pub fn extremum<R: Real>(
 /// nearly along a cylinder's axis curls just as the cylinder does. The cubic with these values and
 /// slopes has none if it gains a third of what the two slopes together would.
 #[inline(always)]
-pub fn wavers<R: Real>(curve: &Curve<R>, from: Height<R>, to: Height<R>, band: R) -> bool {
+pub fn wavers<R: Real>(curve: &Curve<R>, [from, to]: [Height<R>; 2], band: R) -> bool {
     let slopes = (from.slope + to.slope) * to.fraction;
     let surplus = R::of(3.0).mul_add(to.value - from.value, -slopes) * R::ONE.copysign(slopes);
     surplus < R::of(-8.0) * band && from.slope * to.slope > R::ZERO && curve.length().abs() > R::ONE
@@ -150,16 +156,10 @@ impl<'a, R: Real> FacetLevel<'a, R> {
         }
     }
 
-    /// Whether the level of a cylinder or a wire [`wavers`] up to `last`.
+    /// Whether the level of a cylinder or a wire [`wavers`] between its `ends`.
     #[inline(always)]
-    pub fn wavers(&self, curve: &Curve<R>, last: &Sample<R>, band: R) -> bool {
-        !self.plane
-            && wavers(
-                curve,
-                self.at(curve, &curve.first()),
-                self.at(curve, last),
-                band * self.scale(curve),
-            )
+    pub fn wavers(&self, curve: &Curve<R>, ends: [Height<R>; 2], band: R) -> bool {
+        !self.plane && wavers(curve, ends, band * self.scale(curve))
     }
 
     /// The least dip through the surface that rounding could not undo. Only the coordinates along a
@@ -179,21 +179,19 @@ impl<'a, R: Real> FacetLevel<'a, R> {
     /// The fraction of the first crossing up to `last`, or infinity.
     #[inline(always)]
     pub fn first_crossing(&self, curve: &Curve<R>, last: &Sample<R>, start: Start<R>) -> R {
-        self.crossing(curve, last, start, Which::First).0
+        self.crossing(curve, self.ends(curve, last), start, Which::First).0
     }
 
-    /// The fraction of one crossing up to `last`, or infinity, and whether to look for another.
+    /// The fraction of one crossing between the ends, or infinity, and whether to look for another.
     #[inline(always)]
     pub fn crossing(
         &self,
         curve: &Curve<R>,
-        last: &Sample<R>,
+        [mut from, mut to]: [Height<R>; 2],
         start: Start<R>,
         which: Which,
     ) -> (R, bool) {
-        let nothing = (R::INFINITY, false);
-        let (mut from, mut to, scale) =
-            (self.at(curve, &curve.first()), self.at(curve, last), self.scale(curve));
+        let (nothing, scale) = ((R::INFINITY, false), self.scale(curve));
         let (band, on) = (start.band * scale, from.value.abs() <= start.touching * scale);
         let turns = from.slope * to.slope < R::ZERO;
         let above = if on { from.slope } else { from.value } > R::ZERO;

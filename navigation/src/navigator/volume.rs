@@ -2,12 +2,12 @@
 
 use core::hint::cold_path;
 
-use navray_core::algebra::{Vector3, add_scaled, perp};
+use navray_core::algebra::add_scaled;
 use navray_core::{DeviceCopy, Real};
 use navray_geometry::flat::{DetectorView, Facet, Layout, NONE, Stock, TubeFace, VolumeRecord};
 use navray_geometry::shape::Frame;
 
-use super::roots::{FacetLevel, Start, Which};
+use super::roots::{FacetLevel, Level, Start, Which};
 use super::{Crossing, Navigator, Passage, WIDE, exit, rounding_band};
 use crate::transport::LocalAxes;
 use crate::{Curve, Status, Track};
@@ -62,7 +62,7 @@ pub struct VolumeNavigator<'a, R: Real, L: Layout = Stock> {
     /// Surfaces at one point are reported by rising index; those below this one have been.
     next_at_point: u32,
     goal: Goal,
-    /// That of the goal if it is a surface, or a wall's place; and then that of whatever was reached.
+    /// That of the goal if it is a surface, and then that of whatever was reached.
     facet: u32,
     /// The most that the next step may be, in mm.
     limit: R,
@@ -74,7 +74,8 @@ enum Goal {
     Hit,
     NearMiss,
     Face(TubeFace),
-    Wall,
+    /// With its place among the volume's.
+    Wall(u32),
     Entrance,
     /// Nothing: the step is taken again, shorter.
     Retry,
@@ -150,10 +151,11 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
                 Start { at_start: surface >= self.next_at_point, ..Start::ahead(self.band) }
             };
             let level = FacetLevel::new(&facet, curve, detector.has_frame(Frame::Line));
-            if level.wavers(curve, &last, self.band) {
+            let ends = level.ends(curve, &last);
+            if level.wavers(curve, ends, self.band) {
                 return self.retry(curve);
             }
-            let (fraction, another) = level.crossing(curve, &last, start, which);
+            let (fraction, another) = level.crossing(curve, ends, start, which);
             which = if another { Which::Second } else { Which::First };
             if fraction <= first.min(R::ONE) {
                 let point = curve.position(fraction);
@@ -216,16 +218,6 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
     }
 }
 
-#[inline(always)]
-fn is_far_outside<R: Real>(volume: &VolumeRecord<R>, point: Vector3<R>) -> bool {
-    let radius = perp(point);
-    (volume.radii[0] - radius)
-        .max(radius - volume.radii[1])
-        .max(volume.z[0] - point.z)
-        .max(point.z - volume.z[1])
-        > R::ONE
-}
-
 impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
     #[inline(always)]
     fn start(&mut self, track: &mut Track<R>, portals: bool) -> Option<Passage> {
@@ -247,7 +239,7 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
         let volume = self.detector.volume(self.volume);
         if !self.detector.is_tube(&volume)
             && !track.displaced
-            && is_far_outside(&volume, track.position())
+            && volume.tube_excess(track.position()) > R::ONE
         {
             track.stop(Status::Lost);
         }
@@ -263,15 +255,14 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
         }
         let volume = self.detector.volume(self.volume);
         let (exit, wavers) = if self.detector.is_tube(&volume) {
-            let (fraction, face) = exit::from_tube(&volume, curve, self.band);
+            let (fraction, face, wavers) = exit::from_tube(&volume, curve, self.band);
             self.goal = Goal::Face(face);
-            (fraction, exit::wavers_in_tube(&volume, curve, self.band))
+            (fraction, wavers)
         } else {
-            self.goal = Goal::Wall;
             cold_path();
             let (fraction, place, wavers) =
                 exit::from_walls(self.detector, self.volume, curve, self.band);
-            self.facet = place;
+            self.goal = Goal::Wall(place);
             (fraction, wavers)
         };
         if wavers {
@@ -315,9 +306,9 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
                 return Some(Passage::Entering);
             }
             Goal::Face(face) => detector.tube_door(self.volume, face, position),
-            Goal::Wall => {
+            Goal::Wall(place) => {
                 cold_path();
-                let Some(wall) = detector.exit_wall(self.volume, self.facet, position) else {
+                let Some(wall) = detector.exit_wall(self.volume, place, position) else {
                     track.stop(Status::Lost);
                     return None;
                 };

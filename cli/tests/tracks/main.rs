@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod options;
+mod parquet;
 mod pictures;
 mod reproducible;
 #[path = "../scratch/mod.rs"]

@@ -14,8 +14,10 @@ const CHUNK: usize = 512;
 #[derive(Debug)]
 pub struct TableWriter {
     output: Output,
-    /// Kept between calls, with their memory.
-    chunks: Vec<Cells>,
+    /// Text that is written while the next is formatted.
+    ready: Vec<Cells>,
+    /// Text that has been written, kept for its memory.
+    spare: Vec<Cells>,
 }
 
 impl TableWriter {
@@ -27,10 +29,11 @@ impl TableWriter {
         let (mut output, mut header) = (Output::create(path)?, Cells::default());
         columns.into_iter().fold(&mut header, |header, name| header.text(name.as_ref())).end_row();
         output.append(&header.text)?;
-        Ok(Self { output, chunks: Vec::new() })
+        Ok(Self { output, ready: Vec::new(), spare: Vec::new() })
     }
 
     /// Appends the rows of `count` items, in order. `format` writes any number of rows for one item.
+    /// A later call may report the failure to write them.
     pub fn append(
         &mut self,
         count: usize,
@@ -39,23 +42,31 @@ impl TableWriter {
         let round = 8 * rayon::current_num_threads() * CHUNK;
         for first in (0..count).step_by(round) {
             let end = count.min(first + round);
-            self.chunks.resize_with((end - first).div_ceil(CHUNK), Cells::default);
-            self.chunks.par_iter_mut().enumerate().for_each(|(chunk, slot)| {
+            let Self { output, ready, spare } = self;
+            spare.resize_with((end - first).div_ceil(CHUNK), Cells::default);
+            let fill = |(chunk, slot): (usize, &mut Cells)| {
                 // Neighbouring slots share a cache line, so each is filled elsewhere.
                 let mut cells = std::mem::take(slot);
                 cells.text.clear();
                 (first + chunk * CHUNK..end).take(CHUNK).for_each(|item| format(item, &mut cells));
                 *slot = cells;
-            });
-            self.chunks.iter().try_for_each(|cells| self.output.append(&cells.text))?;
+            };
+            let fill_all = || spare.par_iter_mut().enumerate().for_each(fill);
+            rayon::join(|| write(output, ready), fill_all).0?;
+            std::mem::swap(ready, spare);
         }
         Ok(())
     }
 
     /// Completes the file and gives it its name.
-    pub fn finish(self) -> Result<(), FileError> {
+    pub fn finish(mut self) -> Result<(), FileError> {
+        write(&mut self.output, &self.ready)?;
         self.output.finish()
     }
+}
+
+fn write(output: &mut Output, chunks: &[Cells]) -> Result<(), FileError> {
+    chunks.iter().try_for_each(|cells| output.append(&cells.text))
 }
 
 /// The text of some rows of a [`TableWriter`].
@@ -95,6 +106,7 @@ impl Cells {
     }
 
     /// Ends a row that has at least one cell.
+    #[inline]
     pub fn end_row(&mut self) {
         self.text.pop();
         self.text.push(b'\n');

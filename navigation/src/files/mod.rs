@@ -1,4 +1,5 @@
-//! The CSV files of tracks, alignments and results.
+//! The CSV files of tracks, alignments and results. With the feature `parquet`, results can be
+//! Parquet files too.
 //!
 //! ```
 //! use navray_device::Device;
@@ -19,7 +20,10 @@
 //! ```
 
 mod alignment;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod results;
+mod table;
 mod tracks;
 
 pub use alignment::read_alignment;

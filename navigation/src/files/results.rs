@@ -4,9 +4,8 @@ use std::path::Path;
 
 use navray_core::Real;
 use navray_core::files::FileError;
-use navray_core::table::{Cells, TableWriter};
-use navray_geometry::flat::NONE;
 
+use super::table::{Kind, RowSink, RowSource, Table};
 use super::{BOUND_COLUMNS, FREE_COLUMNS, covariance_columns};
 use crate::navigator::{NearMisses, Passage};
 use crate::{Results, Settings, Start, Tracks};
@@ -27,10 +26,11 @@ pub enum Content {
     MaterialScan,
 }
 
-/// A CSV file of results, written a batch at a time. It appears only when it is finished.
+/// A file of results, written a batch at a time: Parquet if its name ends in `.parquet`, and
+/// otherwise CSV. It appears only when it is finished.
 #[derive(Debug)]
 pub struct ResultWriter {
-    table: TableWriter,
+    table: Table,
     content: Content,
     extras: Extras,
     /// The magnitude of a bound start's charge.
@@ -60,18 +60,22 @@ impl ResultWriter {
             measured: settings.smearing != [0.0; 2],
             jacobian: settings.jacobians,
         };
+        let place = named(Kind::Integer, ["surface_index", "volume"]);
         let own = match content {
-            Content::Hits => extras.hit_columns(),
-            Content::FinalStates => {
-                names(&[&FREE_COLUMNS, &["status", "path", "volume", "sensitive_hits", "steps"]])
-            }
+            Content::Hits => [place, extras.hit_columns()].concat(),
+            Content::FinalStates => [
+                named(Kind::Real, FREE_COLUMNS),
+                named(Kind::Text, ["status"]),
+                named(Kind::Real, ["path"]),
+                named(Kind::Integer, ["volume", "sensitive_hits", "steps"]),
+            ]
+            .concat(),
             Content::MaterialSteps => {
-                names(&[&["surface_index", "volume", "path", "length", "sX0", "sL0"]])
+                [place, named(Kind::Real, ["path", "length", "sX0", "sL0"])].concat()
             }
-            Content::MaterialScan => names(&[&["eta", "phi", "sX0", "tX0", "sL0", "tL0"]]),
+            Content::MaterialScan => named(Kind::Real, ["eta", "phi", "sX0", "tX0", "sL0", "tL0"]),
         };
-        let table =
-            TableWriter::create(path.as_ref(), std::iter::once("track_id".into()).chain(own))?;
+        let table = Table::create(path.as_ref(), [named(Kind::Id, ["track_id"]), own].concat())?;
         Ok(Self { table, content, extras, charge: settings.particle.charge })
     }
 
@@ -85,15 +89,7 @@ impl ResultWriter {
         results: &Results<R>,
     ) -> Result<(), FileError> {
         let Self { content, extras, charge, .. } = *self;
-        self.table.append(tracks.starts.len(), |track, cells| {
-            let start = &tracks.starts[track];
-            match content {
-                Content::Hits => extras.hits(cells, start.id(), results, track),
-                Content::FinalStates => final_state(cells, start, R::of(charge), results, track),
-                Content::MaterialSteps => material_steps(cells, start.id(), results, track),
-                Content::MaterialScan => material_sums(cells, start, results, track),
-            }
-        })
+        self.table.append::<R>(&Rows { content, extras, charge, starts: &tracks.starts, results })
     }
 
     /// Completes the file and gives it its name.
@@ -102,41 +98,60 @@ impl ResultWriter {
     }
 }
 
-fn names(lists: &[&[&str]]) -> Vec<String> {
-    lists.concat().into_iter().map(String::from).collect()
+struct Rows<'a, R: Real> {
+    content: Content,
+    extras: Extras,
+    charge: f64,
+    starts: &'a [Start<R>],
+    results: &'a Results<R>,
 }
 
-fn index(cells: &mut Cells, index: u32) {
-    match index {
-        NONE => cells.text("-1"),
-        _ => cells.integer(index),
-    };
+impl<R: Real> RowSource for Rows<'_, R> {
+    fn tracks(&self) -> usize {
+        self.starts.len()
+    }
+
+    fn write(&self, track: usize, cells: &mut impl RowSink) {
+        let (start, results) = (&self.starts[track], self.results);
+        match self.content {
+            Content::Hits => self.extras.hits(cells, start.id(), results, track),
+            Content::FinalStates => final_state(cells, start, R::of(self.charge), results, track),
+            Content::MaterialSteps => material_steps(cells, start.id(), results, track),
+            Content::MaterialScan => material_sums(cells, start, results, track),
+        }
+    }
+}
+
+fn named(kind: Kind, names: impl IntoIterator<Item: Into<String>>) -> Vec<(String, Kind)> {
+    names.into_iter().map(|name| (name.into(), kind)).collect()
 }
 
 impl Extras {
-    fn hit_columns(self) -> Vec<String> {
-        let mut columns =
-            names(&[&["surface_index", "volume", "type", "path", "x", "y", "z"], &BOUND_COLUMNS]);
-        columns.extend(covariance_columns().filter(|_| self.covariance));
-        columns.extend(self.near_miss.then(|| "near_miss".into()));
-        columns.extend((0..2).filter(|_| self.measured).map(|axis| format!("measured{axis}")));
-        columns.extend(
-            (0..36).filter(|_| self.jacobian).map(|entry| format!("j{}{}", entry / 6, entry % 6)),
-        );
-        columns
+    /// Those after the volume.
+    fn hit_columns(self) -> Vec<(String, Kind)> {
+        let jacobian = (0..36).map(|entry| format!("j{}{}", entry / 6, entry % 6));
+        let groups = [
+            (true, named(Kind::Integer, ["type"])),
+            (true, named(Kind::Real, ["path", "x", "y", "z"])),
+            (true, named(Kind::Real, BOUND_COLUMNS)),
+            (self.covariance, named(Kind::Real, covariance_columns())),
+            (self.near_miss, named(Kind::Integer, ["near_miss"])),
+            (self.measured, named(Kind::Real, ["measured0", "measured1"])),
+            (self.jacobian, named(Kind::Real, jacobian)),
+        ];
+        groups.into_iter().filter(|&(wanted, _)| wanted).flat_map(|(_, columns)| columns).collect()
     }
 
-    fn hits<R: Real>(self, cells: &mut Cells, id: u64, results: &Results<R>, track: usize) {
+    fn hits<R: Real>(self, cells: &mut impl RowSink, id: u64, results: &Results<R>, track: usize) {
         for (place, hit) in results.hits.row(track).iter().enumerate() {
-            index(cells.integer(id), hit.surface);
-            index(cells, hit.volume);
+            cells.id(id).integer(hit.surface).integer(hit.volume);
             cells.integer(hit.kind() as u32).real(hit.path).reals(hit.position.iter().copied());
             cells.reals(hit.parameters.vector().iter().copied());
             if self.covariance {
                 cells.reals(results.covariances.row(track)[place].upper);
             }
             if self.near_miss {
-                cells.integer(hit.passage() == Passage::NearMiss);
+                cells.integer((hit.passage() == Passage::NearMiss).into());
             }
             if self.measured {
                 cells.reals(hit.measured);
@@ -150,7 +165,7 @@ impl Extras {
 }
 
 fn final_state<R: Real>(
-    cells: &mut Cells,
+    cells: &mut impl RowSink,
     start: &Start<R>,
     bound_charge: R,
     results: &Results<R>,
@@ -161,28 +176,32 @@ fn final_state<R: Real>(
     let neutral = charge == R::ZERO;
     let momentum = end.direction * (if neutral { R::ONE } else { charge } / end.qop.abs());
     cells
-        .integer(start.id())
+        .id(start.id())
         .reals(end.position.iter().copied())
         .real(end.time)
         .reals(momentum.iter().copied());
     cells.real(if end.qop < R::ZERO && !neutral { -charge } else { charge });
-    index(cells.text(end.status().name()).real(end.path), end.volume);
+    cells.text(end.status().name()).real(end.path).integer(end.volume);
     cells.integer(end.sensitive_hits).integer(end.steps).end_row();
 }
 
-fn material_steps<R: Real>(cells: &mut Cells, id: u64, results: &Results<R>, track: usize) {
+fn material_steps<R: Real>(cells: &mut impl RowSink, id: u64, results: &Results<R>, track: usize) {
     for step in results.material_steps.row(track) {
-        index(cells.integer(id), step.surface);
-        index(cells, step.volume);
+        cells.id(id).integer(step.surface).integer(step.volume);
         cells.reals([step.path, step.length, step.in_x0, step.in_l0]).end_row();
     }
 }
 
-fn material_sums<R: Real>(cells: &mut Cells, start: &Start<R>, results: &Results<R>, track: usize) {
+fn material_sums<R: Real>(
+    cells: &mut impl RowSink,
+    start: &Start<R>,
+    results: &Results<R>,
+    track: usize,
+) {
     let totals = &results.material_totals[track];
     let sums =
         [totals.path_in_x0, totals.thickness_in_x0, totals.path_in_l0, totals.thickness_in_l0];
     let whole = results.outcomes[track].status().is_finished();
-    cells.integer(start.id()).reals(start.eta_and_phi());
+    cells.id(start.id()).reals(start.eta_and_phi());
     cells.reals(if whole { sums } else { [R::NAN; 4] }).end_row();
 }

@@ -1,7 +1,8 @@
 //! Muons through a detector, as in detray's benchmarks.
 //!
 //! They start at the origin with both charges and 1 to 100 GeV, uniformly in phi and in theta within
-//! |eta| < 3, in 2 T along z. Each track gives one small record.
+//! |eta| < 3, in 2 T along z. Each track gives one small record. The time of the propagator's own
+//! sorting is part of the kernel's.
 
 use std::error::Error;
 use std::f64::consts::PI;
@@ -9,15 +10,16 @@ use std::time::Duration;
 
 use navray_core::Real;
 use navray_core::algebra::{Vector3, norm};
+use navray_core::grid::{Binning, Bounds};
 use navray_device::{Buffer, Device};
 use navray_geometry::builtin::{ToyDetector, WireChamber};
 use navray_geometry::{Detector, GeometryError};
 use navray_navigation::actor::Recording;
-use navray_navigation::field::MagneticField;
+use navray_navigation::field::{Field, FieldError, FieldMap, MagneticField, Solenoid};
 use navray_navigation::generator::{Polar, TrackGenerator, Values};
 use navray_navigation::{
-    Covariance, MaterialEffects, Outcome, PropagationError, Propagator, Settings, Start, Tally,
-    Tracks,
+    Covariance, MaterialEffects, Outcome, PropagationError, Propagator, Results, Settings, Start,
+    Tally, Tracks,
 };
 use rayon::prelude::*;
 
@@ -26,29 +28,41 @@ use crate::{BenchResult, Timing};
 /// The standard deviations that tracks start with: loc0, loc1, phi, theta, q/p and time.
 const SIGMAS: [f64; 6] = [0.02, 0.05, 1e-3, 5e-4, 1e-3, 1.0];
 
-/// One of the four ways to run a detector.
+/// One of the ways to run a detector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Case {
     /// Whether covariances are transported and material has its mean effects.
     pub covariance: bool,
-    /// Whether the tracks are in order of their angle to the plane z = 0.
+    /// Whether the tracks come in order of their angle to the plane z = 0.
     pub sorted: bool,
+    /// Whether the field is a solenoid's, from a map with a node every 100 mm.
+    pub mapped: bool,
 }
 
 impl Case {
-    /// All four.
-    pub const ALL: [Self; 4] = [
-        Self { covariance: false, sorted: true },
-        Self { covariance: false, sorted: false },
-        Self { covariance: true, sorted: true },
-        Self { covariance: true, sorted: false },
+    /// All that are measured.
+    pub const ALL: [Self; 6] = [
+        Self { covariance: false, sorted: true, mapped: false },
+        Self { covariance: false, sorted: false, mapped: false },
+        Self { covariance: false, sorted: false, mapped: true },
+        Self { covariance: true, sorted: true, mapped: false },
+        Self { covariance: true, sorted: false, mapped: false },
+        Self { covariance: true, sorted: false, mapped: true },
     ];
 
     /// The name of this case in a detector, such as `tracks/toy7/navigation/sorted`.
     pub fn name(self, detector: &str) -> String {
         let mode = if self.covariance { "cov" } else { "navigation" };
-        format!("tracks/{detector}/{mode}/{}", if self.sorted { "sorted" } else { "unsorted" })
+        let order = if self.sorted { "sorted" } else { "unsorted" };
+        format!("tracks/{detector}/{mode}/{}", if self.mapped { "map" } else { order })
     }
+}
+
+/// 2 T at the centre of a coil of ATLAS's size, over the extent of the Open Data Detector.
+fn solenoid_map() -> Result<FieldMap, FieldError> {
+    let axis = |half: f64| Binning::regular(-half, half, (half / 50.0) as u32, Bounds::Closed);
+    let solenoid = Solenoid::<f64>::new(2.0, 1250.0, 2650.0);
+    FieldMap::sample_cartesian([axis(1100.0)?, axis(1100.0)?, axis(4100.0)?], |at| solenoid.at(at))
 }
 
 /// The detectors that need no files, with their names in results.
@@ -67,8 +81,8 @@ pub fn standard_count(device: &Device) -> u32 {
 pub struct Workload<R: Real> {
     case: Case,
     propagator: Propagator<R>,
-    /// As generated.
     tracks: Tracks<R>,
+    results: Results<R>,
     starts: Buffer<Start<R>>,
     covariances: Buffer<Covariance<R>>,
     outcomes: Buffer<Outcome<R>>,
@@ -88,26 +102,30 @@ impl<R: Real> Workload<R> {
         (generator.seed, generator.polar) =
             (seed, Polar::Theta(Values::Between(least_theta, PI - least_theta)));
         let mut tracks = generator.tracks(0..count.into())?;
+        if case.sorted {
+            tracks.starts = sorted(&tracks.starts);
+        }
         tracks
             .covariances
             .extend(case.covariance.then(|| Covariance::from_sigmas(SIGMAS.map(R::of))));
 
         let mut settings = Settings::default();
-        settings.field = MagneticField::Constant(Vector3::z() * 2.0);
+        settings.field = if case.mapped {
+            solenoid_map()?.into()
+        } else {
+            MagneticField::Constant(Vector3::z() * 2.0)
+        };
         settings.material =
             if case.covariance { MaterialEffects::Mean } else { MaterialEffects::Off };
         settings.recording = Recording::Nothing;
         Ok(Self {
             case,
             propagator: Propagator::new(device, detector, settings)?,
-            starts: device.upload(&if case.sorted {
-                sorted(&tracks).starts
-            } else {
-                tracks.starts.clone()
-            })?,
+            starts: device.upload(&tracks.starts)?,
             covariances: device.upload(&tracks.covariances)?,
             outcomes: device.buffer(count as usize)?,
             tracks,
+            results: Results::default(),
         })
     }
 
@@ -125,10 +143,9 @@ impl<R: Real> Workload<R> {
         queued.map(|()| time)
     }
 
-    /// Goes from tracks on the host to outcomes on the host, with the sorting and the copies.
-    pub fn run_whole_job(&self) -> Result<Vec<Outcome<R>>, PropagationError> {
-        let in_order = self.case.sorted.then(|| sorted(&self.tracks));
-        Ok(self.propagator.run(in_order.as_ref().unwrap_or(&self.tracks))?.outcomes)
+    /// Goes from tracks on the host to outcomes on the host, in the memory of the last run's.
+    pub fn run_whole_job(&mut self) -> Result<(), PropagationError> {
+        self.propagator.run_into(&self.tracks, &mut self.results)
     }
 
     /// Times the kernel and the whole job. The checksum is from the kernel's outcomes.
@@ -138,7 +155,7 @@ impl<R: Real> Workload<R> {
         timing: Timing,
     ) -> Result<BenchResult, PropagationError> {
         let kernel = timing.median(|| self.run_kernel())?;
-        let whole_job = timing.on_host(|| self.run_whole_job().map(drop))?;
+        let whole_job = timing.on_host(|| self.run_whole_job())?;
         let mut tally = Tally::default();
         tally.add(&self.starts.to_vec()?, &self.outcomes.to_vec()?);
         let unfinished =
@@ -156,17 +173,14 @@ impl<R: Real> Workload<R> {
     }
 }
 
-/// The tracks in order of |theta - pi/2|, so that neighbouring threads meet the same layers.
-fn sorted<R: Real>(tracks: &Tracks<R>) -> Tracks<R> {
+/// The tracks in order of |theta - pi/2|.
+fn sorted<R: Real>(starts: &[Start<R>]) -> Vec<Start<R>> {
     let slope =
         |start: &Start<R>| start.as_free().map_or(R::ZERO, |(_, _, p, _)| p.z.abs() / norm(p));
     // The bits of a positive float are in its order.
     let key =
         |(place, start)| u64::from((slope(start).to_f64() as f32).to_bits()) << 32 | place as u64;
-    let mut keys: Vec<_> = tracks.starts.par_iter().enumerate().map(key).collect();
+    let mut keys: Vec<_> = starts.par_iter().enumerate().map(key).collect();
     keys.par_sort_unstable();
-    let starts: Vec<_> = keys.par_iter().map(|&key| tracks.starts[key as u32 as usize]).collect();
-    let mut in_order = Tracks::from(starts);
-    in_order.covariances.clone_from(&tracks.covariances);
-    in_order
+    keys.par_iter().map(|&key| starts[key as u32 as usize]).collect()
 }

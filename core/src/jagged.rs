@@ -133,6 +133,35 @@ impl<T> Jagged<T> {
         self.offsets.push(self.items.len().try_into().expect("fewer than 2^32 items in all rows"));
     }
 
+    /// Appends rows, copying on all cores. Panics as [`push_row`](Self::push_row) does.
+    pub fn push_rows(&mut self, rows: &[&[T]])
+    where
+        T: Copy + Send + Sync,
+    {
+        use rayon::prelude::*;
+        let (first_row, first) = (self.rows(), self.items.len());
+        let mut end = first;
+        self.offsets.extend(rows.iter().map(|row| {
+            end += row.len();
+            u32::try_from(end).expect("fewer than 2^32 items in all rows")
+        }));
+        let offsets = &self.offsets[first_row..];
+        let item = |row: &mut usize, index: u32| {
+            if !(offsets[*row]..offsets[*row + 1]).contains(&index) {
+                *row = offsets.partition_point(|&offset| offset <= index) - 1;
+            }
+            rows[*row][(index - offsets[*row]) as usize]
+        };
+        let indices = (first as u32..end as u32).into_par_iter().with_min_len(4096);
+        self.items.par_extend(indices.map_init(|| 0, item));
+    }
+
+    /// Removes all rows, and keeps their memory.
+    pub fn clear(&mut self) {
+        self.offsets.truncate(1);
+        self.items.clear();
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.offsets.len() - 1

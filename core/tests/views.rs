@@ -96,3 +96,15 @@ fn a_full_row_counts_on_and_spares_its_neighbours() {
     });
     assert_eq!((counts, items), ([2000, 2000, 1], [1, 1, 9, 0, 0]));
 }
+
+#[test]
+fn rows_pushed_together_are_those_pushed_one_by_one() {
+    // Many are empty, and there are enough items for several threads.
+    let rows: Vec<Vec<u32>> = (0..9000).map(|row| (row..row + row * row % 7).collect()).collect();
+    let slices: Vec<_> = rows.iter().map(Vec::as_slice).collect();
+    let mut together = navray_core::Jagged::default();
+    [&slices[..1], &[], &slices[1..10], &slices[10..]]
+        .iter()
+        .for_each(|part| together.push_rows(part));
+    assert!(together == rows.into_iter().collect());
+}

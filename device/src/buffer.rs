@@ -5,10 +5,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use navray_core::{Pod, View, ViewMut};
+use rayon::prelude::*;
 
 use crate::allocator::Allocation;
 use crate::device::Executor;
 use crate::{Device, DeviceError};
+
+/// The least that is worth another thread's copying.
+const BYTES_PER_TASK: usize = 256 << 10;
 
 /// An array in a device's memory.
 pub struct Buffer<T> {
@@ -43,11 +47,34 @@ impl Device {
         Ok(buffer)
     }
 
+    /// As [`upload`](Self::upload), for large arrays: all cores copy `values` to pinned memory, and
+    /// the rest of the way is queued.
+    pub fn enqueue_upload<T: Pod + Send + Sync>(
+        &self,
+        values: &[T],
+    ) -> Result<Buffer<T>, DeviceError> {
+        if !self.is_gpu() {
+            return self.upload(values);
+        }
+        let (mut staged, mut buffer) =
+            (self.host_buffer(values.len())?, self.buffer(values.len())?);
+        let pieces = staged.edit()?.par_chunks_mut(per_task::<T>());
+        pieces
+            .zip(values.par_chunks(per_task::<T>()))
+            .for_each(|(to, from)| to.copy_from_slice(from));
+        buffer.enqueue_write(&staged)?;
+        Ok(buffer)
+    }
+
     /// A host buffer of `len` arbitrary values, for this device's stream.
     pub fn host_buffer<T: Pod>(&self, len: usize) -> Result<HostBuffer<T>, DeviceError> {
         let memory = Allocation::of::<T>(len, &self.staging)?;
         Ok(HostBuffer(Buffer { memory, len, device: self.clone(), element: PhantomData }))
     }
+}
+
+fn per_task<T>() -> usize {
+    BYTES_PER_TASK.div_ceil(size_of::<T>().max(1))
 }
 
 impl<T: Pod> Buffer<T> {
@@ -126,6 +153,13 @@ impl<T: Pod> Buffer<T> {
         target.0.enqueue_copy(self)
     }
 
+    /// Queues a copy into a new host buffer.
+    pub fn enqueue_to_host(&self) -> Result<HostBuffer<T>, DeviceError> {
+        let mut target = self.device.host_buffer(self.len)?;
+        self.enqueue_read(&mut target)?;
+        Ok(target)
+    }
+
     /// Queues a copy from another buffer. Panics if its length or its stream differs.
     pub fn enqueue_copy(&mut self, source: &Self) -> Result<(), DeviceError> {
         assert_eq!(source.len, self.len, "the lengths of a copy's two ends");
@@ -170,6 +204,15 @@ impl<T: Pod> HostBuffer<T> {
         // SAFETY: this is initialised host memory. No copy into it is queued, and the borrow
         // prevents a new one.
         Ok(unsafe { std::slice::from_raw_parts(self.0.first(), self.0.len) })
+    }
+
+    /// Appends the content to `values` on all cores, once all queued work is done.
+    pub fn append_to(&self, values: &mut Vec<T>) -> Result<(), DeviceError>
+    where
+        T: Send + Sync,
+    {
+        values.par_extend(self.read()?.par_iter().with_min_len(per_task::<T>()).copied());
+        Ok(())
     }
 
     /// Hands `take` the first `len` elements in order, each as soon as it has `arrived` from a queued

@@ -77,13 +77,8 @@ impl<T: Pod> JaggedBuffer<T> {
 
     /// Queues the copy to the host that [`rows`](Self::rows) needs, so that it overlaps other work.
     pub fn enqueue_read(&mut self) -> Result<(), DeviceError> {
-        let device = self.items.device();
-        if device.is_gpu() && self.copy.is_none() {
-            let (mut counts, mut items) =
-                (device.host_buffer(self.counts.len())?, device.host_buffer(self.items.len())?);
-            self.counts.enqueue_read(&mut counts)?;
-            self.items.enqueue_read(&mut items)?;
-            self.copy = Some((counts, items));
+        if self.items.device().is_gpu() && self.copy.is_none() {
+            self.copy = Some((self.counts.enqueue_to_host()?, self.items.enqueue_to_host()?));
         }
         Ok(())
     }
@@ -107,30 +102,55 @@ impl<T: Pod> JaggedBuffer<T> {
         }))
     }
 
+    /// The numbers of the rows that ran out of room.
+    pub fn full_rows(&mut self) -> Result<Vec<u32>, DeviceError> {
+        Ok((0..)
+            .zip(self.rows()?)
+            .filter_map(|(index, row)| row.is_err().then_some(index))
+            .collect())
+    }
+
+    /// Empty rows with the room that each of the `chosen` ones needed. They rise, and those that
+    /// this buffer lacks are left out.
+    pub fn room_for(&mut self, chosen: &[u32]) -> Result<Self, DeviceError> {
+        let (device, mut chosen) = (self.items.device().clone(), chosen.iter().peekable());
+        let rows = (0..).zip(self.rows()?).filter(|(index, _)| chosen.next_if_eq(&index).is_some());
+        device.jagged_buffer(
+            rows.map(|(_, row)| row.map_or_else(|needed| needed, |row| row.len() as u32)),
+        )
+    }
+
+    /// All the rows. Any `refilled` rows, from [`room_for`](Self::room_for) the ones with these
+    /// numbers, stand in for them. Fails if a row is still full.
+    pub fn whole_rows<'a>(
+        &'a mut self,
+        refilled: Option<(&[u32], &'a mut Self)>,
+    ) -> Result<Vec<&'a [T]>, DeviceError> {
+        let mut rows: Vec<_> = self.rows()?.collect();
+        if let Some((chosen, refilled)) = refilled {
+            chosen
+                .iter()
+                .zip(refilled.rows()?)
+                .for_each(|(&index, row)| rows[index as usize] = row);
+        }
+        (0..)
+            .zip(rows)
+            .map(|(row, items)| items.map_err(|needed| DeviceError::RowOverflow { row, needed }))
+            .collect()
+    }
+
     /// All the rows, whole. If some ran out of room, `refill` is called once with their numbers and
     /// with new rows, one for each, that have the room they needed; it must produce them again.
     pub fn into_whole_rows(
         mut self,
         refill: impl FnOnce(&[u32], JaggedViewMut<'_, T>) -> Result<(), DeviceError>,
     ) -> Result<Jagged<T>, DeviceError> {
-        let device = self.items.device().clone();
-        let rows = self.rows()?;
-        let (full, needs): (Vec<u32>, Vec<u32>) =
-            (0..).zip(rows.clone()).filter_map(|(i, row)| Some((i, row.err()?))).unzip();
-        let mut roomy = device.jagged_buffer(needs)?;
+        let full = self.full_rows()?;
+        let mut roomy = self.room_for(&full)?;
         if !full.is_empty() {
             refill(&full, roomy.view_mut())?;
         }
-        let mut again = roomy.rows()?;
-        (0..)
-            .zip(rows)
-            .map(|(index, row)| {
-                let row = row.or_else(|needed| again.next().unwrap_or(Err(needed)));
-                Ok(row
-                    .map_err(|needed| DeviceError::RowOverflow { row: index, needed })?
-                    .iter()
-                    .copied())
-            })
-            .collect()
+        let rows = self.whole_rows(Some((&full, &mut roomy)))?;
+        Ok(rows.into_iter().map(|row| row.iter().copied()).collect())
     }
 }

@@ -1,6 +1,6 @@
 //! The loop that joins a stepper, a navigator and actors.
 
-use navray_core::Real;
+use navray_core::{Real, warp};
 
 use crate::{Actor, Navigator, Passage, Stepper, Traveller};
 
@@ -25,6 +25,35 @@ pub fn propagate<R: Real, T: Traveller<R>>(
             return;
         }
         passage = take_step(traveller, stepper, navigator, actor);
+    }
+}
+
+/// As [`propagate`], but the threads of a GPU's block begin each step together, and so share its
+/// instructions. That pays when a step's code is more than the instruction cache holds.
+#[inline(always)]
+pub(crate) fn propagate_together<R: Real, T: Traveller<R>>(
+    traveller: &mut T,
+    stepper: &impl Stepper<R, T>,
+    navigator: &mut impl Navigator<R, T>,
+    actor: &mut impl Actor<R, T>,
+) {
+    let mut passage = if traveller.is_under_way() {
+        navigator.start(traveller, actor.wants_portals())
+    } else {
+        None
+    };
+    loop {
+        if let Some(passage) = passage {
+            visit_surface(traveller, passage, navigator, actor);
+        }
+        if !warp::any_in_block(traveller.is_under_way()) {
+            return;
+        }
+        passage = if traveller.is_under_way() {
+            take_step(traveller, stepper, navigator, actor)
+        } else {
+            None
+        };
     }
 }
 

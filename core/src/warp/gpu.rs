@@ -51,6 +51,17 @@ macro_rules! shuffle {
 shuffle!(broadcast, "idx");
 shuffle!(exchange, "bfly");
 
+#[inline(always)]
+pub fn any_in_block(holds: bool) -> bool {
+    let any: u32;
+    // SAFETY: this only waits and exchanges registers.
+    unsafe {
+        asm!("{{ .reg .pred holds; setp.ne.u32 holds, {1}, 0; barrier.red.or.pred holds, 0, holds; selp.u32 {0}, 1, 0, holds; }}",
+            out(reg32) any, in(reg32) u32::from(holds), options(nomem, nostack));
+    }
+    any != 0
+}
+
 /// Orders the warp's accesses to shared memory.
 #[inline(always)]
 pub fn synchronise() {

@@ -227,3 +227,13 @@ impl<T> Index<Lane> for Lanes<T> {
         &self.0[lane.slot()]
     }
 }
+
+/// Waits for every other thread of a GPU's block to call this or to end, and tells whether `holds` in
+/// any. On the CPU each index is a block by itself, so results must not depend on the others.
+#[inline(always)]
+pub fn any_in_block(holds: bool) -> bool {
+    #[cfg(target_arch = "nvptx64")]
+    return gpu::any_in_block(holds);
+    #[cfg(not(target_arch = "nvptx64"))]
+    return holds;
+}

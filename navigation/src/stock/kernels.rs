@@ -1,8 +1,10 @@
-//! Three kernels cover every setting. The two that most runs need leave out all the rest.
+//! Three kernels cover every setting. The two that most runs need leave out all the rest,
+//! and also come in narrow layouts.
 
 use navray_core::algebra::Matrix6;
 use navray_core::{DeviceCopy, JaggedView, JaggedViewMut, Kernel, Random, Real, View, ViewMut};
-use navray_geometry::flat::{DetectorView, Facet, NONE};
+use navray_geometry::flat::{DetectorView, Facet, Layout, NONE, Stock};
+use navray_geometry::shape::{ConcentricCylinder, DriftCell, Rectangle, Ring, Straw, Trapezoid};
 
 use super::{Outcome, Start};
 use crate::actor::recorder::writer;
@@ -13,13 +15,36 @@ use crate::actor::{
 use crate::field::{AnyField, ConstantField};
 use crate::interaction::Straggling;
 use crate::navigator::{DirectNavigator, Either, NearMisses, Toward, VolumeNavigator};
+use crate::propagate::propagate_together;
 use crate::stepper::RungeKutta;
 use crate::{Actor, Covariance, Particle, Track, propagate};
 
 navray_device::kernels! {
-    navigate<R> = Navigate<'_, R>;
-    transport<R> = Transport<'_, R>;
+    navigate<R> = Navigate<'_, R, Stock>;
+    navigate_modules<R> = Navigate<'_, R, Modules>;
+    navigate_tubes<R> = Navigate<'_, R, Tubes>;
+    transport<R> = Transport<'_, R, Stock, false>;
+    transport_tubes<R> = Transport<'_, R, Tubes, true>;
     propagate_any<R> = PropagateAny<'_, R>;
+}
+
+/// Flat modules in tubes around the beam. Its shapes are in their places in the stock layout.
+#[derive(Clone, Copy)]
+pub struct Modules;
+
+impl Layout for Modules {
+    type Shapes<R: Real> = (Rectangle<R>, Trapezoid<R>, Ring<R>, ConcentricCylinder<R>);
+    const ONLY_TUBES: bool = true;
+}
+
+/// Those, and wires.
+#[derive(Clone, Copy)]
+pub struct Tubes;
+
+impl Layout for Tubes {
+    type Shapes<R: Real> =
+        (Rectangle<R>, Trapezoid<R>, Ring<R>, ConcentricCylinder<R>, DriftCell<R>, Straw<R>);
+    const ONLY_TUBES: bool = true;
 }
 
 /// The random streams of one track, which [`Random`] calls events.
@@ -28,8 +53,8 @@ const VOLUME_STREAM: u32 = 0x7472_0002;
 const SMEARING_STREAM: u32 = 0x7472_0003;
 
 /// In `f32`, 128 registers a thread are fastest, although a few values then spill.
-const fn resident_blocks<R: Real>() -> u32 {
-    16 / size_of::<R>() as u32
+const fn resident_blocks<R: Real>(block_threads: u32) -> u32 {
+    2048 / size_of::<R>() as u32 / block_threads
 }
 
 /// What a launch writes. An empty view is an output that is not wanted.
@@ -60,7 +85,8 @@ pub struct Inputs<'a, R: Real> {
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
 pub struct Job<'a, R: Real> {
-    pub detector: DetectorView<'a, R>,
+    /// The output row of each thread, or none if they are in order.
+    pub order: View<'a, u32>,
     pub inputs: Inputs<'a, R>,
     pub outputs: Outputs<'a, R>,
     pub particle: Particle<R>,
@@ -71,11 +97,12 @@ pub struct Job<'a, R: Real> {
 }
 
 impl<'a, R: Real> Job<'a, R> {
-    /// The index of the track for an output row, and its start.
+    /// A thread's output row, the index of its track, and that track's start.
     #[inline(always)]
-    fn start(&self, row: u32) -> (u32, Start<R>) {
+    fn start(&self, thread: u32) -> (u32, u32, Start<R>) {
+        let row = self.order.get(thread).unwrap_or(thread);
         let index = self.inputs.selection.get(row).unwrap_or(row);
-        (index, self.inputs.starts.at(index))
+        (row, index, self.inputs.starts.at(index))
     }
 
     #[inline(always)]
@@ -107,45 +134,60 @@ impl<'a, R: Real> Job<'a, R> {
 /// A constant field, with neither material nor covariance.
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
-pub struct Navigate<'a, R: Real> {
+pub struct Navigate<'a, R: Real, L: Layout> {
+    pub detector: DetectorView<'a, R, L>,
     pub job: Job<'a, R>,
     pub stepper: RungeKutta<R, ConstantField<R>>,
 }
 
-impl<R: Real> Kernel for Navigate<'_, R> {
-    const RESIDENT_BLOCKS: u32 = resident_blocks::<R>();
+impl<R: Real, L: Layout> Kernel for Navigate<'_, R, L> {
+    const RESIDENT_BLOCKS: u32 = resident_blocks::<R>(Self::BLOCK_THREADS);
 
     #[inline(always)]
-    fn run(&self, row: u32) {
-        let job = &self.job;
-        let mut track = job.start(row).1.track(&job.detector, job.particle);
+    fn run(&self, thread: u32) {
+        let (job, (row, _, start)) = (&self.job, self.job.start(thread));
+        let mut track = start.track(&self.detector, job.particle);
         let mut actors = (job.limits(), job.recorder(row));
-        propagate(&mut track, &self.stepper, &mut VolumeNavigator::new(&job.detector), &mut actors);
+        propagate(
+            &mut track,
+            &self.stepper,
+            &mut VolumeNavigator::new(&self.detector),
+            &mut actors,
+        );
         job.finish(row, &track, &actors.1);
     }
 }
 
-/// A constant field, with covariance and the mean effects of surface material.
+/// A constant field, with covariance and the mean effects of surface material. `TOGETHER` is for
+/// launches that fill a GPU.
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
-pub struct Transport<'a, R: Real> {
+pub struct Transport<'a, R: Real, L: Layout, const TOGETHER: bool> {
+    pub detector: DetectorView<'a, R, L>,
     pub job: Job<'a, R>,
     pub stepper: RungeKutta<R, ConstantField<R>>,
     pub material: bool,
 }
 
-impl<R: Real> Kernel for Transport<'_, R> {
-    const RESIDENT_BLOCKS: u32 = resident_blocks::<R>();
+impl<R: Real, L: Layout, const TOGETHER: bool> Kernel for Transport<'_, R, L, TOGETHER> {
+    /// Larger blocks share more instructions, but wait longer for their slowest track.
+    const BLOCK_THREADS: u32 = if TOGETHER { 256 } else { 128 };
+    const RESIDENT_BLOCKS: u32 = resident_blocks::<R>(Self::BLOCK_THREADS);
 
     #[inline(always)]
-    fn run(&self, row: u32) {
-        let (job, (index, start)) = (&self.job, self.job.start(row));
-        let mut track = job.with_covariance(start.track(&job.detector, job.particle), index);
+    fn run(&self, thread: u32) {
+        let (job, (row, index, start)) = (&self.job, self.job.start(thread));
+        let mut track = job.with_covariance(start.track(&self.detector, job.particle), index);
         let material =
-            self.material.then_some(SurfaceInteraction::new(&job.detector.materials, None));
+            self.material.then_some(SurfaceInteraction::new(&self.detector.materials, None));
         let mut actors =
             (job.limits(), material, job.recorder(row).with_covariances(job.outputs.covariances));
-        propagate(&mut track, &self.stepper, &mut VolumeNavigator::new(&job.detector), &mut actors);
+        let mut navigator = VolumeNavigator::new(&self.detector);
+        if TOGETHER {
+            propagate_together(&mut track, &self.stepper, &mut navigator, &mut actors);
+        } else {
+            propagate(&mut track, &self.stepper, &mut navigator, &mut actors);
+        }
         job.finish(row, &track, &actors.2);
     }
 }
@@ -154,6 +196,7 @@ impl<R: Real> Kernel for Transport<'_, R> {
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
 pub struct PropagateAny<'a, R: Real> {
+    pub detector: DetectorView<'a, R>,
     pub job: Job<'a, R>,
     pub stepper: RungeKutta<R, AnyField<'a, R>>,
     pub target: Facet<R>,
@@ -190,10 +233,10 @@ impl<R: Real> PropagateAny<'_, R> {
 
 impl<R: Real> Kernel for PropagateAny<'_, R> {
     #[inline(always)]
-    fn run(&self, row: u32) {
-        let (job, (index, start)) = (&self.job, self.job.start(row));
+    fn run(&self, thread: u32) {
+        let (job, (row, index, start)) = (&self.job, self.job.start(thread));
         let (detector, materials, outputs, id) =
-            (&job.detector, &job.detector.materials, &job.outputs, start.id());
+            (&self.detector, &self.detector.materials, &job.outputs, start.id());
         let mut track = job.with_covariance(start.track(detector, job.particle), index);
         if self.jacobians {
             track = track.with_jacobian();

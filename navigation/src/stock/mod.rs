@@ -1,6 +1,7 @@
 //! The kernels that navray ships for tracks, and the host's driver for them.
 
 mod kernels;
+mod order;
 #[cfg(feature = "std")]
 mod propagator;
 mod records;

@@ -5,11 +5,12 @@ mod batch;
 use navray_core::algebra::cast;
 use navray_core::{JaggedView, Real, View, ViewMut, Zeroable};
 use navray_device::{Device, DeviceError, Launch};
-use navray_geometry::flat::{DetectorView, NONE};
+use navray_geometry::flat::{DetectorView, NONE, Stock};
 use navray_geometry::{Alignment, Detector, DeviceDetector, GeometryError, SurfaceKind, Transform};
 
 use self::batch::{Batch, Room};
-use super::kernels::{Inputs, Job, Navigate, Outputs, PropagateAny, Transport};
+use super::kernels::{Inputs, Job, Modules, Navigate, Outputs, PropagateAny, Transport, Tubes};
+use super::order;
 use super::tracks::check_count;
 use super::{MaterialEffects, Outcome, Results, Settings, Start, Target, Tracks};
 use crate::field::{ConstantField, DeviceField};
@@ -79,8 +80,8 @@ impl<R: Real> Propagator<R> {
 
     /// Checks, with no GPU, that the stock kernels have GPU code built from the present source.
     pub fn check_ptx() -> Result<(), DeviceError> {
-        Navigate::<R>::check_ptx()
-            .and(Transport::<R>::check_ptx())
+        Navigate::<R, Stock>::check_ptx()
+            .and(Transport::<R, Stock, false>::check_ptx())
             .and(PropagateAny::<R>::check_ptx())
     }
 
@@ -107,18 +108,30 @@ impl<R: Real> Propagator<R> {
 
     /// Propagates any number of tracks, in batches that fit the device.
     pub fn run(&self, tracks: &Tracks<R>) -> Result<Results<R>, PropagationError> {
+        let mut results = Results::default();
+        self.run_into(tracks, &mut results).map(|()| results)
+    }
+
+    /// As [`run`](Self::run), but replaces earlier `results` and uses their memory. The system
+    /// takes longer to hand out fresh memory than a GPU takes to fill it.
+    pub fn run_into(
+        &self,
+        tracks: &Tracks<R>,
+        results: &mut Results<R>,
+    ) -> Result<(), PropagationError> {
         tracks.check()?;
-        let (mut done, mut results) = (0, Results::default());
-        let next = |most: usize| {
-            let range = done..tracks.starts.len().min(done + most);
+        results.clear();
+        results.outcomes.reserve(tracks.starts.len());
+        let (mut done, room) = (0, Room::new(&self.settings));
+        let start = |stream: &Device| {
+            let range =
+                done..tracks.starts.len().min(done + room.batch_len::<R>(stream, &self.settings)?);
             done = range.end;
-            Ok((!range.is_empty()).then(|| tracks.part(range)))
+            (!range.is_empty())
+                .then(|| Batch::start(self, stream, tracks, range, &room))
+                .transpose()
         };
-        self.stream::<PropagationError>(next, |_, batch| {
-            results.append(batch);
-            Ok(())
-        })?;
-        Ok(results)
+        self.device().run_batches(start, |batch| batch.finish(self, &room, results))
     }
 
     /// Propagates batches until `next` has no more, and hands each to `finish` with its results, in
@@ -140,15 +153,15 @@ impl<R: Real> Propagator<R> {
 
         let room = Room::new(&self.settings);
         let start = |stream: &Device| {
-            let most = match self.settings.batch_size {
-                Some(size) => size,
-                None => stream.batch_len(room.bytes_per_track::<R>(&self.settings))?,
-            };
+            let most = room.batch_len::<R>(stream, &self.settings)?;
             let Some(tracks) = next(most).map_err(Failure)? else { return Ok(None) };
-            Batch::start(self, stream, tracks, &room).map(Some).map_err(fail)
+            tracks.check().map_err(fail)?;
+            let batch = Batch::start(self, stream, &tracks, 0..tracks.starts.len(), &room);
+            Ok(Some((tracks, batch.map_err(fail)?)))
         };
-        let end = |batch: Batch<R>| {
-            let (tracks, results) = batch.finish(self, &room).map_err(fail)?;
+        let end = |(tracks, batch): (Tracks<R>, Batch<R>)| {
+            let mut results = Results::default();
+            batch.finish(self, &room, &mut results).map_err(fail)?;
             finish(tracks, results).map_err(Failure)
         };
         self.device().run_batches(start, end).map_err(|Failure(error)| error)
@@ -201,8 +214,12 @@ impl<R: Real> Propagator<R> {
         let settings = &self.settings;
         let count =
             if inputs.selection.is_empty() { inputs.starts.len() } else { inputs.selection.len() };
+        // Fewer tracks leave a GPU part idle, and then it is the slowest warp that counts.
+        let is_large = count >= if stream.is_gpu() { 32_768 } else { 1024 };
+        let sorts = is_large && settings.sort && inputs.selection.is_empty();
+        let order = order::by_direction(stream, if sorts { inputs.starts } else { View::EMPTY })?;
         let job = Job {
-            detector,
+            order: order.view(),
             inputs,
             outputs,
             particle: Particle::new(settings.particle.mass, settings.particle.charge),
@@ -232,13 +249,28 @@ impl<R: Real> Propagator<R> {
         ];
         if let Some(field) = settings.field.as_constant().filter(|_| !rare.contains(&true)) {
             let stepper = self.stepper(ConstantField::new(cast(field)));
-            return match material || !inputs.covariances.is_empty() {
-                true => stream.enqueue(&Transport { job, stepper, material }, count),
-                false => stream.enqueue(&Navigate { job, stepper }, count),
+            let (modules, tubes) = (detector.narrowed::<Modules>(), detector.narrowed::<Tubes>());
+            if material || !inputs.covariances.is_empty() {
+                return match tubes.filter(|_| is_large) {
+                    Some(detector) => stream.enqueue(
+                        &Transport::<_, _, true> { detector, job, stepper, material },
+                        count,
+                    ),
+                    None => stream.enqueue(
+                        &Transport::<_, _, false> { detector, job, stepper, material },
+                        count,
+                    ),
+                };
+            }
+            return match (modules, tubes) {
+                (Some(detector), _) => stream.enqueue(&Navigate { detector, job, stepper }, count),
+                (_, Some(detector)) => stream.enqueue(&Navigate { detector, job, stepper }, count),
+                _ => stream.enqueue(&Navigate { detector, job, stepper }, count),
             };
         }
         let target = settings.target.and_then(|target| target.facet());
         let kernel = PropagateAny {
+            detector,
             job,
             stepper: self.stepper(self.field.view()),
             target: target.unwrap_or(Zeroable::zeroed()),

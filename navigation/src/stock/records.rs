@@ -65,11 +65,16 @@ impl<R: Real> Start<R> {
             .then_some((self.surface, BoundParameters { loc0, loc1, phi, theta, qop, time }))
     }
 
+    /// A vector of any length along its direction.
+    #[inline(always)]
+    pub(super) fn heading(&self) -> Vector3<R> {
+        let [_, _, phi, theta, px, py, pz, _] = self.values;
+        if self.is_bound != 0 { direction(phi, theta) } else { Vector3::new(px, py, pz) }
+    }
+
     /// The pseudorapidity and the azimuth of its direction.
     pub fn eta_and_phi(&self) -> [R; 2] {
-        let [_, _, phi, theta, px, py, pz, _] = self.values;
-        let heading =
-            if self.is_bound != 0 { direction(phi, theta) } else { Vector3::new(px, py, pz) };
+        let heading = self.heading();
         let eta = ((norm(heading) + heading.z.abs()) / perp(heading)).ln().copysign(heading.z);
         [eta, heading.y.atan2(heading.x)]
     }

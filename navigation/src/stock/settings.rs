@@ -94,6 +94,9 @@ pub struct Settings {
     pub seed: u64,
     /// The most tracks in one launch; by default, what suits the device. Results do not depend on it.
     pub batch_size: Option<usize>,
+    /// Whether a large launch takes its tracks in order of direction, which is faster unless they
+    /// are all alike; it does by default. Results do not depend on it, nor does their order.
+    pub sort: bool,
 }
 
 impl Default for Settings {
@@ -117,6 +120,7 @@ impl Default for Settings {
             material_steps: false,
             seed: 0,
             batch_size: None,
+            sort: true,
         }
     }
 }

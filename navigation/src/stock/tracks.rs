@@ -1,7 +1,5 @@
 //! A set of tracks on the host, before and after propagation.
 
-use std::ops::Range;
-
 use navray_core::algebra::Matrix6;
 use navray_core::{Jagged, Real};
 
@@ -34,18 +32,6 @@ impl<R: Real> Tracks<R> {
     pub(super) fn check(&self) -> Result<(), PropagationError> {
         check_count("covariances", self.covariances.len(), self.starts.len())?;
         check_count("routes", self.routes.rows(), self.starts.len())
-    }
-
-    pub(super) fn part(&self, range: Range<usize>) -> Self {
-        let own = |count: usize| if count <= 1 { 0..count } else { range.clone() };
-        Self {
-            starts: self.starts[range.clone()].to_vec(),
-            covariances: self.covariances[own(self.covariances.len())].to_vec(),
-            routes: own(self.routes.rows())
-                .map(|row| self.routes.row(row).iter().copied())
-                .collect(),
-            alignment: self.alignment,
-        }
     }
 }
 
@@ -81,19 +67,12 @@ pub struct Results<R: Real> {
 }
 
 impl<R: Real> Results<R> {
-    pub(super) fn append(&mut self, mut more: Self) {
-        fn extend<T: Copy>(rows: &mut Jagged<T>, more: &Jagged<T>) {
-            more.iter().for_each(|row| rows.push_row(row.iter().copied()));
-        }
-        if self.outcomes.is_empty() {
-            *self = more;
-            return;
-        }
-        self.outcomes.append(&mut more.outcomes);
-        self.material_totals.append(&mut more.material_totals);
-        extend(&mut self.hits, &more.hits);
-        extend(&mut self.covariances, &more.covariances);
-        extend(&mut self.jacobians, &more.jacobians);
-        extend(&mut self.material_steps, &more.material_steps);
+    pub(super) fn clear(&mut self) {
+        self.outcomes.clear();
+        self.hits.clear();
+        self.covariances.clear();
+        self.jacobians.clear();
+        self.material_totals.clear();
+        self.material_steps.clear();
     }
 }

@@ -1,6 +1,8 @@
 //! What the host does: bad starts, bad settings, and rows that need more room.
 
 use navray_core::algebra::Vector6;
+use navray_core::bytemuck::cast_slice;
+use navray_device::Device;
 use navray_geometry::Transform;
 use navray_geometry::flat::NONE;
 use navray_navigation::actor::Recording;
@@ -198,4 +200,49 @@ fn recording_changes_what_is_listed_but_not_the_outcome() {
             assert_eq!(nothing, Trace { hits: Vec::new(), ..sensitive });
         }
     }
+}
+
+/// A large launch is sorted, and has a kernel of its own.
+#[test]
+fn large_launches_give_the_bytes_of_small_ones_on_every_device() {
+    let mut starts = spray(33_000, 1.0, 3.0);
+    // Directions on the edges of the sort's cells, and none at all.
+    let odd = [Point::z(), -Point::z(), -Point::x(), Point::zeros(), Point::x() * f64::NAN];
+    starts.extend(odd.map(|momentum| muon(Point::zeros(), momentum)));
+    starts.push(Start::bound(0, 300, Vector6::new(0.0, 0.0, 9.0, -1.0, -1.0, 0.0).into()));
+    let mut tracks = Tracks::<f32>::from(starts.iter().map(Start::cast).collect::<Vec<_>>());
+    let own = |track| correlated([1e-3 + 1e-8 * track as f64; 6]).cast();
+    tracks.covariances = (0..starts.len()).map(own).collect();
+
+    let bytes = |device: &Device, batch_size| {
+        let mut settings = Settings::default();
+        (settings.field, settings.batch_size) = (MagneticField::Constant(BZ), Some(batch_size));
+        let Results { outcomes, hits, covariances, .. } =
+            Propagator::new(device, toy(), settings).unwrap().run(&tracks).unwrap();
+        let parts: [&[u8]; 4] = [
+            cast_slice(&outcomes),
+            cast_slice(hits.offsets()),
+            cast_slice(hits.items()),
+            cast_slice(covariances.items()),
+        ];
+        parts.concat()
+    };
+    let small = bytes(cpu(), 1000);
+    for device in Device::all_for_test() {
+        assert!(bytes(&device, starts.len()) == small, "on {device}");
+    }
+}
+
+#[test]
+fn results_that_are_used_again_keep_nothing_of_the_run_before() {
+    let mut settings = Settings::default();
+    (settings.batch_size, settings.jacobians) = (Some(7), true);
+    (settings.material_steps, settings.material_totals) = (true, true);
+    let propagator = Propagator::<f64>::new(cpu(), toy(), settings).unwrap();
+    let (mut first, second) =
+        (Tracks::from(spray(30, 1.0, 2.0)), Tracks::from(spray(20, 3.0, 1.0)));
+    first.covariances.push(correlated([0.01; 6]));
+    let mut results = propagator.run(&first).unwrap();
+    propagator.run_into(&second, &mut results).unwrap();
+    assert_eq!(Ok(results), propagator.run(&second));
 }

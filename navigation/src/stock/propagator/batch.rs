@@ -1,10 +1,11 @@
 //! The buffers of one launch.
 
 use std::cell::Cell;
+use std::ops::Range;
 
 use navray_core::algebra::Matrix6;
-use navray_core::{Jagged, JaggedView, JaggedViewMut, Pod, Real, View, ViewMut};
-use navray_device::{Buffer, Device, DeviceError, JaggedBuffer};
+use navray_core::{Jagged, JaggedViewMut, Real, View, ViewMut};
+use navray_device::{Buffer, Device, DeviceError, DeviceJagged, HostBuffer, JaggedBuffer};
 
 use super::{PropagationError, Propagator};
 use crate::Covariance;
@@ -37,8 +38,18 @@ impl Room {
         }
     }
 
+    pub fn batch_len<R: Real>(
+        &self,
+        stream: &Device,
+        settings: &Settings,
+    ) -> Result<usize, DeviceError> {
+        settings
+            .batch_size
+            .map_or_else(|| stream.batch_len(self.bytes_per_track::<R>(settings)), Ok)
+    }
+
     /// Whether the tracks will have covariances is not yet known, so there is room for them.
-    pub fn bytes_per_track<R: Real>(&self, settings: &Settings) -> usize {
+    fn bytes_per_track<R: Real>(&self, settings: &Settings) -> usize {
         let bytes = |wanted: bool, size: usize| usize::from(wanted) * size;
         let hit = size_of::<(Hit<R>, Covariance<R>)>()
             + bytes(settings.jacobians, size_of::<Matrix6<R>>());
@@ -59,120 +70,174 @@ impl Room {
 }
 
 struct InputBuffers<R> {
-    starts: Buffer<Start<R>>,
+    routes: DeviceJagged<u32>,
     covariances: Buffer<Covariance<R>>,
-    route_offsets: Buffer<u32>,
-    route_items: Buffer<u32>,
+    starts: Buffer<Start<R>>,
 }
 
 impl<R: Real> InputBuffers<R> {
+    fn enqueue(
+        stream: &Device,
+        tracks: &Tracks<R>,
+        range: Range<usize>,
+    ) -> Result<Self, DeviceError> {
+        let own = |count: usize| if count <= 1 { 0..count } else { range.clone() };
+        let routes = own(tracks.routes.rows()).map(|row| tracks.routes.row(row).iter().copied());
+        Ok(Self {
+            routes: stream.upload_jagged(&routes.collect())?,
+            covariances: stream
+                .enqueue_upload(&tracks.covariances[own(tracks.covariances.len())])?,
+            starts: stream.enqueue_upload(&tracks.starts[range])?,
+        })
+    }
+
     fn view<'a>(&'a self, selection: View<'a, u32>) -> Inputs<'a, R> {
-        let routes =
-            JaggedView { offsets: self.route_offsets.view(), items: self.route_items.view() };
         Inputs {
             starts: self.starts.view(),
             covariances: self.covariances.view(),
-            routes,
+            routes: self.routes.view(),
             selection,
         }
     }
 }
 
-pub struct Batch<R: Real> {
-    tracks: Tracks<R>,
-    inputs: InputBuffers<R>,
-    outcomes: Buffer<Outcome<R>>,
+/// The outputs that have a row for each track, or no rows if they are not wanted.
+struct Rows<R: Real> {
     hits: JaggedBuffer<Hit<R>>,
     covariances: JaggedBuffer<Covariance<R>>,
     jacobians: JaggedBuffer<Matrix6<R>>,
-    material_totals: Buffer<MaterialTotals<R>>,
     material_steps: JaggedBuffer<MaterialStep<R>>,
 }
 
+impl<R: Real> Rows<R> {
+    fn outputs(&mut self) -> Outputs<'_, R> {
+        Outputs {
+            hits: self.hits.view_mut(),
+            covariances: self.covariances.view_mut(),
+            jacobians: self.jacobians.view_mut(),
+            material_steps: self.material_steps.view_mut(),
+            ..Outputs::NONE
+        }
+    }
+
+    fn enqueue_read(&mut self) -> Result<(), DeviceError> {
+        self.hits.enqueue_read()?;
+        self.covariances.enqueue_read()?;
+        self.jacobians.enqueue_read()?;
+        self.material_steps.enqueue_read()
+    }
+
+    /// The tracks with a full row. Covariances and Jacobians have as much room as the hits.
+    fn full(&mut self) -> Result<Vec<u32>, DeviceError> {
+        let mut full = [self.hits.full_rows()?, self.material_steps.full_rows()?].concat();
+        full.sort_unstable();
+        full.dedup();
+        Ok(full)
+    }
+
+    fn room_for(&mut self, tracks: &[u32]) -> Result<Self, DeviceError> {
+        Ok(Self {
+            hits: self.hits.room_for(tracks)?,
+            covariances: self.covariances.room_for(tracks)?,
+            jacobians: self.jacobians.room_for(tracks)?,
+            material_steps: self.material_steps.room_for(tracks)?,
+        })
+    }
+
+    /// `refilled` holds the rows of the `full` tracks, if there are any.
+    fn append_to(
+        &mut self,
+        results: &mut Results<R>,
+        full: &[u32],
+        mut refilled: Option<Self>,
+    ) -> Result<(), DeviceError> {
+        macro_rules! append {
+            ($($output:ident),*) => {$(
+                let refilled_rows = refilled.as_mut().map(|rows| (full, &mut rows.$output));
+                results.$output.push_rows(&self.$output.whole_rows(refilled_rows)?);
+            )*};
+        }
+        append!(hits, covariances, jacobians, material_steps);
+        Ok(())
+    }
+}
+
+pub struct Batch<R: Real> {
+    inputs: InputBuffers<R>,
+    alignment: Option<usize>,
+    rows: Rows<R>,
+    outcomes: HostBuffer<Outcome<R>>,
+    material_totals: HostBuffer<MaterialTotals<R>>,
+}
+
 impl<R: Real> Batch<R> {
-    /// Queues the launch and the copies of its rows to the host.
+    /// Queues a `range` of checked tracks: their copy to the device, the launch, and the copies back.
     pub fn start(
         propagator: &Propagator<R>,
         stream: &Device,
-        tracks: Tracks<R>,
+        tracks: &Tracks<R>,
+        range: Range<usize>,
         room: &Room,
     ) -> Result<Self, PropagationError> {
-        fn rows<T: Pod>(
-            stream: &Device,
-            count: usize,
-            capacity: &Cell<u32>,
-        ) -> Result<JaggedBuffer<T>, DeviceError> {
-            stream.jagged_buffer(std::iter::repeat_n(capacity.get(), count))
-        }
-        tracks.check()?;
         let (settings, detector) = (&propagator.settings, propagator.view(tracks.alignment)?);
-        let count = |wanted: bool| if wanted { tracks.starts.len() } else { 0 };
-        let records = settings.recording != Recording::Nothing;
-        let mut batch = Self {
-            inputs: InputBuffers {
-                starts: stream.upload(&tracks.starts)?,
-                covariances: stream.upload(&tracks.covariances)?,
-                route_offsets: stream.upload(tracks.routes.offsets())?,
-                route_items: stream.upload(tracks.routes.items())?,
-            },
-            outcomes: stream.buffer(count(true))?,
-            hits: rows(stream, count(records), &room.hits)?,
-            covariances: rows(
-                stream,
-                count(records && !tracks.covariances.is_empty()),
-                &room.hits,
-            )?,
-            jacobians: rows(stream, count(records && settings.jacobians), &room.hits)?,
-            material_totals: stream.buffer(count(settings.material_totals))?,
-            material_steps: rows(stream, count(settings.material_steps), &room.material_steps)?,
-            tracks,
+        let count = |wanted: bool| if wanted { range.len() } else { 0 };
+        let capacities = |wanted, room: &Cell<u32>| std::iter::repeat_n(room.get(), count(wanted));
+        let per_hit =
+            |wanted| capacities(wanted && settings.recording != Recording::Nothing, &room.hits);
+        // Making rows waits for the stream, so they come before the long copies.
+        let mut rows = Rows {
+            hits: stream.jagged_buffer(per_hit(true))?,
+            covariances: stream.jagged_buffer(per_hit(!tracks.covariances.is_empty()))?,
+            jacobians: stream.jagged_buffer(per_hit(settings.jacobians))?,
+            material_steps: stream
+                .jagged_buffer(capacities(settings.material_steps, &room.material_steps))?,
         };
+        let mut outcomes = stream.buffer(count(true))?;
+        let mut material_totals = stream.buffer(count(settings.material_totals))?;
+        let inputs = InputBuffers::enqueue(stream, tracks, range)?;
         let outputs = Outputs {
-            outcomes: batch.outcomes.view_mut(),
-            hits: batch.hits.view_mut(),
-            covariances: batch.covariances.view_mut(),
-            jacobians: batch.jacobians.view_mut(),
-            material_totals: batch.material_totals.view_mut(),
-            material_steps: batch.material_steps.view_mut(),
+            outcomes: outcomes.view_mut(),
+            material_totals: material_totals.view_mut(),
+            ..rows.outputs()
         };
-        propagator.launch(stream, detector, batch.inputs.view(View::EMPTY), outputs)?;
-        batch.hits.enqueue_read()?;
-        batch.covariances.enqueue_read()?;
-        batch.jacobians.enqueue_read()?;
-        batch.material_steps.enqueue_read()?;
-        Ok(batch)
+        propagator.launch(stream, detector, inputs.view(View::EMPTY), outputs)?;
+        rows.enqueue_read()?;
+        Ok(Self {
+            inputs,
+            alignment: tracks.alignment,
+            rows,
+            outcomes: outcomes.enqueue_to_host()?,
+            material_totals: material_totals.enqueue_to_host()?,
+        })
     }
 
-    /// Waits for the results. The tracks whose rows were full run again, with the room they need.
+    /// Waits, and appends to `results`. The tracks that had a full row run once more, with the room
+    /// they need.
     pub fn finish(
-        self,
+        mut self,
         propagator: &Propagator<R>,
         room: &Room,
-    ) -> Result<(Tracks<R>, Results<R>), PropagationError> {
-        let (stream, detector) = (self.outcomes.device(), propagator.view(self.tracks.alignment)?);
-        let again = |full: &[u32], outputs: Outputs<'_, R>| {
-            let selection = stream.upload(full)?;
-            propagator.launch(stream, detector, self.inputs.view(selection.view()), outputs)?;
-            stream.wait()
-        };
-        let results = Results {
-            outcomes: self.outcomes.to_vec()?,
-            hits: self
-                .hits
-                .into_whole_rows(|full, hits| again(full, Outputs { hits, ..Outputs::NONE }))?,
-            covariances: self.covariances.into_whole_rows(|full, covariances| {
-                again(full, Outputs { covariances, ..Outputs::NONE })
-            })?,
-            jacobians: self.jacobians.into_whole_rows(|full, jacobians| {
-                again(full, Outputs { jacobians, ..Outputs::NONE })
-            })?,
-            material_totals: self.material_totals.to_vec()?,
-            material_steps: (self.material_steps).into_whole_rows(|full, material_steps| {
-                again(full, Outputs { material_steps, ..Outputs::NONE })
-            })?,
-        };
+        results: &mut Results<R>,
+    ) -> Result<(), PropagationError> {
+        let (full, mut refilled) = (self.rows.full()?, None);
+        if !full.is_empty() {
+            let (stream, detector) =
+                (self.inputs.starts.device(), propagator.view(self.alignment)?);
+            let (selection, rows) =
+                (stream.upload(&full)?, refilled.insert(self.rows.room_for(&full)?));
+            propagator.launch(
+                stream,
+                detector,
+                self.inputs.view(selection.view()),
+                rows.outputs(),
+            )?;
+            stream.wait()?;
+        }
+        self.rows.append_to(results, &full, refilled)?;
+        self.outcomes.append_to(&mut results.outcomes)?;
+        self.material_totals.append_to(&mut results.material_totals)?;
         Room::learn(&room.hits, &results.hits);
         Room::learn(&room.material_steps, &results.material_steps);
-        Ok((self.tracks, results))
+        Ok(())
     }
 }

@@ -1,8 +1,9 @@
 //! A kernel's code for each executor.
 
-use std::io::Read;
+use std::io;
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use flate2::read::GzDecoder;
 use navray_core::Kernel;
@@ -74,8 +75,14 @@ impl Ptx {
     /// The crate's PTX without its other entries, which the driver would compile for nothing.
     pub(crate) fn module(&self) -> Result<String, DeviceError> {
         let stale = || DeviceError::StalePtx { kernel: self.name.into() };
-        let mut all = String::new();
-        GzDecoder::new(self.packed).read_to_string(&mut all).map_err(|_| stale())?;
+        // A run loads several kernels of one crate, whose text can take 30 ms to unpack.
+        static LATEST: Mutex<(&[u8], String)> = Mutex::new((&[], String::new()));
+        let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+        if latest.0 != self.packed {
+            let text = io::read_to_string(GzDecoder::new(self.packed)).map_err(|_| stale())?;
+            *latest = (self.packed, text);
+        }
+        let all = &latest.1;
 
         let mut parts = all.split(".visible .entry ");
         let (mut module, mut current) = (parts.next().unwrap_or_default().to_owned(), false);
@@ -93,6 +100,8 @@ impl Ptx {
 
 #[cfg(test)]
 mod tests {
+    use std::io::Read;
+
     use flate2::{Compression, read::GzEncoder};
 
     use super::*;

@@ -130,7 +130,8 @@ impl<R: Real, G: Navigable<R>, const RARE: bool> Transport<'_, R, G, RARE> {
                     is_moving = photon.is_alive() && photon.interactions < max_interactions;
                 }
             }
-            if !in_any_lane(row < self.photons.len()) {
+            let has_work = in_any_lane(row < self.photons.len());
+            if !(if G::HAS_LONG_STEPS { warp::any_in_block(has_work) } else { has_work }) {
                 return;
             }
             if is_moving {

@@ -26,6 +26,8 @@ pub mod kind {
     pub const BOX: u32 = 2;
     /// A box around the ops that follow. It stands in for them if the query is clear of it.
     pub const GUARD: u32 = 3;
+    /// Kernels take any kind that they do not know for this one.
+    #[cfg(feature = "std")]
     pub const PLANES: u32 = 4;
     /// The result so far, while the one that was last put aside takes its place.
     pub const POP: u32 = 5;

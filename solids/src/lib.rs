@@ -23,5 +23,5 @@ pub use solid::Solid;
 #[cfg(feature = "std")]
 pub use world::{
     Auxiliary, Border, LogicalVolume, OpticalSurface, Placement, PlacementId, Properties, Property,
-    Substance, World, WorldError,
+    Substance, World, WorldError, frame_within,
 };

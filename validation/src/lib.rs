@@ -27,6 +27,8 @@
 #![cfg_attr(not(feature = "std"), no_std)]
 
 #[cfg(feature = "std")]
+mod bodies;
+#[cfg(feature = "std")]
 mod compare;
 #[cfg(feature = "std")]
 mod geometry;
@@ -49,6 +51,8 @@ mod truth;
 #[cfg(feature = "std")]
 mod validator;
 
+#[cfg(feature = "std")]
+pub use bodies::{Overlap, OverlapCheck, OverlapError, OverlapReport, find_overlaps, outline};
 #[cfg(feature = "std")]
 pub use geometry::{
     BadTolerance, Defect, Finding, FindingGroup, GeometryCheck, GeometryReport, validate_geometry,

@@ -1,6 +1,7 @@
 //! The photon commands, run as a user runs them.
 
 mod bad_input;
+mod geometry;
 mod outputs;
 mod readout;
 #[path = "../scratch/mod.rs"]

@@ -63,16 +63,6 @@ pub fn turned(angle: f64) -> Transform {
     frame(Vector3::zeros(), Vector3::new(0.0, 0.0, -angle))
 }
 
-/// The frame `inner`, which is given within `outer`.
-pub fn within(outer: &Transform, inner: &Transform) -> Transform {
-    Transform {
-        origin: outer.to_global(inner.origin),
-        x_axis: outer.vector_to_global(inner.x_axis),
-        y_axis: outer.vector_to_global(inner.y_axis),
-        z_axis: outer.vector_to_global(inner.z_axis),
-    }
-}
-
 pub fn is_reflected(frame: &Transform) -> bool {
     frame.x_axis.cross(&frame.y_axis).dot(&frame.z_axis) < 0.0
 }

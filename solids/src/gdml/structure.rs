@@ -214,7 +214,7 @@ impl Reader {
         self.structure.assemblies[outermost].imprints += 1;
         for index in 0..self.structure.assemblies[assembly].members.len() {
             let (target, inner) = self.structure.assemblies[assembly].members[index];
-            let frame = frames::within(frame, &inner);
+            let frame = crate::frame_within(frame, &inner);
             match target {
                 Target::Assembly(inner) => {
                     self.imprint(

@@ -48,7 +48,12 @@ impl Parser<'_> {
         let (open_before, mut counted) = (self.open.len(), 0);
         let mut move_to = |site: &mut Site, position: u64| {
             let end = (position as usize).clamp(counted, text.len());
-            site.line += text.as_bytes()[counted..end].iter().filter(|&&c| c == b'\n').count();
+            let ends_line = |&at: &usize| match text.as_bytes()[at..] {
+                [b'\r', b'\n', ..] => false,
+                [byte, ..] => byte == b'\n' || byte == b'\r',
+                [] => false,
+            };
+            site.line += (counted..end).filter(ends_line).count();
             counted = end;
         };
         loop {

@@ -188,3 +188,13 @@ pub struct Auxiliary {
     /// The tags within it.
     pub children: Vec<Auxiliary>,
 }
+
+/// The frame `inner`, which is given within `outer`, in the frame that `outer` is given in.
+pub fn frame_within(outer: &Transform, inner: &Transform) -> Transform {
+    Transform {
+        origin: outer.to_global(inner.origin),
+        x_axis: outer.vector_to_global(inner.x_axis),
+        y_axis: outer.vector_to_global(inner.y_axis),
+        z_axis: outer.vector_to_global(inner.z_axis),
+    }
+}

@@ -38,6 +38,14 @@ fn every_encoding_gives_the_same_world() {
 }
 
 #[test]
+fn lines_are_counted_with_any_ending() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let text = document(["", "", "<ball/>", "", ""]).replace('\n', ending);
+        assert_has(&refusal(Path::new("test.gdml"), &text), "line 4: <ball>");
+    }
+}
+
+#[test]
 fn entities_are_written_out_and_faults_name_their_own_file() {
     let folder = tempfile::tempdir().unwrap();
     let (main, part) = (folder.path().join("main.gdml"), folder.path().join("part.xml"));

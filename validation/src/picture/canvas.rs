@@ -2,6 +2,7 @@
 //! the top left corner.
 
 use navray_core::algebra::Vector2;
+use tiny_skia::{IntSize, Pixmap};
 
 use super::font;
 use crate::geometry::contour::simplified;
@@ -24,6 +25,14 @@ impl Colour {
     pub const BLUE: Self = Self(0x1f6fd0);
     pub const RED: Self = Self(0xd7263d);
     pub const ORANGE: Self = Self(0xe8710a);
+
+    /// A mixture with this share of `other`.
+    pub fn towards(self, other: Self, share: f64) -> Self {
+        let (from, to) = (self.0.to_be_bytes(), other.0.to_be_bytes());
+        let mix =
+            |i: usize| (f64::from(from[i]) * (1.0 - share) + f64::from(to[i]) * share).round();
+        Self(u32::from_be_bytes(std::array::from_fn(|channel| mix(channel) as u8)))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -106,11 +115,26 @@ pub struct Text {
     pub colour: Colour,
 }
 
+/// Pixels, for what is ray-traced.
+#[derive(Clone, Debug)]
+pub struct Raster(pub Pixmap);
+
+impl Raster {
+    /// The colours go row by row from the top left. Neither side may be 0.
+    pub fn new([width, height]: [usize; 2], colours: impl Iterator<Item = Colour>) -> Self {
+        let bytes = colours.flat_map(|colour| (colour.0 << 8 | 0xff).to_be_bytes()).collect();
+        let size = IntSize::from_wh(width as u32, height as u32);
+        Self(size.and_then(|size| Pixmap::from_vec(bytes, size)).expect("the colours fill it"))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Item {
     /// Filled by the non-zero rule, so a hole winds against its shape.
     Lines(Vec<Line>, Style),
     Text(Text),
+    /// Stretched between two corners.
+    Raster([Point; 2], Raster),
     /// What shows between two corners, which are whole points.
     Clipped([Point; 2], Canvas),
 }

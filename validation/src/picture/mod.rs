@@ -22,6 +22,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bodies;
 mod canvas;
 pub(crate) mod charts;
 mod font;
@@ -40,6 +41,7 @@ use std::path::Path;
 use navray_core::files::{FileError, Output};
 use navray_geometry::GeometryError;
 
+pub use self::bodies::{BodyScene, BodyView, PhotonPath};
 use self::canvas::Canvas;
 pub use self::grid::{GridScene, Occupancy};
 pub use self::grid_source::GridChoice;
@@ -66,6 +68,14 @@ pub enum PictureError {
     NoGrid { volume: u32, what: &'static str, others: Vec<u32> },
     #[error("only a grid with two axes can be drawn, but this one has {0}")]
     GridAxes(usize),
+    #[error("bodies are drawn in xy, zx, zy and 3d; rz is no plane")]
+    NoPlane,
+    #[error("a position or an angle must be within ±1e9, but is {0:?}")]
+    Viewpoint(f64),
+    #[error("no volume or material in the geometry is named '{0}'")]
+    NoSuchName(String),
+    #[error("{0}")]
+    Bodies(String),
     #[error(transparent)]
     Geometry(#[from] GeometryError),
 }

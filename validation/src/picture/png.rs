@@ -5,7 +5,7 @@ use tiny_skia::{
 };
 use ttf_parser::OutlineBuilder;
 
-use super::canvas::{Anchor, Canvas, Colour, Item, Line, Point, STEPS, Style, Text};
+use super::canvas::{Anchor, Canvas, Colour, Item, Line, Point, Raster, STEPS, Style, Text};
 use super::{Picture, font};
 
 pub fn encode(picture: &Picture) -> Vec<u8> {
@@ -26,6 +26,12 @@ fn paint_all(canvas: &Canvas, pixmap: &mut Pixmap, view: Transform) {
         match item {
             Item::Lines(lines, style) => paint_lines(lines, style, pixmap, view),
             Item::Text(text) => paint_text(text, pixmap, view),
+            Item::Raster([low, high], Raster(pixels)) => {
+                let (size, paint) = ((high - low).cast::<f32>(), PixmapPaint::default());
+                let view = (view.pre_translate(low.x as f32, low.y as f32))
+                    .pre_scale(size.x / pixels.width() as f32, size.y / pixels.height() as f32);
+                pixmap.draw_pixmap(0, 0, pixels.as_ref(), &paint, view, None);
+            }
             Item::Clipped(corners, inner) => {
                 let [low, high] =
                     corners.map(|corner| (corner * f64::from(view.sx)).map(f64::round));

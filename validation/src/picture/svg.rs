@@ -1,9 +1,10 @@
 //! Writes a picture as SVG. It has no ids and no style sheet, so that many can share a page.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{Markup, html};
 
 use super::Picture;
-use super::canvas::{Anchor, Canvas, Colour, Item, Line, STEPS, Text};
+use super::canvas::{Anchor, Canvas, Colour, Item, Line, Raster, STEPS, Text};
 
 pub fn document(Picture { size: [width, height], title, canvas, .. }: &Picture) -> Markup {
     html! {
@@ -32,6 +33,11 @@ fn items(canvas: &Canvas) -> Markup {
                         d=(lines.iter().map(path_data).collect::<String>()) {}
                 }
                 Item::Text(words) => (text(words)),
+                Item::Raster([low, high], Raster(pixels)) => {
+                    @let png = BASE64_STANDARD.encode(pixels.encode_png().expect("memory takes any picture"));
+                    image x=(steps(low.x)) y=(steps(low.y)) width=(steps(high.x - low.x)) height=(steps(high.y - low.y))
+                        preserveAspectRatio="none" href={ "data:image/png;base64," (png) } {}
+                }
                 Item::Clipped([low, high], inner) => {
                     @let [x, y, width, height] = [low.x, low.y, high.x - low.x, high.y - low.y].map(steps);
                     svg x=(x) y=(y) width=(width) height=(height)

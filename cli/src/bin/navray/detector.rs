@@ -6,8 +6,13 @@ use std::path::PathBuf;
 use clap::Args;
 use navray::core::files::FileError;
 use navray::geometry::{Detector, SurfaceKind, SurfaceMaterial, VolumeMaterial, detray};
+use navray::optics::PhotonGeometry;
 
 use crate::summary::Summary;
+
+/// The help on DETECTOR for the commands that take any geometry.
+pub const WITH_BODIES: &str = "A GDML file, a mesh scene, a folder of detray JSON files, its geometry \
+    file, or one of tank, toy, toy7, wire-chamber, straw-chamber and telescope";
 
 #[derive(Args)]
 pub struct DetectorArgument {
@@ -19,6 +24,11 @@ pub struct DetectorArgument {
 impl DetectorArgument {
     pub fn open(&self) -> Result<Detector, FileError> {
         navray::geometry::open(&self.detector)
+    }
+
+    /// The GDML file or mesh scene that was given in place of a detector, if one was.
+    pub fn bodies(&self) -> Result<Option<PhotonGeometry>, FileError> {
+        crate::bodies::open(&self.detector)
     }
 
     /// Also takes a detector that is refused for its gaps, and gives that refusal with it.
@@ -56,10 +66,6 @@ pub fn describe(detector: &Detector) -> Summary {
         VolumeMaterial::Map { .. } => "volume_maps",
         _ => "filled_volumes",
     });
-    let extent = extent(detector);
-    let spans = ["x", "y", "z"].iter().zip(extent);
-    let spans: Vec<_> =
-        spans.map(|(axis, [low, high])| format!("{axis} {low:.1} to {high:.1}")).collect();
     Summary::default()
         .with("detector", detector.name())
         .with("volumes", volumes.len())
@@ -68,7 +74,7 @@ pub fn describe(detector: &Detector) -> Summary {
         .with("shapes", counts(shapes))
         .with("material", counts(on_surfaces.chain(in_volumes)))
         .with("stored_grids", volumes.iter().map(|volume| volume.stored_grids.len()).sum::<usize>())
-        .with_text("extent_mm", extent, spans.join(", "))
+        .with_extent(extent(detector))
 }
 
 fn counts(names: impl Iterator<Item = &'static str>) -> BTreeMap<&'static str, usize> {

@@ -62,6 +62,14 @@ impl Summary {
         self.with_text("seconds", seconds, format!("{seconds:.3} ({rate})"))
     }
 
+    /// Adds the ends in x, y and z of a box.
+    pub fn with_extent(self, extent: [[f64; 2]; 3]) -> Self {
+        let spans = ["x", "y", "z"].iter().zip(extent);
+        let spans: Vec<_> =
+            spans.map(|(axis, [low, high])| format!("{axis} {low:.1} to {high:.1}")).collect();
+        self.with_text("extent_mm", extent, spans.join(", "))
+    }
+
     /// Adds the name of a file that was written, if there is one.
     pub fn with_output(mut self, key: &'static str, path: Option<&Path>) -> Self {
         let Some(path) = path else { return self };

@@ -62,6 +62,10 @@ pub enum Source {
 }
 
 impl TrackArguments {
+    pub fn is_given(&self) -> bool {
+        self.tracks.is_some() || self.generate.is_some()
+    }
+
     pub fn open(&self, settings: &Settings) -> anyhow::Result<Source> {
         if let Some(path) = &self.tracks {
             return Ok(Source::File(TrackReader::open(path)?.into()));

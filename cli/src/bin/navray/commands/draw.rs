@@ -1,4 +1,6 @@
-//! `navray draw`: pictures of a detector with tracks, or of a volume's grid.
+//! `navray draw`: pictures of a detector with tracks or photons, or of a volume's grid.
+
+mod bodies;
 
 use std::path::PathBuf;
 
@@ -9,7 +11,7 @@ use navray::geometry::flat::Stock;
 use navray::navigation::field::MagneticField;
 use navray::navigation::{MaterialEffects, Particle, Settings};
 use navray::validation::picture::{
-    Format, GridChoice, GridScene, Picture, Scene, TrackPath, View, Window,
+    BodyView, Format, GridChoice, GridScene, Picture, Scene, TrackPath, Window,
 };
 
 use crate::detector::DetectorArgument;
@@ -20,6 +22,7 @@ use crate::tracks::TrackArguments;
 #[derive(Args)]
 #[command(mut_group("source", |group| group.required(false)))]
 #[command(mut_group("generator", |group| group.requires("generate")))]
+#[command(mut_arg("detector", |it| it.help(crate::detector::WITH_BODIES)))]
 pub struct Arguments {
     #[command(flatten)]
     detector: DetectorArgument,
@@ -44,6 +47,8 @@ pub struct Arguments {
     #[command(flatten)]
     views: Views,
     #[command(flatten)]
+    bodies: bodies::Bodies,
+    #[command(flatten)]
     motion: Motion,
     #[command(flatten)]
     tracks: TrackArguments,
@@ -52,9 +57,10 @@ pub struct Arguments {
 #[derive(Args)]
 #[command(next_help_heading = "Views (a range also slices the view along its axis)")]
 struct Views {
-    /// The panels, out of xy, rz, zx and zy [default: xy,rz, or xy,zx if no volume is a tube]
+    /// The panels, out of xy, rz, zx and zy [default: xy,rz, or xy,zx if no volume is a tube];
+    /// for GDML and meshes, out of xy, zx, zy and 3d [default: xy,zx,3d]
     #[arg(long, value_name = "VIEW,...", value_delimiter = ',')]
-    view: Vec<View>,
+    view: Vec<BodyView>,
     /// Show this range of x
     #[arg(long, value_name = "FROM:TO", value_parser = range)]
     x: Option<[f64; 2]>,
@@ -103,7 +109,14 @@ impl Views {
 
 pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
     Format::of(&arguments.out)?;
+    if let Some(geometry) = arguments.detector.bodies()? {
+        return bodies::run(arguments, &geometry, common);
+    }
     let detector = arguments.detector.open()?;
+    ensure!(
+        arguments.bodies == Default::default(),
+        "--at, --from, --no-cut, --see-through and --paths are for GDML files and mesh scenes"
+    );
     let summary = Summary::default().with("detector", detector.name());
     let (picture, summary) = match arguments.grid {
         Some(volume) => grid(arguments, &detector, volume, summary)?,
@@ -157,7 +170,11 @@ fn views(
         scene.caption = caption(starts.len(), more, &settings.field);
     }
     if !views.view.is_empty() {
-        scene.views.clone_from(&views.view);
+        let flat = |view: &BodyView| match *view {
+            BodyView::Slice(view) => Ok(view),
+            _ => anyhow::bail!("the 3d view is for GDML files and mesh scenes"),
+        };
+        scene.views = views.view.iter().map(flat).collect::<Result<_, _>>()?;
     }
     (scene.window, scene.portals) = (views.window(), !views.no_portals);
     scene.title = title.clone().unwrap_or(scene.title);

@@ -10,9 +10,9 @@ use navray::core::grid::Binning;
 use navray::device::Device;
 use navray::navigation::field::FieldMap;
 
-use crate::detector;
 use crate::options::Common;
 use crate::summary::Summary;
+use crate::{bodies, detector};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -50,6 +50,9 @@ const FORMATS: &[Format] = &[
 
 pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
     let Some(path) = &arguments.path else { return devices(common) };
+    if let Some(geometry) = bodies::open(path)? {
+        return bodies::describe(&geometry);
+    }
     if !path.is_file() {
         return describe_detector(path);
     }
@@ -64,7 +67,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
     describe_field_map(path).map_err(|as_field| {
         let known: Vec<_> = FORMATS.iter().map(|format| format.name).collect();
         let cause = format!(
-            "this is none of: {}; nor a field map in columns ({as_field})",
+            "this is none of: a GDML file, a mesh scene, {}; nor a field map in columns ({as_field})",
             known.join(", ")
         );
         FileError::new(path, cause).into()

@@ -1,5 +1,6 @@
 //! `navray validate`: checks a detector and the way tracks go through it.
 
+mod bodies;
 mod geometry;
 mod material;
 mod navigation;
@@ -28,7 +29,7 @@ pub enum Check {
 
 pub fn run(check: &Check, common: &Common) -> anyhow::Result<Summary> {
     match check {
-        Check::Geometry(arguments) => geometry::run(arguments),
+        Check::Geometry(arguments) => geometry::run(arguments, common),
         Check::Navigation(arguments) => navigation::run(arguments, common),
         Check::Material(arguments) => material::run(arguments, common),
         Check::Replay(arguments) => replay::run(arguments, common),

@@ -6,31 +6,41 @@ use navray::validation::{Finding, GeometryCheck, GeometryReport, validate_geomet
 use serde_json::{Value, json};
 
 use crate::detector::DetectorArgument;
+use crate::options::Common;
 use crate::report::ReportArgument;
 use crate::summary::Summary;
 
 #[derive(Args)]
+#[command(mut_arg("detector", |it| it.help(crate::detector::WITH_BODIES)))]
 pub struct Arguments {
     #[command(flatten)]
     detector: DetectorArgument,
-    /// Things nearer than this are in one place
-    #[arg(long, value_name = "MM", default_value_t = GeometryCheck::default().tolerance)]
-    tolerance: f64,
+    /// Things nearer than this are in one place [default: 0.001, or 1e-6 for GDML]
+    #[arg(long, value_name = "MM")]
+    pub(super) tolerance: Option<f64>,
+    /// Test about this many points of each GDML solid [default: 3000]
+    #[arg(long, value_name = "N")]
+    pub(super) points: Option<u32>,
     /// Fail on warnings too
     #[arg(long)]
-    strict: bool,
+    pub(super) strict: bool,
     /// List every finding, and not just the worst of each kind in each volume
     #[arg(long)]
-    all: bool,
+    pub(super) all: bool,
     #[command(flatten)]
     report: ReportArgument,
 }
 
-pub fn run(arguments: &Arguments) -> anyhow::Result<Summary> {
+pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
     let page = arguments.report.create()?;
+    if let Some(geometry) = arguments.detector.bodies()? {
+        return super::bodies::run(arguments, &geometry, page, common);
+    }
+    anyhow::ensure!(arguments.points.is_none(), "--points is for GDML files only");
     let (detector, refusal) = arguments.detector.open_with_gaps()?;
     let mut check = GeometryCheck::default();
-    (check.tolerance, check.strict) = (arguments.tolerance, arguments.strict);
+    (check.tolerance, check.strict) =
+        (arguments.tolerance.unwrap_or(check.tolerance), arguments.strict);
     let report = validate_geometry(&detector, &check)?;
     // A loose tolerance must not pass what no other command can load.
     if let Some(refusal) = refusal.filter(|_| report.passed()) {

@@ -17,7 +17,7 @@ use navray::optics::{PhotonGeometry, Rules, Setup, TransportSettings, Weighting,
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// In mm.
-const TRUE_VERTEX: Vector3<f64> = Vector3::new(310.0, -220.0, 140.0);
+const TRUE_VERTEX: Vector3<f64> = Vector3::new(310.0, -260.0, 250.0);
 /// In GeV: 0.2 MeV of kinetic energy, which makes about 2,000 photons. The fit takes it as known.
 const MOMENTUM: Vector3<f32> = Vector3::new(0.0, 0.0, 0.494e-3);
 /// How often each simulated event is read out. Weighted photons make every readout different.

@@ -31,6 +31,7 @@ pub struct Hit {
 pub(super) struct Repeat<'a, R: Real> {
     pub photons: View<'a, StoredPhoton<R>>,
     pub stride: u64,
+    pub event_stride: u32,
     pub copies: ViewMut<'a, StoredPhoton<R>>,
 }
 
@@ -40,6 +41,7 @@ impl<R: Real> Kernel for Repeat<'_, R> {
         let len = self.photons.len();
         let mut photon = self.photons.at(slot % len);
         photon.item += u64::from(slot / len + 1) * self.stride;
+        photon.event = photon.event.wrapping_add((slot / len).wrapping_mul(self.event_stride));
         self.copies.set(slot, photon);
     }
 }

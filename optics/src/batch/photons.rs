@@ -103,32 +103,44 @@ impl<R: Real> Photons<R> {
     }
 
     /// All the photons `copies` times over, one whole copy after another. Each copy keeps its
-    /// photon's state and event, and has random numbers that no original or other copy has.
+    /// photon's state and event, and has random numbers that no original or other copy has. A second
+    /// call gives the same copies again.
     pub fn duplicate(&self, copies: u32) -> Result<Self, PhotonError> {
+        self.duplicate_as_events(copies, 0)
+    }
+
+    /// The same, but copy k of event e belongs to event e + k `stride`, modulo 2^32. A readout then
+    /// takes the copies for separate trials, and not for one brighter event.
+    pub fn duplicate_as_events(&self, copies: u32, stride: u32) -> Result<Self, PhotonError> {
         let streams = self.streams * (u64::from(copies) + 1);
         if streams > STREAMS {
             return Err(PhotonError::Copies { copies, most: STREAMS / self.streams - 1 });
         }
         let len = self.len() * copies as usize;
-        Ok(Self { buffer: self.repeat(self.view(), len, self.streams << INDEX_BITS)?, streams })
+        Ok(Self {
+            buffer: self.repeat(self.view(), len, (self.streams << INDEX_BITS, stride))?,
+            streams,
+        })
     }
 
     /// The photons in `range`, with their random numbers. Panics if it reaches past the end.
     pub fn slice(&self, range: Range<usize>) -> Result<Self, PhotonError> {
         assert!(range.start <= range.end && range.end <= self.len(), "a slice past the end");
         let part = self.view().slice(range.start as u32..range.end as u32);
-        Ok(Self { buffer: self.repeat(part, range.len(), 0)?, streams: self.streams })
+        Ok(Self { buffer: self.repeat(part, range.len(), (0, 0))?, streams: self.streams })
     }
 
     fn repeat(
         &self,
         photons: View<'_, StoredPhoton<R>>,
         len: usize,
-        stride: u64,
+        (stride, event_stride): (u64, u32),
     ) -> Result<Buffer<StoredPhoton<R>>, DeviceError> {
         let mut copies = self.device().buffer(len)?;
-        self.device()
-            .enqueue(&Repeat { photons, stride, copies: copies.view_mut() }, len as u32)?;
+        self.device().enqueue(
+            &Repeat { photons, stride, event_stride, copies: copies.view_mut() },
+            len as u32,
+        )?;
         Ok(copies)
     }
 

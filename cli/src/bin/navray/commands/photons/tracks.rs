@@ -1,9 +1,10 @@
 //! The options that make light from charged tracks.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use clap::{Args, ValueEnum};
 use navray::core::Real;
 use navray::navigation::files::TrackReader;
@@ -123,6 +124,7 @@ impl TrackArguments {
         for path in &self.tracks {
             let mut reader = TrackReader::open(path)?;
             let common = (!self.event_per_track).then(&mut new_event).transpose()?;
+            let mut ids = HashSet::new();
             while let starts @ [_, ..] = &reader.read::<R>(BATCH)?.starts[..] {
                 let is_free = starts[0].as_free().is_some();
                 ensure!(
@@ -130,6 +132,16 @@ impl TrackArguments {
                     "{}: these tracks are bound to surfaces; give free ones",
                     path.display()
                 );
+                // Within an event, a track's id is what gives it random numbers of its own.
+                if let Some(twin) =
+                    starts.iter().find(|start| common.is_some() && !ids.insert(start.id()))
+                {
+                    bail!(
+                        "{}: track_id {} comes twice in one event; give each track its own, or use --event-per-track",
+                        path.display(),
+                        twin.id()
+                    );
+                }
                 let events = starts.iter().map(|_| common.map_or_else(&mut new_event, Ok));
                 let light = tracker.run(starts, &events.collect::<Result<Vec<_>, _>>()?, seed)?;
                 tally.add(starts, &light.outcomes.to_vec()?);

@@ -1,5 +1,6 @@
 //! A geometry with its optical tables, ready for photons.
 
+use std::collections::BTreeSet;
 use std::marker::PhantomData;
 
 use navray_core::{Kernel, Real, View, ViewMut};
@@ -11,8 +12,8 @@ use crate::model::{ModelError, OpticalModel};
 use crate::navigator::{Navigable, Place};
 use crate::transport::{Admit, Locate, Transport};
 use crate::{
-    DeviceGeometry, DeviceTables, PhotonGeometry, Records, Rules, Sensor, StoredPhoton, Tables,
-    TransportSettings,
+    DeviceGeometry, DeviceTables, PhotonError, PhotonGeometry, Photons, Records, Rules, Sensor,
+    StoredPhoton, Tables, TransportSettings,
 };
 
 /// More threads than any GPU holds at once. Those that start late find no photon left.
@@ -56,6 +57,8 @@ pub struct Setup<R: Real> {
     tables: DeviceTables<R>,
     sensors: Vec<Sensor>,
     warnings: Vec<String>,
+    /// For each logical volume of a world, the name of its material if that has no index.
+    unindexed: Vec<Option<String>>,
 }
 
 impl<R: Real> Setup<R> {
@@ -89,8 +92,17 @@ impl<R: Real> Setup<R> {
             });
         }
         let warnings = [geometry.warnings(), model.warnings()].concat();
+        let unindexed = match geometry {
+            PhotonGeometry::World(world) if model.rules() == Rules::Geant4 => (world
+                .volumes
+                .iter())
+            .map(|volume| model.materials().get(volume.substance))
+            .map(|it| it.filter(|it| it.refractive_index.is_none()).map(|it| it.name.clone()))
+            .collect(),
+            _ => Vec::new(),
+        };
         let (geometry, tables) = (geometry.upload(device)?, model.upload(device)?);
-        Ok(Self { sensors: geometry.sensors(), geometry, tables, warnings })
+        Ok(Self { sensors: geometry.sensors(), geometry, tables, warnings, unindexed })
     }
 
     /// The device that holds it.
@@ -116,6 +128,24 @@ impl<R: Real> Setup<R> {
     /// What was accepted, but a user should know of.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// Names the materials with no refractive index in which the first few thousand of these moved
+    /// photons were born. Under Geant4's rules, no photon enters or leaves such a material.
+    pub fn birth_warnings(&self, photons: &Photons<R>) -> Result<Vec<String>, PhotonError> {
+        const SAMPLE: usize = 4096;
+        let Some(world) = self.geometry.world() else { return Ok(Vec::new()) };
+        let sample = photons.slice(0..photons.len().min(SAMPLE))?.to_vec()?;
+        let names: BTreeSet<_> = (sample.iter())
+            .filter_map(|it| self.unindexed.get(world.volume(it.volume)?.logical)?.as_ref())
+            .collect();
+        let warning = |name| {
+            format!(
+                "material \"{name}\": photons are born in it, but it has no RINDEX, so they are \
+                 absorbed at their first boundary"
+            )
+        };
+        Ok(names.into_iter().map(warning).collect())
     }
 
     /// Queues, on a stream of its device, finding where each point is.

@@ -44,6 +44,7 @@ fn a_refusal_names_its_cause_and_leaves_no_file() {
     scratch.write("cube.json", &TORCH.replace("disc", "cube"));
     scratch.write("typo.json", &TORCH.replace("radius", "raduis"));
     scratch.write("minus.json", &TORCH.replace("2000", "-5"));
+    scratch.write("degrees.json", &TORCH.replace("\"radius", "\"zenith\": [0, 180], \"radius"));
     let count_files = || std::fs::read_dir(scratch.path(".")).unwrap().count();
     let before = count_files();
     for (options, cause) in [
@@ -54,6 +55,7 @@ fn a_refusal_names_its_cause_and_leaves_no_file() {
         ("--gensteps floats.npy", "floats.npy: genstep 0: the type is the float 6"),
         ("--torch cube.json", "cube.json: torch.type: found `cube`; expected one of disc,"),
         ("--torch typo.json", "unknown field `raduis`"),
+        ("--torch degrees.json", "degrees.json: torch.zenith: found [0.0, 180.0]; a disc takes"),
         ("--torch minus.json", "minus.json: torch.numphoton: invalid value"),
         ("--torch torch.json --events events.npy", "10 event numbers for 1 gensteps"),
         ("--photons in.npy --events events.npy", "events.npy: value 0: -1 is not a u32"),
@@ -75,5 +77,64 @@ fn a_refusal_names_its_cause_and_leaves_no_file() {
         let message = scratch.refusal(&line);
         assert!(message.contains(cause), "{options}: {message}");
         assert_eq!(count_files(), before, "{options}");
+    }
+}
+
+#[test]
+fn no_output_overwrites_an_input() {
+    let scratch = Scratch::with_block();
+    scratch.write("kept", "as it was");
+    for line in [
+        "photons kept --generate 5 --out kept",
+        "photons block.gdml --photons kept --seq ./kept",
+        "photons block.gdml --generate 5 --multifilm cathode=kept --hits kept",
+        "scan rays block.gdml --photons kept --out kept",
+        "propagate toy --tracks kept --final-states kept",
+        "reweight splines --values kept --out kept",
+        "likelihood splines --values v --events e --data kept --out o --gradient kept",
+    ] {
+        assert!(scratch.refusal(line).contains("would overwrite the input kept"), "{line}");
+    }
+    assert_eq!(scratch.text("kept"), "as it was");
+}
+
+#[test]
+fn first_mistakes_are_named_and_opaque_walls_are_not() {
+    let scratch = Scratch::with_block();
+    let block = scratch.text("block.gdml");
+    let warnings = |changes: &[(&str, &str)]| {
+        let text = changes.iter().fold(block.clone(), |text, (old, new)| text.replace(old, new));
+        scratch.write("changed.gdml", &text);
+        scratch.run("photons changed.gdml --torch torch.json --hits h.npy")["warnings"].to_string()
+    };
+    let wall = (r#""block"><materialref ref="glass""#, r#""block"><materialref ref="G4_Fe""#);
+    assert_eq!(warnings(&[wall]), "[]");
+    let steel = warnings(&[(r#"ref="vacuum""#, r#"ref="G4_Fe""#)]);
+    assert!(steel.contains(r#"G4_Fe\": photons are born"#) && !steel.contains("holds"), "{steel}");
+
+    let air = (r#"ref="vacuum""#, r#"ref="G4_AIR""#);
+    let blind = (r#"<property name="EFFICIENCY" ref="all"/>"#, "");
+    let tag = (r#"name="sensor">"#, r#"name="sensor"><auxiliary auxtype="SensDet" auxvalue="a"/>"#);
+    assert_eq!(warnings(&[tag]), "[]");
+    for (changes, part) in [
+        (&[air][..], r#"G4_AIR\": it has no RINDEX, so it absorbs all light from the volumes"#),
+        (&[blind], "has no sensor"),
+        (&[blind, tag], r#"sensor\": a SensDet tag makes no sensor"#),
+        (&[("*eV", "")], "RINDEX has no point from 0.01 to 1000 eV"),
+        (&[("*eV", "e-6*eV")], "ABSLENGTH has no point from"),
+    ] {
+        let found = warnings(changes);
+        assert!(found.contains(part), "{part}: {found}");
+    }
+}
+
+#[test]
+fn an_index_or_a_speed_of_zero_is_refused() {
+    let scratch = Scratch::with_block();
+    let block = scratch.text("block.gdml");
+    for (property, cause) in [("RINDEX", "refractive index is 0"), ("GROUPVEL", "velocity is 0")] {
+        let zero = format!(r#""{property}" ref="none""#);
+        scratch.write("zero.gdml", &block.replace(r#""RINDEX" ref="index""#, &zero));
+        assert!(scratch.refusal("photons zero.gdml --torch torch.json").contains(cause));
     }
 }

@@ -37,3 +37,41 @@ fn a_benchmark_case_reports_its_share_of_detections() {
     assert!(result["whole_job_per_second"].as_f64().unwrap() > 0.0);
     assert_eq!(scratch.run("bench photons --photons 100")["results"][0]["name"], "photons/tank");
 }
+
+#[test]
+fn replicas_fill_a_mother_of_any_shape() {
+    let cone = "<cone name='m' rmax1='10' rmax2='50' z='40' deltaphi='360' aunit='deg'/>";
+    let cube = "<box name='m' x='90' y='90' z='90'/>";
+    let hexagon = "<polyhedra name='m' numsides='6' deltaphi='360' aunit='deg'>
+        <zplane z='-20' rmax='30'/><zplane z='20' rmax='30'/></polyhedra>";
+    let scratch = Scratch::new();
+    let ray = OpticksPhoton::input([-200.0, 3.0, 15.0], [1.0, 0.0, 0.0], [0.0; 3], 400.0);
+    scratch.write_photons("ray.npy", &[ray]);
+    let in_cone = 2.0 * (45.0f64.powi(2) - 9.0).sqrt();
+    for (mother, axis, number, width, chord) in [
+        (cone, "z", 4, "value='10'", in_cone),
+        (cone, "x", 12, "value='10'", in_cone),
+        (cone, "rho", 5, "value='10'", in_cone),
+        (cube, "phi", 3, "value='120' unit='deg'", 90.0),
+        (hexagon, "phi", 6, "value='60' unit='deg'", 114.0 / 3f64.sqrt()),
+    ] {
+        let offset = if axis == "phi" { "<offset value='20' unit='deg'/>" } else { "" };
+        let text = format!(
+            "<gdml><solids>{mother}<orb name='small' r='1'/><orb name='all' r='500'/></solids><structure>
+            <volume name='slice'><materialref ref='G4_AIR'/><solidref ref='small'/></volume>
+            <volume name='mother'><materialref ref='G4_AIR'/><solidref ref='m'/>
+              <replicavol number='{number}'><volumeref ref='slice'/><replicate_along_axis>
+              <direction {axis}='1'/><width {width}/>{offset}</replicate_along_axis></replicavol></volume>
+            <volume name='hall'><materialref ref='G4_AIR'/><solidref ref='all'/>
+              <physvol><volumeref ref='mother'/></physvol></volume>
+            </structure><setup name='Default' version='1'><world ref='hall'/></setup></gdml>"
+        );
+        scratch.write("cut.gdml", &text);
+        scratch.run("scan rays cut.gdml --photons ray.npy --out rays.csv");
+        let rows = scratch.rows("rays.csv");
+        let in_slices: f64 = (rows.windows(2).filter(|pair| pair[1].0["volume"] == "slice"))
+            .map(|pair| pair[1].number("distance_mm") - pair[0].number("distance_mm"))
+            .sum();
+        assert!((in_slices - chord).abs() < 1e-2, "{axis}: {in_slices} for {chord} in {rows:?}");
+    }
+}

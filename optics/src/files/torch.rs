@@ -73,6 +73,15 @@ pub fn read_torch(path: &Path) -> Result<Genstep, FileError> {
         mode: fields.mode,
         ..plain
     };
+    let ranges = [("zenith", torch.zenith), ("azimuth", torch.azimuth)];
+    if let Some(((field, range), _)) =
+        ranges.into_iter().zip(torch.stray_ranges()).find(|&(_, is_stray)| is_stray)
+    {
+        let shape = fields.shape;
+        let cause =
+            format!("found {range:?}; a {shape} takes shares from 0 to 1, not angles or mm");
+        return Err(fault(field, cause));
+    }
     let mut genstep = Genstep::torch(fields.numphoton, fields.pos, fields.time, torch);
     (genstep.track, genstep.material_line) = (fields.trackid, fields.matline);
     Ok(genstep)

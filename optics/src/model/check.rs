@@ -49,6 +49,16 @@ fn curve(name: &str, curve: &Curve, range: RangeInclusive<f64>) -> Checked {
     Ok(())
 }
 
+/// A curve that kernels divide by.
+fn above_zero(name: &str, given: &Curve, range: RangeInclusive<f64>) -> Checked {
+    curve(name, given, range)?;
+    match given.points().iter().find(|point| point[1] == 0.0) {
+        None => Ok(()),
+        Some(_) if given.greatest() == 0.0 => Err(format!("{name} is 0, but must be above that")),
+        Some([place, _]) => Err(format!("{name} at {place:.1} nm is 0, but must be above that")),
+    }
+}
+
 fn spectrum(name: &str, spectrum: Option<&Spectrum>, needed: bool) -> Checked {
     match spectrum {
         Some(spectrum) => spectrum.shares.iter().try_for_each(|point| wavelength(name, point[1])),
@@ -71,10 +81,10 @@ pub(super) fn material(material: &Material) -> Result<(), ModelError> {
 
 fn bulk(material: &Material) -> Checked {
     if let Some(index) = &material.refractive_index {
-        curve("the refractive index", index, INDEX)?;
+        above_zero("the refractive index", index, INDEX)?;
     }
     if let Some(speed) = &material.group_velocity {
-        curve("the group velocity", speed, LENGTH)?;
+        above_zero("the group velocity", speed, LENGTH)?;
     }
     curve("the absorption length", &material.absorption_length, LENGTH)?;
     curve("the scattering length", &material.scattering_length, LENGTH)?;

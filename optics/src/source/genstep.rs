@@ -134,6 +134,24 @@ impl Torch {
             shape: shape as u32,
         }
     }
+
+    /// For the zenith and the azimuth, whether the shape reads it as shares and it leaves 0..1.
+    #[inline(always)]
+    pub(crate) fn stray_ranges(&self) -> [bool; 2] {
+        let (zenith, azimuth) = (!are_shares(self.zenith), !are_shares(self.azimuth));
+        match TorchShape::from_number(self.shape) {
+            Some(TorchShape::Disc | TorchShape::Sphere | TorchShape::SphereMarsaglia) => {
+                [zenith, azimuth]
+            }
+            Some(TorchShape::Circle) => [false, azimuth],
+            Some(TorchShape::Line | TorchShape::Point | TorchShape::Rectangle) | None => [false; 2],
+        }
+    }
+}
+
+#[inline(always)]
+fn are_shares([from, to]: [f32; 2]) -> bool {
+    from >= 0.0 && to >= 0.0 && from.max(to) <= 1.0
 }
 
 /// The shapes of Opticks's torch.

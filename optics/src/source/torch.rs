@@ -34,6 +34,8 @@ pub fn torch_photon<R: Real>(
     let (zenith, azimuth) = (within(torch.zenith, first), within(torch.azimuth, second));
     let (shape, minus_y) = (TorchShape::from_number(torch.shape), R::of(-0.25));
     let parallel = Ray { offset: Vector3::zeros(), direction: frame.z, turns: minus_y };
+    let [stray_zenith, stray_azimuth] = torch.stray_ranges();
+    let shape = if stray_zenith || stray_azimuth { None } else { shape };
     let ray = match shape {
         Some(TorchShape::Point) => parallel,
         Some(TorchShape::Line) => {

@@ -108,11 +108,15 @@ fn a_torch_that_cannot_shine_gives_aborted_photons() {
         Torch { wavelength: -1.0, ..torch(TorchShape::Disc, 1.0) },
         torch(TorchShape::Disc, f32::NAN),
         Torch { zenith: corner, azimuth: corner, ..torch(TorchShape::SphereMarsaglia, 1.0) },
+        Torch { zenith: [0.0, 180.0], ..torch(TorchShape::Sphere, 1.0) },
+        Torch { zenith: [-0.1, 1.0], ..torch(TorchShape::SphereMarsaglia, 1.0) },
+        Torch { azimuth: [0.0, 360.0], ..torch(TorchShape::Disc, 1.0) },
+        Torch { azimuth: [2.0, 0.0], ..torch(TorchShape::Circle, 1.0) },
     ];
     let gensteps = torches.map(|torch| Genstep::torch(1, [0.0; 3], 0.0, torch));
     let photons = born(&tank::<f32>(), Source::gensteps(&gensteps));
     let ends: Vec<_> = photons.iter().map(|photon| (photon.latest(), photon.status())).collect();
-    assert_eq!(ends, [(Flag::Aborted, Status::BadStart); 5]);
+    assert_eq!(ends, [(Flag::Aborted, Status::BadStart); 9]);
 }
 
 #[test]

@@ -9,13 +9,15 @@ use super::frames::turned;
 use super::limits::Budget;
 use super::structure::Cell;
 use crate::Solid;
-use crate::solid::{Angles, Radii};
+use crate::solid::{Angles, Part, Radii};
 
 type Result<T> = std::result::Result<T, String>;
 type Outline = [Vector2<f64>];
 
 /// By how much slices may overrun their mother, as a share of its extent.
 const SLACK: f64 = 1e-9;
+/// Each replica that is an intersection repeats its mother's whole solid on the device.
+const MOST_INTERSECTIONS: usize = 10_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Axis {
@@ -37,20 +39,19 @@ pub struct Slicing {
 
 impl Slicing {
     /// The slices of `mother`, for a daughter whose solid is given as `own`.
-    pub fn cells(self, mother: &Solid, own: &Solid, budget: &mut Budget) -> Result<Vec<Cell>> {
+    pub fn cells(self, mother: &Arc<Solid>, own: &Solid, budget: &mut Budget) -> Result<Vec<Cell>> {
         let slicing = if self.is_replica { self } else { self.fitted(mother)? };
         budget.placements.spend(slicing.number)?;
         let mut cells = Vec::<Cell>::new();
         for copy in 0..slicing.number {
             let (frame, solid) = match self.is_replica {
-                true => slicing.replica(mother, own, copy as f64)?,
+                true => slicing.replica(mother, copy as f64)?,
                 false => slicing.division(mother, self.width > 0.0, copy).ok_or(UNSUPPORTED)?,
             };
-            if let Some(Solid::Polycone { outline, .. } | Solid::Polyhedra { outline, .. }) = &solid
-            {
+            if let Solid::Polycone { outline, .. } | Solid::Polyhedra { outline, .. } = &solid {
                 budget.bytes.spend(size_of_val(&outline[..]))?;
             }
-            let solid = solid.filter(|solid| solid != own);
+            let solid = Some(solid).filter(|solid| solid != own);
             solid
                 .iter()
                 .try_for_each(Solid::check)
@@ -63,29 +64,53 @@ impl Slicing {
         Ok(cells)
     }
 
-    /// Geant4 bounds a replica by its mother and its two cuts, whatever its own solid. That
-    /// serves here only where the slice is no simple solid.
-    fn replica(self, mother: &Solid, own: &Solid, copy: f64) -> Result<(Transform, Option<Solid>)> {
+    /// Geant4 bounds a replica by its mother and its two cuts, whatever its own solid. Where that
+    /// is no simple solid, it is the mother's intersection with a slab, a wedge or a ring.
+    fn replica(self, mother: &Arc<Solid>, copy: f64) -> Result<(Transform, Solid)> {
         let Self { width, offset, .. } = self;
+        let cut = |cutter: &dyn Fn(f64) -> Solid, mother_frame| {
+            if self.number > MOST_INTERSECTIONS {
+                return Err(format!(
+                    "each of its {} replicas has its own shape in this {}, and \
+                     {MOST_INTERSECTIONS} such are the most",
+                    self.number,
+                    mother.kind_name()
+                ));
+            }
+            let beyond = 2.0 * mother.bounds().reach();
+            Ok(Solid::Intersection([
+                Part { solid: cutter(beyond).into(), frame: Transform::identity() },
+                Part { solid: mother.clone(), frame: mother_frame },
+            ]))
+        };
         Ok(match self.axis {
             Axis::Along(axis) => {
                 let middle = width * (copy - (self.number - 1) as f64 / 2.0);
-                (moved(axis, middle), prism(mother, axis, width))
+                let slab = |beyond| Solid::Box {
+                    half: Vector3::from_fn(|row, _| if row == axis { width / 2.0 } else { beyond }),
+                };
+                let simple = prism(mother, axis, width);
+                (moved(axis, middle), simple.map_or_else(|| cut(&slab, moved(axis, -middle)), Ok)?)
             }
             Axis::Phi => {
-                let solid = wedge(mother, Angles { start: -width / 2.0, width });
-                (turned(offset + width * (copy + 0.5)), solid)
+                let middle = offset + width * (copy + 0.5);
+                let phi = Angles { start: -width / 2.0, width };
+                let sector = |beyond| {
+                    let radii = Radii { inner: 0.0, outer: beyond };
+                    Solid::Tube { radii, half_length: beyond, phi }
+                };
+                let simple = wedge(mother, phi).filter(|_| may_begin_at(mother, offset));
+                (turned(middle), simple.map_or_else(|| cut(&sector, turned(-middle)), Ok)?)
             }
             Axis::Rho => {
                 let radii =
                     Radii { inner: offset + width * copy, outer: offset + width * (copy + 1.0) };
-                let ring = [mother, own].into_iter().find_map(|solid| match *solid {
-                    Solid::Tube { half_length, phi, .. } => {
-                        Some(Solid::Tube { radii, half_length, phi })
-                    }
-                    _ => None,
-                });
-                (Transform::identity(), Some(ring.ok_or("only tubes have replicas along rho")?))
+                let ring = |half_length| Solid::Tube { radii, half_length, phi: Angles::ALL_PHI };
+                let solid = match **mother {
+                    Solid::Tube { half_length, phi, .. } => Solid::Tube { radii, half_length, phi },
+                    _ => cut(&ring, Transform::identity())?,
+                };
+                (Transform::identity(), solid)
             }
         })
     }
@@ -117,12 +142,7 @@ impl Slicing {
         Ok(Self { number, width, ..self })
     }
 
-    fn division(
-        self,
-        mother: &Solid,
-        by_width: bool,
-        copy: usize,
-    ) -> Option<(Transform, Option<Solid>)> {
+    fn division(self, mother: &Solid, by_width: bool, copy: usize) -> Option<(Transform, Solid)> {
         let extent = extent(mother, self.axis)?;
         let [from, to] = [copy, copy + 1].map(|cut| self.offset + self.width * cut as f64);
         let (shares, middle) = ([from / extent, to / extent], (from + to - extent) / 2.0);
@@ -135,7 +155,7 @@ impl Slicing {
                 [copy, copy + 1].map(|cut| radii.inner + self.offset + width * cut as f64);
             Radii { inner, outer }
         };
-        let (frame, solid) = match (mother, self.axis) {
+        Some(match (mother, self.axis) {
             (_, Axis::Phi) => {
                 let phi = Angles { start: azimuths(mother)?.start, width: self.width };
                 let mut solid = wedge(mother, phi)?;
@@ -178,8 +198,7 @@ impl Slicing {
             }
             (_, Axis::Along(axis)) => (moved(axis, middle), prism(mother, axis, self.width)?),
             _ => return None,
-        };
-        Some((frame, Some(solid)))
+        })
     }
 }
 
@@ -248,6 +267,13 @@ fn azimuths(solid: &Solid) -> Option<Angles> {
         Solid::Polyhedra { phi, .. } => Some(phi),
         _ => None,
     }
+}
+
+/// Whether a [`wedge`] that begins at this azimuth fits the solid: a polyhedra's begins at a corner.
+fn may_begin_at(solid: &Solid, azimuth: f64) -> bool {
+    let Solid::Polyhedra { sides, phi, .. } = solid else { return true };
+    let corner = f64::from(*sides) * (azimuth - phi.start) / phi.width;
+    (corner - corner.round()).abs() <= 1e-6
 }
 
 /// The solid with another range of azimuths.

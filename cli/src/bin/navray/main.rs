@@ -36,7 +36,7 @@ struct Arguments {
 fn main() -> ExitCode {
     let matches = with_negative_values(Arguments::command()).get_matches();
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    run(arguments).unwrap_or_else(|error| {
+    options::check_inputs_are_kept(&matches).and_then(|()| run(arguments)).unwrap_or_else(|error| {
         // With standard error closed, the exit status is all that can be said.
         let _ = writeln!(io::stderr(), "error: {error:#}");
         ExitCode::from(BAD_INPUT)

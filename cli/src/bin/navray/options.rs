@@ -1,7 +1,16 @@
 //! The options that every subcommand takes.
 
-use clap::{Args, ValueEnum};
+use std::path::PathBuf;
+
+use anyhow::bail;
+use clap::{ArgMatches, Args, ValueEnum};
 use navray::device::{Device, DeviceChoice, DeviceError};
+
+use crate::commands::Photocathode;
+
+/// The options of any subcommand that name what it writes. All other paths are read.
+const OUTPUTS: &str = "out hits hit_events seq weights record sensors channels gensteps_out \
+    final_states material_steps material_totals gradient histograms report";
 
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Common options")]
@@ -55,4 +64,32 @@ pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     let list: Option<Vec<_>> = text.split(',').map(finite).collect();
     list.and_then(|list| list.try_into().ok())
         .ok_or(format!("give {N} numbers with commas between them"))
+}
+
+/// Fails if the command line names one file as an input and as an output, by whatever paths.
+pub fn check_inputs_are_kept(matches: &ArgMatches) -> anyhow::Result<()> {
+    if let Some((_, inner)) = matches.subcommand() {
+        return check_inputs_are_kept(inner);
+    }
+    let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+    for id in matches.ids().map(clap::Id::as_str) {
+        let plain = matches.try_get_many::<PathBuf>(id).into_iter().flatten().flatten();
+        let films = matches.try_get_many::<Photocathode>(id).into_iter().flatten().flatten();
+        // A terminal or a pipe may be both read and written.
+        let stored = (plain.chain(films.map(|film| &film.table)))
+            .filter(|path| path.is_file() || path.is_dir())
+            .filter_map(|path| Some((path, path.canonicalize().ok()?)));
+        let is_output = OUTPUTS.split(' ').any(|output| output == id);
+        if is_output { &mut outputs } else { &mut inputs }.extend(stored);
+    }
+    for (output, place) in outputs {
+        if let Some((input, _)) = inputs.iter().find(|input| input.1 == place) {
+            bail!(
+                "{}: this output would overwrite the input {}",
+                output.display(),
+                input.display()
+            );
+        }
+    }
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! Reads Geant4's properties of a world under each set of rules.
 
 mod material;
+mod mistakes;
 mod reader;
 mod surface;
 
@@ -14,9 +15,9 @@ impl OpticalModel {
     /// The model of a world, with its indices. Materials and surfaces that the world has not placed
     /// are left blank, so their faults do not matter.
     pub fn from_world(world: &World, rules: Rules) -> Result<Self, ModelError> {
-        let (used_materials, used_surfaces) = in_use(world);
+        let placed = in_use(world);
         let (mut materials, mut surfaces, mut notes) = (Vec::new(), Vec::new(), Notes::default());
-        for (substance, used) in world.substances.iter().zip(used_materials) {
+        for (substance, &used) in world.substances.iter().zip(&placed.materials) {
             let name = &substance.name;
             if !used {
                 materials.push(Material::new(name, None));
@@ -27,7 +28,7 @@ impl OpticalModel {
             materials.push(read.map_err(|cause| ModelError::in_material(name, cause))?);
             notes.add("material", name, reader);
         }
-        for (surface, used) in world.surfaces.iter().zip(used_surfaces) {
+        for (surface, &used) in world.surfaces.iter().zip(&placed.surfaces) {
             let name = &surface.name;
             if !used {
                 surfaces.push(Surface::new(name, Finish::default()));
@@ -38,6 +39,7 @@ impl OpticalModel {
             surfaces.push(read.map_err(|cause| ModelError::in_surface(name, cause))?);
             notes.add("surface", name, reader);
         }
+        mistakes::note(world, &placed, &materials, &mut notes);
         let mut model = Self::new(rules, materials, surfaces)?;
         model.warnings.extend(notes.lines());
         Ok(model)
@@ -51,11 +53,13 @@ struct Notes<'a>(Vec<(&'static str, String, Vec<&'a str>)>);
 
 impl<'a> Notes<'a> {
     fn add(&mut self, kind: &'static str, name: &'a str, reader: Reader<'_>) {
-        for note in reader.notes() {
-            match self.0.iter_mut().find(|other| other.0 == kind && other.1 == note) {
-                Some((_, _, names)) => names.push(name),
-                None => self.0.push((kind, note, vec![name])),
-            }
+        reader.notes().for_each(|note| self.push(kind, name, note));
+    }
+
+    fn push(&mut self, kind: &'static str, name: &'a str, note: String) {
+        match self.0.iter_mut().find(|other| other.0 == kind && other.1 == note) {
+            Some((_, _, names)) => names.push(name),
+            None => self.0.push((kind, note, vec![name])),
         }
     }
 
@@ -71,8 +75,14 @@ impl<'a> Notes<'a> {
     }
 }
 
-/// Whether the top volume holds each material, and each surface.
-fn in_use(world: &World) -> (Vec<bool>, Vec<bool>) {
+/// Whether the top volume holds each item of a world's lists.
+struct InUse {
+    volumes: Vec<bool>,
+    materials: Vec<bool>,
+    surfaces: Vec<bool>,
+}
+
+fn in_use(world: &World) -> InUse {
     let mut volumes = vec![false; world.volumes.len()];
     let mut materials = vec![false; world.substances.len()];
     let mut surfaces = vec![false; world.surfaces.len()];
@@ -97,5 +107,5 @@ fn in_use(world: &World) -> (Vec<bool>, Vec<bool>) {
     for border in world.borders.iter().filter(|border| placed(border.from) && placed(border.to)) {
         set(&mut surfaces, border.surface);
     }
-    (materials, surfaces)
+    InUse { volumes, materials, surfaces }
 }

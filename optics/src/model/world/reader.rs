@@ -7,6 +7,9 @@ use navray_solids::{Properties, Property};
 use crate::Rules;
 use crate::model::Curve;
 
+/// From the far infrared to soft X-rays.
+const OPTICAL_EV: [f64; 2] = [0.01, 1000.0];
+
 pub(super) struct Reader<'a> {
     pub rules: Rules,
     properties: &'a Properties,
@@ -33,6 +36,7 @@ impl<'a> Reader<'a> {
                 if points.len() == 1 && self.rules == Rules::Geant4 {
                     self.note(format!("{name} has one point, which Geant4 misreads; give it two"));
                 }
+                self.check_energies(name, points);
                 Some(Curve::of_energy(points.iter().map(|&[mev, value]| [1e6 * mev, value])))
             }
             Property::Constant(value) => {
@@ -41,6 +45,21 @@ impl<'a> Reader<'a> {
                 ));
                 Some(Curve::constant(*value))
             }
+        }
+    }
+
+    fn check_energies(&mut self, name: &str, points: &[[f64; 2]]) {
+        let energies = || points.iter().map(|&[mev, _]| 1e6 * mev).filter(|&ev| ev > 0.0);
+        let [least, most] = OPTICAL_EV;
+        let is_outside = energies().all(|ev| ev < least) || energies().all(|ev| ev > most);
+        // A table from 0 covers all that lies below its next point, and may be meant as flat.
+        let is_flat = points.iter().all(|point| point[1] == points[0][1]);
+        let is_flat_from_zero = is_flat && energies().count() < points.len();
+        if is_outside && !is_flat_from_zero {
+            self.note(format!(
+                "{name} has no point from {least} to {most} eV; energies with no unit are in MeV, \
+                 so write them as 2.5*eV"
+            ));
         }
     }
 

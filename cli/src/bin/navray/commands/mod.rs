@@ -13,6 +13,7 @@ mod scan;
 mod validate;
 
 use clap::Subcommand;
+pub use photons::Photocathode;
 
 use crate::options::Common;
 use crate::summary::Summary;

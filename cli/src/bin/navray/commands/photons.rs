@@ -18,6 +18,7 @@ use navray::optics::{PhotonGeometry, Settings, Simulation, builtin};
 
 use self::channels::ChannelArguments;
 use self::output::OutputArguments;
+pub use self::physics::Photocathode;
 use self::physics::PhysicsArguments;
 use self::source::SourceArguments;
 use self::tracks::TrackArguments;
@@ -77,23 +78,34 @@ fn simulate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<S
     };
     let mut channels = readout.create(&setup, events, common.seed)?;
 
-    let warnings = [setup.warnings(), tracked.as_ref().map_or(&[], |it| &it.warnings)].concat();
+    let mut warnings = [setup.warnings(), tracked.as_ref().map_or(&[], |it| &it.warnings)].concat();
     let simulation = Simulation::new(&setup, settings);
-    let summary = Summary::on(&device, common.precision)
-        .with("rules", setup.tables().rules().name())
-        .with_text("warnings", &warnings, warnings.join("\n"));
+    let heading = |warnings: &[String]| {
+        Summary::on(&device, common.precision)
+            .with("rules", setup.tables().rules().name())
+            .with_text("warnings", warnings, warnings.join("\n"))
+    };
     if let Some(row) = arguments.replay {
-        return Ok(replay::with_points(summary, row, &simulation.replay(source, row)?));
+        return Ok(replay::with_points(heading(&warnings), row, &simulation.replay(source, row)?));
     }
 
     let (start, progress) = (Instant::now(), Progress::new("photons", Some(source.len())));
+    let mut is_first = true;
     let totals = simulation.stream(source, |batch| {
+        if std::mem::take(&mut is_first) {
+            warnings.extend(setup.birth_warnings(batch.photons)?);
+        }
         files.append(&batch)?;
         channels.iter_mut().try_for_each(|channels| channels.add(batch.photons))?;
         progress.advance(batch.photons.len() as u64);
         anyhow::Ok(())
     })?;
-    let mut summary = summary::with_totals(summary, &totals, &settings);
+    let wants_hits = settings.hits.is_some() || channels.is_some();
+    if wants_hits && totals.hits == 0 && setup.sensors().is_empty() {
+        let name = geometry.name();
+        warnings.push(format!("{name} has no sensor: that takes a surface with an efficiency"));
+    }
+    let mut summary = summary::with_totals(heading(&warnings), &totals, &settings);
     if let Some(channels) = channels {
         summary = channels.finish(summary)?;
     }

@@ -44,9 +44,9 @@ enum Scatter {
 }
 
 #[derive(Clone)]
-struct Photocathode {
+pub struct Photocathode {
     surface: String,
-    table: PathBuf,
+    pub table: PathBuf,
     pmt_type: usize,
 }
 

@@ -142,3 +142,25 @@ fn a_multifilm_table_replaces_the_upper_half_of_its_surface() {
     };
     assert_eq!([fates(0), fates(1)], [json!({"SD": 10}), json!({"MI": 10})]);
 }
+
+#[test]
+fn shards_join_into_the_whole_run() {
+    let scratch = Scratch::with_block();
+    let run = |shard: &str| {
+        let files = "--out out.npy --seq seq.npy --hits hits.csv";
+        scratch.run(&format!(
+            "photons block.gdml --torch torch.json --torch torch.json {files} {shard}"
+        ));
+        let hits = scratch.text("hits.csv").split_once('\n').unwrap().1.to_owned();
+        (scratch.photons("out.npy"), scratch.array::<u64>("seq.npy").values, hits)
+    };
+    let mut joined = (Vec::new(), Vec::new(), String::new());
+    for index in 0..3 {
+        let (photons, histories, hits) = run(&format!("--shard {index}/3"));
+        assert!(photons.len().abs_diff(1333) <= 1);
+        joined.0.extend(photons);
+        joined.1.extend(histories);
+        joined.2 += &hits;
+    }
+    assert!(joined == run(""));
+}

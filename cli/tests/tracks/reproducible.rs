@@ -34,6 +34,30 @@ fn threads_and_batches_change_nothing_and_the_seed_does() {
 }
 
 #[test]
+fn shards_join_into_the_whole_run() {
+    let scratch = Scratch::new();
+    let row = |id| format!("{},0,0,0,0,{},1,0.5,-1\n", 900 - id, 0.1 * f64::from(id));
+    let rows: String = (0..5).map(row).collect();
+    scratch.write("five.csv", &format!("track_id,x,y,z,t,px,py,pz,q\n{rows}"));
+    // Seven shards of five tracks leave some with none.
+    for (source, count) in
+        [("--generate 100", 3), ("--tracks five.csv", 2), ("--tracks five.csv", 7)]
+    {
+        let rows = |shard: &str| {
+            let options = "--field 0,0,2 --simulate landau --out hits.csv";
+            scratch.run(&format!("propagate toy {source} {options} {shard}"));
+            scratch.text("hits.csv").split_once('\n').unwrap().1.to_owned()
+        };
+        let joined: String = (0..count).map(|i| rows(&format!("--shard {i}/{count}"))).collect();
+        assert!(joined.lines().count() > 15 && joined == rows(""), "{source} in {count}");
+    }
+    for shard in ["3/3", "0/0", "1", "-1/2"] {
+        let message = scratch.refusal(&format!("propagate toy --generate 9 --shard {shard}"));
+        assert!(message.contains("with I from 0 to N - 1"), "{message}");
+    }
+}
+
+#[test]
 fn the_gpu_writes_the_bytes_of_the_cpu() {
     let Some(_) = Device::gpu_for_test() else { return };
     for (run, precision) in RUNS.iter().flat_map(|run| [(run, "f32"), (run, "f64")]) {

@@ -8,6 +8,7 @@ mod detector;
 mod options;
 mod progress;
 mod report;
+mod shard;
 mod splines;
 mod summary;
 mod tracks;

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use clap::{ArgGroup, Args};
 use navray::core::Real;
 use navray::navigation::files::{Content, ResultWriter, TrackReader};
@@ -13,6 +13,7 @@ use navray::navigation::{Propagator, Results, Settings, Tally, Tracks};
 
 use crate::options::{Common, numbers};
 use crate::progress::Progress;
+use crate::shard::Shard;
 use crate::summary::Summary;
 
 #[derive(Args)]
@@ -56,7 +57,8 @@ pub struct TrackArguments {
 }
 
 pub enum Source {
-    File(Box<TrackReader>),
+    /// With the most tracks that are still to come.
+    File(Box<TrackReader>, usize),
     /// With the ids that are still to come.
     Generator(TrackGenerator, Range<u64>),
 }
@@ -68,7 +70,7 @@ impl TrackArguments {
 
     pub fn open(&self, settings: &Settings) -> anyhow::Result<Source> {
         if let Some(path) = &self.tracks {
-            return Ok(Source::File(TrackReader::open(path)?.into()));
+            return Ok(Source::File(TrackReader::open(path)?.into(), usize::MAX));
         }
         let (mut generator, charge) = (TrackGenerator::default(), settings.particle.charge);
         let momentum =
@@ -83,17 +85,47 @@ impl TrackArguments {
         generator.vertex_spread = self.vertex_spread.unwrap_or_default().into();
         Ok(Source::Generator(generator, 0..self.generate.unwrap_or(0)))
     }
+
+    /// Just one shard's tracks. A file is read twice, the first time to count them.
+    pub fn open_shard(&self, settings: &Settings, shard: Shard) -> anyhow::Result<Source> {
+        if let Some(path) = self.tracks.as_ref().filter(|path| path.exists() && !path.is_file()) {
+            bail!("{}: --shard needs a file that can be read twice", path.display());
+        }
+        Ok(match self.open(settings)? {
+            Source::Generator(generator, ids) => Source::Generator(generator, shard.rows(ids.end)),
+            Source::File(reader, _) => {
+                let rows = shard.rows(self.open(settings)?.skip(u64::MAX)?);
+                let mut source = Source::File(reader, rows.end as usize);
+                source.skip(rows.start)?;
+                source
+            }
+        })
+    }
 }
 
 impl Source {
+    /// Passes over at most `count` tracks, and returns how many there were.
+    fn skip(&mut self, count: u64) -> anyhow::Result<u64> {
+        let mut done = 0;
+        while let more @ 1.. = self.next::<f32>((count - done).min(1 << 16) as usize)?.starts.len()
+        {
+            done += more as u64;
+        }
+        Ok(done)
+    }
+
     pub fn has_covariances(&self) -> bool {
-        matches!(self, Self::File(reader) if reader.has_covariances())
+        matches!(self, Self::File(reader, _) if reader.has_covariances())
     }
 
     /// The next tracks; there are none after the last.
     pub fn next<R: Real>(&mut self, most: usize) -> anyhow::Result<Tracks<R>> {
         Ok(match self {
-            Self::File(reader) => reader.read(most)?,
+            Self::File(reader, left) => {
+                let tracks = reader.read(most.min(*left))?;
+                *left -= tracks.starts.len();
+                tracks
+            }
             Self::Generator(generator, ids) => {
                 let end = ids.end.min(ids.start.saturating_add(most as u64));
                 generator.tracks(std::mem::replace(&mut ids.start, end)..end)?
@@ -104,7 +136,7 @@ impl Source {
     pub fn progress(&self) -> Progress {
         Progress::new(
             "tracks",
-            if let Self::Generator(_, ids) = self { Some(ids.end) } else { None },
+            if let Self::Generator(_, ids) = self { Some(ids.end - ids.start) } else { None },
         )
     }
 }

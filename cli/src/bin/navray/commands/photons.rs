@@ -24,6 +24,7 @@ use self::source::SourceArguments;
 use self::tracks::TrackArguments;
 use crate::options::{Common, in_precision};
 use crate::progress::Progress;
+use crate::shard::Shard;
 use crate::summary::Summary;
 
 #[derive(Args)]
@@ -37,6 +38,9 @@ pub struct Arguments {
     /// The most photons in one launch; results do not depend on it [default: what suits the device]
     #[arg(long, value_name = "N")]
     batch_size: Option<NonZeroU32>,
+    /// Take only the Ith of N equal parts of the photons, from 0; joined, the parts' rows are the whole run's
+    #[arg(long, value_name = "I/N", conflicts_with = "replay")]
+    shard: Option<Shard>,
     #[command(flatten)]
     source: SourceArguments,
     #[command(flatten)]
@@ -66,6 +70,8 @@ fn simulate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<S
             .map(|(source, tracked)| (source, Some(tracked)))?,
     };
 
+    let rows = arguments.shard.map_or(source.rows(), |shard| shard.rows(source.len()));
+    let source = source.only(rows);
     let mut settings = Settings::default();
     settings.transport = physics.transport(common.seed);
     settings.batch_size = arguments.batch_size;

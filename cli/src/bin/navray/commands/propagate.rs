@@ -18,6 +18,7 @@ use navray::navigation::{
 
 use crate::detector::DetectorArgument;
 use crate::options::{Common, in_precision, numbers};
+use crate::shard::Shard;
 use crate::summary::Summary;
 use crate::tracks::{self, TrackArguments};
 
@@ -27,6 +28,9 @@ pub struct Arguments {
     detector: DetectorArgument,
     #[command(flatten)]
     tracks: TrackArguments,
+    /// Take only the Ith of N equal parts of the tracks, from 0; joined, the parts' rows are the whole run's
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
     /// Transport a covariance with these standard deviations, for tracks that have none
     #[arg(long, value_name = "LOC0,LOC1,PHI,THETA,QOP,TIME", value_parser = numbers::<6>)]
     sigmas: Option<[f64; 6]>,
@@ -152,7 +156,10 @@ fn propagate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<
     course.apply(&mut settings);
     output.apply(&mut settings);
 
-    let source = arguments.tracks.open(&settings)?;
+    let source = match arguments.shard {
+        Some(shard) => arguments.tracks.open_shard(&settings, shard)?,
+        None => arguments.tracks.open(&settings)?,
+    };
     ensure!(
         !(sigmas.is_some() && source.has_covariances()),
         "--sigmas is for tracks without covariances, but these have them"

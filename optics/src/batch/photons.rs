@@ -163,8 +163,13 @@ impl<R: Real> Photons<R> {
 
     /// The photons that `filter` picks, with their events and weights.
     pub fn hits(&self, filter: Filter) -> Result<Vec<Hit>, PhotonError> {
+        Ok(self.hits_on_device(filter)?.to_vec()?)
+    }
+
+    /// The same, queued into the device's memory.
+    pub fn hits_on_device(&self, filter: Filter) -> Result<Buffer<Hit>, PhotonError> {
         let selection = self.enqueue_selection(filter)?;
-        Ok(self.enqueue_hits(&selection, 0, selection.count()?)?.to_vec()?)
+        Ok(self.enqueue_hits(&selection, 0, selection.count()?)?)
     }
 
     /// The photons in Opticks's layout, numbered from 0.

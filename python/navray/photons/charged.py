@@ -1,0 +1,58 @@
+"""The light of charged tracks. They make no secondaries."""
+
+import warnings
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import _native, arrays
+from ..arrays import Vector
+from ..errors import InputError
+from ..files import StrPath
+from ..tracks import FieldMap, Gun, Solenoid, Tracks
+from ..tracks.results import outcome_dtype
+from .simulation import Simulation
+from .sources import Gensteps
+
+
+@dataclass(frozen=True, eq=False)
+class Tracker:
+    """Moves free tracks through a simulation's GDML world, with its device and its seed."""
+
+    simulation: Simulation
+    _: KW_ONLY
+    particle: int = 13
+    """A PDG code. Each track has its own charge."""
+    field: Vector | Solenoid | FieldMap | StrPath | None = None
+    material: Literal["off", "mean", "scatter", "landau"] = "scatter"
+    """No effects, the mean loss, that with scattering, or Landau's loss with scattering."""
+    cerenkov: bool = True
+    scintillation: bool = True
+    sagitta: float = 1e-3
+    """The most that a step strays from a straight line, in mm."""
+    path_limit: float | None = None
+    """By default, ten times the world's size."""
+
+    def run(self, tracks: Tracks | Gun, events: ArrayLike = 0) -> tuple[Gensteps, NDArray[np.void]]:
+        """Their light, and their outcomes as a `Propagator` gives them.
+
+        `events` has one for all tracks, or one for each.
+        """
+        given, simulation = arrays.as_host(events, np.uint32).ravel(), self.simulation
+        if len(given) not in (1, len(tracks)):
+            raise InputError(f"there are {len(given)} events for {len(tracks)} tracks")
+        (rows, step_events, outcomes), notes = _native.radiate(
+            simulation._native,
+            simulation.geometry._native,
+            self,
+            tracks.tracks()._arrays,
+            np.resize(given, len(tracks)),
+        )
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        light = Gensteps(
+            arrays.on_host(rows, ("f4", (6, 4))), events=arrays.on_host(step_events, "u4")
+        )
+        return light, arrays.on_host(outcomes, outcome_dtype(arrays.real(simulation.precision)))

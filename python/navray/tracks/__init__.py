@@ -1,0 +1,27 @@
+"""Propagation of charged and neutral tracks. Time is in mm (c = 1).
+
+>>> from navray.geometry import Detector
+>>> propagator = Propagator(Detector.load("telescope"))
+>>> results = propagator.run(Tracks.free(position=(1, 2, -0.5), momentum=(0, 0, 10)))
+>>> results.hits[0]["loc1"].tolist()
+[2.0, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0]
+"""
+
+from .propagator import FieldMap, Particle, Perigee, Propagator, Radius, Solenoid
+from .results import Passage, Results, Status
+from .sources import Gun, OneOf, Tracks
+
+__all__ = [
+    "FieldMap",
+    "Gun",
+    "OneOf",
+    "Particle",
+    "Passage",
+    "Perigee",
+    "Propagator",
+    "Radius",
+    "Results",
+    "Solenoid",
+    "Status",
+    "Tracks",
+]

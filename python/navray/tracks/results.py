@@ -1,0 +1,124 @@
+"""What became of tracks."""
+
+import enum
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _native, arrays
+from ..arrays import Jagged
+
+
+class Status(enum.IntEnum):
+    """Why a track or a photon ended. From `STEP_LIMIT` on, these are faults."""
+
+    ALIVE = 0
+    LEFT_WORLD = 1
+    REACHED_TARGET = 2
+    PATH_LIMIT = 3
+    MOMENTUM_LIMIT = 4
+    STOPPED = 5
+    ABORTED = 6
+    STEP_LIMIT = 7
+    BAD_START = 8
+    OUTSIDE_WORLD = 9
+    NO_SUCH_SURFACE = 10
+    STEP_FAILED = 11
+    LOST = 12
+
+
+class Passage(enum.IntEnum):
+    """How a track met a surface."""
+
+    HIT = 0
+    NEAR_MISS = 1
+    LEAVING = 2
+    ENTERING = 3
+    TARGET = 4
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Results:
+    """Record arrays with an element or a row for each track. What was not asked for has none.
+
+    A `surface` or a `volume` is -1 where there is none.
+    """
+
+    ids: NDArray[np.uint64]
+    outcomes: NDArray[np.void]
+    """`status`, `sensitive_hits`, `steps`, `volume`, `path`, `position`, `direction`, `qop`, `time`."""
+    hits: Jagged
+    """`surface`, `volume`, `kind`, `passage`, `path`, `position`, `loc0`, `loc1`, `phi`, `theta`,
+    `qop`, `time` and `measured`, after that surface's material."""
+    covariances: Jagged
+    """A 6 × 6 matrix for each hit."""
+    jacobians: Jagged
+    """A 6 × 6 matrix to each hit from the one before, or from the start."""
+    material_totals: NDArray[np.void]
+    """`path_in_x0`, `thickness_in_x0`, `path_in_l0`, `thickness_in_l0`."""
+    material_steps: Jagged
+    """`path`, `length`, `in_x0`, `in_l0`, `surface`, `volume`."""
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        """The results of all the parts' tracks, as from one run."""
+        columns = [[getattr(part, field.name) for part in parts] for field in fields(cls)]
+        joined: list[Any] = [
+            Jagged.join(column) if isinstance(column[0], Jagged) else arrays.join(column)
+            for column in columns
+        ]
+        return cls(*joined)
+
+    @property
+    def statuses(self) -> dict[Status, int]:
+        """How many tracks ended in each way."""
+        counts = np.bincount(self.outcomes["status"]).tolist()
+        return {Status(code): count for code, count in enumerate(counts) if count}
+
+    def __len__(self) -> int:
+        return len(self.outcomes)
+
+    def __repr__(self) -> str:
+        ends = "".join(f", {n} {status.name.lower()}" for status, n in self.statuses.items())
+        return f"<Results: {len(self)} tracks, {len(self.hits.content)} hits{ends}>"
+
+
+def outcome_dtype(real: np.dtype[Any]) -> np.dtype[np.void]:
+    """The layout of Rust's `Outcome`."""
+    counts = [("status", "u4"), ("sensitive_hits", "u4"), ("steps", "u4"), ("volume", "i4")]
+    place = [("position", (real, 3)), ("direction", (real, 3))]
+    rest = [("qop", real), ("time", real)]
+    return arrays.record([*counts, ("path", real), *place, *rest, ("", (real, 3))])
+
+
+def results_of(
+    ids: NDArray[np.uint64],
+    lists: Sequence[_native.Memory],
+    rows: Sequence[Sequence[_native.Memory]],
+    real: np.dtype[Any],
+) -> Results:
+    """Gives Rust's results their layouts."""
+
+    def reals(names: str) -> list[tuple[str, Any]]:
+        return [(name, real) for name in names.split()]
+
+    hit = [("surface", "i4"), ("volume", "i4"), ("kind", "u4"), ("passage", "u4"), *reals("path")]
+    hit += [
+        ("position", (real, 3)),
+        *reals("loc0 loc1 phi theta qop time"),
+        ("measured", (real, 2)),
+    ]
+    totals = reals("path_in_x0 thickness_in_x0 path_in_l0 thickness_in_l0")
+    step = [*reals("path length in_x0 in_l0"), ("surface", "i4"), ("volume", "i4")]
+    return Results(
+        ids=ids,
+        outcomes=arrays.on_host(lists[0], outcome_dtype(real)),
+        hits=arrays.jagged(rows[0], arrays.record(hit)),
+        covariances=arrays.jagged(rows[1], (real, (6, 6))),
+        jacobians=arrays.jagged(rows[2], (real, (6, 6))),
+        material_totals=arrays.on_host(lists[1], arrays.record(totals)),
+        material_steps=arrays.jagged(rows[3], arrays.record(step)),
+    )

@@ -1,0 +1,171 @@
+"""Tracks to propagate."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import _native, arrays
+from ..arrays import Jagged, Vector
+from ..errors import InputError
+from ..files import StrPath
+
+
+def start_dtype(real: np.dtype[Any]) -> np.dtype[np.void]:
+    """The layout of Rust's `Start`."""
+    return arrays.record(
+        [("values", (real, 8)), ("id", "u8"), ("surface", "u4"), ("is_bound", "u4")]
+    )
+
+
+_START = start_dtype(np.dtype(np.float64))
+_NO_SURFACE = 0xFFFFFFFF
+_UPPER = np.triu_indices(6)
+
+
+@dataclass(frozen=True, eq=False)
+class Tracks:
+    """The starts of some tracks. Make them with `free`, `bound` or `read`; a slice gives a part."""
+
+    starts: NDArray[np.void]
+    """`values` are x, y, z, t, px, py, pz and q, or the bound parameters; `id` keys random numbers."""
+    _covariances: NDArray[np.float64] = field(default_factory=lambda: np.empty((0, 21)))
+    _routes: Jagged = field(default_factory=lambda: Jagged.from_rows([], np.uint32))
+
+    @classmethod
+    def free(
+        cls,
+        position: ArrayLike,
+        momentum: ArrayLike,
+        charge: ArrayLike = -1,
+        time: ArrayLike = 0,
+        ids: ArrayLike | None = None,
+    ) -> Self:
+        """Each argument is for all tracks or has a row for each. The ids count from 0 by default."""
+        vectors = [arrays.rows(position, 3), arrays.rows(momentum, 3)]
+        scalars = [arrays.as_host(value, np.float64).reshape(-1, 1) for value in (time, charge)]
+        return cls._of([vectors[0], scalars[0], vectors[1], scalars[1]], None, ids)
+
+    @classmethod
+    def bound(cls, surface: ArrayLike, parameters: ArrayLike, ids: ArrayLike | None = None) -> Self:
+        """Tracks on surfaces, with the `parameters` loc0, loc1, phi, theta, q/p and time."""
+        columns = [arrays.rows(parameters, 6)]
+        return cls._of(columns, arrays.as_host(surface, np.uint32).ravel(), ids)
+
+    @classmethod
+    def read(cls, path: StrPath) -> Self:
+        """Reads a CSV file of free or bound tracks, with their covariances if it has them."""
+        starts, covariances = _native.read_tracks(path)
+        return cls(arrays.on_host(starts, _START), arrays.on_host(covariances, "21f8"))
+
+    @classmethod
+    def _of(
+        cls, columns: list[NDArray[Any]], surface: NDArray[Any] | None, ids: ArrayLike | None
+    ) -> Self:
+        given_ids = None if ids is None else arrays.as_host(ids, np.uint64).ravel()
+        given = [part for part in [*columns, surface, given_ids] if part is not None]
+        starts, first = np.zeros(arrays.common_length(given), _START), 0
+        for column in columns:
+            starts["values"][:, first : first + column.shape[1]] = column
+            first += column.shape[1]
+        starts["id"] = np.arange(len(starts)) if given_ids is None else given_ids
+        starts["surface"] = _NO_SURFACE if surface is None else surface
+        starts["is_bound"] = surface is not None
+        return cls(starts)
+
+    def with_covariance(self, covariance: ArrayLike) -> Self:
+        """The same tracks with a 6 × 6 covariance to transport: one for all, or one for each."""
+        matrices = arrays.as_host(covariance, np.float64)
+        if matrices.shape not in [(6, 6), (1, 6, 6), (len(self), 6, 6)]:
+            wanted = f"(6, 6) or ({len(self)}, 6, 6)"
+            raise InputError(f"covariances must have the shape {wanted}, not {matrices.shape}")
+        upper = matrices.reshape(-1, 6, 6)[:, _UPPER[0], _UPPER[1]]
+        return replace(self, _covariances=np.ascontiguousarray(upper))
+
+    def with_routes(self, routes: Jagged | Sequence[ArrayLike]) -> Self:
+        """The same tracks, to visit just these surfaces in order: a row for all, or one for each."""
+        routes = routes if isinstance(routes, Jagged) else Jagged.from_rows(routes, np.uint32)
+        if len(routes) not in (1, len(self)):
+            raise InputError(f"there are {len(routes)} routes for {len(self)} tracks")
+        return replace(self, _routes=routes)
+
+    def tracks(self) -> Self:
+        """Itself, as `Gun.tracks` gives a gun's."""
+        return self
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, part: slice) -> Self:
+        arrays.consecutive(part, len(self))
+        covariances = self._covariances[part] if len(self._covariances) > 1 else self._covariances
+        routes = self._routes[part] if len(self._routes) > 1 else self._routes
+        return type(self)(self.starts[part], covariances, routes)
+
+    def __repr__(self) -> str:
+        return f"<Tracks: {len(self)}{', with covariances' if len(self._covariances) else ''}>"
+
+    @property
+    def _arrays(self) -> tuple[NDArray[Any], ...]:
+        if self.starts.dtype != _START:
+            raise InputError("make tracks with Tracks.free, Tracks.bound or Tracks.read")
+        return (
+            arrays.words(self.starts, np.float64, _START.itemsize // 8),
+            self._covariances,
+            arrays.as_host(self._routes.offsets, np.int64),
+            arrays.as_host(self._routes.content, np.uint32),
+        )
+
+
+class OneOf:
+    """Each of these values with the same chance."""
+
+    def __init__(self, *values: float) -> None:
+        self.values = values
+
+    def __repr__(self) -> str:
+        return f"OneOf{self.values}"
+
+
+Values: TypeAlias = float | tuple[float, float] | OneOf
+
+
+@dataclass(frozen=True, eq=False)
+class Gun:
+    """Random tracks, each made from the seed and its id when it is needed. A slice gives a part.
+
+    A quantity is a number, a uniform range `(low, high)` or `OneOf(...)`.
+    """
+
+    count: int
+    _: KW_ONLY
+    p: Values | None = None
+    """From 1 to 100 GeV, unless this or `pt` is given."""
+    pt: Values | None = None
+    eta: Values | None = None
+    """From -3 to 3, unless this or `theta` is given."""
+    theta: Values | None = None
+    phi: Values = (-math.pi, math.pi)
+    charge: Values = field(default_factory=lambda: OneOf(-1, 1))
+    vertex: Vector = (0, 0, 0)
+    vertex_spread: Vector = (0, 0, 0)
+    """The Gaussian widths of the vertex."""
+    covariance: ArrayLike | None = None
+    """A 6 × 6 covariance that every track starts with."""
+    seed: int = 0
+    first_id: int = 0
+
+    def tracks(self) -> Tracks:
+        """Makes them all."""
+        tracks = Tracks(arrays.on_host(_native.generate_tracks(self), _START))
+        return tracks if self.covariance is None else tracks.with_covariance(self.covariance)
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __getitem__(self, part: slice) -> Self:
+        places = arrays.consecutive(part, self.count)
+        return replace(self, count=len(places), first_id=self.first_id + places.start)

@@ -1,0 +1,37 @@
+//! The module `navray._native`. The Python package beside it is the interface: it holds the names,
+//! defaults and documentation, and hands its objects here to be read by their attributes.
+
+#![deny(unsafe_code)]
+
+mod command;
+mod device;
+mod dlpack;
+mod error;
+mod geometry;
+mod photons;
+mod pictures;
+mod precision;
+mod splines;
+mod tracks;
+mod validation;
+
+#[pyo3::pymodule(name = "_native")]
+mod native {
+    #[pymodule_export]
+    use crate::{
+        command::run_command,
+        device::Device,
+        dlpack::{Memory, gpu_count},
+        geometry::Detector,
+        photons::{
+            Batch, Channels, Geometry, Readout, Simulation, count_photons, radiate, read_torch,
+        },
+        pictures::{Picture, draw_detector},
+        splines::{Likelihood, Prior, Reweighter, Splines},
+        tracks::{Propagator, generate_tracks, read_tracks},
+        validation::{Report, check_geometry, check_material, check_navigation},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,131 @@
+//! Photons that stay on their device.
+
+use std::sync::Mutex;
+
+use navray::core::Real;
+use navray::optics::{Filter, Photons, Records, Setup, TransportSettings};
+use pyo3::prelude::*;
+
+use super::Simulation;
+use super::simulation::{Counts, counts};
+use super::sources::{EVENTS, Events, GENSTEPS, Light, Rows, Source};
+use crate::device::{OnDevice, check_signals, detached, lock};
+use crate::dlpack::Memory;
+use crate::error::{Error, Result};
+use crate::precision::{Either, either, map_either};
+
+type AnyPhotons = Either<Photons<f32>, Photons<f64>>;
+
+#[pyclass(frozen, module = "navray._native")]
+pub struct Batch {
+    pub(super) photons: OnDevice<Mutex<AnyPhotons>>,
+    pub(super) simulation: Py<Simulation>,
+    #[pyo3(get)]
+    count: usize,
+}
+
+#[pymethods]
+impl Batch {
+    #[new]
+    fn new(py: Python<'_>, simulation: Py<Simulation>, source: Source) -> Result<Self> {
+        let Simulation { setup, settings } = simulation.get();
+        let seed = settings.transport.seed;
+        let born = || Ok(map_either!(&**setup, |setup| bear(setup, &source, seed)?));
+        Ok(Self::of(detached(py, born)?, simulation))
+    }
+
+    fn propagate(&self, py: Python<'_>, max_steps: u32) -> Result<()> {
+        detached(py, || {
+            let simulation = self.simulation.get();
+            let mut settings = simulation.settings.transport;
+            settings.max_interactions = max_steps;
+            match (&*simulation.setup, &mut *lock(&self.photons)) {
+                (Either::Single(setup), Either::Single(all)) => propagate(setup, all, &settings),
+                (Either::Double(setup), Either::Double(all)) => propagate(setup, all, &settings),
+                _ => unreachable!("photons have their simulation's precision"),
+            }
+        })
+    }
+
+    fn duplicate(&self, py: Python<'_>, copies: u32) -> Result<Self> {
+        self.derive(py, |all| Ok(map_either!(all, |all| all.duplicate(copies)?)))
+    }
+
+    fn slice(&self, py: Python<'_>, start: usize, end: usize) -> Result<Self> {
+        let end = end.min(self.count);
+        self.derive(py, |all| Ok(map_either!(all, |all| all.slice(start.min(end)..end)?)))
+    }
+
+    fn select(&self, py: Python<'_>, flags: u32, without: u32, alive: bool) -> Result<Self> {
+        self.derive(py, |all| {
+            Ok(map_either!(all, |all| {
+                let mut picked = all.select(Filter::WithFlags(flags))?;
+                let more = [(without != 0, Filter::WithoutFlags(without)), (alive, Filter::Alive)];
+                for (_, filter) in more.into_iter().filter(|&(wanted, _)| wanted) {
+                    picked = picked.select(filter)?;
+                }
+                picked
+            }))
+        })
+    }
+
+    fn counts(&self, py: Python<'_>) -> Result<Counts> {
+        detached(py, || Ok(counts(&either!(&*lock(&self.photons), |all| all.tally())?)))
+    }
+
+    /// Those that have had all of `flags`, as hits on the device.
+    fn records(&self, py: Python<'_>, flags: u32) -> Result<Memory> {
+        let filter = Filter::WithFlags(flags);
+        detached(py, || {
+            Memory::of_buffer(either!(&*lock(&self.photons), |all| all.hits_on_device(filter))?)
+        })
+    }
+}
+
+impl Batch {
+    fn of(photons: AnyPhotons, simulation: Py<Simulation>) -> Self {
+        let count = either!(&photons, |all| all.len());
+        Self { photons: Mutex::new(photons).into(), simulation, count }
+    }
+
+    fn derive(
+        &self,
+        py: Python<'_>,
+        make: impl FnOnce(&AnyPhotons) -> Result<AnyPhotons> + Send,
+    ) -> Result<Self> {
+        Ok(Self::of(detached(py, || make(&lock(&self.photons)))?, self.simulation.clone_ref(py)))
+    }
+}
+
+fn bear<R: Real>(setup: &Setup<R>, source: &Source, seed: u64) -> Result<Photons<R>> {
+    let gensteps = match &source.light {
+        Light::Gensteps { gensteps: Rows::Array(rows) } if rows.is_on_gpu() => rows,
+        _ => return Ok(Photons::new(setup, source.open()?, seed)?),
+    };
+    let (Events::ByRow(events), None) = (&source.events, source.part) else {
+        return Err(Error::input("gensteps on a GPU are taken whole, with an event for each"));
+    };
+    let device = setup.device();
+    let (gensteps, events) = (gensteps.on(device, GENSTEPS)?, events.on(device, EVENTS)?);
+    let photons = Photons::from_device_gensteps(setup, gensteps.view(), events.view(), seed);
+    // The gensteps are only borrowed.
+    device.wait()?;
+    Ok(photons?)
+}
+
+/// Goes piece by piece, to look for a Ctrl-C.
+fn propagate<R: Real>(
+    setup: &Setup<R>,
+    photons: &mut Photons<R>,
+    settings: &TransportSettings,
+) -> Result<()> {
+    let (device, len) = (photons.device().clone(), photons.len() as u32);
+    let piece = device.threads().map_or(1 << 26, |threads| threads as u32 * (1 << 16));
+    for first in (0..len).step_by(piece as usize) {
+        check_signals()?;
+        let part = photons.view_mut().slice(first..len.min(first.saturating_add(piece)));
+        setup.enqueue_transport(&device, part, settings, Records::NOTHING)?;
+        device.wait()?;
+    }
+    Ok(())
+}

@@ -1,0 +1,143 @@
+//! Propagation of tracks.
+
+mod settings;
+mod sources;
+
+use std::sync::Arc;
+
+use navray::core::{Jagged, Pod, Real, View};
+use navray::geometry;
+use navray::navigation::{self, Covariance, Outcome, Start, Tracks};
+use pyo3::prelude::*;
+
+pub use self::settings::Field;
+use self::settings::Settings;
+pub use self::sources::{TrackArrays, generate_tracks, read_tracks};
+use crate::device::{Device, OnDevice, check_signals, detached};
+use crate::dlpack::{Array, Memory, Scalar};
+use crate::error::{Error, Result};
+use crate::geometry::Detector;
+use crate::precision::{self, Either, either, map_either};
+
+#[pyclass(frozen, module = "navray._native")]
+pub struct Propagator {
+    pub detector: Arc<geometry::Detector>,
+    inner: OnDevice<Either<navigation::Propagator<f32>, navigation::Propagator<f64>>>,
+    alignment: Option<usize>,
+}
+
+impl Propagator {
+    pub fn settings(&self) -> &navigation::Settings {
+        either!(&*self.inner, |inner| inner.settings())
+    }
+}
+
+#[pymethods]
+impl Propagator {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        device: &Device,
+        precision: &str,
+        detector: &Detector,
+        settings: Settings,
+    ) -> Result<Self> {
+        detached(py, || {
+            let detector = detector.0.clone();
+            let (moves, settings) = (settings.moves(&detector)?, settings.build()?);
+            let mut inner = map_either!(precision::named(precision)?, |()| {
+                navigation::Propagator::new(&device.0, &detector, settings)?
+            });
+            let alignment = moves
+                .map(|moves| either!(&mut inner, |inner| inner.add_alignment(&detector, &moves)));
+            Ok(Self { alignment: alignment.transpose()?, detector, inner: inner.into() })
+        })
+    }
+
+    fn run(&self, py: Python<'_>, tracks: TrackArrays) -> Result<Results> {
+        detached(py, || either!(&*self.inner, |inner| run(inner, &tracks, self.alignment)))
+    }
+
+    /// Their starts, in the device's memory and precision.
+    fn upload(&self, py: Python<'_>, tracks: TrackArrays) -> Result<Memory> {
+        detached(py, || either!(&*self.inner, |inner| upload(inner, &tracks)))
+    }
+
+    fn outcomes(&self, py: Python<'_>, starts: Array) -> Result<Memory> {
+        if self.alignment.is_some() {
+            return Err(Error::input("tracks on the device cannot see an alignment"));
+        }
+        detached(py, || either!(&*self.inner, |inner| outcomes(inner, &starts)))
+    }
+}
+
+/// Outcomes and material totals; then hits, covariances, Jacobians and material steps, each as
+/// offsets and content.
+type Results = ([Memory; 2], [[Memory; 2]; 4]);
+
+fn run<R: Real>(
+    propagator: &navigation::Propagator<R>,
+    tracks: &TrackArrays,
+    alignment: Option<usize>,
+) -> Result<Results> {
+    let mut tracks = tracks.open()?;
+    let next = |most| {
+        check_signals()?;
+        let mut batch: Tracks<R> = tracks.next(most);
+        batch.alignment = alignment;
+        Ok::<_, Error>((!batch.starts.is_empty()).then_some(batch))
+    };
+    let (mut outcomes, mut totals) = (Vec::new(), Vec::new());
+    let (mut hits, mut covariances, mut jacobians, mut steps) =
+        (Rows::new(), Rows::new(), Rows::new(), Rows::new());
+    propagator.stream(next, |_, results| {
+        outcomes.extend(results.outcomes);
+        totals.extend(results.material_totals);
+        hits.extend(&results.hits, |&hit| hit);
+        covariances.extend(&results.covariances, Covariance::matrix);
+        // nalgebra stores columns, and NumPy rows.
+        jacobians.extend(&results.jacobians, |jacobian| jacobian.transpose());
+        steps.extend(&results.material_steps, |&step| step);
+        Ok(())
+    })?;
+    let rows = [hits.finish(), covariances.finish(), jacobians.finish(), steps.finish()];
+    Ok(([outcomes.into(), totals.into()], rows))
+}
+
+fn upload<R: Real>(propagator: &navigation::Propagator<R>, tracks: &TrackArrays) -> Result<Memory> {
+    let tracks: Tracks<R> = tracks.open()?.next(usize::MAX);
+    if !tracks.covariances.is_empty() || tracks.routes.rows() > 0 {
+        return Err(Error::input("tracks on the device have no covariances and no routes"));
+    }
+    Memory::of_buffer(propagator.device().upload(&tracks.starts)?)
+}
+
+fn outcomes<R: Real>(propagator: &navigation::Propagator<R>, starts: &Array) -> Result<Memory> {
+    let (device, width) = (propagator.device(), size_of::<Start<R>>() / size_of::<R>());
+    let starts = starts.on(device, ("the starts", Scalar::real::<R>(), &[width]))?;
+    let mut outcomes = device.buffer::<Outcome<R>>(starts.view().len() as usize)?;
+    propagator.enqueue(starts.view(), View::EMPTY, outcomes.view_mut())?;
+    Memory::of_buffer(outcomes)
+}
+
+/// Jagged rows with 64-bit offsets, as Awkward Array prefers.
+pub struct Rows<T> {
+    offsets: Vec<i64>,
+    content: Vec<T>,
+}
+
+impl<T: Pod + Send + Sync> Rows<T> {
+    pub fn new() -> Self {
+        Self { offsets: vec![0], content: Vec::new() }
+    }
+
+    pub fn extend<S>(&mut self, rows: &Jagged<S>, convert: impl Fn(&S) -> T) {
+        let before = self.content.len() as i64;
+        self.offsets.extend(rows.offsets().iter().skip(1).map(|&end| before + i64::from(end)));
+        self.content.extend(rows.items().iter().map(convert));
+    }
+
+    pub fn finish(self) -> [Memory; 2] {
+        [self.offsets.into(), self.content.into()]
+    }
+}

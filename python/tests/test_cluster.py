@@ -1,0 +1,118 @@
+"""A real cluster of processes, on loopback alone."""
+
+import os
+import signal
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster
+
+import navray
+from navray import cluster, photons, tracks
+from navray.geometry import Detector
+from navray.photons import Beam, Geometry, Simulation
+from navray.readout import Electronics, Gaussian, Readout
+from navray.tracks import Gun, Propagator
+from support import content
+
+GUN = Gun(600, pt=(0.3, 5), covariance=np.eye(6) * 1e-4, seed=2)
+BEAM = Beam(700, events=range(3))
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Client]:
+    with (
+        LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            # It still serves a health page, by default on a fixed port.
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+            local_directory=str(tmp_path_factory.mktemp("dask")),
+        ) as local,
+        Client(local) as client,
+    ):
+        yield client
+
+
+@pytest.fixture
+def jobs(toy: Detector, tank: Geometry) -> list[tuple[Any, Any]]:
+    propagator = Propagator(toy, field=(0, 0, 2), material="landau", device="cpu")
+    simulation = Simulation(tank, weighting="unbiased", device="cpu")
+    electronics = Electronics(time=Gaussian(0, 1), charge=Gaussian(1, 0.3))
+    return [
+        (propagator, GUN),
+        (propagator, GUN.tracks()),
+        (replace(simulation, keep=("hits", "photons", "histories"), points_per_photon=2), BEAM),
+        (Readout(simulation, electronics, readouts=2), BEAM),
+    ]
+
+
+def slots(client: Client) -> list[int]:
+    return sorted(client.run(lambda dask_worker: cluster._own_slot(dask_worker)).values())
+
+
+def test_the_cluster_listens_on_loopback_alone(client: Client) -> None:
+    psutil = pytest.importorskip("psutil")
+    processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    sockets = [socket for process in processes for socket in process.net_connections()]
+    assert {socket.laddr.ip for socket in sockets if socket.status == "LISTEN"} == {"127.0.0.1"}
+
+
+@pytest.mark.parametrize("shards", [None, 1, 13])
+def test_any_sharding_gives_the_bytes_of_one_process(
+    client: Client, jobs: list[tuple[Any, Any]], shards: int | None
+) -> None:
+    for job, source in jobs:
+        assert content(cluster.run(client, job, source, shards=shards)) == content(job.run(source))
+
+
+def test_few_or_no_items_need_few_shards(client: Client, jobs: list[tuple[Any, Any]]) -> None:
+    for job, source in jobs:
+        for part in (source[5:7], source[:0]):
+            assert content(cluster.run(client, job, part, shards=5)) == content(job.run(part))
+
+
+def test_results_are_reduced_on_the_workers(client: Client, tank: Geometry) -> None:
+    def hit_map(results: photons.Results) -> Any:
+        return np.bincount(photons.sensor(results.hits), minlength=200)
+
+    simulation = Simulation(tank, device="cpu")
+    counts = cluster.run(client, simulation, BEAM, reduce=hit_map)
+    np.testing.assert_array_equal(counts, hit_map(simulation.run(BEAM)))
+
+
+def test_a_killed_worker_changes_nothing(client: Client, toy: Detector, tmp_path: Path) -> None:
+    def die_once(results: tracks.Results) -> list[tracks.Results]:
+        if results.ids[0] == 300 and not (tmp_path / "killed").exists():
+            (tmp_path / "killed").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return [results]
+
+    propagator, before = Propagator(toy, material="landau", device="cpu"), client.run(os.getpid)
+    assert slots(client) == [0, 1]
+    for source in (GUN, GUN.tracks()):
+        parts = cluster.run(client, propagator, source, shards=12, reduce=die_once)
+        (tmp_path / "killed").unlink()
+        assert content(tracks.Results.join(parts)) == content(propagator.run(source))
+        client.wait_for_workers(2, timeout=120)
+    assert client.run(os.getpid) != before
+    # A successor takes over the GPU of the worker that it replaces.
+    assert slots(client) == [0, 1]
+
+
+def test_a_workers_error_reaches_the_caller(client: Client, toy: Detector) -> None:
+    with pytest.raises(navray.DeviceError, match="cannot use a GPU"):
+        cluster.run(client, Propagator(toy), GUN, device="cuda:99")
+    with pytest.raises(navray.InputError, match="a Propagator cannot run Beam"):
+        cluster.run(client, Propagator(toy), BEAM, reduce=len)
+
+
+def test_workers_use_their_gpus(gpu: str, client: Client, jobs: list[tuple[Any, Any]]) -> None:
+    for job, source in jobs:
+        assert content(cluster.run(client, job, source, device=gpu)) == content(job.run(source))

@@ -13,6 +13,10 @@
 #![cfg_attr(not(feature = "std"), no_std)]
 #![forbid(unsafe_code)]
 
+// Public only for the two programs that carry it: the binary, and the Python package.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod command;
 pub mod prelude;
 
 pub use navray_core as core;

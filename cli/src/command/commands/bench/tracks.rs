@@ -1,0 +1,62 @@
+//! `navray bench tracks`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use navray_benches::tracks::{Case, Workload, standard_count, standard_detectors};
+use navray_benches::{BenchResult, Timing};
+
+use crate::command::options::Common;
+use crate::command::progress::Progress;
+use crate::core::Real;
+use crate::device::Device;
+
+#[derive(Args, Default)]
+pub struct Arguments {
+    /// Folders of detray JSON files, or built-in names [default: toy7 and the wire chamber]
+    #[arg(value_name = "DETECTOR")]
+    detectors: Vec<PathBuf>,
+    /// Tracks in one launch [default: a million on a GPU; 30,000 a CPU thread, up to 300,000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
+    tracks: Option<u32>,
+    /// Run only the cases whose names contain this
+    #[arg(long, value_name = "TEXT")]
+    only: Option<String>,
+}
+
+pub fn measure_tracks<R: Real>(
+    arguments: &Arguments,
+    device: &Device,
+    common: &Common,
+) -> anyhow::Result<Vec<BenchResult>> {
+    let open = |path: &PathBuf| anyhow::Ok((short_name(path), crate::geometry::open(path)?));
+    let detectors = match &arguments.detectors[..] {
+        [] => standard_detectors()?,
+        paths => paths.iter().map(open).collect::<Result<_, _>>()?,
+    };
+    let only = arguments.only.as_deref().unwrap_or_default();
+    let cases = detectors.iter().flat_map(|named| Case::ALL.map(|case| (named, case)));
+    let cases: Vec<_> = cases.filter(|((name, _), case)| case.name(name).contains(only)).collect();
+    anyhow::ensure!(
+        !cases.is_empty(),
+        "no case has `{only}` in its name; names are like {}",
+        Case::ALL[0].name(&detectors[0].0)
+    );
+
+    let count = arguments.tracks.unwrap_or(standard_count(device));
+    let (progress, mut results) = (Progress::new("cases", Some(cases.len() as u64)), Vec::new());
+    for ((name, detector), case) in cases {
+        let workload = Workload::<R>::new(device, detector, case, count, common.seed);
+        results
+            .push(workload.map_err(anyhow::Error::from_boxed)?.measure(name, Timing::default())?);
+        progress.advance(1);
+    }
+    Ok(results)
+}
+
+/// The folder's own name, also where the path is that of a file in it.
+fn short_name(path: &Path) -> String {
+    let full = path.canonicalize().unwrap_or(path.to_owned());
+    let folder = full.parent().filter(|_| full.is_file()).unwrap_or(&full);
+    folder.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}

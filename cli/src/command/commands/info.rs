@@ -1,0 +1,99 @@
+//! `navray info`: says what a file holds, going by its content.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use crate::core::algebra::norm;
+use crate::core::files::{self, FileError};
+use crate::core::grid::Binning;
+use crate::device::Device;
+use crate::navigation::field::FieldMap;
+use clap::Args;
+
+use crate::command::options::Common;
+use crate::command::summary::Summary;
+use crate::command::{bodies, detector};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A detector, or a file of any kind that navray reads; without it, the devices
+    path: Option<PathBuf>,
+}
+
+/// A kind of file that `navray info` knows.
+struct Format {
+    name: &'static str,
+    /// Whether a file that begins with these bytes, after any gzip, is of this kind.
+    begins: fn(&[u8]) -> bool,
+    describe: fn(&Path) -> anyhow::Result<Summary>,
+}
+
+const FORMATS: &[Format] = &[
+    Format {
+        name: "a detray geometry file",
+        begins: |start| {
+            start.trim_ascii_start().starts_with(b"{") || start.starts_with("\u{feff}{".as_bytes())
+        },
+        describe: describe_detector,
+    },
+    Format {
+        name: "a covfie field map",
+        begins: |start| start.starts_with(&0xc04f_1eab_u32.to_le_bytes()),
+        describe: describe_field_map,
+    },
+    Format {
+        name: "a ROOT file or prepared set of splines",
+        begins: crate::splines::FileKind::is_binary,
+        describe: crate::splines::describe,
+    },
+];
+
+pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
+    let Some(path) = &arguments.path else { return devices(common) };
+    if let Some(geometry) = bodies::open(path)? {
+        return bodies::describe(&geometry);
+    }
+    if !path.is_file() {
+        return describe_detector(path);
+    }
+    let mut start = Vec::new();
+    let read = files::open(path)?.take(256).read_to_end(&mut start);
+    read.map_err(|cause| FileError::new(path, cause))?;
+    anyhow::ensure!(!start.is_empty(), FileError::new(path, "the file is empty"));
+    if let Some(format) = FORMATS.iter().find(|format| (format.begins)(&start)) {
+        return (format.describe)(path);
+    }
+    // Columns of text have no mark to know them by.
+    describe_field_map(path).map_err(|as_field| {
+        let known: Vec<_> = FORMATS.iter().map(|format| format.name).collect();
+        let cause = format!(
+            "this is none of: a GDML file, a mesh scene, {}; nor a field map in columns ({as_field})",
+            known.join(", ")
+        );
+        FileError::new(path, cause).into()
+    })
+}
+
+fn describe_detector(path: &Path) -> anyhow::Result<Summary> {
+    Ok(detector::describe(&crate::geometry::open(path)?))
+}
+
+fn describe_field_map(path: &Path) -> anyhow::Result<Summary> {
+    let map = FieldMap::read(path)?;
+    let spans: Vec<_> = map.axes().iter().map(Binning::span).collect();
+    let text: Vec<_> = spans.iter().map(|[low, high]| format!("{low:.1} to {high:.1}")).collect();
+    let strongest = map.values().iter().map(|&field| norm(field)).fold(0.0, f64::max);
+    Ok(Summary::default()
+        .with("nodes", map.axes().iter().map(|axis| axis.cells() + 1).collect::<Vec<_>>())
+        .with_text("extent_mm", spans, text.join(", "))
+        .with_text("strongest_tesla", strongest, format_args!("{strongest:.4}")))
+}
+
+fn devices(common: &Common) -> anyhow::Result<Summary> {
+    let gpus = (0..).map_while(|ordinal| Device::cuda(ordinal).ok());
+    let devices = std::iter::once(Device::cpu(common.threads.into())?).chain(gpus);
+    let names: Vec<_> = devices.map(|device| device.to_string()).collect();
+    let summary = Summary::default().with("version", env!("CARGO_PKG_VERSION"));
+    let summary = summary.with_text("devices", &names, names.join("\n"));
+    Ok(summary.with("no_gpu", Device::cuda(0).err().map(|cause| cause.to_string())))
+}

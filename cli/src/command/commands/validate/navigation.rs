@@ -1,0 +1,111 @@
+//! `navray validate navigation`: the navigator's surfaces against those of exact tracks.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::ensure;
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::setup::{Setup, listing};
+use crate::command::options::{Common, in_precision};
+use crate::command::progress::Progress;
+use crate::command::report::ReportArgument;
+use crate::command::summary::Summary;
+use crate::command::tracks::TrackArguments;
+use crate::core::Real;
+use crate::validation::report::Page;
+use crate::validation::{Fault, FaultyTrack, NavigationReport, TruthReader, TruthWriter};
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    setup: Setup,
+    #[command(flatten)]
+    report: ReportArgument,
+    /// Write the truth as detray does, to PREFIX_intersections.csv and PREFIX_track_params.csv
+    #[arg(long, value_name = "PREFIX")]
+    write_truth: Option<PathBuf>,
+    #[command(flatten)]
+    tracks: TrackArguments,
+    /// Take the tracks and their truth from such a pair of files, and do not scan
+    #[arg(long, value_name = "PREFIX", group = "source", conflicts_with = "generator")]
+    truth: Option<PathBuf>,
+}
+
+pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
+    in_precision!(common, validate(arguments, common))
+}
+
+fn validate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
+    let mut source = arguments.setup.source(&arguments.tracks, common)?;
+    let mut reader = arguments.truth.as_deref().map(TruthReader::open).transpose()?;
+    let mut writer = arguments.write_truth.as_deref().map(TruthWriter::create).transpose()?;
+    let page = arguments.report.create()?;
+    let (detector, validator) = arguments.setup.open::<R>(common)?;
+
+    let (scanner, start, mut report) =
+        (validator.scanner(), Instant::now(), NavigationReport::default());
+    let progress = if reader.is_some() { Progress::new("tracks", None) } else { source.progress() };
+    loop {
+        let truth = match &mut reader {
+            Some(reader) => reader.read(scanner, scanner.batch_len())?,
+            None => scanner.scan(&source.next::<R>(scanner.batch_len())?.starts)?,
+        };
+        if truth.is_empty() {
+            break;
+        }
+        writer.iter_mut().try_for_each(|writer| writer.append(scanner, &truth))?;
+        validator.add_navigation(&truth, &mut report)?;
+        progress.advance(truth.len() as u64);
+    }
+    ensure!(
+        report.passed() || report.counts.faulty > 0,
+        "no track starts inside the detector, so nothing was checked"
+    );
+    writer.map(TruthWriter::finish).transpose()?;
+
+    let summary = summary(&report, Summary::on(scanner.device(), common.precision))
+        .with_time(start.elapsed(), report.counts.tracks)
+        .with_output("truth", arguments.write_truth.as_deref())
+        .with_verdict(report.passed());
+    page.finish(summary, || Page::navigation(&detector, &report, validator.scanner().settings()))
+}
+
+fn summary(report: &NavigationReport, summary: Summary) -> Summary {
+    let NavigationReport { counts, faulty, undecidable, residuals, .. } = report;
+    let [median, most, largest] =
+        [residuals.quantile(0.5), residuals.quantile(0.99), residuals.largest()];
+    let as_json = |tracks: &[FaultyTrack]| tracks.iter().map(track_json).collect::<Vec<_>>();
+    let summary = summary
+        .with_text(
+            "faulty_tracks",
+            as_json(faulty),
+            listing(faulty.iter().map(FaultyTrack::to_string), counts.faulty),
+        )
+        .with_text("undecidable_tracks", as_json(undecidable), "");
+    counts
+        .named()
+        .into_iter()
+        .fold(summary, |summary, (name, count)| summary.with(name, count))
+        .with_text(
+            "residuals_mm",
+            json!({"median": median, "p99": most, "largest": largest}),
+            format_args!("half below {median:.1e}, 99% below {most:.1e}, largest {largest:.1e}"),
+        )
+}
+
+fn track_json(track: &FaultyTrack) -> Value {
+    let faults: Vec<_> = track.faults.iter().map(fault_json).collect();
+    json!({"track_id": track.start.id(), "status": track.status.name(), "faults": faults, "replay": track.replay})
+}
+
+pub fn fault_json(fault: &Fault) -> Value {
+    json!({
+        "kind": fault.kind.name(),
+        "surface": fault.surface.map(|(surface, _, _)| surface),
+        "volume": fault.surface.map(|(_, volume, _)| volume),
+        "path": fault.path,
+        "position": fault.position.as_slice(),
+    })
+}

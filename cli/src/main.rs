@@ -1,0 +1,7 @@
+//! The `navray` command.
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    navray::command::run(std::env::args_os()).into()
+}

@@ -1,0 +1,94 @@
+//! The hits and the totals of a run.
+
+use navray_optics::{Flag, NONE, Tally};
+
+use crate::arguments::{Out, Owned, lend, required};
+use crate::error::{Status, free, guard};
+use crate::texts::Text;
+
+pub struct RunResult {
+    hits: Vec<Hit>,
+    summary: Summary,
+}
+
+#[repr(C)]
+pub struct Hit {
+    photon: u64,
+    event: u32,
+    sensor: u32,
+    position: [f32; 3],
+    time: f32,
+    direction: [f32; 3],
+    wavelength: f32,
+    polarisation: [f32; 3],
+    flags: u32,
+}
+
+#[repr(C)]
+struct Summary {
+    photons: u64,
+    fates: [u64; 16],
+    unfinished: u64,
+    faults: u64,
+    first_fault: Text,
+}
+
+impl From<&navray_optics::Hit> for Hit {
+    fn from(hit: &navray_optics::Hit) -> Self {
+        let photon = &hit.photon;
+        Self {
+            photon: hit.index_in_event,
+            event: hit.event,
+            sensor: photon.sensor().unwrap_or(NONE),
+            position: photon.position,
+            time: photon.time,
+            direction: photon.direction,
+            wavelength: photon.wavelength,
+            polarisation: photon.polarisation,
+            flags: photon.flags,
+        }
+    }
+}
+
+impl RunResult {
+    pub fn new(hits: Vec<Hit>, tally: &Tally) -> Self {
+        use navray_navigation::Status;
+        let unfinished = tally.status(Status::Alive);
+        let finished = Status::ALL.iter().filter(|status| status.is_finished());
+        let finished: u64 = finished.map(|&status| tally.status(status)).sum();
+        let first_fault = tally.first_fault().map(|(row, cause)| format!("photon {row}: {cause}"));
+        let summary = Summary {
+            photons: tally.photons(),
+            fates: Flag::ALL.map(|flag| tally.fate(flag)),
+            unfinished,
+            faults: tally.photons() - finished - unfinished,
+            first_fault: Text::new(&first_fault.unwrap_or_default()),
+        };
+        Self { hits, summary }
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn navray_result_hits(
+    result: Option<&RunResult>,
+    hits: Out<*const Hit>,
+    count: Out<usize>,
+) -> Status {
+    guard(|| lend(&required(result, "result")?.hits, hits, "hits", count))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn navray_result_summary(
+    result: Option<&RunResult>,
+    summary: Out<*const Summary>,
+) -> Status {
+    guard(|| {
+        required(summary, "summary")?.write(&required(result, "result")?.summary);
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn navray_result_free(result: Owned<RunResult>) {
+    free(result);
+}

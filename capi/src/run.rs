@@ -1,0 +1,99 @@
+//! Sends gensteps and photons through a detector.
+
+use bytemuck::{Pod, Zeroable};
+use navray_optics::{Filter, Flag, Settings, Source};
+
+use crate::arguments::{self, Out, Owned, array, create, optional_array, required};
+use crate::detector::Detector;
+use crate::error::{Error, Result, Status};
+use crate::result::RunResult;
+
+// The words of Opticks's rows. C does not give them the alignment that kernels ask for.
+type Genstep = [u32; 24];
+type Photon = [u32; 16];
+
+#[repr(C)]
+#[derive(Zeroable)]
+struct RunOptions {
+    size: usize,
+    seed: u64,
+    max_interactions: u32,
+    hit_mask: u32,
+}
+
+impl RunOptions {
+    fn settings(&self) -> Result<Settings> {
+        let mut settings = Settings::default();
+        settings.transport.seed = self.seed;
+        if self.max_interactions != 0 {
+            settings.transport.max_interactions = self.max_interactions;
+        }
+        settings.hits = Some(match self.hit_mask {
+            0 => Filter::DETECTED,
+            mask if mask >> Flag::ALL.len() == 0 => Filter::WithFlags(mask),
+            mask => {
+                let message = format!("`hit_mask` is {mask:#x}, but flags have bits 0 to 15");
+                return Err(Error::argument(message));
+            }
+        });
+        Ok(settings)
+    }
+}
+
+fn aligned<Words: Pod, Row: Pod>(rows: &[Words]) -> Result<Vec<Row>> {
+    let mut copy = Vec::new();
+    copy.try_reserve_exact(rows.len())?;
+    copy.extend(rows.iter().map(|&words| bytemuck::cast::<Words, Row>(words)));
+    Ok(copy)
+}
+
+/// # Safety
+/// `events` is null or has `count` numbers, and `options` is null or holds its size.
+unsafe fn run(
+    detector: Option<&Detector>,
+    mut source: Source<'_>,
+    events: *const u32,
+    count: usize,
+    options: *const RunOptions,
+) -> Result<RunResult> {
+    // SAFETY: the caller's promise.
+    let (events, options) = unsafe {
+        (optional_array(events, count, "events")?, arguments::options(options, "options")?)
+    };
+    if let Some(events) = events {
+        source = source.with_events(events)?;
+    }
+    required(detector, "detector")?.setup.run(source, options.settings()?)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn navray_run_gensteps(
+    detector: Option<&Detector>,
+    gensteps: *const Genstep,
+    events: *const u32,
+    count: usize,
+    options: *const RunOptions,
+    result: Out<Owned<RunResult>>,
+) -> Status {
+    // SAFETY: the header asks for `count` gensteps and events, and options that hold their size.
+    create(result, "result", || unsafe {
+        let source = Source::gensteps(aligned(array(gensteps, count, "gensteps")?)?);
+        run(detector, source, events, count, options)
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn navray_run_photons(
+    detector: Option<&Detector>,
+    photons: *const Photon,
+    events: *const u32,
+    count: usize,
+    options: *const RunOptions,
+    result: Out<Owned<RunResult>>,
+) -> Status {
+    // SAFETY: the header asks for `count` photons and events, and options that hold their size.
+    create(result, "result", || unsafe {
+        let source = Source::photons(aligned(array(photons, count, "photons")?)?);
+        run(detector, source, events, count, options)
+    })
+}

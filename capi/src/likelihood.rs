@@ -178,8 +178,8 @@ unsafe extern "C" fn navray_likelihood_set_data(
     data: *const f64,
     count: usize,
 ) -> Status {
-    // SAFETY: the header asks for `count` bins.
     with_lock(likelihood, |inner| {
+        // SAFETY: the header asks for `count` bins.
         Ok(inner.set_data(sample, unsafe { array(data, count, "data") }?)?)
     })
 }

@@ -114,7 +114,7 @@ fn copies_of_one_photon_have_the_fates_of_separate_ones() {
 fn copies_can_be_events_of_their_own() {
     for device in Device::all_for_test() {
         let source = Source::beam(Beam::default(), 2).in_event(5);
-        let photons = Photons::new(&tank_on(&device), source, SEED).unwrap();
+        let photons = Photons::<f32>::new(&tank_on(&device), source, SEED).unwrap();
         let copies = photons.duplicate_as_events(3, 10).unwrap().to_vec().unwrap();
         let events: Vec<u32> = copies.iter().map(|copy| copy.restore(0).random.event()).collect();
         assert_eq!(events, [5, 5, 15, 15, 25, 25]);

@@ -44,7 +44,7 @@ const FORMATS: &[Format] = &[
     Format {
         name: "a ROOT file or prepared set of splines",
         begins: crate::splines::FileKind::is_binary,
-        describe: crate::splines::describe,
+        describe: crate::command::splines::describe,
     },
 ];
 

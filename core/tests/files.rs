@@ -70,3 +70,30 @@ fn errors_name_the_file_the_place_and_the_cause() {
     assert_eq!(FileError::new("a.csv", "it is empty").to_string(), "a.csv: it is empty");
     assert_eq!(FileError::at("a.csv", "line 3", "no x").to_string(), "a.csv: line 3: no x");
 }
+
+#[test]
+fn a_file_past_its_limit_is_refused_whether_packed_or_not() {
+    let folder = tempfile::tempdir().unwrap();
+    // The second is long enough to be measured before it is unpacked.
+    for len in [1 << 20, 65 << 20] {
+        let bytes = vec![7; len];
+        for path in ["a", "a.gz"].map(|name| folder.path().join(name)) {
+            write(&path, &bytes);
+            assert!(files::read_within(&path, len as u64).unwrap() == bytes);
+            let refusal = files::read_within(&path, len as u64 - (1 << 19)).unwrap_err();
+            assert!(refusal.cause.contains(&format!("more than {}.5 MiB", (len >> 20) - 1)));
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_output_keeps_the_permissions_of_the_file_it_replaces() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("hits.csv");
+    write(&path, b"old");
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o640)).unwrap();
+    write(&path, b"new");
+    assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o640);
+}

@@ -1,0 +1,96 @@
+//! The hidden files that outputs are written to, and the list of them that a program can act on.
+//!
+//! A library leaves signals and the end of a run to its program, so only the command calls these.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io;
+use std::mem;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::FileError;
+
+struct Ledger {
+    /// Every draft on the disk. One that is finished has the path that it waits to take.
+    drafts: BTreeMap<PathBuf, Option<PathBuf>>,
+    is_holding: bool,
+}
+
+fn ledger() -> MutexGuard<'static, Ledger> {
+    static LEDGER: Mutex<Ledger> =
+        Mutex::new(Ledger { drafts: BTreeMap::new(), is_holding: false });
+    LEDGER.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Makes finished outputs wait for [`publish`], so that a run that fails late changes none of them.
+pub fn hold() {
+    ledger().is_holding = true;
+}
+
+/// Gives the outputs that waited their names.
+pub fn publish() -> Result<(), FileError> {
+    let mut ledger = ledger();
+    for (draft, target) in ledger.drafts.clone() {
+        let Some(target) = target else { continue };
+        fs::rename(&draft, &target).map_err(|cause| FileError::new(target, cause))?;
+        ledger.drafts.remove(&draft);
+    }
+    Ok(())
+}
+
+/// Removes every draft. No other can be made or published while `then` runs.
+pub fn discard(then: impl FnOnce()) {
+    let mut ledger = ledger();
+    for draft in mem::take(&mut ledger.drafts).into_keys() {
+        let _ = fs::remove_file(draft);
+    }
+    then();
+}
+
+/// A file beside the one that it will replace. Unless it is finished, it goes when dropped.
+#[derive(Debug)]
+pub(super) struct Draft {
+    path: PathBuf,
+    /// With links followed.
+    target: PathBuf,
+}
+
+impl Draft {
+    pub fn create(target: &Path) -> io::Result<(File, Self)> {
+        let target = fs::canonicalize(target).or_else(|_| std::path::absolute(target))?;
+        let folder = target.parent().unwrap_or(Path::new("."));
+        let mut ledger = ledger();
+        let draft = tempfile::Builder::new()
+            .prefix(".navray-")
+            .make_in(folder, |draft| File::create_new(draft));
+        let (file, path) = draft?.keep()?;
+        ledger.drafts.insert(path.clone(), None);
+        if let Ok(older) = fs::metadata(&target) {
+            // Some file systems have no permissions to keep.
+            let _ = file.set_permissions(older.permissions());
+        }
+        Ok((file, Self { path, target }))
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        let mut ledger = ledger();
+        if ledger.is_holding {
+            ledger.drafts.insert(self.path.clone(), Some(self.target.clone()));
+        } else {
+            fs::rename(&self.path, &self.target)?;
+            ledger.drafts.remove(&self.path);
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        let mut ledger = ledger();
+        if ledger.drafts.get(&self.path) == Some(&None) {
+            ledger.drafts.remove(&self.path);
+            let _ = fs::remove_file(&self.path);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Writing a file whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use super::FileError;
+use super::drafts::Draft;
+
+/// A file that appears under its name only when [`Output::finish`] succeeds, so a failed run
+/// leaves no half-written file and spares an older one. A name that ends in `.gz` is compressed.
+/// A pipe or a device such as `/dev/stdout` is written directly.
+#[derive(Debug)]
+pub struct Output {
+    path: PathBuf,
+    sink: Sink,
+    draft: Option<Draft>,
+}
+
+#[derive(Debug)]
+enum Sink {
+    Plain(BufWriter<File>),
+    Gzip(Box<BufWriter<GzEncoder<File>>>),
+}
+
+impl Output {
+    /// Starts the file. Fails at once if its folder cannot be written.
+    pub fn create(path: &Path) -> Result<Self, FileError> {
+        Self::try_create(path).map_err(|cause| FileError::new(path, cause))
+    }
+
+    fn try_create(path: &Path) -> io::Result<Self> {
+        let (file, draft) = if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+            (File::create(path)?, None)
+        } else {
+            Draft::create(path).map(|(file, draft)| (file, Some(draft)))?
+        };
+        let sink = if path.extension().is_some_and(|extension| extension == "gz") {
+            Sink::Gzip(Box::new(BufWriter::new(GzEncoder::new(file, Compression::fast()))))
+        } else {
+            Sink::Plain(BufWriter::new(file))
+        };
+        Ok(Self { path: path.to_owned(), sink, draft })
+    }
+
+    /// The name that the file will have.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Appends bytes; unlike [`Write::write_all`], its error names the file.
+    pub fn append(&mut self, bytes: &[u8]) -> Result<(), FileError> {
+        self.write_all(bytes).map_err(|cause| FileError::new(&self.path, cause))
+    }
+
+    /// Completes the file and gives it its name.
+    pub fn finish(self) -> Result<(), FileError> {
+        let Self { path, sink, draft } = self;
+        let complete = || -> io::Result<()> {
+            match sink {
+                Sink::Plain(writer) => writer.into_inner()?,
+                Sink::Gzip(writer) => writer.into_inner()?.finish()?,
+            };
+            draft.map_or(Ok(()), Draft::finish)
+        };
+        complete().map_err(|cause| FileError::new(path, cause))
+    }
+
+    fn writer(&mut self) -> &mut dyn Write {
+        match &mut self.sink {
+            Sink::Plain(writer) => writer,
+            Sink::Gzip(writer) => writer,
+        }
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer().flush()
+    }
+}

@@ -13,8 +13,15 @@
 /// `navray_ptx::compile()`, and must be `no_std` without its default features.
 #[macro_export]
 macro_rules! kernels {
+    // A crate with many lists names one static, or its program would hold the PTX several times.
+    (@in $ptx:expr; $($name:ident $(<$real:ident>)? = $kernel:ty;)+) => {
+        $($crate::__launch!([$ptx] $name $(<$real>)? = $kernel);)+
+    };
     ($($name:ident $(<$real:ident>)? = $kernel:ty;)+) => {
-        $($crate::__launch!($name $(<$real>)? = $kernel);)+
+        $crate::kernels!(
+            @in include_bytes!(env!("NAVRAY_PTX", "call navray_ptx::compile() in this crate's build.rs"));
+            $($name $(<$real>)? = $kernel;)+
+        );
     };
 }
 
@@ -22,34 +29,34 @@ macro_rules! kernels {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __launch {
-    ($name:ident<$real:ident> = $kernel:ty) => {
+    ([$ptx:expr] $name:ident<$real:ident> = $kernel:ty) => {
         impl<$real: $crate::macro_support::Real> $crate::Launch for $kernel {
             fn entry() -> $crate::macro_support::Entry<Self> {
                 use $crate::macro_support::{Entry, Precision, Real};
-                static SINGLE: Entry<()> = $crate::__launch!(@entry $name "_f32", $kernel, $real = f32);
-                static DOUBLE: Entry<()> = $crate::__launch!(@entry $name "_f64", $kernel, $real = f64);
+                static SINGLE: Entry<()> = $crate::__launch!(@entry $ptx, $name "_f32", $kernel, $real = f32);
+                static DOUBLE: Entry<()> = $crate::__launch!(@entry $ptx, $name "_f64", $kernel, $real = f64);
                 let single = <$real as Real>::PRECISION == Precision::Single;
                 // SAFETY: `Real` has two implementors, so the entry chosen is that of `Self`.
                 unsafe { if single { SINGLE.cast() } else { DOUBLE.cast() } }
             }
         }
     };
-    ($name:ident = $kernel:ty) => {
+    ([$ptx:expr] $name:ident = $kernel:ty) => {
         impl $crate::Launch for $kernel {
             fn entry() -> $crate::macro_support::Entry<Self> {
-                static ONLY: $crate::macro_support::Entry<()> = $crate::__launch!(@entry $name "", $kernel);
+                static ONLY: $crate::macro_support::Entry<()> = $crate::__launch!(@entry $ptx, $name "", $kernel);
                 // SAFETY: this is the entry of `Self`.
                 unsafe { ONLY.cast() }
             }
         }
     };
     // A static, so that the CPU code is compiled once, here, and not in every crate that launches it.
-    (@entry $name:ident $suffix:literal, $kernel:ty $(, $real:ident = $scalar:ty)?) => {{
+    (@entry $ptx:expr, $name:ident $suffix:literal, $kernel:ty $(, $real:ident = $scalar:ty)?) => {{
         const fn entry() -> $crate::macro_support::Entry<()> {
             $(type $real = $scalar;)?
             $crate::macro_support::Entry::of::<$kernel>(Some($crate::macro_support::Ptx {
                 name: concat!(stringify!($name), $suffix),
-                packed: include_bytes!(env!("NAVRAY_PTX", "call navray_ptx::compile() in this crate's build.rs")),
+                packed: $ptx,
                 fingerprint: env!("NAVRAY_FINGERPRINT"),
             }))
         }
@@ -61,11 +68,11 @@ macro_rules! __launch {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __launch {
-    ($name:ident<$real:ident> = $kernel:ty) => {
+    ([$ptx:expr] $name:ident<$real:ident> = $kernel:ty) => {
         $crate::__launch!(@entry $name "_f32", $kernel, $real = f32);
         $crate::__launch!(@entry $name "_f64", $kernel, $real = f64);
     };
-    ($name:ident = $kernel:ty) => {
+    ([$ptx:expr] $name:ident = $kernel:ty) => {
         $crate::__launch!(@entry $name "", $kernel);
     };
     (@entry $name:ident $suffix:literal, $kernel:ty $(, $real:ident = $scalar:ty)?) => {

@@ -9,9 +9,14 @@ pub enum DeviceError {
     UnknownDevice(String),
     #[error("cannot use a GPU: {0}")]
     NoGpu(String),
+    #[error("cannot use the GPU: {0}")]
+    TooOld(String),
     #[error("cannot start {threads} CPU threads: {cause}")]
     Threads { threads: usize, cause: String },
-    #[error("out of {memory} memory: {bytes} more bytes were needed")]
+    #[error(
+        "out of {memory} memory: {bytes} more bytes were needed; \
+         free some, or use smaller batches or another device"
+    )]
     OutOfMemory { memory: &'static str, bytes: usize },
     #[error("a buffer of {0} elements is too long: the limit is 2^32 - 1")]
     TooLong(usize),

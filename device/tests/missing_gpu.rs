@@ -5,7 +5,7 @@
 use std::process::Command;
 use std::{env, fs};
 
-use navray_device::{Device, DeviceChoice};
+use navray_device::{Device, DeviceChoice, DeviceError};
 
 /// Sees no GPU, and takes its start-up status and its version from the environment.
 const DRIVER: &str = r#"
@@ -20,10 +20,9 @@ const DRIVER: &str = r#"
 fn cuda_says_what_is_missing_and_auto_takes_the_cpu() {
     // A process loads its driver once, so each case is this test again in a process of its own.
     if let Ok(expected) = env::var("EXPECTED_CAUSE") {
-        assert_eq!(
-            Device::cuda(0).unwrap_err().to_string(),
-            format!("cannot use a GPU: {expected}")
-        );
+        let error = Device::cuda(0).unwrap_err();
+        assert!(error.to_string().ends_with(&format!(" GPU: {expected}")), "{error}");
+        assert_eq!(matches!(error, DeviceError::TooOld(_)), expected.contains("update"));
         assert_eq!(Device::open(DeviceChoice::Auto, 3).unwrap().threads(), Some(3));
         return;
     }

@@ -23,6 +23,13 @@
 #![cfg_attr(not(feature = "std"), no_std)]
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "std")]
+static PTX: &[u8] = include_bytes!(env!("NAVRAY_PTX"));
+
+macro_rules! kernels {
+    ($($list:tt)+) => { navray_device::kernels!(@in crate::PTX; $($list)+); };
+}
+
 mod batch;
 mod boundary;
 #[cfg(feature = "std")]

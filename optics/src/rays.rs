@@ -9,7 +9,7 @@ use navray_solids::tree::WorldView;
 use crate::navigator::Navigable;
 use crate::{Boundary, Flag, OpticksPhoton, Photon, Straight};
 
-navray_device::kernels! {
+kernels! {
     rays_in_world<R> = ScanRays<'_, R, WorldView<'_, R>>;
     rays_in_scene<R> = ScanRays<'_, R, AssemblyView<'_>>;
 }

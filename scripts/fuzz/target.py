@@ -23,6 +23,7 @@ class Target:
 def run(navray: Path, command: str, folder: Path) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
         [navray, *command.split(), "--device", "cpu", "--threads", "1"],
+        check=False,
         cwd=folder,
         capture_output=True,
         text=True,

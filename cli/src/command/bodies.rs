@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::command::summary::Summary;
 use crate::core::files::{self, FileError};
 use crate::device::Device;
 use crate::optics::model::OpticalModel;
@@ -12,8 +13,6 @@ use crate::optics::scene::Scene;
 use crate::optics::{DeviceGeometry, PhotonGeometry, builtin};
 use crate::solids::{Auxiliary, Bounds, Properties, World, gdml};
 use crate::validation::outline;
-
-use crate::command::summary::Summary;
 
 /// The lines of a list that the text shows; `--json` has them all.
 const SHOWN: usize = 40;

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::core::files::FileError;
-use crate::geometry::{Detector, SurfaceKind, SurfaceMaterial, VolumeMaterial, detray};
-use crate::optics::PhotonGeometry;
 use clap::Args;
 
 use crate::command::summary::Summary;
+use crate::core::files::FileError;
+use crate::geometry::{Detector, SurfaceKind, SurfaceMaterial, VolumeMaterial, detray};
+use crate::optics::PhotonGeometry;
 
 /// The help on DETECTOR for the commands that take any geometry.
 pub const WITH_BODIES: &str = "A GDML file, a mesh scene, a folder of detray JSON files, its geometry \

@@ -4,6 +4,7 @@ mod bodies;
 mod commands;
 mod detector;
 mod options;
+mod outputs;
 mod progress;
 mod report;
 mod shard;
@@ -15,10 +16,11 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::sync::OnceLock;
 
+use anyhow::Context;
 use clap::{CommandFactory, FromArgMatches, Parser};
-
 use commands::Command;
 use options::Common;
+use outputs::HeldOutputs;
 
 /// The exit status for bad input; clap uses the same for bad usage.
 const BAD_INPUT: u8 = 2;
@@ -37,7 +39,7 @@ struct Arguments {
 }
 
 /// Runs a command line, which begins with the program's name, and returns the exit status. It sets
-/// up rayon's global pool, so a process calls it once and before any other work. Bad usage and
+/// up signals and rayon's global pool, so a process calls it once and before any other work. Bad usage and
 /// `--help` end the process.
 pub fn run(line: impl IntoIterator<Item = OsString>) -> u8 {
     let line = LINE.get_or_init(|| line.into_iter().collect());
@@ -54,7 +56,11 @@ pub fn run(line: impl IntoIterator<Item = OsString>) -> u8 {
 fn execute(Arguments { command, common }: Arguments) -> anyhow::Result<u8> {
     // Reading and formatting files keep to `--threads` too.
     rayon::ThreadPoolBuilder::new().num_threads(common.threads.into()).build_global()?;
+    outputs::watch_signals().context("cannot watch for Ctrl-C")?;
+    // A benchmark reads back what it writes.
+    let held = (!matches!(command, Command::Bench(_))).then(HeldOutputs::begin);
     let summary = command.run(&common)?;
+    held.map(HeldOutputs::publish).transpose()?;
     summary.print(common.json)?;
     Ok(summary.exit_code())
 }

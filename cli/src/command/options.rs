@@ -1,12 +1,13 @@
 //! The options that every subcommand takes.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
-use crate::device::{Device, DeviceChoice, DeviceError};
 use anyhow::bail;
 use clap::{ArgMatches, Args, ValueEnum};
 
 use crate::command::commands::Photocathode;
+use crate::device::{Device, DeviceChoice, DeviceError};
 
 /// The options of any subcommand that name what it writes. All other paths are read.
 const OUTPUTS: &str = "out hits hit_events seq weights record sensors channels gensteps_out \
@@ -34,8 +35,17 @@ pub struct Common {
 }
 
 impl Common {
+    /// Warns if `auto` passes over a GPU that is there, since the run will be far slower.
     pub fn open_device(&self) -> Result<Device, DeviceError> {
-        Device::open(self.device, self.threads.into())
+        if self.device != DeviceChoice::Auto {
+            return Device::open(self.device, self.threads.into());
+        }
+        Device::cuda(0).or_else(|cause| {
+            if !matches!(cause, DeviceError::NoGpu(_)) {
+                let _ = writeln!(io::stderr(), "warning: running on the CPU: {cause}");
+            }
+            Device::cpu(self.threads.into())
+        })
     }
 }
 

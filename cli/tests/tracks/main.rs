@@ -1,6 +1,8 @@
 //! The track commands, run as a user runs them.
 
 mod bad_input;
+#[cfg(target_os = "linux")]
+mod faults;
 mod options;
 mod parquet;
 mod pictures;

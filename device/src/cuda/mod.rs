@@ -41,9 +41,9 @@ impl Gpu {
         unsafe { sys::cuDriverGetVersion(&mut version) }.result().or_cannot("tell its version")?;
         if version < OLDEST_DRIVER {
             let (major, minor) = (version / 1000, version % 1000 / 10);
-            return missing(format!(
+            return Err(DeviceError::TooOld(format!(
                 "the NVIDIA driver supports CUDA {major}.{minor}; update it to one for 12.0 or later"
-            ));
+            )));
         }
         let count = CudaContext::device_count().or_cannot("count the GPUs")?;
         if i64::from(ordinal) >= i64::from(count) {
@@ -54,9 +54,9 @@ impl Gpu {
         let context = CudaContext::new(ordinal as usize).or_cannot("open the GPU")?;
         let (major, minor) = context.compute_capability().or_cannot("describe the GPU")?;
         if (major, minor) < OLDEST_COMPUTE_CAPABILITY {
-            return missing(format!(
+            return Err(DeviceError::TooOld(format!(
                 "cuda:{ordinal} has compute capability {major}.{minor}; 7.0 or later is needed"
-            ));
+            )));
         }
         Ok(Arc::new(Self { context }))
     }

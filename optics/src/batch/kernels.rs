@@ -112,7 +112,7 @@ impl<R: Real> Kernel for Export<'_, R> {
     }
 }
 
-navray_device::kernels! {
+kernels! {
     repeat<R> = Repeat<'_, R>;
     gather<R> = Gather<'_, R>;
     gather_hits<R> = GatherHits<'_, R>;

@@ -48,7 +48,7 @@ impl Kernel for SpreadGroups<'_> {
     }
 }
 
-navray_device::kernels! {
+kernels! {
     sum_groups = SumGroups<'_>;
     spread_groups = SpreadGroups<'_>;
 }

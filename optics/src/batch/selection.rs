@@ -64,7 +64,7 @@ impl<R: Real> Kernel for Pick<'_, R> {
     }
 }
 
-navray_device::kernels! {
+kernels! {
     pick<R> = Pick<'_, R>;
 }
 

@@ -73,7 +73,7 @@ impl<R: Real> Kernel for Count<'_, R> {
     }
 }
 
-navray_device::kernels! {
+kernels! {
     count_fates<R> = Count<'_, R>;
 }
 

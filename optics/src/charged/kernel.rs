@@ -12,7 +12,7 @@ use super::{ChordNavigator, Media, Radiator};
 use crate::source::Genstep;
 use crate::streams::{Purpose, derived_seed};
 
-navray_device::kernels! {
+kernels! {
     radiate<R> = Radiate<'_, R>;
 }
 

@@ -6,7 +6,7 @@ use super::estimate::{Estimate, Trials, warp_sum};
 use super::region::Region;
 use crate::readout::cell::Cells;
 
-navray_device::kernels! {
+kernels! {
     fill_histograms = FillHistograms<'_>;
     estimate_densities = EstimateDensities<'_>;
     weigh_events = WeighEvents<'_>;

@@ -6,7 +6,7 @@ use super::cell::{self, Layout};
 use crate::streams::{Purpose, derived_seed};
 use crate::{Flag, NONE, Photon, StoredPhoton};
 
-navray_device::kernels! {
+kernels! {
     read_out<R> = ReadOut<'_, R>;
 }
 

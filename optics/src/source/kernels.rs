@@ -167,7 +167,7 @@ impl Kernel for SpanGensteps<'_> {
     }
 }
 
-navray_device::kernels! {
+kernels! {
     bear_input<R> = BearInput<'_, R>;
     bear_beam<R> = BearBeam<'_, R>;
     bear_gensteps<R> = BearGensteps<'_, R>;

@@ -12,7 +12,7 @@ use super::{Records, TransportSettings};
 use crate::navigator::{Navigable, Place};
 use crate::{NONE, OpticalProcesses, StoredPhoton, Straight, Tables};
 
-navray_device::kernels! {
+kernels! {
     locate_in_world<R> = Locate<'_, R, WorldView<'_, R>>;
     admit_to_world<R> = Admit<'_, R, WorldView<'_, R, false>>;
     admit_to_any_world<R> = Admit<'_, R, WorldView<'_, R>>;

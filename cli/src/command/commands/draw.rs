@@ -4,13 +4,6 @@ mod bodies;
 
 use std::path::PathBuf;
 
-use crate::geometry::Detector;
-use crate::geometry::flat::Stock;
-use crate::navigation::field::MagneticField;
-use crate::navigation::{MaterialEffects, Particle, Settings};
-use crate::validation::picture::{
-    BodyView, Format, GridChoice, GridScene, Picture, Scene, TrackPath, Window,
-};
 use anyhow::ensure;
 use clap::Args;
 
@@ -18,6 +11,13 @@ use crate::command::detector::DetectorArgument;
 use crate::command::options::Common;
 use crate::command::summary::Summary;
 use crate::command::tracks::TrackArguments;
+use crate::geometry::Detector;
+use crate::geometry::flat::Stock;
+use crate::navigation::field::MagneticField;
+use crate::navigation::{MaterialEffects, Particle, Settings};
+use crate::validation::picture::{
+    BodyView, Format, GridChoice, GridScene, Picture, Scene, TrackPath, Window,
+};
 
 #[derive(Args)]
 #[command(mut_group("source", |group| group.required(false)))]

@@ -3,16 +3,16 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::core::algebra::norm;
-use crate::core::files::{self, FileError};
-use crate::core::grid::Binning;
-use crate::device::Device;
-use crate::navigation::field::FieldMap;
 use clap::Args;
 
 use crate::command::options::Common;
 use crate::command::summary::Summary;
 use crate::command::{bodies, detector};
+use crate::core::algebra::norm;
+use crate::core::files::{self, FileError};
+use crate::core::grid::Binning;
+use crate::device::Device;
+use crate::navigation::field::FieldMap;
 
 #[derive(Args)]
 pub struct Arguments {

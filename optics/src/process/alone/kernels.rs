@@ -9,7 +9,7 @@ use crate::process::{
 };
 use crate::{Flag, OpticalProcesses, StoredPhoton, Tables, Weighting};
 
-navray_device::kernels! {
+kernels! {
     draw_alone<R> = DrawAlone<'_, R>;
     look_up_alone<R> = LookUpAlone<'_, R>;
     state_alone<R> = StateAlone<'_, R>;

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use crate::optics::PhotonGeometry;
-use crate::validation::picture::{BodyScene, PhotonPath};
 use clap::Args;
 
 use super::Arguments;
 use crate::command::options::{Common, numbers};
 use crate::command::summary::Summary;
+use crate::optics::PhotonGeometry;
+use crate::validation::picture::{BodyScene, PhotonPath};
 
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "GDML and mesh scenes")]

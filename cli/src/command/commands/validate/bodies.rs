@@ -1,11 +1,5 @@
 //! `navray validate geometry` for GDML files and mesh scenes.
 
-use crate::device::Device;
-use crate::optics::PhotonGeometry;
-use crate::solids::World;
-use crate::validation::picture::BodyScene;
-use crate::validation::report::Page;
-use crate::validation::{Overlap, OverlapCheck, find_overlaps};
 use serde_json::{Value, json};
 
 use super::geometry::Arguments;
@@ -13,6 +7,12 @@ use crate::command::bodies::{first_lines, with_lines};
 use crate::command::options::Common;
 use crate::command::report::Report;
 use crate::command::summary::Summary;
+use crate::device::Device;
+use crate::optics::PhotonGeometry;
+use crate::solids::World;
+use crate::validation::picture::BodyScene;
+use crate::validation::report::Page;
+use crate::validation::{Overlap, OverlapCheck, find_overlaps};
 
 /// The findings that the text shows without `--all`.
 const SHOWN: usize = 20;

@@ -1,7 +1,5 @@
 //! `navray validate geometry`: checks that the volumes fit together and hold their surfaces.
 
-use crate::validation::report::Page;
-use crate::validation::{Finding, GeometryCheck, GeometryReport, validate_geometry};
 use clap::Args;
 use serde_json::{Value, json};
 
@@ -9,6 +7,8 @@ use crate::command::detector::DetectorArgument;
 use crate::command::options::Common;
 use crate::command::report::ReportArgument;
 use crate::command::summary::Summary;
+use crate::validation::report::Page;
+use crate::validation::{Finding, GeometryCheck, GeometryReport, validate_geometry};
 
 #[derive(Args)]
 #[command(mut_arg("detector", |it| it.help(crate::command::detector::WITH_BODIES)))]

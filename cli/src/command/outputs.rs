@@ -1,0 +1,59 @@
+//! A run changes all of its output files or none, even if it is interrupted.
+
+use crate::core::files::{FileError, drafts};
+
+/// While this lives, finished outputs wait under hidden names. Dropping it removes them.
+pub struct HeldOutputs(());
+
+impl HeldOutputs {
+    pub fn begin() -> Self {
+        drafts::hold();
+        Self(())
+    }
+
+    pub fn publish(self) -> Result<(), FileError> {
+        drafts::publish()
+    }
+}
+
+impl Drop for HeldOutputs {
+    fn drop(&mut self) {
+        drafts::discard(|| ());
+    }
+}
+
+/// Makes Ctrl-C and a batch system's signals remove the drafts before they end the process.
+#[cfg(unix)]
+pub fn watch_signals() -> std::io::Result<()> {
+    use std::io::{Write, stderr};
+
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXCPU, SIGXFSZ};
+    use signal_hook::iterator::Signals;
+    use signal_hook::low_level::{emulate_default_handler, signal_name};
+
+    // `nohup` and a script's `&` start a program with some signals ignored, which must stay so.
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = (status.lines().find_map(|line| line.strip_prefix("SigIgn:")))
+        .and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok())
+        .unwrap_or(1 << (SIGHUP - 1));
+    let watched = [SIGHUP, SIGINT, SIGTERM, SIGXCPU, SIGXFSZ];
+    let mut signals = Signals::new(watched.iter().filter(|&&it| ignored & (1 << (it - 1)) == 0))?;
+
+    let watch = move || {
+        // Once caught, a limit on the size of files is an error of the write that meets it.
+        let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) else { return };
+        drafts::discard(|| {
+            let name = signal_name(signal).unwrap_or("a signal");
+            let _ =
+                writeln!(stderr(), "\nerror: stopped by {name}; unfinished outputs are removed");
+            // Dying of the signal lets a shell's loop stop too.
+            let _ = emulate_default_handler(signal);
+        });
+    };
+    std::thread::Builder::new().spawn(watch).map(drop)
+}
+
+#[cfg(not(unix))]
+pub fn watch_signals() -> std::io::Result<()> {
+    Ok(())
+}

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use navray_core::Real;
 
+use crate::files::limits;
 use crate::interpolation::{Interpolator, check_knots};
 use crate::set::Series;
 use crate::{Binning, Cubic, Interpolation, Parameter, SplineError, SplineSet};
@@ -115,8 +116,11 @@ impl<R: Real> SplineSetBuilder<R> {
             return Err(SplineError::NotFinite);
         }
         let series = self.series_with(parameter, knots);
-        self.set.series[series].events.push(event as u32);
-        self.set.series[series].cubics.extend(&self.cubics);
+        let Series { events, cubics, .. } = &mut self.set.series[series];
+        SplineError::reserve("splines", events, 1)?;
+        SplineError::reserve("segments", cubics, self.cubics.len())?;
+        events.push(event as u32);
+        cubics.extend(&self.cubics);
         Ok(())
     }
 
@@ -140,9 +144,10 @@ impl<R: Real> SplineSetBuilder<R> {
         *self.latest[parameter].insert(series)
     }
 
-    /// As [`finish`](Self::finish), when the number of events is known only now.
+    /// As [`finish`](Self::finish), for a file that does not list its events, but implies their number.
     pub(crate) fn finish_with(mut self, events: usize) -> Result<SplineSet<R>, SplineError> {
         self.set.events = events as u32;
+        limits::check_events(&self.set)?;
         self.finish()
     }
 

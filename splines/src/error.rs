@@ -1,5 +1,7 @@
 //! What can go wrong in building or evaluating splines.
 
+use std::fmt::Display;
+
 use navray_device::DeviceError;
 
 /// Splines could not be built or evaluated.
@@ -7,7 +9,7 @@ use navray_device::DeviceError;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message explains its fields")]
 pub enum SplineError {
-    #[error("a spline needs two or more knots, with finite x in rising order, but has x = {0:?}")]
+    #[error("a spline needs two or more knots, with finite x in rising order, but has x = [{}]", some_of(.0))]
     BadKnots(Vec<f64>),
     #[error("a linear function needs two knots, but has {0}")]
     NotALine(usize),
@@ -35,12 +37,14 @@ pub enum SplineError {
     BadBin { sample: usize, event: u32, bins: usize },
     #[error("sample {sample}: bin {bin} has data {value}, but must have a finite count from 0 up")]
     BadData { sample: usize, bin: usize, value: f64 },
-    #[error("an axis needs two or more finite edges in rising order, but has {0:?}")]
+    #[error("an axis needs two or more finite edges in rising order, but has [{}]", some_of(.0))]
     BadAxis(Vec<f64>),
     #[error("the prior's {fault}, at parameter {parameter}")]
     BadPrior { parameter: String, fault: &'static str },
     #[error("there are {count} {what}, but at most {most} are possible")]
     TooMany { what: &'static str, count: usize, most: usize },
+    #[error("there is no memory for {count} {what}")]
+    NoMemory { what: &'static str, count: usize },
     #[error(transparent)]
     Device(#[from] DeviceError),
 }
@@ -60,5 +64,21 @@ impl SplineError {
 
     pub(crate) fn check_count(what: &'static str, count: usize, most: usize) -> Result<(), Self> {
         if count <= most { Ok(()) } else { Err(Self::TooMany { what, count, most }) }
+    }
+
+    /// Makes room in a list that grows with a file, so that too little memory is no abort.
+    pub(crate) fn reserve<T>(what: &'static str, list: &mut Vec<T>, more: usize) -> Result<(), Self> {
+        list.try_reserve(more).map_err(|_| Self::NoMemory { what, count: list.len() + more })
+    }
+}
+
+/// Names for a message: the first few, and how many more there are.
+pub(crate) fn some_of(names: impl IntoIterator<Item = impl Display>) -> String {
+    let mut names = names.into_iter();
+    let shown: Vec<_> = names.by_ref().take(8).map(|name| name.to_string()).collect();
+    match names.count() {
+        0 if shown.is_empty() => "nothing".into(),
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
     }
 }

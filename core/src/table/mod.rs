@@ -2,7 +2,8 @@
 //!
 //! Columns are found by name, in any order and letter case, and the others are ignored. The file
 //! may be gzipped, and saved as spreadsheets save it: with a byte order mark, any line ends,
-//! semicolons or tabs, decimal commas, padding, empty rows, and a title above the header.
+//! semicolons or tabs, decimal commas, padding, empty rows, and a title above the header. A row may
+//! have 1 MiB, and the header must end within the first.
 //!
 //! ```
 //! use navray_core::table::Table;
@@ -21,7 +22,7 @@ mod numbers;
 mod writer;
 
 use std::fmt::Display;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Take};
 use std::path::{Path, PathBuf};
 
 use csv::ByteRecord;
@@ -33,6 +34,10 @@ pub use writer::{Cells, TableWriter};
 
 /// How much of a file is searched for its header.
 const PREVIEW_BYTES: u64 = 1 << 20;
+/// What may be read for one row: 1 MiB, and more than the splitter reads ahead.
+const ROW_BYTES: u64 = (1 << 20) + (1 << 14);
+/// Of empty rows and comments on end. A spreadsheet may add a million empty rows.
+const GAP_BYTES: u64 = 64 << 20;
 
 /// Follows the file. It ends the last row, so that the reader's line count tells where any row was,
 /// and it shows in a cell whose quote is never closed.
@@ -42,7 +47,7 @@ const END_MARK: &[u8] = b"\n \t\n";
 pub struct Table {
     file: PathBuf,
     layout: Layout,
-    reader: csv::Reader<Box<dyn Read + Send>>,
+    reader: csv::Reader<Take<Box<dyn Read + Send>>>,
     cells: ByteRecord,
 }
 
@@ -73,17 +78,12 @@ impl Table {
             end_lines_with_feeds(&mut preview);
             rest = Box::new(CarriageReturnLines(rest));
         }
-        let layout =
-            Layout::detect(&preview, expected).map_err(|cause| FileError::new(file, cause))?;
+        let layout = whole_lines(&preview).and_then(|lines| Layout::detect(lines, expected));
+        let layout = layout.map_err(|cause| FileError::new(file, cause))?;
         preview.drain(..layout.body_start);
         let body: Box<dyn Read + Send> = Box::new(Cursor::new(preview).chain(rest).chain(END_MARK));
-        let reader = layout::splitter(layout.delimiter, body);
+        let reader = layout::splitter(layout.delimiter, body.take(ROW_BYTES));
         Ok(Self { file: file.to_owned(), layout, reader, cells: ByteRecord::new() })
-    }
-
-    /// The file being read.
-    pub fn file(&self) -> &Path {
-        &self.file
     }
 
     /// Every column with its name as the file spells it, from left to right.
@@ -125,28 +125,18 @@ impl Table {
     /// The next row that is neither empty nor a `#` comment. Fails if it does not have one cell for
     /// each column.
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>, FileError> {
-        let width = self.layout.names.len();
-        loop {
-            match self.reader.read_byte_record(&mut self.cells) {
-                Ok(true) => {}
-                Ok(false) => return Ok(None),
-                Err(cause) => return Err(FileError::new(&self.file, cause)),
-            }
-            if self.cells.as_slice().ends_with(END_MARK) {
-                let swallowed = self.cells.as_slice().iter().filter(|&&byte| byte == b'\n').count();
-                let line = Row { table: self }.line() + 1 - swallowed as u64;
-                return Err(FileError::at(
-                    &self.file,
-                    format!("line {line}"),
-                    "a quote is never closed",
-                ));
-            }
+        let (width, start) = (self.layout.names.len(), self.reader.position().byte());
+        while self.read_cells()? {
             let filled = layout::filled_cells(&self.cells);
             let fits = filled <= width && width <= self.cells.len();
             // `#N/A` is a value that a spreadsheet could not compute, and must not be skipped.
             let comment = filled > 0
                 && (self.cells[0].starts_with(b"# ") || !fits && self.cells[0].starts_with(b"#"));
             if filled == 0 || comment {
+                if self.reader.position().byte() - start > GAP_BYTES {
+                    let cause = "more than 64 MiB of empty rows and comments follow each other";
+                    return Err(Row { table: self }.error(cause));
+                }
                 continue;
             }
             let row = Row { table: self };
@@ -158,7 +148,36 @@ impl Table {
                 row.error(format!("the header has {width} cells, but this row has {count}"))
             );
         }
+        Ok(None)
     }
+
+    /// Splits the next line, unless the file has ended.
+    fn read_cells(&mut self) -> Result<bool, FileError> {
+        let first_line = self.layout.header_line + self.reader.position().line();
+        let fault = |line, cause| FileError::at(&self.file, format_args!("line {line}"), cause);
+        self.reader.get_mut().set_limit(ROW_BYTES);
+        let found = self.reader.read_byte_record(&mut self.cells);
+        let found = found.map_err(|cause| FileError::new(&self.file, cause))?;
+        if self.reader.get_ref().limit() == 0 {
+            let cause = "no row ends within 1 MiB, the limit; perhaps a quote is never closed";
+            return Err(fault(first_line, cause));
+        }
+        if self.cells.as_slice().ends_with(END_MARK) {
+            let swallowed = self.cells.as_slice().iter().filter(|&&byte| byte == b'\n').count();
+            let line = Row { table: self }.line() + 1 - swallowed as u64;
+            return Err(fault(line, "a quote is never closed"));
+        }
+        Ok(found)
+    }
+}
+
+/// The preview without a line that it cuts, whose last name or number would be misread.
+fn whole_lines(preview: &[u8]) -> Result<&[u8], String> {
+    if preview.len() < PREVIEW_BYTES as usize {
+        return Ok(preview);
+    }
+    let last = preview.iter().rposition(|&byte| byte == b'\n');
+    Ok(&preview[..=last.ok_or("the first line is longer than 1 MiB, the limit")?])
 }
 
 /// One row of a [`Table`]. Its errors name the file, the line, the column and the value.

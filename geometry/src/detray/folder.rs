@@ -3,18 +3,20 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use encoding_rs::{Encoding, UTF_8};
 use navray_core::files::{self, FileError};
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::schema::{Document, Grids, Kind, Layer, Volume, VolumeMaterial, Volumes};
+use super::whole::Whole;
 
 pub struct Parts {
     pub geometry: File<Volumes<Volume>>,
     pub homogeneous: Option<File<Volumes<VolumeMaterial>>>,
     pub maps: Option<File<Grids<Layer>>>,
-    pub grids: Option<File<Grids<u32>>>,
+    pub grids: Option<File<Grids<Whole<u32>>>>,
 }
 
 pub struct File<Data> {
@@ -28,7 +30,7 @@ enum Part {
     Geometry(File<Volumes<Volume>>),
     Homogeneous(File<Volumes<VolumeMaterial>>),
     Maps(File<Grids<Layer>>),
-    Grids(File<Grids<u32>>),
+    Grids(File<Grids<Whole<u32>>>),
 }
 
 impl Parts {
@@ -103,9 +105,11 @@ impl Part {
     /// `None` for JSON that has nothing to do with detray.
     fn read(path: &Path) -> Result<Option<Self>, FileError> {
         let bytes = files::read(path)?;
-        let text = str::from_utf8(&bytes)
-            .map_err(|cause| FileError::new(path, format!("this is not JSON text: {cause}")))?;
-        let text = text.trim_start_matches('\u{feff}');
+        let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
+        let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
+        let text = &text.ok_or_else(|| {
+            FileError::new(path, "this is not JSON text in UTF-8, or in UTF-16 with its mark")
+        })?;
         let Some(kind) = kind(path, text)? else { return Ok(None) };
         Ok(match kind {
             Kind::Geometry => File::parse(path, text)?.map(Self::Geometry),

@@ -1,5 +1,7 @@
 //! The geometry file: volumes, surfaces and masks.
 
+use std::collections::HashMap;
+
 use navray_core::algebra::Vector3;
 
 use super::schema::{self, Counted, LinkCounter, Volumes};
@@ -19,6 +21,7 @@ pub fn read(
     mut detector: DetectorBuilder,
     data: &Volumes<schema::Volume>,
 ) -> Result<Detector, Fault> {
+    check_counts(data.volumes.len(), data.volumes.iter().map(|volume| volume.surfaces.len()).sum())?;
     let volumes = each("volumes", &data.volumes, |place, volume| {
         read_volume(volume, volume.index.unwrap_or(place))
     })?;
@@ -44,10 +47,29 @@ fn find_surface(volume: &schema::Volume, index: usize) -> Option<(usize, &schema
     surfaces.find(|(place, surface)| surface.index_in_coll.unwrap_or(*place) == index)
 }
 
-/// A surface's transform as the file has it, before a cylinder was made concentric.
-pub fn file_transform(data: &Volumes<schema::Volume>, volume: usize, surface: usize) -> Transform {
-    let found = find_volume(data, volume).and_then(|(_, volume)| find_surface(volume, surface));
-    found.map_or_else(Transform::identity, |(_, surface)| read_transform(&surface.transform))
+/// The cylinders' transforms before any was made concentric, by volume and place in it.
+pub fn cylinder_transforms(data: &Volumes<schema::Volume>) -> HashMap<[usize; 2], Transform> {
+    let mut transforms = HashMap::new();
+    for (place, volume) in data.volumes.iter().enumerate() {
+        let index = volume.index.unwrap_or(place);
+        for (place, surface) in volume.surfaces.iter().enumerate() {
+            if surface.masks.iter().chain(&surface.mask).any(shapes::is_cylinder) {
+                let key = [index, surface.index_in_coll.unwrap_or(place)];
+                transforms.insert(key, read_transform(&surface.transform));
+            }
+        }
+    }
+    transforms
+}
+
+fn check_counts(volumes: usize, surfaces: usize) -> Result<(), Fault> {
+    if volumes > MAX_VOLUMES || surfaces > MAX_SURFACES {
+        return Err(Fault::new(format!(
+            "detray's files hold at most {MAX_VOLUMES} volumes and {MAX_SURFACES} surfaces, \
+             but the detector has {volumes} and {surfaces}"
+        )));
+    }
+    Ok(())
 }
 
 /// Puts each item at the index that it claims.
@@ -116,12 +138,7 @@ fn read_transform(entry: &schema::Transform) -> Transform {
 pub fn write(detector: &Detector) -> Result<Counted<Volumes<schema::Volume>>, Fault> {
     let (volume_count, surface_count) =
         (detector.volumes().len(), detector.surface_count() as usize);
-    if volume_count > MAX_VOLUMES || surface_count > MAX_SURFACES {
-        return Err(Fault::new(format!(
-            "detray's files hold at most {MAX_VOLUMES} volumes and {MAX_SURFACES} surfaces, \
-             but the detector has {volume_count} and {surface_count}"
-        )));
-    }
+    check_counts(volume_count, surface_count)?;
     let (mut material_links, mut grid_links) = (LinkCounter::default(), LinkCounter::default());
     let volumes = each("volumes", detector.volumes(), |index, volume| {
         let surfaces = each("surfaces", &volume.surfaces, |place, surface| {

@@ -3,21 +3,25 @@
 use navray_core::grid::{Binning, Bounds};
 
 use super::schema::{Axis, Bin, Counted, Grid, Grids, Link, LinkCounter, VolumeGrids};
+use super::whole::Whole;
 use super::{Fault, each, linked};
 use crate::{Detector, DetectorBuilder, StoredGrid};
 
 /// In the order of detray's codes.
 const BOUNDS: [Bounds; 3] = [Bounds::Open, Bounds::Closed, Bounds::Circular];
-/// A grid may leave this many bins unlisted. More would let a small file fill the memory.
-const MAX_UNLISTED_BINS: usize = 1 << 20;
+/// A file's grids may leave this many bins unlisted. More would let a small file fill the memory.
+const MAX_UNLISTED_BINS: usize = 1 << 22;
 
-pub fn read(data: &Grids<u32>, detector: &mut DetectorBuilder) -> Result<(), Fault> {
+pub fn read(data: &Grids<Whole<u32>>, detector: &mut DetectorBuilder) -> Result<(), Fault> {
+    let mut spare = MAX_UNLISTED_BINS;
     each("grids", &data.grids, |_, entry| {
         let volume = linked(&mut detector.volumes, "volume_link", entry.volume_link)?;
         volume.stored_grids.extend(each("grid_data", &entry.grid_data, |_, grid| {
             let axes = read_axes(grid)?;
-            let bins = read_bins(grid, &axes, Ok)?.into_iter();
-            let bins = bins.map(|content| content.unwrap_or_default().iter().copied()).collect();
+            let bins = read_bins(grid, &axes, spare, Ok)?;
+            spare -= bins.len() - grid.bins.len();
+            let contents = bins.into_iter().map(Option::unwrap_or_default);
+            let bins = contents.map(|content| content.iter().map(|surface| surface.0)).collect();
             Ok(StoredGrid::new(grid.grid_link.code, axes, bins))
         })?);
         Ok(())
@@ -46,15 +50,17 @@ pub fn read_axes<T>(grid: &Grid<T>) -> Result<Vec<Binning>, Fault> {
     })
 }
 
-/// Each bin's converted content, with axis 0 running fastest; `None` where the file lists no bin.
+/// Each bin's converted content, with axis 0 running fastest; `None` where the file lists no bin,
+/// as it may for `most_unlisted`.
 pub fn read_bins<'a, T, U>(
     grid: &'a Grid<T>,
     axes: &[Binning],
+    most_unlisted: usize,
     convert: impl Fn(&'a [T]) -> Result<U, Fault>,
 ) -> Result<Vec<Option<U>>, Fault> {
     let sizes: Vec<_> = axes.iter().map(Binning::bins).collect();
     let count = sizes.iter().fold(1_usize, |count, &size| count.saturating_mul(size as usize));
-    if count > grid.bins.len() + MAX_UNLISTED_BINS {
+    if count > grid.bins.len() + most_unlisted {
         return Err(Fault::new(format!(
             "the axes have {count} bins, but {} are listed",
             grid.bins.len()

@@ -25,6 +25,7 @@ pub fn read(
     detector: &mut DetectorBuilder,
     geometry: &Volumes<schema::Volume>,
 ) -> Result<(), Fault> {
+    let placements = geometry::cylinder_transforms(geometry);
     each("grids", &data.grids, |_, entry| {
         let volume = linked(&mut detector.volumes, "volume_link", entry.volume_link)?;
         each("grid_data", &entry.grid_data, |_, grid| {
@@ -33,8 +34,7 @@ pub fn read(
                 CYLINDER_3D => MapCoordinates::Cylindrical,
                 _ => {
                     let surface = linked(&mut volume.surfaces, "owner_link", grid.owner_link)?;
-                    let placed =
-                        || geometry::file_transform(geometry, entry.volume_link, grid.owner_link);
+                    let placed = placements.get(&[entry.volume_link, grid.owner_link]);
                     let map = surface_map(grid, surface, placed)?;
                     return set_once(&mut surface.material, map);
                 }
@@ -51,19 +51,18 @@ fn read_map<const N: usize>(grid: &Grid<Layer>) -> Result<([Binning; N], Vec<Sla
     let axes: [_; N] = read_axes(grid)?.try_into().map_err(|axes: Vec<_>| {
         Fault::new(format!("a map of this type has {N} axes, but there are {}", axes.len()))
     })?;
-    let bins = read_bins(grid, &axes, |content| match content {
+    let bins = read_bins(grid, &axes, 0, |content| match content {
         [layer] => read_slab(layer).map_err(|fault| fault.under("content[0]")),
         _ => Err(Fault::new(format!("a map's bin holds one slab, but this has {}", content.len()))),
     })?;
-    let unlisted = format!("the axes have {} bins, but {} are listed", bins.len(), grid.bins.len());
-    Ok((axes, bins.into_iter().collect::<Option<_>>().ok_or(Fault::new(unlisted))?))
+    Ok((axes, bins.into_iter().flatten().collect()))
 }
 
-/// `placed` gives the surface's transform as the geometry file has it.
+/// `placed` is a cylinder's transform as the geometry file has it.
 fn surface_map(
     grid: &Grid<Layer>,
     surface: &Surface,
-    placed: impl FnOnce() -> Transform,
+    placed: Option<&Transform>,
 ) -> Result<SurfaceMaterial, Fault> {
     let ([first, second], slabs) = read_map(grid)?;
     let shape = surface.masks[0].shape;
@@ -72,7 +71,7 @@ fn surface_map(
         (code, frame) if Some(code) == code_of(frame) => [first, second],
         // The cylinder was made concentric, so its map goes from local r phi and z to global phi and z.
         (CYLINDER, Frame::ConcentricCylinder) => {
-            let Transform { origin, x_axis, .. } = placed();
+            let Transform { origin, x_axis, .. } = placed.copied().unwrap_or_else(Transform::identity);
             let turn = Real::atan2(x_axis.y, x_axis.x);
             if turn != 0.0 && first.bounds() != Bounds::Circular {
                 return Err(Fault::new(

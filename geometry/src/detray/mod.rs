@@ -20,6 +20,7 @@ mod homogeneous;
 mod maps;
 mod schema;
 mod shapes;
+mod whole;
 
 use std::fmt::Display;
 use std::fs;
@@ -36,7 +37,8 @@ use schema::{Document, Kind};
 /// `NAME_geometry.json` is read with the other files whose names begin with `NAME_`.
 ///
 /// Files may be gzipped, and may have the key names of older versions. Cylinders around the z axis
-/// become [`ConcentricCylinder`](crate::shape::ConcentricCylinder)s, as in detray.
+/// become [`ConcentricCylinder`](crate::shape::ConcentricCylinder)s, as in detray. Each file may
+/// unpack to 1 GiB.
 pub fn read(path: impl AsRef<Path>) -> Result<Detector, FileError> {
     read_into(path.as_ref(), DetectorBuilder::default())
 }

@@ -54,6 +54,10 @@ pub fn read(mask: &schema::Mask, transform: &Transform) -> Result<AnyShape, Faul
     })
 }
 
+pub fn is_cylinder(mask: &schema::Mask) -> bool {
+    matches!(mask.shape, CYLINDER | CONCENTRIC_CYLINDER)
+}
+
 /// To the rounding of a file written in single precision.
 fn is_on_z_axis(transform: &Transform) -> bool {
     perp(transform.origin) < 1e-6 && perp(transform.z_axis) < 2e-7 && transform.z_axis.z > 0.0

@@ -11,6 +11,8 @@ use crate::{SurfaceKind, Transform};
 /// A facet keeps its volume in 24 bits, and a search grid's entry keeps its facet in 30.
 const MAX_VOLUMES: usize = (1 << 24) - 1;
 const MAX_MASKS: usize = 1 << 28;
+/// Each portal mask of a volume is tested against all the others.
+const MAX_PORTAL_MASKS: usize = 1 << 12;
 
 pub fn detector(detector: &DetectorBuilder) -> Result<(), GeometryError> {
     let volumes = &detector.volumes;
@@ -40,6 +42,9 @@ fn require(holds: bool, fault: impl FnOnce() -> GeometryFault) -> Result<(), Geo
 
 fn volume(volume: &Volume) -> Result<(), GeometryFault> {
     require(volume.transform.is_rigid(), || GeometryFault::BadTransform)?;
+    let count = volume.portals().map(|(_, portal)| portal.masks.len()).sum();
+    let (what, limit) = ("portal masks", MAX_PORTAL_MASKS);
+    require(count <= limit, || GeometryFault::TooMany { what, count, limit })?;
     if let Some(VolumeMaterial::Map { axes, materials, .. }) = &volume.material {
         bin_count(axes, materials.len())?;
     }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use encoding_rs::UTF_8;
 use navray_core::algebra::Vector3;
 use navray_core::files::FileError;
 use navray_core::grid::{Binning, Bounds};
@@ -23,6 +24,7 @@ const FIELD_UNITS: &[(&str, f64)] = &[
 ];
 /// Nodes this near to even spacing, as a share of a cell, were rounded in print.
 const SPACING_TOLERANCE: f64 = 1e-4;
+const LINE_BYTES: usize = 1 << 16;
 
 /// Where a quantity is in a line, and the size of its unit.
 #[derive(Clone, Copy)]
@@ -150,15 +152,22 @@ fn words(line: &str) -> Vec<&str> {
 }
 
 pub fn parse(path: &Path, bytes: &[u8]) -> Result<FieldMap, FileError> {
-    let (whole, ..) = encoding_rs::UTF_8.decode(bytes);
-    if whole.contains('\0') {
+    // Judged by its start, since binary data grows threefold as it is decoded.
+    if UTF_8.decode(&bytes[..bytes.len().min(LINE_BYTES)]).0.contains('\0') {
         return Err(FileError::new(path, "this is neither a covfie file nor text"));
     }
+    let (whole, ..) = UTF_8.decode(bytes);
     let (mut layout, mut rows, mut other_unit) = (None, Vec::new(), None);
     for (line, text) in (1..).zip(whole.lines().flat_map(|line| line.split('\r'))) {
+        let fault = |cause| FileError::at(path, format_args!("line {line}"), cause);
+        if text.len() > LINE_BYTES {
+            return Err(fault(format!("it is longer than {LINE_BYTES} bytes, the limit")));
+        }
+        if text.trim_ascii().is_empty() {
+            continue;
+        }
         other_unit = other_unit.or_else(|| layout.is_none().then(|| unit_besides_default(text))?);
-        read_line(line, text, other_unit, &mut layout, &mut rows)
-            .map_err(|cause| FileError::at(path, format_args!("line {line}"), cause))?;
+        read_line(line, text, other_unit, &mut layout, &mut rows).map_err(fault)?;
     }
     match layout {
         Some(layout) if !rows.is_empty() => assemble(path, layout.position.len(), rows),
@@ -201,6 +210,7 @@ fn read_line(
             }
             None => layout.insert(Layout::without_header(found.len())?),
         };
+        rows.try_reserve(1).map_err(|_| "there is no memory for more nodes")?;
         rows.push(layout.row(line, &found)?);
     }
     Ok(())
@@ -209,7 +219,9 @@ fn read_line(
 /// Finds the grid that the rows fill.
 fn assemble(path: &Path, dimensions: usize, mut rows: Vec<Row>) -> Result<FieldMap, FileError> {
     let fault = |cause| FileError::new(path, cause);
-    rows.sort_by(|a, b| a.position.partial_cmp(&b.position).expect("positions are finite"));
+    rows.sort_unstable_by(|a, b| {
+        (a.position, a.line).partial_cmp(&(b.position, b.line)).expect("positions are finite")
+    });
     if let Some(pair) = rows.windows(2).find(|pair| pair[0].position == pair[1].position) {
         let cause = format!("this node was already given in line {}", pair[0].line);
         return Err(FileError::at(path, format_args!("line {}", pair[1].line), cause));

@@ -146,9 +146,12 @@ pub fn decode(path: &Path, bytes: &[u8]) -> Result<FieldMap, FileError> {
         return Err(file
             .fault(offset, format_args!("the array has {count} nodes, but the grid has {nodes}")));
     }
-    let values = (0..nodes)
-        .map(|_| Ok(Vector3::new(file.tesla(width)?, file.tesla(width)?, file.tesla(width)?)))
-        .collect::<Result<_, FileError>>()?;
+    let (mut values, present) = (Vec::new(), (bytes.len() - file.offset) / (3 * width as usize));
+    (values.try_reserve_exact(nodes.min(present)))
+        .map_err(|_| file.fault(offset, format_args!("there is no memory for {nodes} nodes")))?;
+    for _ in 0..nodes {
+        values.push(Vector3::new(file.tesla(width)?, file.tesla(width)?, file.tesla(width)?));
+    }
     for layer in CLOSING_ORDER {
         file.expect(layer.footer(), format_args!("the footer of a covfie {}", layer.0))?;
     }

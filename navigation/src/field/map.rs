@@ -22,7 +22,7 @@ pub struct FieldMap {
 
 impl FieldMap {
     /// The most nodes that a map may have.
-    pub const MAX_NODES: u64 = 1 << 30;
+    pub(super) const MAX_NODES: u64 = 1 << 30;
 
     /// A map of Bx, By and Bz, in tesla, over axes in x, y and z.
     pub fn cartesian(axes: [Binning; 3], values: Vec<Vector3<f64>>) -> Result<Self, FieldError> {

@@ -11,6 +11,9 @@ use navray_geometry::shape::Frame;
 use navray_geometry::{Detector, SurfaceKind, Transform};
 
 const COLUMNS: [&str; 7] = ["surface_index", "dx", "dy", "dz", "rx", "ry", "rz"];
+const MAX_SHIFT: f64 = 1e9;
+/// A full turn, rounded up. More is a mistake, such as degrees.
+const MAX_TURN: f64 = 6.3;
 
 /// Reads `surface_index,dx,dy,dz,rx,ry,rz`: a global shift in mm, and a global rotation vector in
 /// radians about the surface's own origin. Gives the new transforms, for
@@ -36,8 +39,14 @@ pub fn read_alignment(
         if !seen.insert(index) {
             return Err(row.cell_error(surface, "is listed twice"));
         }
-        let shift = Vector3::new(row.finite(dx)?, row.finite(dy)?, row.finite(dz)?);
-        let rotation = Vector3::new(row.finite(rx)?, row.finite(ry)?, row.finite(rz)?);
+        let within = |column, limit: f64, unit| match row.finite(column)? {
+            value if value.abs() <= limit => Ok(value),
+            _ => Err(row.cell_error(column, format!("is beyond ±{limit} {unit}"))),
+        };
+        let length = |column| within(column, MAX_SHIFT, "mm");
+        let angle = |column| within(column, MAX_TURN, "radians");
+        let shift = Vector3::new(length(dx)?, length(dy)?, length(dz)?);
+        let rotation = Vector3::new(angle(rx)?, angle(ry)?, angle(rz)?);
         let Transform { origin, x_axis, y_axis, z_axis } = nominal.transform;
         let [x_axis, y_axis, z_axis] = [x_axis, y_axis, z_axis].map(|axis| rotated(axis, rotation));
         moves.push((index, Transform { origin: origin + shift, x_axis, y_axis, z_axis }));

@@ -5,7 +5,8 @@ use std::path::Path;
 use navray_core::Real;
 use navray_core::files::FileError;
 
-use super::{FileKind, SplineFile, Survey, some_of};
+use super::{FileKind, SplineFile, Survey};
+use crate::error::some_of;
 use crate::root::{Cursor, Fault, Key, Knots, RootFile, histogram_axes};
 use crate::{Binning, Parameter, SplineSetBuilder};
 
@@ -100,8 +101,8 @@ pub fn read<R: Real>(
             }
         }
     }
-    let mut file =
-        SplineFile::new(FileKind::Binned, builder.finish().map_err(fault)?, parameters.to_vec());
+    let splines = builder.finish_with(binning.cells()).map_err(fault)?;
+    let mut file = SplineFile::new(FileKind::Binned, splines, parameters.to_vec());
     file.binning = Some(binning);
     let unused = root.keys.iter().filter_map(family).count().saturating_sub(used);
     if unused > 0 {

@@ -1,13 +1,14 @@
 //! The parameters of a fit, from MaCh3's YAML or from CSV.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::Cursor;
 use std::path::Path;
 
 use navray_core::files::{self, FileError};
 use navray_core::table::Table;
 
-use super::{some_of, yaml};
+use super::{limits, yaml};
+use crate::error::some_of;
 use crate::{Interpolation, Parameter, Prior, SplineError};
 
 /// The parameters of a fit.
@@ -53,14 +54,12 @@ impl Configuration {
     /// Reads MaCh3's YAML, or a CSV table with the columns `name`, `type` and perhaps `knots_x`.
     /// With a `sample`, only the parameters whose `SampleNames` match it act on events.
     pub fn read(path: &Path, sample: Option<&str>) -> Result<Self, FileError> {
-        let bytes = files::read(path)?;
-        let named = path.to_string_lossy().trim_end_matches(".gz").to_owned();
-        let is_yaml = named.ends_with(".yaml") || named.ends_with(".yml") || {
-            let key = b"Systematics:";
-            bytes.windows(key.len()).any(|window| window == key)
-        };
-        if is_yaml {
-            yaml::read_parameters(path, &bytes, sample)
+        let bytes = files::read_within(path, limits::CONFIGURATION_BYTES)?;
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let name = path.to_string_lossy().to_lowercase();
+        let name = name.trim_end_matches(".gz");
+        if name.ends_with(".yaml") || name.ends_with(".yml") || text.contains("Systematics:") {
+            yaml::read_parameters(path, &text, sample)
         } else {
             Self::from_csv(path, bytes)
         }
@@ -71,8 +70,9 @@ impl Configuration {
         let [name, kind] = table.columns(["name", "type"])?;
         let (number, knots) =
             (table.optional_column("parameter")?, table.optional_column("knots_x")?);
-        let mut numbered = Vec::new();
+        let (mut numbered, mut seen) = (Vec::new(), HashSet::new());
         while let Some(row) = table.next_row()? {
+            limits::check_parameters(numbered.len() + 1).map_err(|cause| row.error(cause))?;
             let (text, names) =
                 (row.text(kind)?, Interpolation::ALL.map(|known| format!("{known:?}")));
             let known = names.iter().position(|known| known.eq_ignore_ascii_case(text));
@@ -81,7 +81,7 @@ impl Configuration {
             let mut parameter = Parameter::new(row.text(name)?, Interpolation::ALL[known]);
             parameter.knots =
                 knots.map(|knots| row.numbers(knots)).transpose()?.unwrap_or_default();
-            if numbered.iter().any(|(_, other): &(usize, Parameter)| other.name == parameter.name) {
+            if !seen.insert(parameter.name.clone()) {
                 return Err(row.error(SplineError::TwoParameters(parameter.name)));
             }
             numbered.push((
@@ -130,15 +130,21 @@ impl Configuration {
             means.push(mean);
             terms.push((own_name, error, &constraint.correlations));
         }
-        let mut covariance = Vec::new();
-        for &(row, row_error, of_row) in &terms {
-            covariance.extend(terms.iter().map(|&(column, column_error, of_column)| {
+        let (count, mut covariance) = (terms.len(), Vec::new());
+        SplineError::reserve("elements of the covariance", &mut covariance, count * count)?;
+        covariance.resize(count * count, 0.0);
+        let places: HashMap<_, _> = terms.iter().map(|&(name, ..)| name).zip(0..).collect();
+        for (row, &(name, error, correlations)) in terms.iter().enumerate() {
+            for (other, correlation) in correlations {
+                let Some(&column) = places.get(other) else { continue };
+                let (_, other_error, of_other): (_, f64, &HashMap<_, _>) = terms[column];
+                covariance[row * count + column] = error * other_error * correlation;
                 // Either of the two may state it. If both do and differ, the prior is refused.
-                let stated = of_row.get(column).or(of_column.get(row));
-                row_error
-                    * column_error
-                    * if row == column { 1.0 } else { stated.copied().unwrap_or(0.0) }
-            }));
+                if !of_other.contains_key(name) {
+                    covariance[column * count + row] = covariance[row * count + column];
+                }
+            }
+            covariance[row * count + row] = error * error;
         }
         Prior::new(constrained, means, &covariance)
     }

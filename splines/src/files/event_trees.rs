@@ -5,7 +5,8 @@ use std::path::Path;
 use navray_core::Real;
 use navray_core::files::FileError;
 
-use super::{FileKind, SplineFile, some_of};
+use super::{FileKind, SplineFile, limits};
+use crate::error::some_of;
 use crate::root::{Branch, Fault, Knots, RootFile, Tree};
 use crate::{Interpolation, Parameter, SplineSetBuilder};
 
@@ -50,6 +51,7 @@ pub fn read<R: Real>(
     let all =
         || graphs().map(|branch| Parameter::new(&branch.name, Interpolation::TSpline3)).collect();
     let parameters: Vec<_> = parameters.map_or_else(all, <[_]>::to_vec);
+    limits::check_parameters(parameters.len()).map_err(|cause| in_tree(cause.to_string()))?;
     if parameters.is_empty() {
         return Err(in_tree(
             "no branch is both a parameter's and made of TGraph or TSpline3".into(),

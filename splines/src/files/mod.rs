@@ -4,6 +4,7 @@ mod binned;
 mod configuration;
 mod event_trees;
 mod knot_table;
+pub(crate) mod limits;
 mod monolith;
 mod prepared;
 mod tables;
@@ -106,13 +107,15 @@ impl Opened {
             .take(prepared::MAGIC.len() as u64)
             .read_to_end(&mut start)
             .map_err(fault)?;
-        if start.starts_with(RootFile::MAGIC) {
-            source.read_to_end(&mut start).map_err(fault)?;
-            Ok(Self::Root(start))
-        } else if start == prepared::MAGIC {
-            Ok(Self::Prepared(source))
+        if start == prepared::MAGIC {
+            return Ok(Self::Prepared(source));
+        }
+        let is_root = start.starts_with(RootFile::MAGIC);
+        let whole = std::io::Cursor::new(start).chain(source);
+        if is_root {
+            RootFile::load(whole).map(Self::Root).map_err(|cause| FileError::new(path, cause))
         } else {
-            Ok(Self::Text(Box::new(std::io::Cursor::new(start).chain(source))))
+            Ok(Self::Text(Box::new(whole)))
         }
     }
 }
@@ -212,13 +215,3 @@ impl Survey {
     }
 }
 
-/// Names for a message: the first few, and how many more there are.
-pub(crate) fn some_of(names: impl IntoIterator<Item = impl fmt::Display>) -> String {
-    let mut names = names.into_iter();
-    let shown: Vec<_> = names.by_ref().take(8).map(|name| name.to_string()).collect();
-    match names.count() {
-        0 if shown.is_empty() => "nothing".into(),
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
-}

@@ -5,7 +5,7 @@ use std::path::Path;
 use navray_core::Real;
 use navray_core::files::FileError;
 
-use super::{FileKind, SplineFile};
+use super::{FileKind, SplineFile, limits};
 use crate::interpolation::check_knots;
 use crate::root::{Branch, Fault, Number, RootFile, Tree};
 use crate::set::Series;
@@ -43,8 +43,11 @@ impl Reader<'_> {
 
     /// The x of each parameter's knots; none if no event responds to it.
     fn knots(&self) -> Result<Vec<Vec<f64>>, FileError> {
-        let counts: Vec<i32> =
-            self.branch("FastSplineInfoTree", "nPts", |branch| branch.numbers(self.root))?;
+        let counts: Vec<i32> = self.branch("FastSplineInfoTree", "nPts", |branch| {
+            let counts = branch.numbers(self.root)?;
+            limits::check_parameters(counts.len()).map_err(|cause| cause.to_string())?;
+            Ok(counts)
+        })?;
         let (x, pitch) =
             (self.array::<f32>("coeff_x")?, self.setting::<u32>("_max_knots")? as usize);
         let row = |(parameter, &count): (usize, &i32)| {
@@ -170,6 +173,11 @@ impl Arrays {
         spans: &[[u32; 2]],
         knots: Vec<Vec<f64>>,
     ) -> Result<Vec<Series<R>>, Fault> {
+        // Parts that overlap would let a small file give any number of cubics.
+        if !self.first_knots.is_sorted() {
+            return Err("the splines' first knots (nKnots_arr) do not rise".into());
+        }
+        let mut taken = vec![false; self.owners.len()];
         let empty = |(knots, parameter)| Series {
             parameter,
             knots,
@@ -181,6 +189,9 @@ impl Arrays {
         let mut all: Vec<Series<R>> = knots.into_iter().zip(0..).map(empty).collect();
         for (&[count, first], event) in spans.iter().zip(0..) {
             for spline in first as usize..first as usize + count as usize {
+                if taken.get_mut(spline).is_some_and(|taken| std::mem::replace(taken, true)) {
+                    return Err(format!("event {event}: spline {spline} is an earlier event's"));
+                }
                 self.append(spline, event, &mut all)
                     .map_err(|cause| format!("event {event}: {cause}"))?;
             }

@@ -4,6 +4,7 @@
 //! each series has its cubics, its events and, if they are shared, its events' splines. A CRC-32 of
 //! everything after the magic ends the file. Numbers are little-endian.
 
+use std::collections::HashSet;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
@@ -12,13 +13,14 @@ use navray_core::files::{FileError, Output};
 use navray_core::{Pod, Real, bytemuck};
 use serde::{Deserialize, Serialize};
 
-use super::{FileKind, SplineFile};
+use super::{FileKind, SplineFile, limits};
 use crate::interpolation::is_rising;
 use crate::set::Series;
-use crate::{Binning, Cubic, Parameter, SplineSet};
+use crate::{Binning, Cubic, Parameter, SplineError, SplineSet};
 
 pub const MAGIC: &[u8] = b"navray splines\r\n";
 const VERSION: u32 = 1;
+const HEADER_BYTES: usize = 1 << 30;
 
 const _: () = assert!(cfg!(target_endian = "little"), "arrays are written as they lie in memory");
 
@@ -44,6 +46,9 @@ struct SeriesHeader {
 }
 
 pub fn write<R: Real>(path: &Path, file: &SplineFile<R>) -> Result<(), FileError> {
+    (limits::check_parameters(file.splines.parameters.len()))
+        .and(limits::check_events(&file.splines))
+        .map_err(|cause| FileError::new(path, cause))?;
     let mut output = CrcWriter::new(Output::create(path)?);
     output.get_mut().append(MAGIC)?;
     write_content(&mut output, file).map_err(|cause| FileError::new(path, cause))?;
@@ -67,8 +72,8 @@ fn write_content<R: Real>(output: &mut CrcWriter<Output>, file: &SplineFile<R>) 
         binning: file.binning.clone(),
         series: file.splines.series.iter().map(describe).collect(),
     })?;
-    let header_len = u32::try_from(header.len()).map_err(io::Error::other)?;
-    output.write_all(bytemuck::bytes_of(&[VERSION, header_len]))?;
+    check_header_length(header.len()).map_err(io::Error::other)?;
+    output.write_all(bytemuck::bytes_of(&[VERSION, header.len() as u32]))?;
     output.write_all(&header)?;
     for series in &file.splines.series {
         output.write_all(bytemuck::cast_slice(&series.cubics))?;
@@ -99,6 +104,10 @@ pub fn read<R: Real>(
     })
 }
 
+fn check_header_length(len: usize) -> Result<(), SplineError> {
+    SplineError::check_count("bytes in the header", len, HEADER_BYTES)
+}
+
 fn damaged(cause: impl std::fmt::Display) -> io::Error {
     io::Error::other(format!("the file is damaged: {cause}"))
 }
@@ -108,7 +117,7 @@ fn read_array<T: Pod>(source: &mut impl Read, len: usize) -> io::Result<Vec<T>> 
     // checksum finds each piece in the cache.
     const PIECE_BYTES: usize = 1 << 18;
     let mut values = Vec::new();
-    values.try_reserve_exact(len).map_err(io::Error::other)?;
+    SplineError::reserve("elements of an array", &mut values, len).map_err(io::Error::other)?;
     while values.len() < len {
         let start = values.len();
         values.resize(len.min(start + PIECE_BYTES / size_of::<T>()), T::zeroed());
@@ -125,7 +134,11 @@ fn read_header(source: &mut impl Read) -> io::Result<Header> {
             words[0]
         )));
     }
-    serde_json::from_slice(&read_array(source, words[1] as usize)?).map_err(damaged)
+    check_header_length(words[1] as usize).map_err(damaged)?;
+    let text = read_array(source, words[1] as usize)?;
+    let header: Header = serde_json::from_slice(&text).map_err(damaged)?;
+    header.check().map_err(damaged)?;
+    Ok(header)
 }
 
 fn read_content<R: Real>(
@@ -158,14 +171,11 @@ fn read_content<R: Real>(
     if !splines.series.iter().all(|series| is_consistent(series, splines.parameters.len())) {
         return Err(damaged("its arrays do not fit together"));
     }
-    splines
-        .check_responses()
-        .and(binning.as_ref().map_or(Ok(()), Binning::check))
-        .map_err(damaged)?;
+    limits::check_events(&splines).and_then(|()| splines.check_responses()).map_err(damaged)?;
     Ok(SplineFile { binning, ..SplineFile::new(FileKind::Prepared, splines, parameters) })
 }
 
-fn is_consistent<R>(series: &Series<R>, parameters: usize) -> bool {
+fn is_consistent<R: Real>(series: &Series<R>, parameters: usize) -> bool {
     let splines = series.splines();
     let has_splines = match &series.shared {
         Some(shared) => shared.iter().all(|&spline| (spline as usize) < splines),
@@ -173,11 +183,31 @@ fn is_consistent<R>(series: &Series<R>, parameters: usize) -> bool {
     };
     has_splines
         && splines > 0
+        && series.cubics.len().is_multiple_of(series.segments())
+        && series.cubics.iter().all(|cubic| cubic.is_finite())
         && (series.parameter as usize) < parameters
         && (series.knots.is_empty() || is_rising(&series.knots))
 }
 
 impl Header {
+    fn check(&self) -> Result<(), Box<dyn std::error::Error>> {
+        if ![32, 64].contains(&self.bits) {
+            return Err(format!("its numbers have {} bits, not 32 or 64", self.bits).into());
+        }
+        limits::check_parameters(self.names.len().max(self.parameters.len()))?;
+        let mut known = HashSet::new();
+        if let Some(name) = self.names.iter().find(|&name| !known.insert(name)) {
+            return Err(SplineError::TwoParameters(name.clone()).into());
+        }
+        SplineError::check_count("events", self.events as usize, SplineSet::<f32>::MOST_EVENTS)?;
+        if let Some(binning) = &self.binning {
+            binning.check()?;
+            SplineError::check_count("modes", binning.suffixes().len(), limits::MODES)?;
+            SplineError::check_length("cells", self.events as usize, binning.cells())?;
+        }
+        Ok(())
+    }
+
     /// The first way in which the set is not what the caller's configuration would give.
     fn difference(
         &self,

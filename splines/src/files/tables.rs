@@ -1,13 +1,15 @@
 //! CSV tables of parameter values, events and data.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use navray_core::files::FileError;
 use navray_core::table::Table;
 
-use super::{Normalisation, some_of};
-use crate::{Binning, NO_BIN};
+use super::{Normalisation, limits};
+use crate::error::some_of;
+use crate::{Binning, NO_BIN, SplineError, SplineSet};
 
 /// Vectors of parameter values: a row for each, and a column for each parameter.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,22 +23,31 @@ pub struct Vectors {
 impl Vectors {
     /// Reads a table. A column `vector` holds labels, and all others finite values.
     pub fn read(path: &Path) -> Result<Self, FileError> {
-        let mut table = Table::open(path, &[])?;
+        let mut table = Table::open(path, &["vector"])?;
         let label = table.optional_column("vector")?;
         let others =
             table.header().filter(|&(column, name)| Some(column) != label && !name.is_empty());
         let (columns, names): (Vec<_>, Vec<String>) =
             others.map(|(column, name)| (column, name.into())).unzip();
-        if let Some(twice) = (0..names.len()).find(|&i| names[..i].contains(&names[i])) {
-            return Err(table.header_error(format!("two columns are named `{}`", names[twice])));
+        limits::check_parameters(names.len()).map_err(|cause| table.header_error(cause))?;
+        let mut known = HashSet::new();
+        if let Some(twice) = names.iter().find(|&name| !known.insert(name)) {
+            return Err(table.header_error(format!("two columns are named `{twice}`")));
         }
         let (mut labels, mut values) = (Vec::new(), Vec::new());
         while let Some(row) = table.next_row()? {
-            labels.push(
-                label.map_or(Ok(labels.len().to_string()), |label| {
-                    row.text(label).map(String::from)
-                })?,
-            );
+            SplineError::check_count("vectors", labels.len() + 1, limits::VECTORS)
+                .and(SplineError::check_count("values", values.len() + names.len(), limits::VALUES))
+                .and_then(|()| SplineError::reserve("values", &mut values, names.len()))
+                .map_err(|cause| row.error(cause))?;
+            labels.push(match label {
+                Some(label) if row.text(label)?.len() > limits::LABEL_BYTES => {
+                    let cause = format!("is longer than {} bytes", limits::LABEL_BYTES);
+                    return Err(row.cell_error(label, cause));
+                }
+                Some(label) => row.text(label)?.into(),
+                None => labels.len().to_string(),
+            });
             for &column in &columns {
                 values.push(row.finite(column)?);
             }
@@ -111,27 +122,29 @@ impl EventTable {
         }
         let mut rows = Vec::new();
         while let Some(row) = table.next_row()? {
+            SplineError::check_count("events", rows.len() + 1, SplineSet::<f32>::MOST_EVENTS)
+                .and_then(|()| SplineError::reserve("events", &mut rows, 1))
+                .map_err(|cause| row.error(cause))?;
             rows.push((
                 event.map_or(Ok(rows.len() as u64), |event| row.integer(event))?,
                 row.line(),
             ));
             for (_, column, values) in &mut found {
+                SplineError::reserve("events", values, 1).map_err(|cause| row.error(cause))?;
                 values.push(if row.is_empty(*column) { f64::NAN } else { row.number(*column)? });
             }
         }
-        let mut order: Vec<_> = (0..rows.len()).collect();
-        order.sort_by_key(|&row| rows[row]);
-        let sorted = |(name, _, values): (&str, _, Vec<f64>)| {
-            (name.into(), order.iter().map(|&row| values[row]).collect())
-        };
-        rows.sort_unstable();
+        if !rows.is_sorted() {
+            let mut order: Vec<_> = (0..rows.len()).collect();
+            order.sort_unstable_by_key(|&row| rows[row]);
+            for (_, _, values) in &mut found {
+                *values = order.iter().map(|&row| values[row]).collect();
+            }
+            rows.sort_unstable();
+        }
         let header = table.header().map(|(_, name)| name.into()).collect();
-        let events = Self {
-            path: path.into(),
-            rows,
-            columns: found.into_iter().map(sorted).collect(),
-            header,
-        };
+        let columns = found.into_iter().map(|(name, _, values)| (name.into(), values)).collect();
+        let events = Self { path: path.into(), rows, columns, header };
         match events.rows.windows(2).position(|pair| pair[0].0 == pair[1].0) {
             Some(row) => Err(events.error(
                 row + 1,
@@ -208,7 +221,9 @@ impl EventTable {
 
     /// Each event's `base_weight`, if there is that column.
     pub fn base_weights(&self) -> Result<Option<&[f64]>, FileError> {
-        self.find("base_weight").map(|_| self.finite("base_weight")).transpose()
+        let fits = |weight: f64| (weight as f32).is_finite();
+        let read = |_| self.column("base_weight", "a finite number within ±3.4e38", fits);
+        self.find("base_weight").map(read).transpose()
     }
 
     /// Each event's cell, from its `mode` and from `var1`, `var2` and `var3`, one for each axis.
@@ -243,12 +258,14 @@ pub fn read_data(path: &Path) -> Result<Vec<f64>, FileError> {
     let mut table = Table::open(path, &["bin", "data"])?;
     let ([bin, data], mut rows) = (table.columns(["bin", "data"])?, Vec::new());
     while let Some(row) = table.next_row()? {
+        SplineError::check_count("bins", rows.len() + 1, limits::BINS)
+            .map_err(|cause| row.error(cause))?;
         if row.finite(data)? < 0.0 {
             return Err(row.cell_error(data, "is negative"));
         }
         rows.push((row.integer::<usize>(bin)?, row.line(), row.finite(data)?));
     }
-    rows.sort_by_key(|&(bin, line, _)| (bin, line));
+    rows.sort_unstable_by_key(|&(bin, line, _)| (bin, line));
     match rows.iter().enumerate().find(|(place, row)| row.0 != *place) {
         Some((place, &(bin, line, _))) if bin < place => Err(FileError::at(
             path,

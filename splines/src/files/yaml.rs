@@ -6,11 +6,18 @@ use std::path::Path;
 use navray_core::files::{self, FileError};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_norway::Value;
+use serde_json::Value;
+use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, Options};
 
 use super::configuration::Constraint;
-use super::{Configuration, Cut, Normalisation};
+use super::{Configuration, Cut, Normalisation, limits};
 use crate::{Interpolation, Parameter, SplineError};
+
+/// Of scalars, lists and maps: room for every correlation among 1,600 parameters.
+const MOST_NODES: usize = 1 << 23;
+/// Of the nodes that aliases repeat.
+const MOST_REPEATS: usize = 1 << 20;
+const DEEPEST: usize = 64;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase", expecting = "a map with the key Systematics")]
@@ -32,14 +39,14 @@ struct Systematic {
     parameter_values: Option<Values>,
     error: Option<f64>,
     flat_prior: Option<bool>,
-    correlations: Option<Vec<BTreeMap<String, f64>>>,
+    correlations: Option<Vec<Entries<f64>>>,
     sample_names: Option<Vec<String>>,
     spline_information: Option<SplineInformation>,
     mode: Option<Vec<f64>>,
     target_nuclei: Option<Vec<f64>>,
     neutrino_flavour: Option<Vec<f64>>,
     neutrino_flavour_unosc: Option<Vec<f64>>,
-    kinematic_cuts: Option<Vec<BTreeMap<String, Ranges>>>,
+    kinematic_cuts: Option<Vec<Entries<Ranges>>>,
 }
 
 #[derive(Deserialize)]
@@ -71,19 +78,51 @@ enum Ranges {
     Several(Vec<[f64; 2]>),
 }
 
-fn parse<T: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<T, FileError> {
-    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    serde_norway::from_slice(text).map_err(|cause| FileError::new(path, cause))
+/// A map, which mostly has one key. There may be millions, so it does not stay a tree.
+#[derive(Deserialize)]
+#[serde(from = "BTreeMap<String, T>")]
+struct Entries<T>(Box<[(String, T)]>);
+
+impl<T> From<BTreeMap<String, T>> for Entries<T> {
+    fn from(map: BTreeMap<String, T>) -> Self {
+        Self(map.into_iter().collect())
+    }
+}
+
+fn entries<T>(maps: Option<Vec<Entries<T>>>) -> impl Iterator<Item = (String, T)> {
+    maps.into_iter().flatten().flat_map(|map| map.0)
+}
+
+fn parse<T: DeserializeOwned>(path: &Path, text: &str, mut options: Options) -> Result<T, FileError> {
+    options.budget = serde_saphyr::budget! {
+        max_nodes: MOST_NODES,
+        max_events: 2 * MOST_NODES,
+        max_total_scalar_bytes: limits::CONFIGURATION_BYTES as usize,
+        max_depth: DEEPEST,
+        max_aliases: MOST_REPEATS,
+        // One list of samples may well serve every parameter.
+        enforce_alias_anchor_ratio: false,
+    };
+    options.alias_limits.max_total_replayed_events = MOST_REPEATS;
+    // A cut may end at `.inf`.
+    options.non_finite_float_policy = NonFiniteFloatPolicy::PassThrough;
+    options.with_snippet = false;
+    serde_saphyr::from_str_with_options(text, options).map_err(|cause| {
+        FileError::new(path, cause.render_with_formatter(&serde_saphyr::UserMessageFormatter))
+    })
 }
 
 pub(super) fn read_parameters(
     path: &Path,
-    bytes: &[u8],
+    text: &str,
     sample: Option<&str>,
 ) -> Result<Configuration, FileError> {
+    // MaCh3 lets a key be repeated, so that is refused only for those that are read here.
+    let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::PassThrough };
+    let ParameterFile { systematics } = parse(path, text, options)?;
+    limits::check_parameters(systematics.len()).map_err(|cause| FileError::new(path, cause))?;
     let (mut configuration, mut known) = (Configuration::default(), HashSet::new());
-    for (number, Item { systematic }) in
-        parse::<ParameterFile>(path, bytes)?.systematics.into_iter().enumerate()
+    for (number, Item { systematic }) in systematics.into_iter().enumerate()
     {
         let name = &systematic.names.fancy_name;
         let place = format!("Systematics[{number}] ({name})");
@@ -98,11 +137,11 @@ pub(super) fn read_parameters(
 }
 
 impl Systematic {
-    fn add_to(self, configuration: &mut Configuration, sample: Option<&str>) -> Result<(), String> {
+    fn add_to(mut self, configuration: &mut Configuration, sample: Option<&str>) -> Result<(), String> {
         let name = self.names.fancy_name.clone();
         let mean = self.parameter_values.as_ref().and_then(|values| values.pre_fit_value);
         let constrained = (mean.is_some() || self.error.is_some()) && self.flat_prior != Some(true);
-        let correlations = self.correlations.clone().into_iter().flatten().flatten().collect();
+        let correlations = entries(self.correlations.take()).collect();
         let constraint =
             constrained.then_some(Constraint { mean, error: self.error, correlations });
         configuration.constraints.insert(name.clone(), constraint);
@@ -138,7 +177,7 @@ impl Systematic {
             let ranges: Vec<_> = codes?.iter().map(|code| [code - 0.5, code + 0.5]).collect();
             (!ranges.is_empty()).then(|| Cut { column: column.into(), ranges })
         });
-        let kinematic = self.kinematic_cuts.into_iter().flatten().flatten().map(
+        let kinematic = entries(self.kinematic_cuts).map(
             |(column, ranges)| match ranges {
                 Ranges::One(range) => Cut { column, ranges: vec![range] },
                 Ranges::Several(ranges) => Cut { column, ranges },
@@ -182,13 +221,19 @@ fn matches(pattern: &str, name: &str) -> bool {
 
 /// Reads MaCh3's YAML file of interaction modes, and returns the `SplineSuffix` of each.
 pub fn read_modes(path: &Path) -> Result<Vec<String>, FileError> {
-    let file: Value = parse(path, &files::read(path)?)?;
+    let bytes = files::read_within(path, limits::MODE_FILE_BYTES)?;
+    // A mode or a suffix may be called `no` or `y`.
+    let options = serde_saphyr::options! { strict_booleans: true };
+    let file: Value = parse(path, &encoding_rs::UTF_8.decode(&bytes).0, options)?;
     let names = file["MaCh3Modes"]
-        .as_sequence()
+        .as_array()
         .ok_or_else(|| FileError::new(path, "there is no list MaCh3Modes"))?;
+    SplineError::check_count("modes", names.len(), limits::MODES)
+        .map_err(|cause| FileError::new(path, cause))?;
     let suffix = |(number, name): (usize, &Value)| {
-        let place = format!("mode {number} ({})", name.as_str().unwrap_or("not a name"));
-        let suffix = file[name]["SplineSuffix"].as_str().map(String::from);
+        let name = name.as_str().unwrap_or("not a name");
+        let (place, suffix) = (format!("mode {number} ({name})"), &file[name]["SplineSuffix"]);
+        let suffix = suffix.as_str().map(String::from);
         suffix.ok_or_else(|| FileError::at(path, place, "it has no SplineSuffix that is text"))
     };
     names.iter().enumerate().map(suffix).collect()

@@ -5,12 +5,23 @@ use std::io::{self, Read};
 
 use super::{Cursor, Fault};
 
+/// ROOT writes no larger record.
+const RECORD_BYTES: usize = 1 << 30;
+/// Twice the dictionary of LZMA's highest level.
+const LZMA_KIB: u32 = 128 << 10;
+
 /// A record's `len` bytes of content. If fewer are stored, they are a run of blocks.
 pub fn unpack(stored: &[u8], len: usize) -> Result<Cow<'_, [u8]>, Fault> {
     if let Some(plain) = stored.get(..len) {
         return Ok(plain.into());
     }
     let (mut blocks, mut content) = (Cursor::new(stored, 0), Vec::new());
+    if len > RECORD_BYTES {
+        return Err(format!("a record unpacks to {len} bytes, but the limit is 1 GiB"));
+    }
+    // With the byte by which a block that is too long shows.
+    (content.try_reserve_exact(len + 1))
+        .map_err(|_| format!("there is no memory for a record of {len} bytes"))?;
     while content.len() < len {
         let header = blocks.bytes(9)?;
         let size = |at: usize| {
@@ -22,7 +33,7 @@ pub fn unpack(stored: &[u8], len: usize) -> Result<Cow<'_, [u8]>, Fault> {
             |decoder: &mut dyn Read| decoder.take(size(6) as u64 + 1).read_to_end(&mut content);
         let (method, outcome) = match &header[..2] {
             b"ZL" => ("zlib", append(&mut flate2::bufread::ZlibDecoder::new(packed))),
-            b"XZ" => ("LZMA", append(&mut lzma_rust2::XzReader::new(packed, false))),
+            b"XZ" => ("LZMA", append(&mut lzma_rust2::XzReader::new_mem_limit(packed, false, LZMA_KIB))),
             b"ZS" => {
                 let decoder =
                     ruzstd::decoding::StreamingDecoder::new(packed).map_err(io::Error::other);

@@ -10,6 +10,7 @@ const BYTE_COUNT: u32 = 0x4000_0000;
 /// Marks a word as the place where a class was first named.
 const KNOWN_CLASS: u32 = 0x8000_0000;
 const NEW_CLASS: u32 = u32::MAX;
+const CLASS_NAME_BYTES: usize = 1024;
 
 pub trait Number: Copy {
     const BYTES: usize = size_of::<Self>();
@@ -105,7 +106,8 @@ impl<'a> Cursor<'a> {
     }
 
     fn terminated_string(&mut self) -> Result<&'a str, Fault> {
-        let len = self.rest.iter().position(|&byte| byte == 0).unwrap_or(self.rest.len());
+        let len = self.rest.iter().take(CLASS_NAME_BYTES).position(|&byte| byte == 0);
+        let len = len.ok_or("the name of a class has no end; the file is damaged")?;
         text(&self.bytes(len + 1)?[..len])
     }
 

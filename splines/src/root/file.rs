@@ -2,8 +2,13 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::io::Read;
 
 use super::{Cursor, Fault, blocks};
+
+const FILE_BYTES: u64 = 64 << 30;
+/// No file is shorter, and the header lies within it.
+const HEADER_BYTES: u64 = 64;
 
 /// What stands before each record.
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +21,7 @@ pub struct Key<'a> {
     size: usize,
     unpacked_size: usize,
     cycle: i16,
-    offset: u64,
+    pub(super) offset: u64,
 }
 
 impl<'a> Key<'a> {
@@ -31,6 +36,24 @@ impl<'a> Key<'a> {
     }
 }
 
+struct Header {
+    /// The place of the top directory's own record.
+    directory: u64,
+    /// The length of the file.
+    end: u64,
+}
+
+impl Header {
+    fn read(bytes: &[u8]) -> Result<Self, Fault> {
+        let mut header = Cursor::new(bytes, 0);
+        header.skip(4)?;
+        let wide = header.number::<i32>()? >= 1_000_000;
+        let (begin, end) = (header.offset(false)?, header.offset(wide)?);
+        let (_free_list, _, _) = (header.offset(wide)?, header.count()?, header.count()?);
+        Ok(Self { directory: begin + header.count()? as u64, end })
+    }
+}
+
 pub struct RootFile<'a> {
     bytes: &'a [u8],
     /// The latest cycle of each object in the top directory.
@@ -41,17 +64,31 @@ pub struct RootFile<'a> {
 impl<'a> RootFile<'a> {
     pub const MAGIC: &'static [u8] = b"root\0";
 
+    /// Reads as much of a file as its header says that there is.
+    pub fn load(mut source: impl Read) -> Result<Vec<u8>, Fault> {
+        let mut bytes = Vec::new();
+        let mut read_to = |end: u64, bytes: &mut Vec<u8>| {
+            let mut rest = source.by_ref().take(end.saturating_sub(bytes.len() as u64));
+            rest.read_to_end(bytes).map_err(|cause| cause.to_string())
+        };
+        read_to(HEADER_BYTES, &mut bytes)?;
+        let Header { end, .. } = Header::read(&bytes)?;
+        if end > FILE_BYTES {
+            return Err(format!("its header gives it {end} bytes, but the limit is 64 GiB"));
+        }
+        (bytes.try_reserve_exact(end as usize))
+            .map_err(|_| format!("there is no memory for the {end} bytes that its header gives it"))?;
+        // One more takes gzip on to its checksum.
+        read_to(end + 1, &mut bytes)?;
+        match bytes.len() as u64 {
+            len if len < end => Err(format!("the file is cut short: it has {len} of {end} bytes")),
+            _ => Ok(bytes),
+        }
+    }
+
     pub fn open(bytes: &'a [u8]) -> Result<Self, Fault> {
         let mut file = Self { bytes, keys: Vec::new(), by_name: HashMap::new() };
-        let mut header = file.at(4)?;
-        let wide = header.number::<i32>()? >= 1_000_000;
-        let (begin, end) = (header.offset(false)?, header.offset(wide)?);
-        if end > bytes.len() as u64 {
-            return Err(format!("the file is cut short: it has {} of {end} bytes", bytes.len()));
-        }
-        let (_free_list, _, _) = (header.offset(wide)?, header.count()?, header.count()?);
-
-        let mut directory = file.at(begin + header.count()? as u64)?;
+        let mut directory = file.at(Header::read(bytes)?.directory)?;
         let wide = directory.number::<i16>()? > 1000;
         // Two dates and two sizes, then the directory's own place and its parent's.
         directory.skip(16 + if wide { 16 } else { 8 })?;

@@ -3,6 +3,16 @@
 use super::{Cursor, Fault};
 use crate::Cubic;
 
+/// Of a spline's knots, and of the bins of an axis.
+const MOST_POINTS: usize = 1 << 16;
+
+fn points(bytes: &mut Cursor<'_>, what: &str) -> Result<usize, Fault> {
+    match bytes.count()? {
+        count @ ..=MOST_POINTS => Ok(count),
+        count => Err(format!("there are {count} {what}, but the limit is {MOST_POINTS}")),
+    }
+}
+
 /// The points of a `TGraph` or a `TSpline3`. One value serves for many objects in turn.
 #[derive(Debug, Default)]
 pub struct Knots {
@@ -56,7 +66,7 @@ impl Knots {
     fn read_graph(&mut self, bytes: &mut Cursor<'_>) -> Result<(), Fault> {
         let (_, mut graph) = bytes.object("TGraph", 4..=5)?;
         graph.skip_objects(4)?;
-        let points = graph.count()?;
+        let points = points(&mut graph, "knots")?;
         self.x.extend(graph.array::<f64>(points)?);
         self.y.extend(graph.array::<f64>(points)?);
         Ok(())
@@ -68,7 +78,7 @@ impl Knots {
         base.skip_objects(4)?;
         // The step and the range.
         base.skip(3 * 8)?;
-        let (points, (_, mut list)) = (base.count()?, spline.any_object()?);
+        let (points, (_, mut list)) = (points(&mut base, "knots")?, spline.any_object()?);
         for _ in 0..points {
             let (_, mut segment) = list.object("TSplinePoly3", 1..=1)?;
             let (_, mut knot) = segment.object("TSplinePoly", 2..=2)?;
@@ -99,12 +109,12 @@ pub fn histogram_axes(class: &str, record: &[u8]) -> Result<Vec<Vec<f64>>, Fault
     }
     let (_, mut histogram) = bytes.object("TH1", 5..=8)?;
     histogram.skip_objects(4)?;
-    // Each cell takes a byte or more, which bounds what a damaged axis can claim.
-    let cells = histogram.count()?.min(record.len());
+    let cells = histogram.count()?;
     let read_axis = |_| {
         let (_, mut axis) = histogram.object("TAxis", 9..=10)?;
         axis.skip_objects(2)?;
-        let (bins, low, high) = (axis.count()?, axis.number::<f64>()?, axis.number::<f64>()?);
+        let bins = points(&mut axis, "bins on an axis")?;
+        let (low, high) = (axis.number::<f64>()?, axis.number::<f64>()?);
         match axis.count()? {
             0 if bins < cells => {
                 let width = (high - low) / bins as f64;

@@ -1,6 +1,11 @@
 //! Trees, their branches and the baskets that hold their entries.
 
+use std::collections::HashSet;
+
 use super::{Cursor, Fault, Key, Number, RootFile};
+use crate::SplineError;
+
+const MISPLACED_BASKET: &str = "a basket is not where its branch says; the file is damaged";
 
 pub struct Tree {
     pub entries: usize,
@@ -43,6 +48,12 @@ impl Tree {
             let (branch, below) = Branch::read(class, bytes)?;
             branches.push(branch);
             unread.extend(below.into_iter().rev());
+        }
+        // Otherwise a small file could give any number of entries.
+        let (mut offsets, mut seen) =
+            (branches.iter().flat_map(|branch| &branch.basket_offsets), HashSet::new());
+        if let Some(offset) = offsets.find(|&offset| !seen.insert(offset)) {
+            return Err(format!("the basket at byte {offset} is listed twice; the file is damaged"));
         }
         Ok(Self { entries, branches })
     }
@@ -120,6 +131,9 @@ impl Branch {
         for &offset in &self.basket_offsets {
             let mut header = file.at(offset)?;
             let key = Key::read(&mut header)?;
+            if key.offset != offset {
+                return Err(MISPLACED_BASKET.into());
+            }
             let (entries, len, _) = read_basket_header(&key, &mut header)?;
             read_basket(entries, Cursor::new(&file.record(&key)?, 0).bytes(len)?)?;
         }
@@ -130,7 +144,7 @@ impl Branch {
     /// The entries of a branch of plain numbers.
     pub fn numbers<T: Number>(&self, file: &RootFile<'_>) -> Result<Vec<T>, Fault> {
         let mut numbers = Vec::new();
-        self.for_each_entry(file, |_, entry| entry.number().map(|number| numbers.push(number)))?;
+        self.for_each_entry(file, |_, entry| append(&mut numbers, entry, 1))?;
         Ok(numbers)
     }
 
@@ -140,7 +154,7 @@ impl Branch {
         self.for_each_entry(file, |_, entry| {
             let (_, mut vector) = entry.any_object()?;
             let count = vector.count()?;
-            numbers.extend(vector.numbers::<T>(count)?);
+            append(&mut numbers, &mut vector, count)?;
             if vector.is_empty() {
                 Ok(())
             } else {
@@ -151,10 +165,17 @@ impl Branch {
     }
 }
 
+fn append<T: Number>(list: &mut Vec<T>, bytes: &mut Cursor<'_>, count: usize) -> Result<(), Fault> {
+    let numbers = bytes.numbers::<T>(count)?;
+    SplineError::reserve("numbers", list, count).map_err(|cause| cause.to_string())?;
+    list.extend(numbers);
+    Ok(())
+}
+
 /// The number of a basket's entries, their length in bytes, and the flag that says what follows.
 fn read_basket_header(key: &Key<'_>, header: &mut Cursor<'_>) -> Result<(usize, usize, u8), Fault> {
     if key.class != "TBasket" {
-        return Err("a basket is not where its branch says; the file is damaged".into());
+        return Err(MISPLACED_BASKET.into());
     }
     let (_version, _room) = (header.number::<i16>()?, header.number::<i32>()?);
     // A negative entry size announces a byte of features.

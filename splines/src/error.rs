@@ -67,7 +67,11 @@ impl SplineError {
     }
 
     /// Makes room in a list that grows with a file, so that too little memory is no abort.
-    pub(crate) fn reserve<T>(what: &'static str, list: &mut Vec<T>, more: usize) -> Result<(), Self> {
+    pub(crate) fn reserve<T>(
+        what: &'static str,
+        list: &mut Vec<T>,
+        more: usize,
+    ) -> Result<(), Self> {
         list.try_reserve(more).map_err(|_| Self::NoMemory { what, count: list.len() + more })
     }
 }

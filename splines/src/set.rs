@@ -82,7 +82,8 @@ pub(crate) fn place_of(name: &str, names: &mut Vec<String>) -> u32 {
 
 impl<R: Real> SplineSet<R> {
     /// The most events in a set, or in all the samples of a likelihood.
-    pub(crate) const MOST_EVENTS: usize = crate::kernels::MOST_TERMS * navray_core::warp::LANES as usize;
+    pub(crate) const MOST_EVENTS: usize =
+        crate::kernels::MOST_TERMS * navray_core::warp::LANES as usize;
 
     /// The parameters' names, in the order of a vector's values.
     pub fn parameters(&self) -> &[String] {

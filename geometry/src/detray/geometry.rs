@@ -21,7 +21,10 @@ pub fn read(
     mut detector: DetectorBuilder,
     data: &Volumes<schema::Volume>,
 ) -> Result<Detector, Fault> {
-    check_counts(data.volumes.len(), data.volumes.iter().map(|volume| volume.surfaces.len()).sum())?;
+    check_counts(
+        data.volumes.len(),
+        data.volumes.iter().map(|volume| volume.surfaces.len()).sum(),
+    )?;
     let volumes = each("volumes", &data.volumes, |place, volume| {
         read_volume(volume, volume.index.unwrap_or(place))
     })?;

@@ -71,7 +71,8 @@ fn surface_map(
         (code, frame) if Some(code) == code_of(frame) => [first, second],
         // The cylinder was made concentric, so its map goes from local r phi and z to global phi and z.
         (CYLINDER, Frame::ConcentricCylinder) => {
-            let Transform { origin, x_axis, .. } = placed.copied().unwrap_or_else(Transform::identity);
+            let Transform { origin, x_axis, .. } =
+                placed.copied().unwrap_or_else(Transform::identity);
             let turn = Real::atan2(x_axis.y, x_axis.x);
             if turn != 0.0 && first.bounds() != Bounds::Circular {
                 return Err(Fault::new(

@@ -11,9 +11,8 @@ pub struct Whole<T>(pub T);
 
 pub fn one<'de, D: Deserializer<'de>, T: TryFrom<u64>>(source: D) -> Result<T, D::Error> {
     let number = source.deserialize_u64(Spellings)?;
-    T::try_from(number).map_err(|_| {
-        D::Error::custom(format!("{number} is not below 2^{}", 8 * size_of::<T>()))
-    })
+    T::try_from(number)
+        .map_err(|_| D::Error::custom(format!("{number} is not below 2^{}", 8 * size_of::<T>())))
 }
 
 pub fn optional<'de, D: Deserializer<'de>, T: TryFrom<u64>>(

@@ -93,7 +93,11 @@ fn entries<T>(maps: Option<Vec<Entries<T>>>) -> impl Iterator<Item = (String, T)
     maps.into_iter().flatten().flat_map(|map| map.0)
 }
 
-fn parse<T: DeserializeOwned>(path: &Path, text: &str, mut options: Options) -> Result<T, FileError> {
+fn parse<T: DeserializeOwned>(
+    path: &Path,
+    text: &str,
+    mut options: Options,
+) -> Result<T, FileError> {
     options.budget = serde_saphyr::budget! {
         max_nodes: MOST_NODES,
         max_events: 2 * MOST_NODES,
@@ -122,8 +126,7 @@ pub(super) fn read_parameters(
     let ParameterFile { systematics } = parse(path, text, options)?;
     limits::check_parameters(systematics.len()).map_err(|cause| FileError::new(path, cause))?;
     let (mut configuration, mut known) = (Configuration::default(), HashSet::new());
-    for (number, Item { systematic }) in systematics.into_iter().enumerate()
-    {
+    for (number, Item { systematic }) in systematics.into_iter().enumerate() {
         let name = &systematic.names.fancy_name;
         let place = format!("Systematics[{number}] ({name})");
         if !known.insert(name.clone()) {
@@ -137,7 +140,11 @@ pub(super) fn read_parameters(
 }
 
 impl Systematic {
-    fn add_to(mut self, configuration: &mut Configuration, sample: Option<&str>) -> Result<(), String> {
+    fn add_to(
+        mut self,
+        configuration: &mut Configuration,
+        sample: Option<&str>,
+    ) -> Result<(), String> {
         let name = self.names.fancy_name.clone();
         let mean = self.parameter_values.as_ref().and_then(|values| values.pre_fit_value);
         let constrained = (mean.is_some() || self.error.is_some()) && self.flat_prior != Some(true);
@@ -177,12 +184,10 @@ impl Systematic {
             let ranges: Vec<_> = codes?.iter().map(|code| [code - 0.5, code + 0.5]).collect();
             (!ranges.is_empty()).then(|| Cut { column: column.into(), ranges })
         });
-        let kinematic = entries(self.kinematic_cuts).map(
-            |(column, ranges)| match ranges {
-                Ranges::One(range) => Cut { column, ranges: vec![range] },
-                Ranges::Several(ranges) => Cut { column, ranges },
-            },
-        );
+        let kinematic = entries(self.kinematic_cuts).map(|(column, ranges)| match ranges {
+            Ranges::One(range) => Cut { column, ranges: vec![range] },
+            Ranges::Several(ranges) => Cut { column, ranges },
+        });
         codes.chain(kinematic).collect()
     }
 }

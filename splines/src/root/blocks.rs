@@ -33,7 +33,9 @@ pub fn unpack(stored: &[u8], len: usize) -> Result<Cow<'_, [u8]>, Fault> {
             |decoder: &mut dyn Read| decoder.take(size(6) as u64 + 1).read_to_end(&mut content);
         let (method, outcome) = match &header[..2] {
             b"ZL" => ("zlib", append(&mut flate2::bufread::ZlibDecoder::new(packed))),
-            b"XZ" => ("LZMA", append(&mut lzma_rust2::XzReader::new_mem_limit(packed, false, LZMA_KIB))),
+            b"XZ" => {
+                ("LZMA", append(&mut lzma_rust2::XzReader::new_mem_limit(packed, false, LZMA_KIB)))
+            }
             b"ZS" => {
                 let decoder =
                     ruzstd::decoding::StreamingDecoder::new(packed).map_err(io::Error::other);

@@ -76,8 +76,9 @@ impl<'a> RootFile<'a> {
         if end > FILE_BYTES {
             return Err(format!("its header gives it {end} bytes, but the limit is 64 GiB"));
         }
-        (bytes.try_reserve_exact(end as usize))
-            .map_err(|_| format!("there is no memory for the {end} bytes that its header gives it"))?;
+        (bytes.try_reserve_exact(end as usize)).map_err(|_| {
+            format!("there is no memory for the {end} bytes that its header gives it")
+        })?;
         // One more takes gzip on to its checksum.
         read_to(end + 1, &mut bytes)?;
         match bytes.len() as u64 {

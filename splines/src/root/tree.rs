@@ -53,7 +53,9 @@ impl Tree {
         let (mut offsets, mut seen) =
             (branches.iter().flat_map(|branch| &branch.basket_offsets), HashSet::new());
         if let Some(offset) = offsets.find(|&offset| !seen.insert(offset)) {
-            return Err(format!("the basket at byte {offset} is listed twice; the file is damaged"));
+            return Err(format!(
+                "the basket at byte {offset} is listed twice; the file is damaged"
+            ));
         }
         Ok(Self { entries, branches })
     }

@@ -92,7 +92,7 @@ impl Builder<'_> {
             return Ok(volume);
         }
         let bytes = draft.bytes + size_of::<LogicalVolume>();
-        self.budget.bytes.spend(bytes).map_err(|cause| draft.site.fault(cause))?;
+        self.budget.copied_bytes.spend(bytes).map_err(|cause| draft.site.fault(cause))?;
         let mut volume = draft.volume.clone();
         volume.name = stripped(&(volume.name + if mirrored { "_refl" } else { "" }));
         volume.solid = solid.clone();
@@ -143,8 +143,9 @@ impl Builder<'_> {
         if !matches!(content.layout, Layout::Slices(_)) {
             self.budget.placements.spend(cells.len()).map_err(fault)?;
         }
-        self.budget.bytes.spend(cells.len() * content.name.len()).map_err(fault)?;
+        self.budget.copied_bytes.spend(cells.len() * content.name.len()).map_err(fault)?;
         let name = stripped(&content.name);
+        mother.daughters.reserve(cells.len());
         for (index, Cell { frame, solid }) in cells.into_iter().enumerate() {
             if !frame.is_rigid() {
                 return Err(fault("the position or the rotation is not finite".into()));

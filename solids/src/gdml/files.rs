@@ -1,22 +1,17 @@
 //! Finds files and turns their bytes into text.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use navray_core::files::{FileError, open};
+use navray_core::files::read_within;
 
 use super::Result;
 use super::limits::Budget;
 
 /// The text of a file in UTF-8, in UTF-16 with a byte-order mark, or else in Latin-1.
-pub fn load(path: &Path, budget: &mut Budget) -> Result<String> {
-    let mut bytes = Vec::new();
-    let mut input = open(path)?.take(budget.bytes.left() as u64 + 1);
-    input.read_to_end(&mut bytes).map_err(|cause| FileError::new(path, cause))?;
-    budget.bytes.spend(bytes.len()).map_err(|cause| FileError::new(path, cause))?;
-    let is_utf8 = str::from_utf8(&bytes).is_ok();
-    let encoding = if is_utf8 { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    Ok(encoding.decode(&bytes).0.into_owned())
+pub fn load(path: &Path, budget: &Budget) -> Result<String> {
+    let bytes = read_within(path, budget.bytes.left() as u64)?;
+    Ok(String::from_utf8(bytes)
+        .unwrap_or_else(|other| encoding_rs::WINDOWS_1252.decode(other.as_bytes()).0.into_owned()))
 }
 
 /// The file that `parent` includes under this name.

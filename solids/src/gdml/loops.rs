@@ -39,8 +39,8 @@ impl Reader {
         let turns = (to.abs_diff(from) / step.unsigned_abs()).saturating_add(1) as usize;
         let [elements, bytes] = element.size();
         let all_turns = (LOOP_TURNS.check(turns.saturating_mul(self.defines.turns.unwrap_or(1))))
-            .and_then(|all| self.budget.elements.spend(turns * (elements - 1)).map(|()| all))
-            .and_then(|all| self.budget.bytes.spend(turns * bytes).map(|()| all))
+            .and_then(|all| self.budget.copied_elements.spend(turns * (elements - 1)).map(|()| all))
+            .and_then(|all| self.budget.copied_bytes.spend(turns * bytes).map(|()| all))
             .map_err(|cause| element.fault(cause))?;
         let outer_turns = self.defines.turns.replace(all_turns);
         for turn in 0..turns as i64 {

@@ -56,7 +56,7 @@ type Result<T> = std::result::Result<T, FileError>;
 /// The world holds the volumes that its setup reaches, and every material and optical surface in
 /// Geant4's order. Anything that is not understood is refused, with its file and line.
 pub fn read(path: impl AsRef<Path>) -> Result<World> {
-    parse(&files::load(path.as_ref(), &mut Budget::default())?, path)
+    parse(&files::load(path.as_ref(), &Budget::default())?, path)
 }
 
 /// As [`read`], for a file's text. Messages call it `name`, and included files lie beside `name`.
@@ -143,7 +143,7 @@ impl Reader {
             return Err(element.fault("this file includes itself"));
         }
         limits::INCLUDE_DEPTH.check(self.open.len()).map_err(|cause| element.fault(cause))?;
-        let text = files::load(&path, &mut self.budget).map_err(|cause| element.fault(cause))?;
+        let text = files::load(&path, &self.budget).map_err(|cause| element.fault(cause))?;
         self.document(&text, &path, volume)
     }
 }

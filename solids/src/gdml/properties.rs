@@ -20,7 +20,7 @@ impl Reader {
             let matrix = self.defines.matrices.get(&reference);
             let matrix = matrix.ok_or_else(|| undefined("matrix", &reference, element))?;
             let bytes = size_of_val(&matrix.values[..]);
-            self.budget.bytes.spend(bytes).map_err(|cause| element.fault(cause))?;
+            self.budget.copied_bytes.spend(bytes).map_err(|cause| element.fault(cause))?;
             if matrix.columns > 2 || (matrix.columns == 1 && matrix.values.len() > 1) {
                 self.warnings.add(element.fault(
                     "as in Geant4, only the first two columns count, or of one column the first row",

@@ -49,7 +49,7 @@ impl Slicing {
                 false => slicing.division(mother, self.width > 0.0, copy).ok_or(UNSUPPORTED)?,
             };
             if let Solid::Polycone { outline, .. } | Solid::Polyhedra { outline, .. } = &solid {
-                budget.bytes.spend(size_of_val(&outline[..]))?;
+                budget.copied_bytes.spend(size_of_val(&outline[..]))?;
             }
             let solid = Some(solid).filter(|solid| solid != own);
             solid

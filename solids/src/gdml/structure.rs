@@ -5,7 +5,7 @@ use std::sync::Arc;
 use navray_geometry::Transform;
 
 use super::element::{Element, Site};
-use super::limits::VOLUME_DEPTH;
+use super::limits::{PLACEMENTS, VOLUME_DEPTH};
 use super::names::{Names, stripped};
 use super::slices::Slicing;
 use super::{Reader, Result, frames};
@@ -65,6 +65,8 @@ pub struct Structure {
     draft_indices: Names<usize>,
     assemblies: Vec<Assembly>,
     assembly_indices: Names<usize>,
+    /// The single placements in all drafts.
+    placed: usize,
 }
 
 impl Reader {
@@ -147,7 +149,7 @@ impl Reader {
             (Target::Volume(draft), frame) => (draft, frame),
             (Target::Assembly(assembly), frame) => {
                 let size = self.structure.assemblies[assembly].size;
-                self.budget.elements.spend(size).map_err(|cause| element.fault(cause))?;
+                self.budget.copied_elements.spend(size).map_err(|cause| element.fault(cause))?;
                 return self.imprint([assembly; 2], &frame, 0, contents, element);
             }
         };
@@ -167,7 +169,10 @@ impl Reader {
         contents: &mut Vec<Content>,
         at: &Element,
     ) -> Result<()> {
-        self.budget.bytes.spend(name.len()).map_err(|cause| at.fault(cause))?;
+        self.structure.placed += 1;
+        (PLACEMENTS.check(self.structure.placed))
+            .and(self.budget.copied_bytes.spend(name.len()))
+            .map_err(|cause| at.fault(cause))?;
         contents.push(Content { name, draft, layout, site: at.site.clone() });
         Ok(())
     }
@@ -186,7 +191,7 @@ impl Reader {
                 assembly.size += 1;
                 assembly.members.push(member);
                 (VOLUME_DEPTH.check(assembly.depth))
-                    .and(super::limits::PLACEMENTS.check(assembly.size))
+                    .and(PLACEMENTS.check(assembly.size))
                     .map_err(|cause| child.fault(cause))?;
                 Ok(())
             }

@@ -1,7 +1,7 @@
 //! Turns XML into elements that know their file and line, with entities written out.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use navray_core::files::FileError;
@@ -17,11 +17,11 @@ use super::{Result, files};
 /// The outermost element.
 pub fn parse(text: &str, path: &Path, budget: &mut Budget) -> Result<Element> {
     let start = Site { file: path.into(), line: 1 };
-    budget.bytes.spend(text.len()).map_err(|cause| FileError::new(path, cause))?;
     let mut parser = Parser {
         path,
         budget,
         entities: HashMap::new(),
+        loaded: HashSet::new(),
         open: vec![Element::new("", Vec::new(), start.clone())],
     };
     parser.content(text.trim_start_matches('\u{feff}'), start, 0)?;
@@ -37,6 +37,8 @@ struct Parser<'a> {
     path: &'a Path,
     budget: &'a mut Budget,
     entities: HashMap<String, Entity>,
+    /// The files that entities have brought in.
+    loaded: HashSet<PathBuf>,
     /// The elements whose end is still to come, after one that stands for the document.
     open: Vec<Element>,
 }
@@ -44,6 +46,9 @@ struct Parser<'a> {
 impl Parser<'_> {
     /// Reads a document or an entity, which lies within `depth` others.
     fn content(&mut self, text: &str, mut site: Site, depth: usize) -> Result<()> {
+        (self.budget.bytes.spend(text.len()))
+            .and_then(|()| self.budget.elements.spend(start_tags(text)))
+            .map_err(|cause| FileError::new(&site.file, cause))?;
         let mut reader = quick_xml::Reader::from_str(text);
         let (open_before, mut counted) = (self.open.len(), 0);
         let mut move_to = |site: &mut Site, position: u64| {
@@ -88,7 +93,6 @@ impl Parser<'_> {
 
     fn start(&mut self, tag: &BytesStart, site: &Site) -> std::result::Result<(), String> {
         limits::ELEMENT_DEPTH.check(self.open.len())?;
-        self.budget.elements.spend(1)?;
         let mut attributes = Vec::new();
         for attribute in tag.attributes() {
             let attribute = attribute.map_err(|cause| format!("bad XML: {cause}"))?;
@@ -126,6 +130,12 @@ impl Parser<'_> {
             Entity::File(name) => {
                 let path = files::beside(self.path, &name).map_err(|cause| site.fault(cause))?;
                 let text = files::load(&path, self.budget).map_err(|cause| site.fault(cause))?;
+                if !self.loaded.insert(files::identity(&path)) {
+                    self.budget
+                        .entity_bytes
+                        .spend(text.len())
+                        .map_err(|cause| site.fault(cause))?;
+                }
                 self.content(&text, Site { file: Rc::from(path), line: 1 }, depth + 1)
             }
         }
@@ -160,9 +170,14 @@ impl Parser<'_> {
         let entity = (self.entities.get(name))
             .ok_or_else(|| format!("the entity '{}' is not declared", shortened(name)))?;
         let (Entity::Text(text) | Entity::File(text)) = entity;
-        self.budget.bytes.spend(text.len())?;
+        self.budget.entity_bytes.spend(text.len())?;
         Ok(entity.clone())
     }
+}
+
+/// Those in comments count too.
+fn start_tags(text: &str) -> usize {
+    text.as_bytes().windows(2).filter(|pair| pair[0] == b'<' && pair[1] != b'/').count()
 }
 
 /// What a reference such as `lt` or `#38` stands for.

@@ -83,7 +83,7 @@ fn limits_hold() {
         (CONTENT, "<auxiliary>".repeat(100_000), "levels of elements"),
         (CONTENT, chain(2_000_000_000, ""), "turns of a loop"),
         (CONTENT, chain(10_000, &chain(10_000, "")), "turns of a loop"),
-        (CONTENT, chain(1_000_000, &"<auxiliary/>".repeat(100)), "elements, with entities"),
+        (CONTENT, chain(1_000_000, &"<auxiliary/>".repeat(100)), "elements that loops"),
         (CONTENT, chain(1_000_000, &format!("<auxiliary auxtype='{:9999}'/>", "")), "bytes"),
         (CONTENT, slices.into(), "placements"),
         (SOLIDS, solids(3000, "cube"), "levels of solids"),

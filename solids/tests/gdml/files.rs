@@ -111,4 +111,12 @@ fn entities_cannot_grow_without_limit() {
         let text = with_doctype(&entities, content);
         assert_has(&refusal(Path::new("test.gdml"), &text), "over the limit of 1000000 uses");
     }
+
+    let folder = tempfile::tempdir().unwrap();
+    let long = " ".repeat(1 << 20);
+    fs::write(folder.path().join("long.xml"), &long).unwrap();
+    for entity in [format!("<!ENTITY long '{long}'>"), "<!ENTITY long SYSTEM 'long.xml'>".into()] {
+        let text = with_doctype(&entity, &"&long;".repeat(10));
+        assert_has(&refusal(&folder.path().join("main.gdml"), &text), "that entities repeat");
+    }
 }

@@ -63,6 +63,7 @@ fn bad_readouts_and_tracks_are_refused_and_leave_no_file() {
         "bound.csv",
         "track_id,surface_index,loc0,loc1,phi,theta,qop,time\n0,0,0,0,0,1,1,0\n",
     );
+    scratch.write("twice.csv", &ELECTRONS.replace("\n2,", "\n1,"));
     scratch.write("short.json", r#"{"version": 1, "channels": [0, 1]}"#);
     for (options, message) in [
         (
@@ -73,6 +74,7 @@ fn bad_readouts_and_tracks_are_refused_and_leave_no_file() {
         ("--hits out.csv", "two outputs have this name"),
         ("--field 0,0,1", "need --tracks"),
         ("--tracks bound.csv", "bound.csv: these tracks are bound"),
+        ("--tracks twice.csv", "twice.csv: track_id 1 comes twice in one event"),
         ("--tracks tracks.csv --generate 5", "cannot be used with"),
         ("--tracks tracks.csv --particle 99", "unknown particle code 99"),
         ("--tracks tracks.csv --sagitta 0", "the sagitta is 0 mm"),

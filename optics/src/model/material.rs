@@ -65,6 +65,34 @@ impl Material {
         let ends = [speed(points[0], 0), speed(points[last + 1], last)];
         index.through_energies(std::iter::once(ends[0]).chain(middles).chain([ends[1]]))
     }
+
+    /// What can be used, but may not be what was meant.
+    pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
+        let multiplies = self.shifters.iter().any(|shifter| shifter.photons.greatest() > 1.0);
+        let multiplies = multiplies.then(|| {
+            "emits more than one photon for each that it shifts; one is followed, with a raised \
+             weight, so sum weights and do not count photons"
+                .to_owned()
+        });
+        let unshared = self.unshared_absorption().map(|share| {
+            format!(
+                "has components that absorb {share:.2} times as much as it does in all, at some \
+                 wavelength; each takes its share in turn, and the last whatever is left"
+            )
+        });
+        multiplies.into_iter().chain(unshared).map(|it| format!("material \"{}\" {it}", self.name))
+    }
+
+    /// The components' summed share of the absorption, at a point where it is not 1.
+    fn unshared_absorption(&self) -> Option<f64> {
+        let lengths = || self.components.iter().map(|component| &component.absorption_length);
+        let share = |&[wavelength, _]: &[f64; 2]| {
+            let whole = self.absorption_length.at(wavelength);
+            lengths().map(|length| whole / length.at(wavelength)).sum::<f64>()
+        };
+        let points = lengths().next()?.points().iter().chain(self.absorption_length.points());
+        points.map(share).find(|share| (share - 1.0).abs() > 0.02)
+    }
 }
 
 /// Scattering into two Henyey-Greenstein lobes.

@@ -77,13 +77,7 @@ impl OpticalModel {
         let mut warnings = Vec::new();
         for material in &materials {
             check::material(material)?;
-            if material.shifters.iter().any(|shifter| shifter.photons.greatest() > 1.0) {
-                warnings.push(format!(
-                    "material \"{}\" emits more than one photon for each that it shifts; one is \
-                     followed, with a raised weight, so sum weights and do not count photons",
-                    material.name
-                ));
-            }
+            warnings.extend(material.warnings());
         }
         surfaces.iter().try_for_each(check::surface)?;
         Ok(Self { rules, materials, surfaces, warnings })

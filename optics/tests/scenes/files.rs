@@ -64,6 +64,17 @@ fn read(name: &str, bytes: &[u8]) -> Result<Scene, FileError> {
 }
 
 #[test]
+fn components_that_do_not_add_up_to_the_absorption_get_a_warning() {
+    let warnings = |length: Value| {
+        let mut scene = document();
+        scene["materials"][1]["comp_absorption_length"] = json!([length]);
+        read("scene.json", scene.to_string().as_bytes()).unwrap().model().warnings().join("\n")
+    };
+    assert_eq!(warnings(json!([10, 10.1, 10])), "");
+    assert!(warnings(json!([10, 40, 10])).contains("absorb 0.25 times as much"));
+}
+
+#[test]
 fn every_key_arrives() {
     let scene = read("scene.json", document().to_string().as_bytes()).unwrap();
     let [tent, flap] = scene.assembly().parts() else { panic!() };

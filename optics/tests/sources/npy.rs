@@ -65,6 +65,19 @@ fn a_faulty_array_is_refused_with_its_cause() {
 }
 
 #[test]
+fn a_header_cannot_claim_memory_or_nest_without_end() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("array.npy");
+    let refusal = |bytes: &[&[u8]]| {
+        fs::write(&path, bytes.concat()).unwrap();
+        npy::read::<f32>(&path).unwrap_err().to_string()
+    };
+    assert!(refusal(&[b"\x93NUMPY\x02\x00\xff\xff\xff\xff{}"]).contains("longer than"));
+    assert!(refusal(&[b"\x93NUMPY\x01\x00\x00\xf0", &[b'('; 0xf000]]).contains("longer than"));
+    assert!(refusal(&[b"\x93NUMPY\x01\x00\x00\x01", &[b'('; 0x100]]).contains("brackets"));
+}
+
+#[test]
 fn a_written_array_has_the_bytes_of_the_specification() {
     let folder = TempDir::new().unwrap();
     let wanted = fs::read(file(&folder, "<u2", false, "(2, 1)", &[1, 0, 2, 1])).unwrap();

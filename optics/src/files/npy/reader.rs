@@ -12,6 +12,10 @@ use super::{Number, shape_text};
 
 /// Values converted at a time.
 const PIECE: usize = 1 << 16;
+/// NumPy's own limit.
+const HEADER_BYTES: u32 = 10_000;
+/// An array of plain numbers has two.
+const HEADER_BRACKETS: usize = 8;
 
 /// An open array. One in C order streams; one in Fortran order is held in memory.
 pub struct Reader {
@@ -33,14 +37,7 @@ impl Reader {
     /// Reads the header.
     pub fn open(path: &Path) -> Result<Self, FileError> {
         let mut bytes = files::open(path)?;
-        if bytes.fill_buf().is_ok_and(|start| start.starts_with(b"PK")) {
-            return Err(FileError::new(
-                path,
-                "this is an npz archive; save one array with np.save",
-            ));
-        }
-        let header = NpyHeader::from_reader(&mut bytes)
-            .map_err(|cause| FileError::new(path, format!("not an npy array: {cause}")))?;
+        let header = read_header(&mut bytes).map_err(|cause| FileError::new(path, cause))?;
         let encoding = Encoding::of(&header.dtype()).ok_or_else(|| {
             let cause = format!("found {}; expected integers or floats", header.dtype().descr());
             FileError::at(path, "dtype", cause)
@@ -103,7 +100,9 @@ impl Reader {
         let mut values = Vec::new();
         while self.position < self.len {
             let start = values.len();
-            values.resize(start + PIECE.min(self.len - self.position), T::zeroed());
+            let more = PIECE.min(self.len - self.position);
+            values.try_reserve(more).map_err(|_| self.no_memory())?;
+            values.resize(start + more, T::zeroed());
             self.read_into(&mut values[start..])?;
         }
         Ok(values)
@@ -142,16 +141,22 @@ impl Reader {
         FileError::new(&self.path, cause)
     }
 
+    fn no_memory(&self) -> FileError {
+        FileError::new(&self.path, format!("there is no memory for its {} values", self.len))
+    }
+
     /// Replaces the bytes by those of the same array in C order.
     fn transpose(&mut self) -> Result<(), FileError> {
         let size = self.encoding.size;
         let mut stored = Vec::new();
-        self.bytes.read_to_end(&mut stored).map_err(|cause| FileError::new(&self.path, cause))?;
+        let mut rest = self.bytes.by_ref().take(((self.len * size) as u64).saturating_add(1));
+        rest.read_to_end(&mut stored).map_err(|cause| FileError::new(&self.path, cause))?;
         if stored.len() != self.len * size {
             let how = if stored.len() < self.len * size { "fewer" } else { "more" };
             return Err(self.wrong_length(how));
         }
-        let mut ordered = Vec::with_capacity(stored.len());
+        let mut ordered = Vec::new();
+        ordered.try_reserve_exact(stored.len()).map_err(|_| self.no_memory())?;
         for mut rest in 0..self.len {
             let mut place = 0;
             for &len in self.shape.iter().rev() {
@@ -162,4 +167,31 @@ impl Reader {
         self.bytes = Box::new(Cursor::new(ordered));
         Ok(())
     }
+}
+
+/// The library would take whatever memory a header claims, and exponential time for nested brackets.
+fn read_header(bytes: &mut impl Read) -> Result<NpyHeader, String> {
+    let not_npy = |cause| format!("not an npy array: {cause}");
+    let mut header = Vec::new();
+    let mut read_to = |len: usize, header: &mut Vec<u8>| {
+        let more = len.saturating_sub(header.len()) as u64;
+        bytes.by_ref().take(more).read_to_end(header).map_err(not_npy)
+    };
+    read_to(12, &mut header)?;
+    let (start, len) = match header[..] {
+        [b'P', b'K', ..] => {
+            return Err("this is an npz archive; save one array with np.save".into());
+        }
+        [0x93, _, _, _, _, _, 1, _, a, b, ..] => (10, u32::from_le_bytes([a, b, 0, 0])),
+        [0x93, _, _, _, _, _, _, _, a, b, c, d] => (12, u32::from_le_bytes([a, b, c, d])),
+        _ => (0, 0),
+    };
+    if len > HEADER_BYTES {
+        return Err(format!("its header is longer than {HEADER_BYTES} bytes, the limit"));
+    }
+    read_to(start + len as usize, &mut header)?;
+    if header[start..].iter().filter(|byte| b"([{".contains(byte)).count() > HEADER_BRACKETS {
+        return Err("its header has too many brackets for an array of plain numbers".into());
+    }
+    NpyHeader::from_reader(&header[..]).map_err(not_npy)
 }

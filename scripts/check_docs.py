@@ -1,10 +1,10 @@
 """Run the commands that README.md and docs/ show, and follow their links.
 
-Usage: check_docs.py NAVRAY [PAGE...]
+Usage: python -m scripts.check_docs NAVRAY [PAGE...]
 
 Every `navray` command, in a code block or in the text, must have a subcommand and options that
 `--help` lists. Those of a page's code blocks then run in order, on the CPU, in a folder that holds
-the files of docs_inputs.py. So do its `printf` lines, which write small inputs.
+the files of samples.py. So do its `printf` lines, which write small inputs.
 
 - A command must exit with 0. One after a `$` may exit with 1, since transcripts show faults, and
   must print the lines below it.
@@ -26,7 +26,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from docs_inputs import REPOSITORY, write_inputs
+from .samples import REPOSITORY, write_inputs
 
 COUNT = 1000
 PATIENCE_S = 120

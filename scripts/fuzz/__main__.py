@@ -14,21 +14,23 @@ import time
 from pathlib import Path
 from random import Random
 
+from ..samples import write_inputs
 from . import photons, splines, tracks
 from .mutations import damage
-from .target import Target, attempt
+from .target import Target, attempt, run
 
 
 def fuzz(navray: Path, target: Target, rounds: int, seed: int, keep: Path) -> int:
     """Returns the number of faults, and copies the files of each into `keep`."""
     with tempfile.TemporaryDirectory() as folder:
         if not attempt(navray, target.command, target.files, Path(folder))[0]:
-            sys.exit(f"{target.name}: `navray {target.command}` refuses the sound files")
+            said = run(navray, target.command, Path(folder)).stderr
+            sys.exit(f"{target.name}: `navray {target.command}` refuses the sound files: {said}")
     start, taken, faults = time.monotonic(), 0, 0
     for number in range(rounds):
         random = Random(f"{seed} {target.name} {number}")
         name = random.choice(target.damaged or sorted(target.files))
-        files = target.files | {name: damage(target.files[name], random)}
+        files = target.files | {name: target.seal(damage(target.files[name], random))}
         with tempfile.TemporaryDirectory() as folder:
             was_taken, fault = attempt(navray, target.command, files, Path(folder))
             taken += was_taken
@@ -56,7 +58,13 @@ def main() -> None:
     arguments = parser.parse_args()
     navray = arguments.navray.resolve()
 
-    targets = [target for job in (tracks, photons, splines) for target in job.targets(navray)]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_inputs(navray, folder)
+        splines.prepare(navray, folder)
+        files = (path for path in folder.rglob("*") if path.is_file())
+        samples = {str(path.relative_to(folder)): path.read_bytes() for path in files}
+    targets = [*tracks.targets(samples), *photons.targets(samples), *splines.targets(samples)]
     chosen = [target for target in targets if arguments.only in target.name]
     if not chosen:
         parser.error(f"no such target; there are: {' '.join(target.name for target in targets)}")

@@ -2,10 +2,10 @@
 
 import resource
 import subprocess
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-REPOSITORY = Path(__file__).resolve().parents[2]
 MEMORY_CAP = 1 << 30
 PATIENCE_S = 30
 
@@ -18,6 +18,12 @@ class Target:
     files: dict[str, bytes]
     # The files to damage; all of them if this is empty.
     damaged: tuple[str, ...] = ()
+    # Mends a checksum, which would otherwise hide all damage from the code behind it.
+    seal: Callable[[bytes], bytes] = bytes
+
+
+def named_in(command: str, samples: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {word: samples[word] for word in command.split() if word in samples}
 
 
 def run(navray: Path, command: str, folder: Path) -> subprocess.CompletedProcess[str]:

@@ -1,4 +1,4 @@
-"""Small files under the names that the manual's commands use, for check_docs.py."""
+"""Small files under the names that the manual's commands use, which the fuzzer damages too."""
 
 import json
 import re
@@ -59,6 +59,16 @@ def json_example(page: str) -> str:
 
 def lines(*rows: str) -> str:
     return "".join(f"{row}\n" for row in rows)
+
+
+def gdml(solids: str = "", volumes: str = "", content: str = "") -> str:
+    """A hall with this content. There is a variable `i`, and a small solid and volume `cell`."""
+    air = "<materialref ref='G4_AIR'/>"
+    return f"""<gdml><define><variable name='i' value='0'/></define>
+<solids><box name='hall' x='1e3' y='1e3' z='1e3'/><box name='cell' x='1' y='1' z='1'/>{solids}</solids>
+<structure><volume name='cell'>{air}<solidref ref='cell'/></volume>{volumes}
+<volume name='hall'>{air}<solidref ref='hall'/>{content}</volume></structure>
+<setup name='Default' version='1'><world ref='hall'/></setup></gdml>"""
 
 
 def track_texts() -> dict[str, str]:

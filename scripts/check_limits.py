@@ -1,0 +1,120 @@
+"""Files past each stated limit must be refused soon, and by name, with 1 GB of memory.
+
+python -m scripts.check_limits target/release/navray
+"""
+
+import gzip
+import struct
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from .fuzz.target import run
+from .samples import gdml, write_inputs
+
+ROWS = "track_id,x,y,z,t,px,py,pz,q\n"
+PLACEMENT = "<physvol><volumeref ref='cell'/></physvol>"
+
+
+def gzip_of(start: str, filling: str, mebibytes: int) -> bytes:
+    """gzip files may be joined, so only one MiB is packed."""
+    piece = gzip.compress((filling * ((1 << 20) // len(filling))).encode())
+    return gzip.compress(start.encode()) + piece * mebibytes
+
+
+def loop(turns: int, body: str) -> str:
+    return f"<loop for='i' from='1' to='{turns}' step='1'>{body}</loop>"
+
+
+def replica(count: int) -> str:
+    along = "<direction x='1'/><width value='1e-4'/>"
+    return (
+        f"<replicavol number='{count}'><volumeref ref='cell'/>"
+        f"<replicate_along_axis>{along}</replicate_along_axis></replicavol>"
+    )
+
+
+def gdml_files() -> dict[str, str | bytes]:
+    laughs = "".join(f"<!ENTITY e{n + 1} '{f'&e{n};' * 10}'>" for n in range(12))
+    pair = "<physvol><volumeref ref='a[i]'/></physvol>" * 2
+    doubling = f"<assembly name='a_0'>{PLACEMENT}</assembly>" + loop(
+        19, f"<assembly name='a[i+1]'>{pair}</assembly>"
+    )
+    return {
+        "spaces.gdml.gz": gzip_of("<gdml>", " ", 2000),
+        "elements.gdml.gz": gzip_of("<gdml>", "<a/>", 100),
+        "nested.gdml": "<gdml>" + "<a>" * 1_000_000,
+        "laughs.gdml": f"<!DOCTYPE gdml [<!ENTITY e0 'ha'>{laughs}]><gdml a='&e12;'/>",
+        "long_entity.gdml": f"<!DOCTYPE gdml [<!ENTITY e '{'<a/>' * 9999}'>]><gdml>{'&e;' * 99999}",
+        "itself.gdml": "<!DOCTYPE gdml [<!ENTITY e SYSTEM 'itself.gdml'>]><gdml>&e;</gdml>",
+        "loop.gdml": gdml(content=loop(2_000_000_000, PLACEMENT)),
+        "loops.gdml": gdml(content=loop(100_000, PLACEMENT) * 100),
+        "solids.gdml": gdml(solids=loop(100_000, "<orb name='o[i]' r='i'/>") * 100),
+        "replica.gdml": gdml(content=replica(2_000_000_000)),
+        "replicas.gdml": gdml(content=replica(900_000) * 10),
+        "assemblies.gdml": gdml(
+            volumes=doubling, content="<physvol><volumeref ref='a_19'/></physvol>" * 100
+        ),
+    }
+
+
+def cases() -> list[tuple[str, str | bytes, str]]:
+    """Each file's name, its content, and a command with `{}` for it."""
+    aliases = "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12))
+    tracks, photons = "propagate toy --out out.csv", "photons tank --out out.npy"
+    reweight = "reweight splines.root --out out.csv"
+    groups: dict[str, dict[str, str | bytes]] = {
+        "photons {} --generate 1": gdml_files()
+        | {"spaces.json.gz": gzip_of("{", " ", 2000), "nested.json": '{"meshes":' + "[" * 999_999},
+        "propagate {} --generate 1 --out out.csv": {
+            "spaces_geometry.json.gz": gzip_of("{", " ", 2000),
+            "nested_geometry.json": '{"header":' + "[" * 999_999,
+        },
+        f"{tracks} --tracks {{}}": {
+            "line.csv.gz": gzip_of("", "x", 2000),
+            "row.csv.gz": gzip_of(ROWS, "1", 2000),
+            "quote.csv.gz": gzip_of(ROWS + '"', "1\n", 2000),
+            "blank.csv.gz": gzip_of(ROWS, "\n", 2000),
+            "commas.csv.gz": gzip_of(ROWS, ",,,,\n", 2000),
+        },
+        f"{tracks} --generate 1 --field {{}}": {"field.txt.gz": gzip_of("", " ", 2000)},
+        f"{photons} --photons {{}}": {
+            "header.npy": b"\x93NUMPY\x02\x00\xff\xff\xff\xff{}",
+            "nested.npy": b"\x93NUMPY\x01\x00\x00\x10" + b"(" * 4096,
+        },
+        f"{photons} --torch {{}}": {"torch.json.gz": gzip_of("{", " ", 2000)},
+        f"{reweight} --values vectors.csv --parameters {{}}": {
+            "spaces.yaml.gz": gzip_of("Systematics:", " ", 2000),
+            "nested.yaml": "a: " + "[" * 999_999,
+            "aliases.yaml": f"a0: &a0 [1]\n{aliases}Systematics: []\n",
+        },
+        f"{reweight} --values {{}}": {"vectors.csv.gz": gzip_of("a,b\n", "0,0\n", 2000)},
+        "info {}": {
+            "huge.root": b"root" + struct.pack(">2iq", 1_064_000, 100, 1 << 40) + bytes(64),
+        },
+    }
+    return [(*file, command) for command, files in groups.items() for file in files.items()]
+
+
+def main(program: str) -> None:
+    navray, faults = Path(program).resolve(), 0
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        write_inputs(navray, folder)
+        for name, content, command in cases():
+            (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+            start = time.monotonic()
+            done = run(navray, command.format(name), folder)
+            refused = done.returncode == 2 and name in done.stderr and "memory" not in done.stderr
+            faults += not refused
+            said = done.stderr.strip()[:200] or name
+            print(f"{'ok' if refused else 'FAULT'} {time.monotonic() - start:4.1f} s  {said}")
+            (folder / name).unlink()
+    sys.exit(1 if faults else 0)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    main(sys.argv[1])

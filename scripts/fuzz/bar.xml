@@ -1,0 +1,1 @@
+<volume name="bar"><materialref ref="plastic"/><solidref ref="bar"/></volume>

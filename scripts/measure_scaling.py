@@ -1,0 +1,127 @@
+"""Time and memory of a small job on each kind of input, at two sizes ten times apart.
+
+python -m scripts.measure_scaling target/release/navray
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from .samples import gdml, lines
+
+# Writes an input of so many items into a folder, and gives the command that reads it.
+Writer = Callable[[Path, int], str]
+
+
+def modules(folder: Path, count: int) -> str:
+    """The toy detector, with each module cut into strips."""
+    geometry = json.loads(next(folder.glob("../toy/*geometry.json")).read_text())
+    volumes = geometry["data"]["volumes"]
+    strips = count // sum(it["type"] == 1 for volume in volumes for it in volume["surfaces"])
+    for volume in volumes:
+        surfaces = [surface for surface in volume["surfaces"] if surface["type"] != 1]
+        for module in (surface for surface in volume["surfaces"] if surface["type"] == 1):
+            frame, mask = module["transform"], module["masks"][0]
+            half = mask["boundaries"][1 if mask["shape"] == 5 else 2] / strips
+            narrow = mask | {"shape": 5, "boundaries": [mask["boundaries"][0], half]}
+            for shift in half * np.arange(1 - strips, strips, 2):
+                origin = frame["translation"] + shift * np.array(frame["rotation"][3:6])
+                placed = frame | {"translation": list(origin)}
+                surfaces.append(module | {"transform": placed, "masks": [narrow]})
+        volume["surfaces"] = [it | {"index_in_coll": place} for place, it in enumerate(surfaces)]
+    (folder / "strips_geometry.json").write_text(json.dumps(geometry))
+    return "propagate strips_geometry.json --generate 100 --field 0,0,2 --out out.csv"
+
+
+def volumes(folder: Path, count: int) -> str:
+    """Each has a boolean solid of its own."""
+    solids, logical, placed = "", "", ""
+    for i in range(count):
+        solids += f"<orb name='o{i}' r='{1 + i / count}'/><subtraction name='s{i}'>"
+        solids += f"<first ref='o{i}'/><second ref='cell'/></subtraction>\n"
+        logical += (
+            f"<volume name='v{i}'><materialref ref='G4_Si'/><solidref ref='s{i}'/></volume>\n"
+        )
+        at = f"x='{i % 50 * 9}' y='{i // 50 % 50 * 9}' z='{i // 2500 * 9 + 9}'"
+        placed += f"<physvol><volumeref ref='v{i}'/><position name='p{i}' {at}/></physvol>\n"
+    (folder / "many.gdml").write_text(gdml(solids, logical, placed))
+    return "photons many.gdml --generate 100"
+
+
+def triangles(folder: Path, count: int) -> str:
+    """A wavy sheet."""
+    side = round((count / 2) ** 0.5) + 1
+    x, y = np.mgrid[:side, :side].reshape(2, -1)
+    np.save(folder / "vertices", np.column_stack([x, y, 9 + np.sin(x / 5) * np.cos(y / 7)]))
+    corners = np.flatnonzero((x < side - 1) & (y < side - 1))[:, None]
+    np.save(folder / "triangles", (corners + [0, side, 1, 1, side, side + 1]).reshape(-1, 3))
+    mesh = {"vertices": "vertices.npy", "triangles": "triangles.npy", "codes": [0, 0, -1]}
+    scene = {"materials": [{"refractive_index": 1.3}], "meshes": [mesh]}
+    (folder / "sheet.json").write_text(json.dumps(scene))
+    return "photons sheet.json --generate 100"
+
+
+def nodes(folder: Path, count: int) -> str:
+    rows = (f"{i % 100} {i // 100} 0.01 2" for i in range(count))
+    (folder / "field.txt").write_text(lines("r z Br Bz", *rows))
+    return "propagate telescope --generate 1 --field field.txt --out out.csv"
+
+
+def tracks(folder: Path, count: int) -> str:
+    rows = (f"{i},0,0,0,0,0.3,0.1,{1 + i / count},-1" for i in range(count))
+    (folder / "tracks.csv").write_text(lines("track_id,x,y,z,t,px,py,pz,q", *rows))
+    return "propagate telescope --tracks tracks.csv --out out.csv"
+
+
+def splines(folder: Path, count: int) -> str:
+    names = [f"p{i}" for i in range(20)]
+    rows = (f"{i // 20},{i % 20},0.7 0.8 0.9 1 1.2 1.3 {2 + i / count}" for i in range(count))
+    kinds = (f"{name},TSpline3,-3 -2 -1 0 1 2 3" for name in names)
+    (folder / "knots.csv").write_text(lines("event,parameter,knots_y", *rows))
+    (folder / "kinds.csv").write_text(lines("name,type,knots_x", *kinds))
+    (folder / "values.csv").write_text(lines(",".join(names), ",".join(["0.5"] * 20)))
+    return "reweight knots.csv --parameters kinds.csv --values values.csv --out out.csv"
+
+
+SIZES: dict[Writer, int] = {
+    modules: 20_000,
+    volumes: 10_000,
+    triangles: 100_000,
+    nodes: 100_000,
+    tracks: 100_000,
+    splines: 100_000,
+}
+
+
+def measure(navray: Path, command: str, folder: Path) -> str:
+    # A child's peak begins at its parent's, so a fresh and small parent asks for it.
+    parent = (
+        "import resource, subprocess, sys; subprocess.check_output(sys.argv[1:]);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    line = [sys.executable, "-Sc", parent, str(navray), *command.split(), "--device", "cpu"]
+    start = time.monotonic()
+    kilobytes = int(subprocess.check_output([*line, "--threads", "1"], cwd=folder))
+    return f"{time.monotonic() - start:.2f} s, {kilobytes / 1000:.0f} MB"
+
+
+def main(program: str) -> None:
+    navray = Path(program).resolve()
+    with tempfile.TemporaryDirectory() as scratch:
+        subprocess.check_output([navray, "convert", "toy", "--out", "toy"], cwd=scratch)
+        (folder := Path(scratch, "inputs")).mkdir()
+        for write, count in SIZES.items():
+            costs = (measure(navray, write(folder, size), folder) for size in (count, 10 * count))
+            print(f"| {write.__name__} | {count:,} | {' | '.join(costs)} |", flush=True)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    main(sys.argv[1])

@@ -79,7 +79,7 @@ def block_commands(page: Path) -> Iterator[Command]:
                 below = (text for _, text in block)
                 output = itertools.takewhile(lambda text: not text.lstrip().startswith("$"), below)
                 yield Command(f"{page.name}:{number}", line[2:], tuple(output))
-            elif re.match(r"(navray|printf)( |$)", line):
+            elif re.match(r"(navray|printf)( [^=]|$)", line):
                 yield Command(f"{page.name}:{number}", line)
 
 

@@ -82,7 +82,7 @@ def targets(samples: dict[str, bytes]) -> list[Target]:
         "steps.npy": gensteps(),
         "few.npy": npy(np.asfortranarray(np.load(io.BytesIO(samples["in.npy"]))[:4], ">f8")),
         "torch.json": samples["torch.json"].replace(b"1000", b"300000"),
-        "film.npy": npy(np.full((1, 2, 2, 2, 4), 0.25, np.float32)),
+        "film.npy": npy(np.full((1, 2, 2, 4, 4), 0.25, np.float32)),
         "film_meta.txt": (axes + lines("aoi_sublow:0.7", "aoi_subhigh:0.8")).encode(),
         "muon.csv": lines("track_id,x,y,z,t,px,py,pz,q", "1,0,0,0,0,0,0.001,0.03,-1").encode(),
     }

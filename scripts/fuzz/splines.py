@@ -10,7 +10,7 @@ from .target import Target, named_in
 
 PREPARED_MAGIC_BYTES = 16
 TEXTS = {
-    "numbered.csv": lines("0,1,2", "0.5,7,3"),
+    "three.csv": lines("a,idle,b", "0.5,7,3"),
     "dial.csv": lines("dial", "0.5"),
     "dial.yaml": lines(
         "Systematics:",
@@ -47,7 +47,7 @@ def targets(samples: dict[str, bytes]) -> list[Target]:
     trees = ["plain", "unflushed", "bare", "tspline3", "zlib", "lz4", "lzma", "zstd"]
     commands = {
         **{f"root-{name}": f"reweight {name}.root --values vectors.csv" for name in trees},
-        "root-monolith": "reweight monolith.root --values numbered.csv",
+        "root-monolith": "reweight monolith.root --values three.csv",
         "binned": "reweight binned.root --parameters dial.yaml --modes modes.yaml"
         " --events cells.csv --values dial.csv",
         "knots": "reweight knots.csv --parameters kinds.csv --values knot_values.csv",

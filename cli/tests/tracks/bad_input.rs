@@ -96,9 +96,7 @@ fn bad_files_and_options_are_named() {
     );
     assert!(scratch.refusal("propagate . --generate 1").contains("holds no detray geometry file"));
     assert!(
-        scratch
-            .refusal("info tracks.csv")
-            .contains("tracks.csv: this is none of: a detray geometry file")
+        scratch.refusal("info tracks.csv").contains("tracks.csv: this is none of: a GDML file")
     );
 }
 

@@ -63,7 +63,7 @@ fn heap(centre: Vector3<f64>, random: &mut Random) -> Assembly {
 
 #[test]
 fn the_search_finds_what_brute_force_finds() {
-    let mut random = Random::new(3, 0, 0);
+    let (mut random, mut grazes) = (Random::new(3, 0, 0), 0);
     for centre in [Vector3::zeros(), Vector3::new(3e4, -2e4, 1e4)] {
         let assembly = heap(centre, &mut random);
         let (mut triangles, mut owners) = (Vec::new(), Vec::new());
@@ -83,12 +83,22 @@ fn the_search_finds_what_brute_force_finds() {
             let exact = Ray::new(origin, cast(direction));
             let distances =
                 triangles.iter().map(|&corners| exact.hit(corners).distance).enumerate();
-            let ahead = distances.filter(|&(_, distance)| distance > 0.0);
-            let (triangle, distance) = ahead.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
+            let mut ahead: Vec<_> = distances.filter(|&(_, distance)| distance > 0.0).collect();
+            ahead.sort_by(|a, b| a.1.total_cmp(&b.1));
+            let (triangle, distance) = ahead[0];
 
             let hit = device.view().first_hit(&mut room, origin, direction);
             assert_eq!(hit.is_miss(), distance.is_infinite(), "ray {ray}");
             if hit.is_miss() {
+                continue;
+            }
+            // A ray that grazes a body is tilted, and then either meets it or goes on to the next.
+            if ahead[1].1 - distance < 2e-7 {
+                assert!(
+                    ahead[..3].iter().any(|it| (hit.distance - it.1).abs() < 1e-6),
+                    "ray {ray}"
+                );
+                grazes += 1;
                 continue;
             }
             let ([a, b, c], (instance, middle)) = (triangles[triangle], owners[triangle]);
@@ -103,6 +113,7 @@ fn the_search_finds_what_brute_force_finds() {
             assert!(norm(landing.normal - outward * cosine.signum()) < 1e-5);
         }
     }
+    assert!(grazes < 60, "{grazes}");
 }
 
 #[test]

@@ -231,7 +231,9 @@ fn faults_in_yaml_have_a_place() {
             .unwrap_err()
             .to_string()
     };
-    assert!(error("Akima", "Bezier").contains("InterpolationType: unknown variant `Bezier`"));
+    let line = 1 + YAML.lines().position(|line| line.contains("Akima")).unwrap();
+    let unknown = error("Akima", "Bezier");
+    assert!(unknown.contains("variant `Bezier`") && unknown.contains(&format!("line {line},")));
     assert!(
         error("Type: Norm", "Type: Nrom").contains("Systematics[1] (flux): Type Nrom is none of")
     );

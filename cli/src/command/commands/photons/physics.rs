@@ -6,6 +6,7 @@ use anyhow::{Context, bail};
 use clap::{ArgGroup, Args, ValueEnum};
 
 use crate::core::Real;
+use crate::core::files::FileError;
 use crate::device::Device;
 use crate::optics::files::read_multifilm;
 use crate::optics::model::{OpticalModel, Response};
@@ -104,7 +105,9 @@ impl Photocathode {
             None => bail!("the geometry has no surface \"{name}\""),
         };
         let film = read_multifilm(&self.table, self.pmt_type, efficiency.clone())?;
-        Ok(model.attach_multifilm(name, film)?)
+        Ok(model
+            .attach_multifilm(name, film)
+            .map_err(|cause| FileError::new(&self.table, cause))?)
     }
 }
 

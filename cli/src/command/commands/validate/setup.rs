@@ -38,7 +38,7 @@ pub struct Setup {
     #[arg(long, value_name = "N", default_value_t = Settings::default().listed)]
     list: usize,
     /// Plant a fault, to see it caught: leave this surface out of the navigator's bins
-    #[arg(long, value_name = "INDEX", hide = true)]
+    #[arg(long, value_name = "INDEX")]
     unlist: Option<u32>,
 }
 

@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use navray_core::files::FileError;
+use navray_core::files::{FileError, json};
 use navray_core::{Random, Real};
 use navray_device::Device;
 use navray_navigation::Status;
-use navray_optics::files::read_json;
 use navray_optics::{
     Beam, Flag, OpticksPhoton, PhotonError, PhotonGeometry, Photons, Records, Rules, Settings,
     Setup, Simulation, Source, TransportSettings, builtin,
@@ -60,7 +59,7 @@ impl Case {
 
     /// Reads a JSON file, whose name is the case's. Its geometry's path is relative to it.
     pub fn read(path: &Path) -> Result<Self, FileError> {
-        let CaseFile { geometry, rules, max_interactions, source } = read_json(path)?;
+        let CaseFile { geometry, rules, max_interactions, source } = json::read(path)?;
         let rules = rules.map(|name| name.parse()).transpose();
         let mut beam = Beam::default();
         (beam.position, beam.axis) = (source.pos.into(), source.axis.into());

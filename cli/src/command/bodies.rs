@@ -29,17 +29,15 @@ pub fn open(path: &Path) -> Result<Option<PhotonGeometry>, FileError> {
     // This passes over a byte-order mark, and the zeros of UTF-16.
     Ok(match start.iter().find(|byte| byte.is_ascii_graphic()) {
         first if first == Some(&b'<') || has_gdml_name(path) => Some(gdml::read(path)?.into()),
-        Some(b'{') if has_meshes(&files::read(path)?) => Some(Scene::read(path)?.into()),
+        Some(b'{') if files::read_text(path)?.contains("\"meshes\"") => {
+            Some(Scene::read(path)?.into())
+        }
         _ => None,
     })
 }
 
 fn has_gdml_name(path: &Path) -> bool {
     path.to_string_lossy().to_lowercase().trim_end_matches(".gz").ends_with(".gdml")
-}
-
-fn has_meshes(json: &[u8]) -> bool {
-    String::from_utf8_lossy(json).replace('\0', "").contains("\"meshes\"")
 }
 
 /// Adds a list of lines, of which the text shows the first `most`.

@@ -44,6 +44,23 @@ pub fn read_within(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
     unpacked().map_err(|cause| FileError::new(path, cause))
 }
 
+/// As [`read`], for text in one of the encodings of [`decode`].
+pub fn read_text(path: &Path) -> Result<String, FileError> {
+    read(path).map(decode)
+}
+
+/// Text in UTF-8, in UTF-16 with a byte order mark, or else in Latin-1. A mark is dropped.
+pub fn decode(bytes: Vec<u8>) -> String {
+    match String::from_utf8(bytes) {
+        Ok(mut text) => {
+            text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+            text
+        }
+        // A mark overrules the encoding that is named here.
+        Err(other) => encoding_rs::WINDOWS_1252.decode(other.as_bytes()).0.into_owned(),
+    }
+}
+
 fn gunzip(packed: &[u8], limit: u64) -> io::Result<Vec<u8>> {
     let (mut source, mut bytes) = (MultiGzDecoder::new(packed), Vec::new());
     let begun = source.by_ref().take(UNPACKED_ON_TRUST).read_to_end(&mut bytes)? as u64;

@@ -3,16 +3,17 @@
 #[doc(hidden)]
 pub mod drafts;
 mod input;
+pub mod json;
 mod output;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-pub use input::{open, read, read_within};
+pub use input::{decode, open, read, read_text, read_within};
 pub use output::Output;
 
 /// A file that could not be read, understood or written. It prints as `file: place: cause`.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}: {}{cause}", file.display(), place.as_ref().map_or(String::new(), |place| format!("{place}: ")))]
 #[non_exhaustive]
 pub struct FileError {

@@ -3,20 +3,18 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use encoding_rs::{Encoding, UTF_8};
 use navray_core::files::{self, FileError};
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::schema::{Document, Grids, Kind, Layer, Volume, VolumeMaterial, Volumes};
-use super::whole::Whole;
 
 pub struct Parts {
     pub geometry: File<Volumes<Volume>>,
     pub homogeneous: Option<File<Volumes<VolumeMaterial>>>,
     pub maps: Option<File<Grids<Layer>>>,
-    pub grids: Option<File<Grids<Whole<u32>>>>,
+    pub grids: Option<File<Grids<u32>>>,
 }
 
 pub struct File<Data> {
@@ -30,7 +28,7 @@ enum Part {
     Geometry(File<Volumes<Volume>>),
     Homogeneous(File<Volumes<VolumeMaterial>>),
     Maps(File<Grids<Layer>>),
-    Grids(File<Grids<Whole<u32>>>),
+    Grids(File<Grids<u32>>),
 }
 
 impl Parts {
@@ -104,12 +102,7 @@ fn family(geometry: &Path) -> Result<Vec<PathBuf>, FileError> {
 impl Part {
     /// `None` for JSON that has nothing to do with detray.
     fn read(path: &Path) -> Result<Option<Self>, FileError> {
-        let bytes = files::read(path)?;
-        let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
-        let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
-        let text = &text.ok_or_else(|| {
-            FileError::new(path, "this is not JSON text in UTF-8, or in UTF-16 with its mark")
-        })?;
+        let text = &files::read_text(path)?;
         let Some(kind) = kind(path, text)? else { return Ok(None) };
         Ok(match kind {
             Kind::Geometry => File::parse(path, text)?.map(Self::Geometry),
@@ -152,16 +145,8 @@ impl<Data: DeserializeOwned> File<Data> {
 }
 
 fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, FileError> {
-    serde_json::from_str(text).map_err(|cause| {
-        // Keeping track of the place is slow, so only a second attempt does it.
-        let mut again = serde_json::Deserializer::from_str(text);
-        match serde_path_to_error::deserialize::<_, T>(&mut again) {
-            // A fault of syntax has no place but its line and column.
-            Err(error) if cause.is_data() && error.path().iter().len() > 0 => {
-                let place = error.path().to_string();
-                FileError::at(path, place.trim_start_matches("data."), cause)
-            }
-            _ => FileError::new(path, cause),
-        }
+    files::json::parse(path, text).map_err(|mut error| {
+        error.place = error.place.map(|place| place.trim_start_matches("data.").to_owned());
+        error
     })
 }

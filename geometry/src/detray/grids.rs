@@ -3,7 +3,6 @@
 use navray_core::grid::{Binning, Bounds};
 
 use super::schema::{Axis, Bin, Counted, Grid, Grids, Link, LinkCounter, VolumeGrids};
-use super::whole::Whole;
 use super::{Fault, each, linked};
 use crate::{Detector, DetectorBuilder, StoredGrid};
 
@@ -12,7 +11,7 @@ const BOUNDS: [Bounds; 3] = [Bounds::Open, Bounds::Closed, Bounds::Circular];
 /// A file's grids may leave this many bins unlisted. More would let a small file fill the memory.
 const MAX_UNLISTED_BINS: usize = 1 << 22;
 
-pub fn read(data: &Grids<Whole<u32>>, detector: &mut DetectorBuilder) -> Result<(), Fault> {
+pub fn read(data: &Grids<u32>, detector: &mut DetectorBuilder) -> Result<(), Fault> {
     let mut spare = MAX_UNLISTED_BINS;
     each("grids", &data.grids, |_, entry| {
         let volume = linked(&mut detector.volumes, "volume_link", entry.volume_link)?;
@@ -21,7 +20,7 @@ pub fn read(data: &Grids<Whole<u32>>, detector: &mut DetectorBuilder) -> Result<
             let bins = read_bins(grid, &axes, spare, Ok)?;
             spare -= bins.len() - grid.bins.len();
             let contents = bins.into_iter().map(Option::unwrap_or_default);
-            let bins = contents.map(|content| content.iter().map(|surface| surface.0)).collect();
+            let bins = contents.map(|content| content.iter().copied()).collect();
             Ok(StoredGrid::new(grid.grid_link.code, axes, bins))
         })?);
         Ok(())

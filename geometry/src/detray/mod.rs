@@ -20,7 +20,6 @@ mod homogeneous;
 mod maps;
 mod schema;
 mod shapes;
-mod whole;
 
 use std::fmt::Display;
 use std::fs;

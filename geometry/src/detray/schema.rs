@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::whole;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Geometry,
@@ -84,9 +82,8 @@ pub struct Volumes<T> {
 pub struct Volume {
     #[serde(default)]
     pub name: String,
-    #[serde(default, deserialize_with = "whole::optional")]
     pub index: Option<usize>,
-    #[serde(rename = "type", default, deserialize_with = "whole::optional")]
+    #[serde(rename = "type")]
     pub form: Option<u32>,
     pub transform: Transform,
     pub surfaces: Vec<Surface>,
@@ -98,9 +95,8 @@ pub struct Volume {
 pub struct Surface {
     #[serde(skip_deserializing)]
     pub identifier: u64,
-    #[serde(rename = "type", deserialize_with = "whole::one")]
+    #[serde(rename = "type")]
     pub kind: u32,
-    #[serde(default, deserialize_with = "whole::optional")]
     pub source: Option<u64>,
     pub transform: Transform,
     #[serde(default)]
@@ -110,7 +106,6 @@ pub struct Surface {
     pub mask: Option<Mask>,
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub material: Option<Link>,
-    #[serde(default, deserialize_with = "whole::optional")]
     pub index_in_coll: Option<usize>,
 }
 
@@ -123,16 +118,14 @@ pub struct Transform {
 
 #[derive(Serialize, Deserialize)]
 pub struct Mask {
-    #[serde(deserialize_with = "whole::one")]
     pub shape: u32,
-    #[serde(deserialize_with = "whole::one")]
     pub volume_link: u32,
     pub boundaries: Vec<f64>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Link {
-    #[serde(rename = "type", deserialize_with = "whole::one")]
+    #[serde(rename = "type")]
     pub code: u32,
     #[serde(skip_deserializing)]
     pub index: usize,
@@ -158,7 +151,6 @@ impl LinkCounter {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct VolumeMaterial {
-    #[serde(deserialize_with = "whole::one")]
     pub volume_link: usize,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub surface_material: Vec<Layer>,
@@ -171,9 +163,8 @@ pub struct VolumeMaterial {
 
 #[derive(Serialize, Deserialize)]
 pub struct Layer {
-    #[serde(rename = "type", deserialize_with = "whole::one")]
+    #[serde(rename = "type")]
     pub code: u32,
-    #[serde(deserialize_with = "whole::one")]
     pub surface_idx: usize,
     pub thickness: f64,
     pub material: Material,
@@ -193,14 +184,12 @@ pub struct Grids<T> {
 
 #[derive(Serialize, Deserialize)]
 pub struct VolumeGrids<T> {
-    #[serde(deserialize_with = "whole::one")]
     pub volume_link: usize,
     pub grid_data: Vec<Grid<T>>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Grid<T> {
-    #[serde(deserialize_with = "whole::one")]
     pub owner_link: usize,
     pub grid_link: Link,
     pub axes: Vec<Axis>,
@@ -211,18 +200,14 @@ pub struct Grid<T> {
 pub struct Axis {
     #[serde(skip_deserializing)]
     pub label: usize,
-    #[serde(deserialize_with = "whole::one")]
     pub bounds: u32,
-    #[serde(deserialize_with = "whole::one")]
     pub binning: u32,
-    #[serde(deserialize_with = "whole::one")]
     pub bins: u32,
     pub edges: Vec<f64>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Bin<T> {
-    #[serde(deserialize_with = "whole::list")]
     pub loc_index: Vec<u32>,
     pub content: Vec<T>,
 }

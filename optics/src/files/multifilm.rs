@@ -29,7 +29,7 @@ pub fn read_multifilm(
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let stem = name.trim_end_matches(".gz").trim_end_matches(".npy");
     let meta = path.with_file_name(format!("{stem}_meta.txt"));
-    let text = String::from_utf8_lossy(&files::read(&meta)?).into_owned();
+    let text = files::read_text(&meta)?;
     let number = |key: &str| {
         let mut entries = text.lines().filter_map(|line| line.split_once(':'));
         let value = entries.find(|(name, _)| name.trim() == key).map(|(_, value)| value.trim());

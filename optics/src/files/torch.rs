@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use navray_core::files::FileError;
+use navray_core::files::{FileError, json};
 use serde::Deserialize;
 
 use crate::source::{Genstep, Torch, TorchShape};
@@ -45,7 +45,7 @@ struct Fields {
 /// Reads a torch. `type`, `numphoton` and `wavelength` must be given; other fields default to zero,
 /// or to those of [`Torch::new`].
 pub fn read_torch(path: &Path) -> Result<Genstep, FileError> {
-    let Document { torch: fields } = super::read_json(path)?;
+    let Document { torch: fields } = json::read(path)?;
     let fault = |field, cause: String| FileError::at(path, format_args!("torch.{field}"), cause);
     if let Some(found) = fields.gentype.filter(|found| found != "TORCH") {
         return Err(fault("gentype", format!("found `{found}`; expected TORCH")));

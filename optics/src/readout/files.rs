@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use navray_core::files::FileError;
+use navray_core::files::{FileError, json};
 use navray_core::table::TableWriter;
 use serde::Deserialize;
 
 use super::{Distribution, Electronics, Signals};
-use crate::files::read_json;
 
 const VERSION: u32 = 1;
 
@@ -36,7 +35,7 @@ impl Electronics {
     /// Reads a JSON file. What it leaves out has the default.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
-        let file: ElectronicsFile = read_json(path)?;
+        let file: ElectronicsFile = json::read(path)?;
         if file.version != VERSION {
             let cause = format!("found {}, but only {VERSION} is known", file.version);
             return Err(FileError::at(path, "version", cause));

@@ -3,14 +3,13 @@
 use std::fmt;
 use std::path::Path;
 
-use navray_core::files::{self, FileError};
+use navray_core::files::{self, FileError, json};
 use serde::Deserialize;
 use serde::de::{self, IgnoredAny};
 
 use super::Scene;
 use super::meshes::MeshEntry;
 use super::properties::{Grid, MaterialEntry, SurfaceEntry};
-use crate::files::parse_json;
 
 const VERSION: u32 = 1;
 
@@ -41,9 +40,9 @@ impl Scene {
     /// Reads a scene file, and the arrays and meshes that it names.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
-        let bytes = files::read(path)?;
+        let text = files::read_text(path)?;
         if let Some(version) =
-            parse_json::<Header>(path, &bytes)?.version.filter(|&found| found != VERSION)
+            json::parse::<Header>(path, &text)?.version.filter(|&found| found != VERSION)
         {
             return Err(FileError::at(
                 path,
@@ -51,7 +50,7 @@ impl Scene {
                 format!("it is {version}, but only {VERSION} can be read"),
             ));
         }
-        let document: Document = parse_json(path, &bytes)?;
+        let document: Document = json::parse(path, &text)?;
         let grid = Grid::new(document.wavelength_start_nm, document.wavelength_step_nm)
             .map_err(|Fault(key, cause)| FileError::at(path, key, cause))?;
         if document.meshes.is_empty() {

@@ -2,16 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use navray_core::files::read_within;
+use navray_core::files::{decode, read_within};
 
 use super::Result;
 use super::limits::Budget;
 
-/// The text of a file in UTF-8, in UTF-16 with a byte-order mark, or else in Latin-1.
 pub fn load(path: &Path, budget: &Budget) -> Result<String> {
-    let bytes = read_within(path, budget.bytes.left() as u64)?;
-    Ok(String::from_utf8(bytes)
-        .unwrap_or_else(|other| encoding_rs::WINDOWS_1252.decode(other.as_bytes()).0.into_owned()))
+    read_within(path, budget.bytes.left() as u64).map(decode)
 }
 
 /// The file that `parent` includes under this name.

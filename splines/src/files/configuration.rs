@@ -54,14 +54,13 @@ impl Configuration {
     /// Reads MaCh3's YAML, or a CSV table with the columns `name`, `type` and perhaps `knots_x`.
     /// With a `sample`, only the parameters whose `SampleNames` match it act on events.
     pub fn read(path: &Path, sample: Option<&str>) -> Result<Self, FileError> {
-        let bytes = files::read_within(path, limits::CONFIGURATION_BYTES)?;
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let text = files::decode(files::read_within(path, limits::CONFIGURATION_BYTES)?);
         let name = path.to_string_lossy().to_lowercase();
         let name = name.trim_end_matches(".gz");
         if name.ends_with(".yaml") || name.ends_with(".yml") || text.contains("Systematics:") {
             yaml::read_parameters(path, &text, sample)
         } else {
-            Self::from_csv(path, bytes)
+            Self::from_csv(path, text.into_bytes())
         }
     }
 

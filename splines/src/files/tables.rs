@@ -18,10 +18,12 @@ pub struct Vectors {
     names: Vec<String>,
     labels: Vec<String>,
     values: Vec<f64>,
+    /// Each column's first cell that is no finite number.
+    faults: Vec<Option<FileError>>,
 }
 
 impl Vectors {
-    /// Reads a table. A column `vector` holds labels, and all others finite values.
+    /// Reads a table. A column `vector` holds labels, and each that is used holds finite values.
     pub fn read(path: &Path) -> Result<Self, FileError> {
         let mut table = Table::open(path, &["vector"])?;
         let label = table.optional_column("vector")?;
@@ -35,6 +37,7 @@ impl Vectors {
             return Err(table.header_error(format!("two columns are named `{twice}`")));
         }
         let (mut labels, mut values) = (Vec::new(), Vec::new());
+        let mut faults = vec![None; columns.len()];
         while let Some(row) = table.next_row()? {
             SplineError::check_count("vectors", labels.len() + 1, limits::VECTORS)
                 .and(SplineError::check_count("values", values.len() + names.len(), limits::VALUES))
@@ -48,14 +51,15 @@ impl Vectors {
                 Some(label) => row.text(label)?.into(),
                 None => labels.len().to_string(),
             });
-            for &column in &columns {
-                values.push(row.finite(column)?);
+            for (&column, fault) in columns.iter().zip(&mut faults) {
+                let value = row.finite(column).map_err(|error| fault.get_or_insert(error));
+                values.push(value.unwrap_or(f64::NAN));
             }
         }
         if values.is_empty() {
             return Err(FileError::new(path, "there are no values"));
         }
-        Ok(Self { path: path.into(), names, labels, values })
+        Ok(Self { path: path.into(), names, labels, values, faults })
     }
 
     /// The names of the columns of values.
@@ -88,6 +92,9 @@ impl Vectors {
             })
         };
         let columns = parameters.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+        if let Some(fault) = columns.iter().find_map(|&column| self.faults[column].clone()) {
+            return Err(fault);
+        }
         let rows = self.values.chunks(self.names.len());
         Ok(rows.flat_map(|row| columns.iter().map(|&column| row[column])).collect())
     }

@@ -229,7 +229,7 @@ pub fn read_modes(path: &Path) -> Result<Vec<String>, FileError> {
     let bytes = files::read_within(path, limits::MODE_FILE_BYTES)?;
     // A mode or a suffix may be called `no` or `y`.
     let options = serde_saphyr::options! { strict_booleans: true };
-    let file: Value = parse(path, &encoding_rs::UTF_8.decode(&bytes).0, options)?;
+    let file: Value = parse(path, &files::decode(bytes), options)?;
     let names = file["MaCh3Modes"]
         .as_array()
         .ok_or_else(|| FileError::new(path, "there is no list MaCh3Modes"))?;

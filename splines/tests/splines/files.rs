@@ -251,6 +251,14 @@ fn faults_in_yaml_have_a_place() {
 }
 
 #[test]
+fn a_column_of_values_may_hold_anything_until_it_is_used() {
+    let vectors = Vectors::read(&scratch(b"a,remark,b\n1,checked,2\n3,,nan\n")).unwrap();
+    assert_eq!(vectors.values_of(&["a".into()]).unwrap(), [1.0, 3.0]);
+    let error = vectors.values_of(&["b".into()]).unwrap_err().to_string();
+    assert!(error.ends_with("line 3, column b: `nan` is not a finite number"), "{error}");
+}
+
+#[test]
 fn faults_in_tables_have_a_place() {
     let events = |text: &str| EventTable::read(&scratch(text.as_bytes()), &[]);
     assert_eq!(events("event,bin\n1,-1\n0,2\n").unwrap().bins(3).unwrap(), [2, NO_BIN]);

@@ -67,7 +67,7 @@ fn a_reused_block_is_cleared_and_copies_keep_their_order() {
         first.enqueue_clear()?;
         first.enqueue_read(&mut staged)?;
         assert_eq!((staged.read()?, second.to_vec()?), (&[0; 1000][..], vec![4; 1000]));
-        assert_eq!(device.upload::<u32>(&[])?.to_vec()?, []);
+        assert!(device.upload::<u32>(&[])?.to_vec()?.is_empty());
         Ok(())
     });
 }

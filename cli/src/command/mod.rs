@@ -60,8 +60,9 @@ fn execute(Arguments { command, common }: Arguments) -> anyhow::Result<u8> {
     // A benchmark reads back what it writes.
     let held = (!matches!(command, Command::Bench(_))).then(HeldOutputs::begin);
     let summary = command.run(&common)?;
-    held.map(HeldOutputs::publish).transpose()?;
+    // A run that cannot report has failed, and so must change no file.
     summary.print(common.json)?;
+    held.map(HeldOutputs::publish).transpose()?;
     Ok(summary.exit_code())
 }
 

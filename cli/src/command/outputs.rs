@@ -27,7 +27,7 @@ impl Drop for HeldOutputs {
 pub fn watch_signals() -> std::io::Result<()> {
     use std::io::{Write, stderr};
 
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXCPU, SIGXFSZ};
+    use signal_hook::consts::signal::*;
     use signal_hook::iterator::Signals;
     use signal_hook::low_level::{emulate_default_handler, signal_name};
 
@@ -36,7 +36,7 @@ pub fn watch_signals() -> std::io::Result<()> {
     let ignored = (status.lines().find_map(|line| line.strip_prefix("SigIgn:")))
         .and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok())
         .unwrap_or(1 << (SIGHUP - 1));
-    let watched = [SIGHUP, SIGINT, SIGTERM, SIGXCPU, SIGXFSZ];
+    let watched = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ];
     let mut signals = Signals::new(watched.iter().filter(|&&it| ignored & (1 << (it - 1)) == 0))?;
 
     let watch = move || {

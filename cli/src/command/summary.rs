@@ -72,7 +72,8 @@ impl Summary {
     /// Adds the name of a file that was written, if there is one.
     pub fn with_output(mut self, key: &'static str, path: Option<&Path>) -> Self {
         let Some(path) = path else { return self };
-        self.on_stderr |= ["/dev/stdout", "/dev/fd/1"].map(Path::new).contains(&path);
+        self.on_stderr |=
+            ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].map(Path::new).contains(&path);
         self.with(key, path.display().to_string())
     }
 

@@ -52,6 +52,31 @@ fn a_full_disk_under_one_output_changes_no_other() {
 }
 
 #[test]
+fn an_impossible_name_or_a_lost_summary_changes_no_output() {
+    let long = "x".repeat(300);
+    for (rest, message) in [
+        ("--final-states new/", "new/: this names a folder"),
+        ("--final-states new/.", "this names a folder"),
+        (&format!("--final-states {long}"), "File name too long"),
+        ("> /dev/full", "cannot print the summary"),
+    ] {
+        let (scratch, line) = (with_older_output(), "propagate toy --generate 2 --out out.csv");
+        let run = after(":", &format!("{line} {rest}"), &scratch).output().unwrap();
+        assert_spared(&scratch, &run, message);
+    }
+}
+
+#[test]
+fn a_log_and_a_link_are_written_through() {
+    let scratch = with_older_output();
+    let setup = "ln -s new.csv link.csv; exec >> out.csv";
+    let line = "propagate toy --generate 1 --out /dev/stdout --final-states link.csv";
+    assert!(after(setup, line, &scratch).output().unwrap().status.success());
+    assert!(scratch.text("out.csv").starts_with("oldertrack_id,"));
+    assert!(scratch.text("new.csv").starts_with("track_id,"));
+}
+
+#[test]
 fn a_limit_on_the_size_of_files_is_an_error() {
     let scratch = with_older_output();
     let line = "propagate toy --generate 1000 --out out.csv";
@@ -78,7 +103,7 @@ fn a_signal_removes_the_drafts_unless_it_was_ignored_from_the_start() {
     // The tests may have been started with SIGINT ignored. A child does not inherit a handler.
     signal_hook::flag::register_conditional_default(2, Arc::new(true.into())).unwrap();
     for (setup, sent, number) in
-        [(":", "INT", 2), (":", "TERM", 15), ("trap '' HUP", "HUP TERM", 15)]
+        [(":", "INT", 2), (":", "USR1", 10), ("trap '' HUP", "HUP TERM", 15)]
     {
         let scratch = with_older_output();
         let line = "propagate toy --generate 1000000000 --out out.csv";

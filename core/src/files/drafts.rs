@@ -58,7 +58,7 @@ pub(super) struct Draft {
 
 impl Draft {
     pub fn create(target: &Path) -> io::Result<(File, Self)> {
-        let target = fs::canonicalize(target).or_else(|_| std::path::absolute(target))?;
+        let target = final_path(target)?;
         let folder = target.parent().unwrap_or(Path::new("."));
         let mut ledger = ledger();
         let draft = tempfile::Builder::new()
@@ -83,6 +83,23 @@ impl Draft {
         }
         Ok(())
     }
+}
+
+/// Follows links, also to a file that is not there yet. A name that no file can take is refused
+/// now, and not when other outputs have taken theirs.
+fn final_path(target: &Path) -> io::Result<PathBuf> {
+    // Linux's own limit.
+    const MOST_LINKS: usize = 40;
+    let mut path = target.to_owned();
+    for _ in 0..MOST_LINKS {
+        let Ok(next) = fs::read_link(&path) else { break };
+        path = path.with_file_name("").join(next);
+    }
+    let name = path.file_name().map(|name| name.as_encoded_bytes());
+    if !name.is_some_and(|name| path.as_os_str().as_encoded_bytes().ends_with(name)) {
+        return Err(io::Error::other("this names a folder, and not a file"));
+    }
+    std::path::absolute(path)
 }
 
 impl Drop for Draft {

@@ -33,10 +33,9 @@ impl Output {
     }
 
     fn try_create(path: &Path) -> io::Result<Self> {
-        let (file, draft) = if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
-            (File::create(path)?, None)
-        } else {
-            Draft::create(path).map(|(file, draft)| (file, Some(draft)))?
+        let (file, draft) = match stream(path)? {
+            Some(stream) => (stream, None),
+            None => Draft::create(path).map(|(file, draft)| (file, Some(draft)))?,
         };
         let sink = if path.extension().is_some_and(|extension| extension == "gz") {
             Sink::Gzip(Box::new(BufWriter::new(GzEncoder::new(file, Compression::fast()))))
@@ -74,6 +73,24 @@ impl Output {
             Sink::Plain(writer) => writer,
             Sink::Gzip(writer) => writer,
         }
+    }
+}
+
+/// What has no content to replace: a pipe, a device, or whatever a descriptor was redirected to.
+fn stream(path: &Path) -> io::Result<Option<File>> {
+    // A copy of the descriptor shares its place in a log file with whatever else writes there.
+    #[cfg(unix)]
+    if ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].map(Path::new).contains(&path) {
+        let copy = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?;
+        return Ok(Some(copy.into()));
+    }
+    let is_descriptor =
+        ["/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|it| path.starts_with(it));
+    match fs::metadata(path) {
+        Ok(found) if found.is_file() && !is_descriptor => Ok(None),
+        Ok(_) => File::options().append(true).open(path).map(Some),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(cause),
     }
 }
 

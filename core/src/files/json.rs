@@ -40,8 +40,11 @@ fn with_plain_whole_numbers(mut rest: &str) -> String {
         let exact = 0.0..(1_u64 << f64::MANTISSA_DIGITS) as f64;
         let number = (!token.starts_with('"')).then(|| serde_json::from_str::<f64>(token).ok());
         match number.flatten().filter(|number| number.fract() == 0.0 && exact.contains(number)) {
-            // Padding keeps the columns that errors give.
-            Some(whole) => plain.push_str(&format!("{:<1$}", whole as u64, token.len())),
+            Some(whole) => {
+                let digits = (whole as u64).to_string();
+                // Padding keeps the columns that errors give.
+                plain.extend([&*digits, &" ".repeat(token.len().saturating_sub(digits.len()))]);
+            }
             None => plain.push_str(token),
         }
     }
@@ -78,6 +81,7 @@ mod tests {
         let found = row(text).unwrap();
         assert_eq!(found, (r#"\"1.0 é\"#.into(), 1_000_000, -3, 0.0, vec![0, 25, u64::MAX]));
         assert!(found.3.is_sign_negative());
+        assert_eq!(row(&format!(r#"["", 1.{}, 1, 1, []]"#, "0".repeat(70_000))).unwrap().1, 1);
     }
 
     #[test]

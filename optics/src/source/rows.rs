@@ -32,9 +32,12 @@ impl<'a, T: Pod + Send + Sync, N: Number> Rows<'a, T, N> {
         Self { left: rows.len(), store: Store::Memory(rows), number: PhantomData }
     }
 
-    pub fn open(path: &Path, row_shape: &[usize]) -> Result<Self, FileError> {
+    pub fn open(
+        path: &Path,
+        count: fn(&Reader) -> Result<usize, FileError>,
+    ) -> Result<Self, FileError> {
         let reader = Reader::open(path)?;
-        let left = reader.rows_of_shape(row_shape)?;
+        let left = count(&reader)?;
         Ok(Self { store: Store::File(reader), left, number: PhantomData })
     }
 

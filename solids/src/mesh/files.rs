@@ -37,6 +37,7 @@ impl Mesh {
                 );
                 return Err(FileError::new(path, cause));
             }
+            let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\t', " ");
             let first_word = text.split_whitespace().next().unwrap_or_default();
             if first_word.eq_ignore_ascii_case("solid") {
                 stl_text(path, &text)?

@@ -44,7 +44,8 @@ fn every_kind_of_stl_gives_the_welded_mesh() {
     let utf16 =
         format!("\u{feff}{}", text_stl()).encode_utf16().flat_map(u16::to_le_bytes).collect();
     let shouted = text_stl().to_uppercase().replace('\n', "\r\n").into_bytes();
-    for bytes in [binary_stl(), text_stl().into_bytes(), utf16, shouted] {
+    let tabbed = text_stl().replace("solid", "solid a").replace(' ', "\t").replace('\n', "\r");
+    for bytes in [binary_stl(), text_stl().into_bytes(), utf16, shouted, tabbed.into_bytes()] {
         assert_eq!(read("a.stl", &bytes).unwrap(), cuboid());
         assert_eq!(read("a.stl.gz", &bytes).unwrap(), cuboid());
     }

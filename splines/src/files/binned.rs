@@ -69,7 +69,9 @@ pub fn read<R: Real>(
 ) -> Result<SplineFile<R>, FileError> {
     let fault = |cause| FileError::new(path, cause);
     let (Some(parameters), Some(modes)) = (parameters, modes) else {
-        return Err(FileError::new(path, "binned splines need both the parameters and the modes"));
+        let cause = "binned splines need both the parameters and the modes; to be evaluated, the \
+                     command needs --parameters, --modes and --events";
+        return Err(FileError::new(path, cause));
     };
     let binning = Binning::new(axes(path, root)?, modes.to_vec()).map_err(fault)?;
     let mut builder = SplineSetBuilder::binned(&binning, parameters).map_err(fault)?;

@@ -88,7 +88,7 @@ fn what_is_not_supported_is_named() {
             .contains("sample_sum/a: entry 0: a TClonesArray of class TNamed")
     );
     assert!(
-        read(&data("binned.root")).unwrap_err().ends_with("need both the parameters and the modes")
+        read(&data("binned.root")).unwrap_err().contains("need both the parameters and the modes")
     );
     let refusal = |file, name, modes: Vec<usize>| {
         let mut parameter = Parameter::new(name, Interpolation::Linear);

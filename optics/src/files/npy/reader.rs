@@ -79,6 +79,16 @@ impl Reader {
         Err(FileError::at(&self.path, "shape", cause))
     }
 
+    /// The `N` of an array of photons, whose shape is `(N, 4, 4)`.
+    pub fn photon_rows(&self) -> Result<usize, FileError> {
+        if matches!(&*self.dtype(), "u4" | "i4") {
+            let cause = "32-bit integers may be numbers or the bits of floats; save the photons with \
+                         astype('f4') or view('f4')";
+            return Err(FileError::at(&self.path, "dtype", cause));
+        }
+        self.rows_of_shape(&[4, 4])
+    }
+
     /// Fills `values` with the next ones in C order. Values stored as `T` keep every bit.
     ///
     /// # Panics

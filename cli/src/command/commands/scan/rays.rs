@@ -35,7 +35,7 @@ pub struct Arguments {
 
 pub fn run<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
     let mut reader = npy::Reader::open(&arguments.photons)?;
-    let count = reader.rows_of_shape(&[4, 4])?;
+    let count = reader.photon_rows()?;
     let columns = ["photon", "segment", "volume", "distance_mm", "nx", "ny", "nz"];
     let mut table = TableWriter::create(&arguments.out, columns)?;
     let (device, on_host) = (common.open_device()?, PhotonGeometry::open(&arguments.geometry)?);

@@ -103,6 +103,7 @@ impl<T: Pod> JaggedBuffer<T> {
     }
 
     /// The numbers of the rows that ran out of room.
+    #[doc(hidden)]
     pub fn full_rows(&mut self) -> Result<Vec<u32>, DeviceError> {
         Ok((0..)
             .zip(self.rows()?)
@@ -112,6 +113,7 @@ impl<T: Pod> JaggedBuffer<T> {
 
     /// Empty rows with the room that each of the `chosen` ones needed. They rise, and those that
     /// this buffer lacks are left out.
+    #[doc(hidden)]
     pub fn room_for(&mut self, chosen: &[u32]) -> Result<Self, DeviceError> {
         let (device, mut chosen) = (self.items.device().clone(), chosen.iter().peekable());
         let rows = (0..).zip(self.rows()?).filter(|(index, _)| chosen.next_if_eq(&index).is_some());
@@ -122,6 +124,7 @@ impl<T: Pod> JaggedBuffer<T> {
 
     /// All the rows. Any `refilled` rows, from [`room_for`](Self::room_for) the ones with these
     /// numbers, stand in for them. Fails if a row is still full.
+    #[doc(hidden)]
     pub fn whole_rows<'a>(
         &'a mut self,
         refilled: Option<(&[u32], &'a mut Self)>,

@@ -24,7 +24,7 @@ macro_rules! flags {
 
             /// The flag whose number is the low four bits of `number`.
             #[inline(always)]
-            pub fn from_number(number: u32) -> Self {
+            pub(crate) fn from_number(number: u32) -> Self {
                 match number & 15 {
                     $($bit => Self::$flag,)+
                     _ => Self::Aborted,

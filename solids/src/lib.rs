@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 mod bounds;
+#[doc(hidden)]
 pub mod bvh;
 pub mod csg;
 #[cfg(feature = "std")]

@@ -51,6 +51,7 @@ impl<R: Real> Axis<R> {
 
     /// The same span in equal cells, with these bounds. A kernel that knows what it stored calls
     /// this so that the other cases compile away.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn as_regular(self, bounds: Bounds) -> Self {
         Self { layout: bounds as u32, ..self }

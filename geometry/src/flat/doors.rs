@@ -6,6 +6,7 @@ use navray_core::{Real, Record, View};
 use super::{DetectorView, Facet, Layout, NONE};
 
 /// One mask of a portal.
+#[doc(hidden)]
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, Record)]
 pub struct Door {
@@ -20,6 +21,7 @@ pub struct Door {
 }
 
 /// One of the four faces of a tube.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TubeFace {
     /// The inner cylinder.
@@ -35,6 +37,7 @@ pub enum TubeFace {
 impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
     /// The door of a tube's face that is nearest to a point on it, so that no gap between masks can
     /// leak. Panics for the inner face of a tube that has none.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn tube_door(&self, volume: u32, face: TubeFace, point: Vector3<R>) -> Door {
         let row = 4 * volume + face as u32;
@@ -57,12 +60,14 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
     }
 
     /// All the doors of a volume that is no tube.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn walls(&self, volume: u32) -> View<'a, Door> {
         self.doors.row(4 * volume)
     }
 
     /// Of the walls that a track going along `heading` would leave by, the one nearest to `point`.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn nearest_wall(&self, volume: u32, point: Vector3<R>, heading: Vector3<R>) -> Door {
         self.search_walls(volume, point, heading, R::ZERO, None).0
@@ -74,6 +79,7 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
     ///
     /// `None` if the volume is not convex and that door is over 1 mm away: the track has then left
     /// earlier, through a gap.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn exit_wall(&self, volume: u32, place: u32, point: Vector3<R>) -> Option<Door> {
         let crossed = self.walls(volume).at(place);
@@ -113,6 +119,7 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
     }
 
     /// Whether a track that crosses `portal` at `point` along `heading` leaves the portal's volume.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn leaves_by(&self, portal: &Facet<R>, point: Vector3<R>, heading: Vector3<R>) -> bool {
         let (volume, rise) = (portal.volume(), dot(portal.normal(point), heading));
@@ -132,6 +139,7 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
 
     /// The door of `volume` through which a track that goes along `heading` has just come in from
     /// the volume `from`.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn entrance(&self, volume: u32, from: u32, point: Vector3<R>, heading: Vector3<R>) -> Door {
         let record = self.volume(volume);

@@ -27,6 +27,7 @@ impl<R: Real> Envelope<R> {
 }
 
 /// What a curve's chord tells of its crossings with a facet.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Approach<R> {
@@ -40,6 +41,7 @@ impl<R: Real, L: Layout> DetectorView<'_, R, L> {
     /// Bounds the crossings of a curve that goes from `start` by `shift`. The curve must stay within
     /// `margin` mm of the matching point of that chord, and its derivative by the fraction within
     /// 7 margins of `shift`.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn approach(
         &self,

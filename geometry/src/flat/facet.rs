@@ -110,12 +110,6 @@ impl<R: Real> Facet<R> {
         self.parameters[0]
     }
 
-    /// Whether the surface carries material.
-    #[inline(always)]
-    pub fn has_material(&self) -> bool {
-        self.material != NONE
-    }
-
     #[inline(always)]
     pub(crate) fn shape(&self) -> u32 {
         self.form >> 8

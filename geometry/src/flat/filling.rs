@@ -38,6 +38,7 @@ impl<R: Real> MaterialView<'_, R> {
     }
 
     /// Whether what fills `volume` changes from place to place.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn is_mapped(&self, volume: u32) -> bool {
         let Some(filling) = self.filled(volume) else { return false };
@@ -54,6 +55,7 @@ impl<R: Real> MaterialView<'_, R> {
     }
 
     /// If two near points lie in different bins of `volume`'s map, the normal of an edge between.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn edge_between(
         &self,
@@ -83,6 +85,7 @@ impl<R: Real> MaterialView<'_, R> {
     /// The mm after which a path from `point` is just beyond its bin of `volume`'s map; infinity
     /// if there is no map. The path is taken for a parabola, with the unit vector `heading` and its
     /// derivative `curvature`.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn bin_exit(
         &self,

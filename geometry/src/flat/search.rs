@@ -62,6 +62,7 @@ fn cells<R: Real>(axis: &Axis<R>, [low, high]: [R; 2], limits: [i32; 2]) -> [i32
 
 impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
     /// Whether a track can meet anything but portals in a volume.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn has_surfaces(&self, volume: &VolumeRecord<R>) -> bool {
         volume.search != EMPTY

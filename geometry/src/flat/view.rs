@@ -29,6 +29,7 @@ pub struct VolumeRecord<R> {
 
 impl<R: Real> VolumeRecord<R> {
     /// About how far a point is outside the volume's tube, in mm; negative within it.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn tube_excess(&self, point: Vector3<R>) -> R {
         let radius = perp(point);
@@ -128,6 +129,7 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
     }
 
     /// Whether any of the layout's shapes has this frame; known at compile time.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn has_frame(&self, frame: Frame) -> bool {
         L::Shapes::<R>::FRAMES & 1 << frame as u32 != 0
@@ -140,6 +142,7 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
     }
 
     /// Whether any mask of the surface with this index holds such a point.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn surface_contains(&self, surface: u32, point: Vector3<R>) -> bool {
         // The masks after each surface's first are in the order of their surfaces.

@@ -201,7 +201,7 @@ impl Material {
     }
 
     /// Moles of atoms in one mm³.
-    pub fn molar_density(&self) -> f64 {
+    pub(crate) fn molar_density(&self) -> f64 {
         if self.mass_density == 0.0 {
             return 0.0;
         }

@@ -54,8 +54,8 @@ impl History {
     }
 
     /// The same flags with no boundaries, by which histories are counted.
-    #[inline(always)]
-    pub fn without_boundaries(self) -> Self {
+    #[cfg(feature = "std")]
+    pub(crate) fn without_boundaries(self) -> Self {
         Self([self.0[0], self.0[1], 0, 0])
     }
 }

@@ -16,7 +16,7 @@ pub struct Shares<R> {
 impl<R: Real> Shares<R> {
     /// From Rs, Ts, Rp and Tp, the order of Opticks's tables.
     #[inline(always)]
-    pub fn from_table([rs, ts, rp, tp]: [R; 4]) -> Self {
+    pub(crate) fn from_table([rs, ts, rp, tp]: [R; 4]) -> Self {
         Self { reflected: [rs, rp], transmitted: [ts, tp] }
     }
 

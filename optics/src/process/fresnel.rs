@@ -49,7 +49,7 @@ impl<R: Real> Incidence<R> {
 
     /// The same light as pure s if `u` is below that share, and otherwise as pure p.
     #[inline(always)]
-    pub fn collapsed(self, u: R) -> Self {
+    pub(crate) fn collapsed(self, u: R) -> Self {
         let s = if u < self.s * self.s { R::ONE } else { R::ZERO };
         Self { s, p: R::ONE - s, ..self }
     }

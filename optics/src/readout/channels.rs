@@ -112,7 +112,7 @@ impl Layout {
     }
 
     /// The trial that is this readout of the event with this number.
-    pub fn find_trial(&self, event: u32, readout: u32) -> Result<u32, ReadoutError> {
+    pub(crate) fn find_trial(&self, event: u32, readout: u32) -> Result<u32, ReadoutError> {
         let (events, readouts) = (self.event_range(), self.readouts);
         if !events.contains(&event) || readout >= readouts {
             return Err(ReadoutError::NoSuchTrial { event, readout, events, readouts });

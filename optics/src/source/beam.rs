@@ -50,6 +50,7 @@ impl Beam {
 
     /// The photon of six numbers in 0..1, which give the radius, the angle on the disc, the polar
     /// cosine, the azimuth, the polarisation and the wavelength.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn photon_from<R: Real>(&self, uniform: [R; 6], random: Random) -> Photon<R> {
         let [radius, angle, polar, azimuth, turn, colour] = uniform;

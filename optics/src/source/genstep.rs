@@ -188,7 +188,7 @@ impl TorchShape {
 
     /// The shape with this number.
     #[inline(always)]
-    pub fn from_number(number: u32) -> Option<Self> {
+    pub(crate) fn from_number(number: u32) -> Option<Self> {
         Some(match number {
             1 => Self::Disc,
             2 => Self::Line,

@@ -35,6 +35,7 @@ impl World {
     ///
     /// # Panics
     /// If a placement names no volume, which [`World::check`] reports.
+    #[doc(hidden)]
     pub fn daughters_first(&self) -> Result<Vec<usize>, WorldError> {
         let count = self.volumes.len();
         let (mut order, mut entered, mut done) =

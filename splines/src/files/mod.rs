@@ -42,6 +42,7 @@ pub enum FileKind {
 
 impl FileKind {
     /// Whether a file that begins with these bytes is a ROOT file or a prepared set.
+    #[doc(hidden)]
     pub fn is_binary(start: &[u8]) -> bool {
         start.starts_with(RootFile::MAGIC) || start.starts_with(prepared::MAGIC)
     }

@@ -118,6 +118,7 @@ impl<R: Real> Likelihood<R> {
     }
 
     /// How much of the device's memory the splines take.
+    #[doc(hidden)]
     pub fn spline_bytes(&self) -> usize {
         self.layout.bytes()
     }

@@ -7,6 +7,7 @@ use navray_device::{Device, DeviceError};
 /// How often to repeat a measurement. One more run comes first and is not counted: it loads the
 /// kernel and fills the caches and the memory pool.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Timing {
     /// The runs that are always made; at least 1.
     pub min_runs: usize,

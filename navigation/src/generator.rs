@@ -27,6 +27,7 @@ pub enum Values {
 
 /// How hard tracks are, in GeV.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Momentum {
     /// The whole momentum.
     Total(Values),
@@ -36,6 +37,7 @@ pub enum Momentum {
 
 /// The angle between tracks and the z axis.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Polar {
     /// As pseudorapidity.
     Eta(Values),

@@ -94,7 +94,7 @@ fn codes_give_masses_and_charges() {
 /// Every result for one crossing.
 fn all_results(material: Material, particle: Particle<f32>, qop: f32, path: f32) -> [f32; 7] {
     let (medium, random) = (material.medium(), &mut Random::new(1, 0, 0));
-    let Effects { energy_loss, qop_variance, theta0 } = effects(&medium, &particle, qop, path);
+    let Effects { energy_loss, qop_variance, theta0, .. } = effects(&medium, &particle, qop, path);
     [
         energy_loss,
         qop_variance,
@@ -149,11 +149,9 @@ fn minimum_ionisation_in_iron_is_the_published_value() {
 #[test]
 fn a_backward_path_reverses_the_loss_alone() {
     let (silicon, muon) = (Material::SILICON.medium::<f64>(), Particle::muon());
-    let forward = effects(&silicon, &muon, 0.7, 2.0);
-    assert_eq!(
-        effects(&silicon, &muon, 0.7, -2.0),
-        Effects { energy_loss: -forward.energy_loss, ..forward }
-    );
+    let mut expected = effects(&silicon, &muon, 0.7, 2.0);
+    expected.energy_loss = -expected.energy_loss;
+    assert_eq!(effects(&silicon, &muon, 0.7, -2.0), expected);
 }
 
 #[test]

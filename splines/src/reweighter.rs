@@ -11,6 +11,7 @@ use crate::{Extrapolation, SplineError, SplineSet};
 
 /// What to give a weight for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Per {
     /// Each event: the product of its splines, or 1 if it has none.
     Event,

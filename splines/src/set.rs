@@ -62,6 +62,7 @@ impl<R: Copy> Series<R> {
 
 /// That an event's weight has a spline as a factor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Response {
     /// The event.
     pub event: usize,

@@ -15,6 +15,7 @@ use crate::{
 
 /// The region around a wire that it measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum WireShape {
     /// A square.
     DriftCell,

@@ -83,6 +83,7 @@ fn amend(
 
 /// How files are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Packing {
     /// As `.json`, which detray reads.
     #[default]

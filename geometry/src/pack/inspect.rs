@@ -16,6 +16,7 @@ use crate::{Detector, GeometryError};
 /// What an axis of a [`SurfaceGrid`] measures, in mm or radians.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "they are the usual names")]
+#[non_exhaustive]
 pub enum Coordinate {
     X,
     Y,

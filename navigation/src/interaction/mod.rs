@@ -26,6 +26,7 @@ use crate::Particle;
 
 /// What crossing a layer does to a track, on average.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Effects<R> {
     /// The mean loss to ionisation, in GeV. It has the sign of the path.
     pub energy_loss: R,

@@ -24,6 +24,7 @@ pub struct Genstep {
 
 /// What a [`Genstep`] emits.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Emission {
     /// Light of a test source.
     Torch(Torch),
@@ -157,6 +158,7 @@ fn are_shares([from, to]: [f32; 2]) -> bool {
 /// The shapes of Opticks's torch.
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum TorchShape {
     /// A parallel beam, uniform in radius.
     Disc = 1,

@@ -75,7 +75,7 @@ pub use {
         read_data, read_modes,
     },
     interpolation::{Extrapolation, Interpolation},
-    likelihood::{Evaluation, Likelihood, Pending, Sample},
+    likelihood::{Evaluation, Likelihood, PendingEvaluation, Sample},
     parameter::Parameter,
     prior::Prior,
     reweighter::{PendingWeights, Per, Reweighter},

@@ -59,7 +59,7 @@ enum Extra {
 
 /// A step that a device is still working on.
 #[must_use = "wait for the result"]
-pub struct Pending<'a, R>(&'a mut Likelihood<R>);
+pub struct PendingEvaluation<'a, R>(&'a mut Likelihood<R>);
 
 /// The result of a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -141,12 +141,15 @@ impl<R: Real> Likelihood<R> {
     }
 
     /// Starts on [`batch`](Self::batch). A GPU goes on while the host does other work.
-    pub fn start(&mut self, values: &[f64]) -> Result<Pending<'_, R>, SplineError> {
+    pub fn start(&mut self, values: &[f64]) -> Result<PendingEvaluation<'_, R>, SplineError> {
         self.enqueue(values, Extra::Nothing)
     }
 
     /// Starts on [`gradient`](Self::gradient).
-    pub fn start_gradient(&mut self, values: &[f64]) -> Result<Pending<'_, R>, SplineError> {
+    pub fn start_gradient(
+        &mut self,
+        values: &[f64],
+    ) -> Result<PendingEvaluation<'_, R>, SplineError> {
         self.start_one(values, Extra::Gradient)
     }
 
@@ -199,7 +202,11 @@ impl<R: Real> Likelihood<R> {
         self.samples.set_bins(sample, bins)
     }
 
-    fn start_one(&mut self, values: &[f64], extra: Extra) -> Result<Pending<'_, R>, SplineError> {
+    fn start_one(
+        &mut self,
+        values: &[f64],
+        extra: Extra,
+    ) -> Result<PendingEvaluation<'_, R>, SplineError> {
         SplineError::check_length("values", values.len(), self.parameters().len())?;
         self.enqueue(values, extra)
     }
@@ -208,7 +215,11 @@ impl<R: Real> Likelihood<R> {
         (self.histogram.len() as u32).div_ceil(LANES)
     }
 
-    fn enqueue(&mut self, values: &[f64], extra: Extra) -> Result<Pending<'_, R>, SplineError> {
+    fn enqueue(
+        &mut self,
+        values: &[f64],
+        extra: Extra,
+    ) -> Result<PendingEvaluation<'_, R>, SplineError> {
         let count = self.locator.stage(values, &self.layout.parameters)?;
         let (groups, lanes) = (self.bin_groups(), self.layout.tiles * LANES);
         reserve(&mut self.subtotals, count * groups as usize, &self.device)?;
@@ -252,7 +263,7 @@ impl<R: Real> Likelihood<R> {
             }
         }
         self.begin_with_prior(values, extra);
-        Ok(Pending(self))
+        Ok(PendingEvaluation(self))
     }
 
     /// Sets the results to the prior's share, while the device is busy with the rest.
@@ -277,7 +288,7 @@ impl<R: Real> Likelihood<R> {
     }
 }
 
-impl<'a, R: Real> Pending<'a, R> {
+impl<'a, R: Real> PendingEvaluation<'a, R> {
     /// The result, once it is done.
     pub fn wait(self) -> Result<Evaluation<'a>, SplineError> {
         let groups = self.0.bin_groups() as usize;

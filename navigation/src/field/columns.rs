@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use encoding_rs::UTF_8;
 use navray_core::algebra::Vector3;
-use navray_core::files::FileError;
+use navray_core::files::{FileError, decode};
 use navray_core::grid::{Binning, Bounds};
 use navray_core::units::{CM, M};
 
@@ -151,12 +150,12 @@ fn words(line: &str) -> Vec<&str> {
     words
 }
 
-pub fn parse(path: &Path, bytes: &[u8]) -> Result<FieldMap, FileError> {
+pub fn parse(path: &Path, bytes: Vec<u8>) -> Result<FieldMap, FileError> {
     // Judged by its start, since binary data grows threefold as it is decoded.
-    if UTF_8.decode(&bytes[..bytes.len().min(LINE_BYTES)]).0.contains('\0') {
+    if decode(bytes[..bytes.len().min(LINE_BYTES)].to_vec()).contains('\0') {
         return Err(FileError::new(path, "this is neither a covfie file nor text"));
     }
-    let (whole, ..) = UTF_8.decode(bytes);
+    let whole = decode(bytes);
     let (mut layout, mut rows, mut other_unit) = (None, Vec::new(), None);
     for (line, text) in (1..).zip(whole.lines().flat_map(|line| line.split('\r'))) {
         let fault = |cause| FileError::at(path, format_args!("line {line}"), cause);

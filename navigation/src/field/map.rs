@@ -79,7 +79,7 @@ impl FieldMap {
         if covfie::is_covfie(&bytes) {
             covfie::decode(path, &bytes)
         } else {
-            columns::parse(path, &bytes)
+            columns::parse(path, bytes)
         }
     }
 

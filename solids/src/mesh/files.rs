@@ -29,9 +29,9 @@ impl Mesh {
             bytes[0] = 0;
             stl_solid(path, &bytes, Vec::new())?
         } else {
-            let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+            let (size, text) = (bytes.len(), files::decode(bytes));
             if text.contains('\0') {
-                let (size, expected) = (bytes.len(), size_if_binary.unwrap_or(STL_HEADER_BYTES));
+                let expected = size_if_binary.unwrap_or(STL_HEADER_BYTES);
                 let cause = format!(
                     "this is not text, and as binary STL it would have {expected} bytes, not {size}"
                 );

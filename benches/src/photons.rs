@@ -58,7 +58,8 @@ impl Case {
     }
 
     /// Reads a JSON file, whose name is the case's. Its geometry's path is relative to it.
-    pub fn read(path: &Path) -> Result<Self, FileError> {
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
         let CaseFile { geometry, rules, max_interactions, source } = json::read(path)?;
         let rules = rules.map(|name| name.parse()).transpose();
         let mut beam = Beam::default();

@@ -81,7 +81,7 @@ fn save_hits(folder: &Path, device: &Device) {
 
 /// -ln L and the gradient of `two_samples_match_rust` in client.cc.
 fn save_fit(folder: &Path, device: &Device) {
-    let parameters = Configuration::read(&in_crate("tests/data/parameters.yaml"), None).unwrap();
+    let parameters = Configuration::read(in_crate("tests/data/parameters.yaml"), None).unwrap();
     let knots = in_crate("tests/data/knots.csv");
     let set = SplineFile::<f32>::read(&knots, Some(&parameters.splines), None).unwrap().splines;
     let near = Sample::new(&set, &[0, 0, 1], &[4.0, 1.0]);

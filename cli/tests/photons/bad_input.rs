@@ -27,7 +27,7 @@ fn photons_in_double_precision_and_gzip_give_the_same_file() {
     let scratch = Scratch::with_block();
     scratch.run("photons block.gdml --torch torch.json --max-steps 0 --out in.npy");
     let npy::Array { shape, values } = scratch.array::<f64>("in.npy");
-    npy::write(&scratch.path("wide.npy.gz"), &shape, &values).unwrap();
+    npy::write(scratch.path("wide.npy.gz"), &shape, &values).unwrap();
     scratch.run("photons block.gdml --photons in.npy --out a.npy");
     scratch.run("photons block.gdml --photons wide.npy.gz --out b.npy");
     assert!(scratch.bytes("a.npy") == scratch.bytes("b.npy"));
@@ -39,8 +39,8 @@ fn a_refusal_names_its_cause_and_leaves_no_file() {
     scratch.write_photons("in.npy", &[along_z(); 10]);
     let whole = scratch.bytes("in.npy");
     std::fs::write(scratch.path("cut.npy"), &whole[..whole.len() - 1]).unwrap();
-    npy::write::<f32>(&scratch.path("floats.npy"), &[1, 6, 4], &[6.0; 24]).unwrap();
-    npy::write::<i32>(&scratch.path("events.npy"), &[10], &[-1; 10]).unwrap();
+    npy::write::<f32>(scratch.path("floats.npy"), &[1, 6, 4], &[6.0; 24]).unwrap();
+    npy::write::<i32>(scratch.path("events.npy"), &[10], &[-1; 10]).unwrap();
     scratch.write("cube.json", &TORCH.replace("disc", "cube"));
     scratch.write("typo.json", &TORCH.replace("radius", "raduis"));
     scratch.write("minus.json", &TORCH.replace("2000", "-5"));

@@ -10,8 +10,8 @@ use crate::Scratch;
 fn write_scene(scratch: &Scratch, triangles: usize) {
     let corners = [0.0_f32, 0., 0., 9., 0., 0., 0., 9., 0., 0., 0., 9.];
     let faces = &[0_u32, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3][..3 * triangles];
-    npy::write(&scratch.path("v.npy"), &[4, 3], &corners).unwrap();
-    npy::write(&scratch.path("t.npy"), &[triangles, 3], faces).unwrap();
+    npy::write(scratch.path("v.npy"), &[4, 3], &corners).unwrap();
+    npy::write(scratch.path("t.npy"), &[triangles, 3], faces).unwrap();
     let scene = json!({
         "materials": [{"name": "water", "refractive_index": 1.33}, {"name": "glass", "refractive_index": 1.5}],
         "meshes": [{"vertices": "v.npy", "triangles": "t.npy", "codes": [1, 0, -1]}],

@@ -65,7 +65,7 @@ impl Scratch {
     }
 
     fn array<T: npy::Number>(&self, name: &str) -> npy::Array<T> {
-        npy::read(&self.path(name)).unwrap()
+        npy::read(self.path(name)).unwrap()
     }
 
     fn photons(&self, name: &str) -> Vec<OpticksPhoton> {
@@ -77,7 +77,7 @@ impl Scratch {
     }
 
     fn write_photons(&self, name: &str, photons: &[OpticksPhoton]) {
-        npy::write::<f32>(&self.path(name), &[photons.len(), 4, 4], cast_slice(photons)).unwrap();
+        npy::write::<f32>(self.path(name), &[photons.len(), 4, 4], cast_slice(photons)).unwrap();
     }
 }
 

@@ -48,8 +48,8 @@ fn all_outputs_tell_of_the_same_photons() {
 fn hits_have_their_events_however_those_are_given() {
     let scratch = Scratch::with_block();
     let torch = Genstep::torch(2000, [0.0; 3], 0.0, Torch::new(TorchShape::Disc, 5.0, 420.0));
-    npy::write::<f32>(&scratch.path("steps.npy"), &[2, 6, 4], cast_slice(&[torch; 2])).unwrap();
-    npy::write::<i64>(&scratch.path("events.npy"), &[2], &[5, 6]).unwrap();
+    npy::write::<f32>(scratch.path("steps.npy"), &[2, 6, 4], cast_slice(&[torch; 2])).unwrap();
+    npy::write::<i64>(scratch.path("events.npy"), &[2], &[5, 6]).unwrap();
     let run = |options: &str| scratch.run(&format!("photons block.gdml {options}"));
     run(
         "--torch torch.json --torch torch.json --first-event 5 --hits files.csv --hit-events e.npy",
@@ -132,7 +132,7 @@ fn a_multifilm_table_replaces_the_upper_half_of_its_surface() {
     let scratch = Scratch::with_block();
     // Type 0 absorbs all light, and type 1 reflects it.
     let table = [[0.0f32; 4].repeat(16), [1.0, 0.0, 1.0, 0.0].repeat(16)].concat();
-    npy::write(&scratch.path("film.npy"), &[2, 2, 2, 4, 4], &table).unwrap();
+    npy::write(scratch.path("film.npy"), &[2, 2, 2, 4, 4], &table).unwrap();
     let axes = "wv_low:300\nwv_high:600\naoi_low:-1\naoi_high:1\naoi_sublow:0.7\naoi_subhigh:0.8\n";
     scratch.write("film_meta.txt", axes);
     let fates = |pmt_type| {

@@ -12,10 +12,11 @@ use crate::model::{Curve, Multifilm, MultifilmAxes};
 /// The axes of `NAME.npy` are in `NAME_meta.txt` beside it, as Opticks saves them: lines such as
 /// `wv_low:360`, for `wv_low`, `wv_high`, `aoi_low`, `aoi_high`, `aoi_sublow` and `aoi_subhigh`.
 pub fn read_multifilm(
-    path: &Path,
+    path: impl AsRef<Path>,
     pmt_type: usize,
     quantum_efficiency: Curve,
 ) -> Result<Multifilm, FileError> {
+    let path = path.as_ref();
     let npy::Array { shape, values } = npy::read::<f32>(path)?;
     let &[types, 2, rows, columns, 4] = &shape[..] else {
         let cause = format!("found {shape:?}; expected (types, 2, wavelengths, cosines, 4)");

@@ -61,7 +61,12 @@ enum Sink {
 impl ResultWriter {
     /// Starts the file for a run of this many photons, whose settings have had the content's
     /// [request](Content::request).
-    pub fn create(path: &Path, content: Content, photons: u64) -> Result<Self, FileError> {
+    pub fn create(
+        path: impl AsRef<Path>,
+        content: Content,
+        photons: u64,
+    ) -> Result<Self, FileError> {
+        let path = path.as_ref();
         let name = path.to_string_lossy().to_lowercase();
         let (is_table, rows) = (name.trim_end_matches(".gz").ends_with(".csv"), Some(photons));
         Ok(Self(match content {
@@ -130,7 +135,8 @@ impl ResultWriter {
 }
 
 /// Starts a table of `sensor,name,x,y,z` with all its rows. It appears when it is finished.
-pub fn sensor_table(path: &Path, sensors: &[Sensor]) -> Result<TableWriter, FileError> {
+pub fn sensor_table(path: impl AsRef<Path>, sensors: &[Sensor]) -> Result<TableWriter, FileError> {
+    let path = path.as_ref();
     let mut table = TableWriter::create(path, ["sensor", "name", "x", "y", "z"])?;
     table.append(sensors.len(), |number, cells| {
         let Sensor { name, position } = &sensors[number];

@@ -44,7 +44,8 @@ struct Fields {
 
 /// Reads a torch. `type`, `numphoton` and `wavelength` must be given; other fields default to zero,
 /// or to those of [`Torch::new`].
-pub fn read_torch(path: &Path) -> Result<Genstep, FileError> {
+pub fn read_torch(path: impl AsRef<Path>) -> Result<Genstep, FileError> {
+    let path = path.as_ref();
     let Document { torch: fields } = json::read(path)?;
     let fault = |field, cause: String| FileError::at(path, format_args!("torch.{field}"), cause);
     if let Some(found) = fields.gentype.filter(|found| found != "TORCH") {

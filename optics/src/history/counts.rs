@@ -54,7 +54,8 @@ pub struct HistoryGroup {
 
 impl HistoryCounts {
     /// Counts the histories of an npy file of shape `(N, 2, 2)`.
-    pub fn read(path: &Path) -> Result<Self, FileError> {
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
         let mut reader = Reader::open(path)?;
         let mut left = reader.rows_of_shape(&[2, 2]).map_err(|mut error| {
             error.cause += ", as in a `seq` file of histories";

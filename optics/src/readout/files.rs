@@ -68,9 +68,9 @@ pub struct SignalWriter(TableWriter);
 
 impl SignalWriter {
     /// Starts the file, which appears only when it is finished.
-    pub fn create(path: &Path) -> Result<Self, FileError> {
+    pub fn create(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let columns = ["event", "readout", "channel", "time", "charge", "count", "flags"];
-        TableWriter::create(path, columns).map(Self)
+        TableWriter::create(path.as_ref(), columns).map(Self)
     }
 
     /// Appends hits by event, readout and channel, and returns how many.

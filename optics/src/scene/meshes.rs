@@ -30,7 +30,7 @@ impl MeshEntry {
     pub(super) fn part(self, index: usize, folder: &Path) -> Result<Part, Fault> {
         let mesh = match (self.file, self.vertices, self.triangles) {
             (Some(file), None, None) => {
-                Mesh::read(&folder.join(file)).map_err(|cause| Fault("file", cause.to_string()))?
+                Mesh::read(folder.join(file)).map_err(|cause| Fault("file", cause.to_string()))?
             }
             (None, Some(vertices), Some(triangles)) => {
                 let vertices = triples(folder, "vertices", vertices)?;
@@ -106,5 +106,5 @@ fn array<T: Number, const LEN: usize>(
     file: &Path,
     row_shape: &[usize],
 ) -> Result<Vec<[T; LEN]>, Fault> {
-    npy::read_rows(&folder.join(file), row_shape).map_err(|cause| Fault(key, cause.to_string()))
+    npy::read_rows(folder.join(file), row_shape).map_err(|cause| Fault(key, cause.to_string()))
 }

@@ -72,8 +72,8 @@ impl<'a> Source<'a> {
     }
 
     /// The photons of an npy file of shape `(N, 4, 4)`, which is read as they are needed.
-    pub fn photon_file(path: &Path) -> Result<Self, FileError> {
-        let rows = Rows::open(path, &[4, 4])?;
+    pub fn photon_file(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let rows = Rows::open(path.as_ref(), &[4, 4])?;
         let count = rows.left() as u64;
         Ok(Self::of(Light::Photons(rows), count))
     }
@@ -92,7 +92,8 @@ impl<'a> Source<'a> {
 
     /// The photons of the gensteps in an npy file of shape `(N, 6, 4)`. It is read once to count
     /// them and again as they are needed; a pipe's content is kept in memory.
-    pub fn genstep_file(path: &Path) -> Result<Self, FileError> {
+    pub fn genstep_file(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
         let open = || Rows::<Genstep, f32>::open(path, &[6, 4]);
         let (mut rows, once) = (open()?, !path.is_file());
         let (mut kept, mut count) = (Vec::new(), 0);
@@ -128,7 +129,8 @@ impl<'a> Source<'a> {
     }
 
     /// As [`with_events`](Self::with_events), from an npy file of shape `(N,)`.
-    pub fn with_event_file(self, path: &Path) -> Result<Self, FileError> {
+    pub fn with_event_file(self, path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
         self.with_event_rows(Rows::open(path, &[])?).map_err(|cause| FileError::new(path, cause))
     }
 

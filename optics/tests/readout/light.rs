@@ -219,7 +219,7 @@ fn a_muon_in_water_has_geant4s_photons_per_mm() {
     if !folder.exists() {
         return eprintln!("skipped: there is no {}", folder.display());
     }
-    let rows = npy::read::<f32>(&folder.join("gen_muon_water_sphere.gensteps.npy")).unwrap().values;
+    let rows = npy::read::<f32>(folder.join("gen_muon_water_sphere.gensteps.npy")).unwrap().values;
     let gensteps = rows.chunks(24).map(|row| pod_read_unaligned::<Genstep>(cast_slice(row)));
     let gensteps = gensteps.filter(|genstep| genstep.track == 1).collect();
     let geant4 = Light::<f32> { gensteps, outcomes: Vec::new() };

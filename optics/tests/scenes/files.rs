@@ -49,13 +49,13 @@ fn read(name: &str, bytes: &[u8]) -> Result<Scene, FileError> {
         b"v 0 0 0\nv 3 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4",
     )?;
     npy::write::<f32>(
-        &path("vertices.npy"),
+        path("vertices.npy"),
         &[4, 3],
         &[0., 0., 0., 1., 0., 0., 0., 1., 0., 0., 0., 1.],
     )?;
-    npy::write::<i32>(&path("codes.npy"), &[2, 3], &[0, 0, 3, 1, 0, 2])?;
+    npy::write::<i32>(path("codes.npy"), &[2, 3], &[0, 0, 3, 1, 0, 2])?;
     npy::write::<f32>(
-        &path("placements.npy"),
+        path("placements.npy"),
         &[1, 3, 4],
         &[0., 1., 0., 4., 1., 0., 0., 5., 0., 0., 1., 6.],
     )?;

@@ -39,7 +39,7 @@ fn every_scalar_and_byte_order_is_read() {
 #[test]
 fn fortran_order_is_turned_into_c_order() {
     let (folder, stored) = (TempDir::new().unwrap(), Vec::from_iter(0..12));
-    let array = npy::read::<u32>(&file(&folder, "|u1", true, "(2, 3, 2)", &stored)).unwrap();
+    let array = npy::read::<u32>(file(&folder, "|u1", true, "(2, 3, 2)", &stored)).unwrap();
     assert_eq!(array.shape, [2, 3, 2]);
     assert_eq!(array.values, [0, 6, 2, 8, 4, 10, 1, 7, 3, 9, 5, 11]);
 }

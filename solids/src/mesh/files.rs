@@ -18,7 +18,8 @@ impl Mesh {
     /// Reads an STL file, binary or text, or an OBJ file; the content tells which. Coordinates are
     /// taken as mm, and stored normals are not used. All solids or objects become one mesh, with
     /// its triangles in the file's order. A polygon becomes a fan about its first corner.
-    pub fn read(path: &Path) -> Result<Self, FileError> {
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
         let mut bytes = files::read(path)?;
         let size_if_binary =
             bytes.get(80..STL_HEADER_BYTES).and_then(|count| count.try_into().ok());

@@ -53,7 +53,8 @@ pub(super) struct Constraint {
 impl Configuration {
     /// Reads MaCh3's YAML, or a CSV table with the columns `name`, `type` and perhaps `knots_x`.
     /// With a `sample`, only the parameters whose `SampleNames` match it act on events.
-    pub fn read(path: &Path, sample: Option<&str>) -> Result<Self, FileError> {
+    pub fn read(path: impl AsRef<Path>, sample: Option<&str>) -> Result<Self, FileError> {
+        let path = path.as_ref();
         let text = files::decode(files::read_within(path, limits::CONFIGURATION_BYTES)?);
         let name = path.to_string_lossy().to_lowercase();
         let name = name.trim_end_matches(".gz");

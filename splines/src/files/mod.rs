@@ -143,10 +143,11 @@ impl<R: Real> SplineFile<R> {
     /// Binned splines need the parameters and the suffix of each of the `modes`, and a table of knots
     /// needs the parameters. A monolith or a prepared set is refused if it does not match them.
     pub fn read(
-        path: &Path,
+        path: impl AsRef<Path>,
         parameters: Option<&[Parameter]>,
         modes: Option<&[String]>,
     ) -> Result<Self, FileError> {
+        let path = path.as_ref();
         match Opened::new(path)? {
             Opened::Prepared(source) => prepared::read(path, source, parameters, modes),
             Opened::Text(source) => knot_table::read(path, source, parameters),
@@ -176,8 +177,8 @@ impl<R: Real> SplineFile<R> {
     }
 
     /// Writes the set with its configuration, in a form that loads with no work but a checksum.
-    pub fn save(&self, path: &Path) -> Result<(), FileError> {
-        prepared::write(path, self)
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        prepared::write(path.as_ref(), self)
     }
 }
 
@@ -190,7 +191,8 @@ impl<R: Real> From<SplineSet<R>> for SplineFile<R> {
 
 impl Survey {
     /// Looks at a ROOT file or a prepared set.
-    pub fn of(path: &Path) -> Result<Self, FileError> {
+    pub fn of(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
         let file: SplineFile<f32> = match Opened::new(path)? {
             Opened::Prepared(source) => prepared::read(path, source, None, None)?,
             Opened::Text(_) => {

@@ -24,7 +24,8 @@ pub struct Vectors {
 
 impl Vectors {
     /// Reads a table. A column `vector` holds labels, and each that is used holds finite values.
-    pub fn read(path: &Path) -> Result<Self, FileError> {
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
         let mut table = Table::open(path, &["vector"])?;
         let label = table.optional_column("vector")?;
         let others =
@@ -117,7 +118,11 @@ impl EventTable {
 
     /// Reads the columns `bin`, `base_weight`, `mode` and `var1` to `var3`, and those that the
     /// normalisations cut on. One that is missing is an error only when it is used.
-    pub fn read(path: &Path, normalisations: &[Normalisation]) -> Result<Self, FileError> {
+    pub fn read(
+        path: impl AsRef<Path>,
+        normalisations: &[Normalisation],
+    ) -> Result<Self, FileError> {
+        let path = path.as_ref();
         let mut table = Table::open(path, &[&["event"][..], &Self::KNOWN].concat())?;
         let cuts = normalisations.iter().flat_map(|normalisation| &normalisation.cuts);
         let mut names: Vec<_> = cuts.map(|cut| cut.column.as_str()).chain(Self::KNOWN).collect();
@@ -261,7 +266,8 @@ impl EventTable {
 }
 
 /// Reads the count in each bin, from the columns `bin` and `data`.
-pub fn read_data(path: &Path) -> Result<Vec<f64>, FileError> {
+pub fn read_data(path: impl AsRef<Path>) -> Result<Vec<f64>, FileError> {
+    let path = path.as_ref();
     let mut table = Table::open(path, &["bin", "data"])?;
     let ([bin, data], mut rows) = (table.columns(["bin", "data"])?, Vec::new());
     while let Some(row) = table.next_row()? {

@@ -225,7 +225,8 @@ fn matches(pattern: &str, name: &str) -> bool {
 }
 
 /// Reads MaCh3's YAML file of interaction modes, and returns the `SplineSuffix` of each.
-pub fn read_modes(path: &Path) -> Result<Vec<String>, FileError> {
+pub fn read_modes(path: impl AsRef<Path>) -> Result<Vec<String>, FileError> {
+    let path = path.as_ref();
     let bytes = files::read_within(path, limits::MODE_FILE_BYTES)?;
     // A mode or a suffix may be called `no` or `y`.
     let options = serde_saphyr::options! { strict_booleans: true };

@@ -45,7 +45,7 @@ fn trees_are_read_in_every_compression_and_form() {
 fn stored_cubics_give_way_to_another_interpolation() {
     let parameters = [Parameter::new("b", Interpolation::Linear)];
     let [graphs, splines] = ["zlib.root", "tspline3.root"]
-        .map(|name| SplineFile::<f64>::read(&data(name), Some(&parameters), None).unwrap());
+        .map(|name| SplineFile::<f64>::read(data(name), Some(&parameters), None).unwrap());
     assert_eq!(graphs, splines);
     assert_eq!(graphs.notes, ["branches of no parameter: a"]);
 }
@@ -94,7 +94,7 @@ fn what_is_not_supported_is_named() {
         let mut parameter = Parameter::new(name, Interpolation::Linear);
         parameter.modes = modes;
         let modes = ["qe".into(), "dis".into()];
-        SplineFile::<f32>::read(&data(file), Some(&[parameter]), Some(&modes)).unwrap_err().cause
+        SplineFile::<f32>::read(data(file), Some(&[parameter]), Some(&modes)).unwrap_err().cause
     };
     assert_eq!(
         refusal("zlib.root", "c", vec![]),
@@ -127,9 +127,9 @@ fn damage_to_a_root_file_never_panics_and_a_cut_is_always_seen() {
         for _ in 0..150 {
             let (mut bytes, place) =
                 (whole.clone(), uniform.between(0.0, whole.len() as f64) as usize);
-            assert!(Survey::of(&scratch(&bytes[..place])).is_err());
+            assert!(Survey::of(scratch(&bytes[..place])).is_err());
             bytes[place] ^= 1 << uniform.between(0.0, 8.0) as u8;
-            drop(Survey::of(&scratch(&bytes)));
+            drop(Survey::of(scratch(&bytes)));
         }
     }
 }
@@ -164,7 +164,7 @@ fn knots_and_parameters_come_from_csv() {
     let parameters = scratch(b"parameter,name,type,knots_x\n1,b,linear,0 1\n0,a,Linear,-1 0 1\n");
     let parameters = Configuration::read(&parameters, None).unwrap().splines;
     let read =
-        |text: &str| SplineFile::<f64>::read(&scratch(text.as_bytes()), Some(&parameters), None);
+        |text: &str| SplineFile::<f64>::read(scratch(text.as_bytes()), Some(&parameters), None);
     let file =
         read("event,parameter,knots_y,knots_x\n2,0,0 1 3,\n0,b,1 2,0 4\n2,1,1 5,\n").unwrap();
     assert_eq!(weights(&file.splines, Extrapolation::Cubic, &[0.5, 2.0]), [1.5, 1.0, 18.0]);
@@ -227,7 +227,7 @@ fn yaml_gives_splines_normalisations_and_the_prior() {
 #[test]
 fn faults_in_yaml_have_a_place() {
     let error = |from, to| {
-        Configuration::read(&scratch(YAML.replace(from, to).as_bytes()), None)
+        Configuration::read(scratch(YAML.replace(from, to).as_bytes()), None)
             .unwrap_err()
             .to_string()
     };
@@ -242,7 +242,7 @@ fn faults_in_yaml_have_a_place() {
         error("UpBound: 9", "UpBound: 1, SplineKnotLowBound: 2").contains("is not at or below")
     );
 
-    let modes = |text: &str| read_modes(&scratch(text.as_bytes())).map_err(|error| error.place);
+    let modes = |text: &str| read_modes(scratch(text.as_bytes())).map_err(|error| error.place);
     assert_eq!(
         modes("MaCh3Modes: [B, A]\nA: {SplineSuffix: a}\nB: {SplineSuffix: b}").unwrap(),
         ["b", "a"]
@@ -252,7 +252,7 @@ fn faults_in_yaml_have_a_place() {
 
 #[test]
 fn a_column_of_values_may_hold_anything_until_it_is_used() {
-    let vectors = Vectors::read(&scratch(b"a,remark,b\n1,checked,2\n3,,nan\n")).unwrap();
+    let vectors = Vectors::read(scratch(b"a,remark,b\n1,checked,2\n3,,nan\n")).unwrap();
     assert_eq!(vectors.values_of(&["a".into()]).unwrap(), [1.0, 3.0]);
     let error = vectors.values_of(&["b".into()]).unwrap_err().to_string();
     assert!(error.ends_with("line 3, column b: `nan` is not a finite number"), "{error}");
@@ -260,7 +260,7 @@ fn a_column_of_values_may_hold_anything_until_it_is_used() {
 
 #[test]
 fn faults_in_tables_have_a_place() {
-    let events = |text: &str| EventTable::read(&scratch(text.as_bytes()), &[]);
+    let events = |text: &str| EventTable::read(scratch(text.as_bytes()), &[]);
     assert_eq!(events("event,bin\n1,-1\n0,2\n").unwrap().bins(3).unwrap(), [2, NO_BIN]);
     let error = events("event,bin\n1,3\n0,2\n").unwrap().bins(3).unwrap_err().to_string();
     assert!(error.ends_with("line 2, column bin: 3 is not a whole number from -1 to 2"), "{error}");
@@ -270,7 +270,7 @@ fn faults_in_tables_have_a_place() {
         "there is no row for event 1"
     );
 
-    let data = |text: &str| read_data(&scratch(text.as_bytes())).map_err(|error| error.cause);
+    let data = |text: &str| read_data(scratch(text.as_bytes())).map_err(|error| error.cause);
     assert_eq!(data("bin,data\n1,2.5\n0,7\n"), Ok(vec![7.0, 2.5]));
     assert_eq!(data("bin,data\n0,1\n2,1\n").unwrap_err(), "there is no row for bin 1");
     assert_eq!(data("bin,data\n0,1\n0,1\n").unwrap_err(), "bin 0 is there twice");
@@ -281,7 +281,7 @@ fn faults_in_tables_have_a_place() {
 fn a_prior_loses_no_term_silently() {
     let prior = |from: &str, to: &str, names: [&str; 2]| {
         assert!(YAML.contains(from));
-        let configuration = Configuration::read(&scratch(YAML.replace(from, to).as_bytes()), None);
+        let configuration = Configuration::read(scratch(YAML.replace(from, to).as_bytes()), None);
         configuration.unwrap().prior(&names.map(String::from)).map_err(|error| error.to_string())
     };
     let in_other_case =

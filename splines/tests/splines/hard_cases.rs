@@ -12,7 +12,7 @@ fn a_bin_after_a_flat_spline_keeps_its_own() {
     let mut parameter = Parameter::new("dial", Interpolation::TSpline3);
     (parameter.spline_name, parameter.modes) = (Some("my_dial".into()), vec![0]);
     let file =
-        SplineFile::<f64>::read(&data("binned.root"), Some(&[parameter]), Some(&["qe".into()]))
+        SplineFile::<f64>::read(data("binned.root"), Some(&[parameter]), Some(&["qe".into()]))
             .unwrap();
     let cells =
         [0.5, 1.0, 2.9, 3.0].map(|x| file.binning.as_ref().unwrap().cell(0, &[x, 0.5]).unwrap());
@@ -124,7 +124,7 @@ fn data_against_a_vanishing_prediction_is_finite() {
 fn a_saved_set_refuses_a_changed_configuration() {
     let saved = ["a", "b"].map(|name| Parameter::new(name, Interpolation::Akima));
     let path = scratch(b"");
-    SplineFile::<f32>::read(&data("zlib.root"), Some(&saved), None).unwrap().save(&path).unwrap();
+    SplineFile::<f32>::read(data("zlib.root"), Some(&saved), None).unwrap().save(&path).unwrap();
     let refusal = |change: fn(&mut Vec<Parameter>)| {
         let mut now = saved.to_vec();
         change(&mut now);

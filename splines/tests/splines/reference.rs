@@ -120,13 +120,12 @@ fn statistics_are_mach3s() {
 #[test]
 fn histograms_are_mach3s() {
     let Some(folder) = folder().map(|folder| folder.join("monolith")) else { return };
-    let parameters = Configuration::read(&folder.join("parameters.csv"), None).unwrap().splines;
-    let set = SplineFile::<f64>::read(&folder.join("knots.csv"), Some(&parameters), None)
-        .unwrap()
-        .splines;
+    let parameters = Configuration::read(folder.join("parameters.csv"), None).unwrap().splines;
+    let set =
+        SplineFile::<f64>::read(folder.join("knots.csv"), Some(&parameters), None).unwrap().splines;
     let (events, data) = (
-        EventTable::read(&folder.join("events.csv"), &[]).unwrap(),
-        read_data(&folder.join("data.csv")).unwrap(),
+        EventTable::read(folder.join("events.csv"), &[]).unwrap(),
+        read_data(folder.join("data.csv")).unwrap(),
     );
     let bins = events.bins(data.len()).unwrap();
     let sample =
@@ -134,7 +133,7 @@ fn histograms_are_mach3s() {
     let mut likelihood =
         Likelihood::new(&Device::cpu(1).unwrap(), &[sample], Extrapolation::Cubic).unwrap();
     let values =
-        Vectors::read(&folder.join("vectors.csv")).unwrap().values_of(set.parameters()).unwrap();
+        Vectors::read(folder.join("vectors.csv")).unwrap().values_of(set.parameters()).unwrap();
     let bins = values
         .chunks(parameters.len())
         .flat_map(|vector| likelihood.histograms(vector).unwrap().concat());

@@ -18,7 +18,7 @@
 //! assert!(picture.svg().starts_with("<svg"));
 //! # let folder = tempfile::tempdir()?;
 //! # let folder = folder.path();
-//! picture.save(&folder.join("toy.png"))?;
+//! picture.save(folder.join("toy.png"))?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -101,7 +101,8 @@ pub enum Format {
 
 impl Format {
     /// The format that a file's name asks for.
-    pub fn of(path: &Path) -> Result<Self, FileError> {
+    pub fn of(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
         let name = path.to_string_lossy().to_lowercase();
         match name.trim_end_matches(".gz").rsplit_once('.') {
             Some((_, "svg")) => Ok(Self::Svg),
@@ -144,7 +145,8 @@ impl Picture {
     }
 
     /// Writes an SVG or a PNG file, as the name's ending says.
-    pub fn save(&self, path: &Path) -> Result<(), FileError> {
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        let path = path.as_ref();
         let bytes = match Format::of(path)? {
             Format::Svg => self.svg().into_bytes(),
             Format::Png => self.png(),

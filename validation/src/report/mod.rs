@@ -122,8 +122,8 @@ impl Page {
     }
 
     /// Writes the document to a file.
-    pub fn save(&self, path: &Path) -> Result<(), FileError> {
-        let mut output = Output::create(path)?;
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        let mut output = Output::create(path.as_ref())?;
         output.append(self.html().as_bytes())?;
         output.finish()
     }

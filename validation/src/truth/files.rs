@@ -59,7 +59,8 @@ pub struct TruthWriter {
 
 impl TruthWriter {
     /// Starts PREFIX_intersections.csv and PREFIX_track_params.csv.
-    pub fn create(prefix: &Path) -> Result<Self, FileError> {
+    pub fn create(prefix: impl AsRef<Path>) -> Result<Self, FileError> {
+        let prefix = prefix.as_ref();
         Ok(Self {
             intersections: TableWriter::create(
                 &path_of(prefix, "_intersections.csv"),
@@ -137,7 +138,8 @@ pub struct TruthReader {
 
 impl TruthReader {
     /// Opens PREFIX_intersections.csv and PREFIX_track_params.csv, or the same with `.gz`.
-    pub fn open(prefix: &Path) -> Result<Self, FileError> {
+    pub fn open(prefix: impl AsRef<Path>) -> Result<Self, FileError> {
+        let prefix = prefix.as_ref();
         let table = |ending: &str, names: &[&str]| {
             let plain = path_of(prefix, ending);
             let packed =

@@ -108,7 +108,7 @@ fn written_rows_are_detrays() {
         let starts = TrackReader::open(answers.join(name).join("ray_tracks.csv.gz"))
             .unwrap()
             .read::<f64>(1000);
-        let mut writer = TruthWriter::create(&folder.path().join(name)).unwrap();
+        let mut writer = TruthWriter::create(folder.path().join(name)).unwrap();
         writer.append(&scanner, &scanner.scan(&starts.unwrap().starts).unwrap()).unwrap();
         writer.finish().unwrap();
 

@@ -24,14 +24,14 @@ pub struct Array<T> {
 
 /// Reads an array of any shape. Floats are rounded to a float `T`; a value that an integer `T`
 /// cannot hold is an error.
-pub fn read<T: Number>(path: &Path) -> Result<Array<T>, FileError> {
+pub fn read<T: Number>(path: impl AsRef<Path>) -> Result<Array<T>, FileError> {
     let reader = Reader::open(path)?;
     Ok(Array { shape: reader.shape().to_vec(), values: reader.read_to_end()? })
 }
 
 /// Reads an array of shape `(N, row_shape...)` as `N` rows of `LEN` values.
 pub fn read_rows<T: Number, const LEN: usize>(
-    path: &Path,
+    path: impl AsRef<Path>,
     row_shape: &[usize],
 ) -> Result<Vec<[T; LEN]>, FileError> {
     assert_eq!(row_shape.iter().product::<usize>(), LEN, "the shape of a row");
@@ -41,7 +41,11 @@ pub fn read_rows<T: Number, const LEN: usize>(
 }
 
 /// Writes `values` as an array of this shape, which has at least one axis.
-pub fn write<T: Number>(path: &Path, shape: &[usize], values: &[T]) -> Result<(), FileError> {
+pub fn write<T: Number>(
+    path: impl AsRef<Path>,
+    shape: &[usize],
+    values: &[T],
+) -> Result<(), FileError> {
     let mut writer = Writer::<T>::create(path, Some(shape[0] as u64), &shape[1..])?;
     writer.append(values)?;
     writer.finish()

@@ -35,7 +35,8 @@ impl std::fmt::Debug for Reader {
 
 impl Reader {
     /// Reads the header.
-    pub fn open(path: &Path) -> Result<Self, FileError> {
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
         let mut bytes = files::open(path)?;
         let header = read_header(&mut bytes).map_err(|cause| FileError::new(path, cause))?;
         let encoding = Encoding::of(&header.dtype()).ok_or_else(|| {

@@ -29,7 +29,12 @@ enum Length {
 
 impl<T: Number> Writer<T> {
     /// Starts an array of shape `(rows, row_shape...)`; `None` leaves the rows to be counted.
-    pub fn create(path: &Path, rows: Option<u64>, row_shape: &[usize]) -> Result<Self, FileError> {
+    pub fn create(
+        path: impl AsRef<Path>,
+        rows: Option<u64>,
+        row_shape: &[usize],
+    ) -> Result<Self, FileError> {
+        let path = path.as_ref();
         let mut output = Output::create(path)?;
         let length = match rows {
             Some(rows) => {

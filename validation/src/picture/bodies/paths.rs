@@ -32,7 +32,8 @@ impl PhotonPath {
     }
 
     /// The first `most` paths of a file of shape `(photons, points, 4, 4)`, and the number in it.
-    pub fn read(path: &Path, most: usize) -> Result<(Vec<Self>, usize), FileError> {
+    pub fn read(path: impl AsRef<Path>, most: usize) -> Result<(Vec<Self>, usize), FileError> {
+        let path = path.as_ref();
         let mut reader = Reader::open(path)?;
         let &[photons, points @ 1..=1_000_000, 4, 4] = reader.shape() else {
             let shape = reader.shape();

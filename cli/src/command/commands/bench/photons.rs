@@ -31,7 +31,7 @@ pub fn measure_photons<R: Real>(
 ) -> anyhow::Result<Vec<BenchResult>> {
     let cases = match &arguments.cases[..] {
         [] => vec![Case::builtin()],
-        paths => paths.iter().map(|path| Case::read(path)).collect::<Result<_, _>>()?,
+        paths => paths.iter().map(Case::read).collect::<Result<_, _>>()?,
     };
     let count = arguments.photons.unwrap_or(standard_count(device));
     let progress = Progress::new("cases", Some(cases.len() as u64));

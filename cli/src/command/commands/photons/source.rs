@@ -58,8 +58,8 @@ impl SourceArguments {
     /// An example geometry needs no source to be named.
     pub fn open(&self, is_example: bool) -> anyhow::Result<Source<'static>> {
         let kinds: [(_, Opener); 3] = [
-            (&self.photons, Source::photon_file),
-            (&self.gensteps, Source::genstep_file),
+            (&self.photons, |path| Source::photon_file(path)),
+            (&self.gensteps, |path| Source::genstep_file(path)),
             (&self.torch, |path| Ok(Source::gensteps(vec![read_torch(path)?]))),
         ];
         let files =

@@ -81,7 +81,7 @@ fn a_header_cannot_claim_memory_or_nest_without_end() {
 fn photons_whose_integers_may_be_bits_are_refused() {
     let folder = TempDir::new().unwrap();
     let open = |descr, data| {
-        navray_optics::Source::photon_file(&file(&folder, descr, false, "(1, 4, 4)", data))
+        navray_optics::Source::photon_file(file(&folder, descr, false, "(1, 4, 4)", data))
     };
     assert!(open("<i8", &[0; 128]).is_ok());
     assert!(open("<u4", &[0; 64]).is_err_and(|error| error.to_string().contains("view('f4')")));

@@ -10,6 +10,7 @@ use crate::csg::grazing;
 
 /// What a line finds at a [`Stop`].
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Interface<R: Real> {
     /// The point on the face, or the one to go on from if there is no crossing.
     pub point: Vector3<f64>,

@@ -206,7 +206,7 @@ impl World {
                 let daughter = &self.volumes[logical].daughters[index as usize];
                 let placement = PlacementId::Daughter { mother: logical, index: index as usize };
                 let record = record(daughter.volume, placement, Some((number as u32, mother)));
-                unrolled.push(record, within(&outer, &daughter.frame), index);
+                unrolled.push(record, crate::frame_within(&outer, &daughter.frame), index);
             }
             number += 1;
         }
@@ -238,16 +238,6 @@ impl Unrolled {
     }
 }
 
-/// The frame that is `inner` within `outer`.
-fn within(outer: &Transform, inner: &Transform) -> Transform {
-    Transform {
-        origin: outer.to_global(inner.origin),
-        x_axis: outer.vector_to_global(inner.x_axis),
-        y_axis: outer.vector_to_global(inner.y_axis),
-        z_axis: outer.vector_to_global(inner.z_axis),
-    }
-}
-
 /// Room for the rounding of a face, and of a point or a line that is tested against it, in `f32`.
 fn with_margin(bounds: Bounds) -> Bounds {
     if bounds.is_empty() {
@@ -268,6 +258,7 @@ impl<R: Real> DeviceWorld<R> {
     }
 
     /// The view for smaller and faster kernels, unless the world has one of the rare solids.
+    #[doc(hidden)]
     pub fn common_view(&self) -> Option<WorldView<'_, R, false>> {
         (!self.has_rare).then(|| self.any_view())
     }

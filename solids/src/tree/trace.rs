@@ -25,6 +25,7 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
     }
 
     /// The same for a kernel that traces many lines, and so keeps one stack for all.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn trace_with(
         &self,

@@ -28,6 +28,7 @@ pub struct WorldView<'a, R: Real, const RARE: bool = true> {
 
 /// What is on the face between two volumes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Coating {
     /// The optical surface, or [`NONE`].
     pub surface: u32,

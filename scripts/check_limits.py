@@ -37,6 +37,7 @@ def replica(count: int) -> str:
 
 def gdml_files() -> dict[str, str | bytes]:
     laughs = "".join(f"<!ENTITY e{n + 1} '{f'&e{n};' * 10}'>" for n in range(12))
+    shells = "<divisionvol axis='kRho' number='1900000'><volumeref ref='cell'/></divisionvol>"
     pair = "<physvol><volumeref ref='a[i]'/></physvol>" * 2
     doubling = f"<assembly name='a_0'>{PLACEMENT}</assembly>" + loop(
         19, f"<assembly name='a[i+1]'>{pair}</assembly>"
@@ -53,6 +54,11 @@ def gdml_files() -> dict[str, str | bytes]:
         "solids.gdml": gdml(solids=loop(100_000, "<orb name='o[i]' r='i'/>") * 100),
         "replica.gdml": gdml(content=replica(2_000_000_000)),
         "replicas.gdml": gdml(content=replica(900_000) * 10),
+        "shells.gdml": gdml(
+            solids="<tube name='can' rmax='9' z='9' deltaphi='6'/>",
+            volumes=f"<volume name='can'><materialref ref='G4_Fe'/><solidref ref='can'/>{shells}</volume>",
+            content="<physvol><volumeref ref='can'/></physvol>",
+        ),
         "assemblies.gdml": gdml(
             volumes=doubling, content="<physvol><volumeref ref='a_19'/></physvol>" * 100
         ),

@@ -18,6 +18,8 @@ type Outline = [Vector2<f64>];
 const SLACK: f64 = 1e-9;
 /// Each replica that is an intersection repeats its mother's whole solid on the device.
 const MOST_INTERSECTIONS: usize = 10_000;
+/// About what a slice of its own shape takes, with the logical volume that it becomes.
+const BYTES_OF_A_NEW_SHAPE: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Axis {
@@ -57,6 +59,9 @@ impl Slicing {
                 .try_for_each(Solid::check)
                 .map_err(|error| format!("slice {copy}: {error}"))?;
             let last = cells.last().and_then(|cell| cell.solid.clone());
+            if solid.is_some() && solid.as_ref() != last.as_deref() {
+                budget.copied_bytes.spend(BYTES_OF_A_NEW_SHAPE)?;
+            }
             let shared =
                 |solid| last.filter(|last| **last == solid).unwrap_or_else(|| Arc::new(solid));
             cells.push(Cell { frame, solid: solid.map(shared) });

@@ -126,7 +126,8 @@ impl World {
             .collect();
 
         let mut coatings = Coatings::new(self);
-        let mut unrolled = self.unroll(&shared, &contacts, &mut coatings);
+        let mut unrolled = Unrolled::with_room(copies.iter().sum()).map_err(faulty)?;
+        self.unroll(&shared, &contacts, &mut coatings, &mut unrolled);
         unrolled.number_sensors(self, &coatings);
         let boxes: Vec<BoxRecord> = shared.iter().map(|shared| box_record(shared.bounds)).collect();
         let mut arena = ArenaBuilder::default();
@@ -166,8 +167,8 @@ impl World {
         shared: &[Shared],
         contacts: &[Vec<u16>],
         coatings: &mut Coatings<'_>,
-    ) -> Unrolled {
-        let mut unrolled = Unrolled::default();
+        unrolled: &mut Unrolled,
+    ) {
         let is_lined: Vec<bool> = (contacts.iter())
             .map(|daughters| daughters.iter().any(|contacts| contacts & contact::MOTHER != 0))
             .collect();
@@ -210,11 +211,20 @@ impl World {
             }
             number += 1;
         }
-        unrolled
     }
 }
 
 impl Unrolled {
+    /// A small file may have millions of volumes, so too little memory is no abort.
+    fn with_room(count: usize) -> Result<Self, String> {
+        let mut empty = Self::default();
+        (empty.volumes.try_reserve_exact(count))
+            .and(empty.frames.try_reserve_exact(count))
+            .and(empty.indices.try_reserve_exact(count))
+            .map_err(|_| format!("there is no memory for its {count} volumes"))?;
+        Ok(empty)
+    }
+
     fn push(&mut self, record: VolumeRecord, frame: Transform, index: u32) {
         self.volumes.push(record);
         self.frames.push(FrameRecord(frame));

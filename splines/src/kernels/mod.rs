@@ -35,3 +35,11 @@ navray_device::kernels! {
     replace_weights<R> = ReplaceWeights<'_, R>;
     replace_bins = ReplaceBins<'_>;
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_stored_ptx_is_that_of_this_source() {
+        <super::Compare as navray_device::Launch>::check_ptx().unwrap();
+    }
+}

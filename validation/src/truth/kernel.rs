@@ -37,3 +37,11 @@ impl Kernel for ScanTruth<'_> {
         );
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_stored_ptx_is_that_of_this_source() {
+        <super::ScanTruth as navray_device::Launch>::check_ptx().unwrap();
+    }
+}

@@ -2,7 +2,16 @@
 //! with the same bits.
 //!
 //! This crate gathers the others, and is the only one that a program needs. Without its default
-//! features it is `no_std`, and holds what kernels use.
+//! features it is `no_std`, and holds what the kernels of tracks use.
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `std` | builders, readers and drivers |
+//! | `photons` | `optics` and `solids` |
+//! | `splines`, `validation` | those modules |
+//! | `parquet` | Parquet output of hits |
+//! | `cli`, the default | all of those, and the command |
+//! | `proptest` | strategies for tracks and detectors |
 //!
 //! ```
 //! let device = navray::device::Device::open("auto".parse()?, 0)?;
@@ -24,7 +33,11 @@ pub use navray_device as device;
 pub use navray_device::kernels;
 pub use navray_geometry as geometry;
 pub use navray_navigation as navigation;
+#[cfg(feature = "photons")]
 pub use navray_optics as optics;
+#[cfg(feature = "photons")]
 pub use navray_solids as solids;
+#[cfg(feature = "splines")]
 pub use navray_splines as splines;
+#[cfg(feature = "validation")]
 pub use navray_validation as validation;

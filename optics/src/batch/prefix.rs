@@ -48,7 +48,8 @@ impl Kernel for SpreadGroups<'_> {
     }
 }
 
-kernels! {
+navray_device::kernels! {
+    @in crate::PTX;
     sum_groups = SumGroups<'_>;
     spread_groups = SpreadGroups<'_>;
 }

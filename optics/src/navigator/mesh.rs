@@ -52,8 +52,8 @@ impl<R: Real> Navigator<R, Photon<R>> for MeshNavigator<'_, '_, R> {
         }
         let face = self.meshes.face(self.hit);
         (photon.volume, photon.material) = (face.near, face.near);
-        self.free_path =
-            (R::of(self.hit.distance - face.clearance) * (R::ONE - R::EPSILON)).max(R::ZERO);
+        let free_path = self.meshes.free_path(self.hit, photon.direction, face.clearance);
+        self.free_path = R::of(free_path) * (R::ONE - R::EPSILON);
         R::TWO.mul_add(self.free_path, R::ONE)
     }
 

@@ -109,6 +109,54 @@ fn leaks<R: Real>(count: u64) -> usize {
     bodies().into_iter().map(in_body).sum()
 }
 
+/// Ends a photon's first step after `length` mm, and the photon after it.
+struct Halt<R> {
+    length: R,
+    steps: u32,
+}
+
+impl<R: Real> Actor<R, Photon<R>> for Halt<R> {
+    fn before_step(&mut self, photon: &mut Photon<R>) {
+        self.steps += 1;
+        match self.steps {
+            1 => photon.limit_step(self.length),
+            _ => photon.end(Flag::BulkAbsorbed, Status::Stopped),
+        }
+    }
+
+    fn at_surface(&mut self, photon: &mut Photon<R>, _boundary: &Boundary<R>) {
+        photon.end(Flag::BulkAbsorbed, Status::Stopped);
+    }
+}
+
+/// How many photons leak that skim a cube's face and stop just before they would meet it.
+fn leaks_when_skimming<R: Real>() -> usize {
+    let matrix = Matrix3::new(0.36, 0.48, -0.8, 0.8, -0.6, 0.0, 0.48, 0.64, 0.6);
+    let frame = Affine { matrix, origin: Vector3::new(3e4, -2e4, 1e4) };
+    let cube = Part::new("cube", Mesh::cuboid([50.0; 3]).unwrap(), Sides::new(INSIDE, 0));
+    let meshes = Assembly::new(vec![cube.placed([frame])]).unwrap();
+    let meshes = meshes.upload(&Device::cpu(1).unwrap()).unwrap();
+    let (meshes, mut room) = (meshes.view(), Workspace::new());
+    let leaks = |&item: &u64| {
+        let mut random = Random::new(9, 0, item);
+        let ([turn, slope], [shortfall, _]) = (random.uniform_pair::<f64>(), random.uniform_pair());
+        let (slope, shortfall) = (1e-10_f64.powf(slope.sqrt()), 1e-12_f64.powf(shortfall));
+        let direction = cast::<f64, R>(matrix * unit(Vector3::new(slope, turn.cos(), turn.sin())));
+        let start = frame.apply(Vector3::new(50.0 - 20.0 * slope, 0.0, 0.0));
+        let length = meshes.first_hit(&mut room, start, direction).distance * (1.0 - shortfall);
+        let mut photon = Photon::new(Flag::Torch, start, direction, direction, R::ONE, random);
+        let mut actor = Halt { length: R::of(length), steps: 0 };
+        propagate(&mut photon, &Straight, &mut meshes.navigator(&mut room), &mut actor);
+        photon.status() != Status::Stopped
+    };
+    (0..20_000).filter(leaks).count()
+}
+
+#[test]
+fn no_photon_leaks_that_stops_while_it_skims_a_face() {
+    assert_eq!((leaks_when_skimming::<f32>(), leaks_when_skimming::<f64>()), (0, 0));
+}
+
 #[test]
 fn no_photon_leaks() {
     assert_eq!((leaks::<f32>(25_000), leaks::<f64>(25_000)), (0, 0));

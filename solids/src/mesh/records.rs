@@ -61,6 +61,16 @@ impl InstanceRecord {
         let [x, y, z] = self.axes;
         add_scaled(add_scaled(add_scaled(self.origin, point.x, x), point.y, y), point.z, z)
     }
+
+    /// A triangle's first corner, and the edges from it to the other two.
+    #[inline(always)]
+    pub(super) fn place_edges(
+        &self,
+        [a, b, c]: [Vector3<f64>; 3],
+    ) -> (Vector3<f64>, Vector3<f64>, Vector3<f64>) {
+        let corner = self.place(a);
+        (corner, self.place(b) - corner, self.place(c) - corner)
+    }
 }
 
 /// A leaf of the upper tree: the way into a mesh's tree, or into one branch of it.

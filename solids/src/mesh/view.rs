@@ -13,6 +13,9 @@ use crate::triangle::Ray;
 /// A landing keeps this many clearances from its triangle's edges, so that a point one clearance
 /// above it is clear of a neighbour that folds back to within a milliradian.
 const EDGE_CLEARANCES: f64 = 4096.0;
+/// A step that ends in the bulk keeps this many clearances from the plane of the triangle ahead.
+/// It is below 1, since a ray may start one clearance from that plane.
+const SKIM_CLEARANCES: f64 = 1.0 / 16.0;
 /// Hits that are fewer clearances apart are at one place.
 const TWIN_CLEARANCES: f64 = 64.0;
 /// A ray that grazes an edge or a corner is traced again with this added to its direction. That is
@@ -196,6 +199,19 @@ impl AssemblyView<'_> {
         Face { near, far, surface, kind, sensor, clearance }
     }
 
+    /// How far the ray that gave `hit` can go, in mm, and surely stay on its side of the triangle.
+    /// `clearance` is the [`Face`]'s. Panics for a miss.
+    #[inline(always)]
+    pub fn free_path<R: Real>(&self, hit: Hit, direction: Vector3<R>, clearance: f64) -> f64 {
+        let (instance, own) = (self.instances.at(hit.instance), self.own_corners(hit.triangle));
+        let (_, first, second) = instance.place_edges(own);
+        let area = cross(first, second);
+        // A ray that skims the plane is within rounding of it long before it gets there.
+        let (approach, skim) = (dot(area, cast(direction)).abs(), SKIM_CLEARANCES * norm_l1(area));
+        let margin = if approach < skim { clearance * skim / approach } else { clearance };
+        Real::max(hit.distance - margin, 0.0)
+    }
+
     /// Where the ray that gave `hit` meets its triangle. Panics for a miss.
     #[inline(always)]
     pub fn landing<R: Real>(
@@ -205,8 +221,7 @@ impl AssemblyView<'_> {
         direction: Vector3<R>,
     ) -> Landing {
         let (instance, own) = (self.instances.at(hit.instance), self.own_corners(hit.triangle));
-        let corner = instance.place(own[0]);
-        let (first, second) = (instance.place(own[1]) - corner, instance.place(own[2]) - corner);
+        let (corner, first, second) = instance.place_edges(own);
         let area = cross(first, second);
         let inverse = dot(area, area).moderate_sqrt().moderate_recip();
         let normal = area * inverse;

@@ -63,19 +63,24 @@ fn crumpled(ball: &Mesh) -> Mesh {
     Mesh::new(&ball.vertices().iter().map(raised).collect::<Vec<_>>(), ball.triangles()).unwrap()
 }
 
+/// Along no axis and 37 m from the origin, so that every coordinate rounds.
+fn far_and_mirrored() -> Affine {
+    let matrix = Matrix3::new(0.36, 0.48, -0.8, 0.8, -0.6, 0.0, 0.48, 0.64, 0.6);
+    Affine { matrix, origin: Vector3::new(3e4, -2e4, 1e4) }
+}
+
 /// Bodies that hold the middle quarter of their boxes.
 fn bodies() -> Vec<(Mesh, Affine)> {
-    let (home, far) = (Vector3::zeros(), Vector3::new(3e4, -2e4, 1e4));
-    let mirror = Matrix3::new(0.36, 0.48, -0.8, 0.8, -0.6, 0.0, 0.48, 0.64, 0.6);
+    let (home, far) = (Vector3::zeros(), far_and_mirrored());
     // Its faces meet at under 2°.
     let wedge = Matrix3::new(1.0, 1.0, 0.0, 0.0, 0.03, 0.0, 0.0, 0.0, 1.0);
     let (cube, ball) = (Mesh::cuboid([50.0; 3]).unwrap(), Mesh::sphere(50.0, 24).unwrap());
     vec![
         (cube.clone(), Affine::at(home)),
         (crumpled(&ball), Affine::at(home)),
-        (ball, Affine { matrix: mirror * 3.0, origin: far }),
-        (cube, Affine { matrix: mirror * wedge, origin: far }),
-        (Mesh::cuboid([500.0, 500.0, 5e-5]).unwrap(), Affine { matrix: mirror, origin: far }),
+        (ball, Affine { matrix: far.matrix * 3.0, ..far }),
+        (cube, Affine { matrix: far.matrix * wedge, ..far }),
+        (Mesh::cuboid([500.0, 500.0, 5e-5]).unwrap(), far),
     ]
 }
 
@@ -131,8 +136,7 @@ impl<R: Real> Actor<R, Photon<R>> for Halt<R> {
 
 /// How many photons leak that skim a cube's face and stop just before they would meet it.
 fn leaks_when_skimming<R: Real>() -> usize {
-    let matrix = Matrix3::new(0.36, 0.48, -0.8, 0.8, -0.6, 0.0, 0.48, 0.64, 0.6);
-    let frame = Affine { matrix, origin: Vector3::new(3e4, -2e4, 1e4) };
+    let frame @ Affine { matrix, .. } = far_and_mirrored();
     let cube = Part::new("cube", Mesh::cuboid([50.0; 3]).unwrap(), Sides::new(INSIDE, 0));
     let meshes = Assembly::new(vec![cube.placed([frame])]).unwrap();
     let meshes = meshes.upload(&Device::cpu(1).unwrap()).unwrap();

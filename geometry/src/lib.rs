@@ -31,29 +31,36 @@
 #![forbid(unsafe_code)]
 
 #[cfg(feature = "std")]
+mod acts;
+#[cfg(feature = "std")]
 mod blocks;
 #[cfg(feature = "std")]
 pub mod builtin;
 #[cfg(feature = "std")]
 pub mod detray;
+#[cfg(feature = "std")]
+mod document;
 pub mod flat;
 mod kind;
 pub mod material;
 #[cfg(feature = "std")]
 mod model;
 #[cfg(feature = "std")]
+mod open;
+#[cfg(feature = "std")]
 mod pack;
 pub mod shape;
 mod transform;
 
-#[cfg(feature = "std")]
-pub use builtin::open;
 pub use kind::SurfaceKind;
 #[cfg(feature = "std")]
 pub use model::{
-    Detector, DetectorBuilder, Enclosure, GeometryError, GeometryFault, MapCoordinates, Mask, Slab,
-    StoredGrid, Surface, SurfaceMaterial, Volume, VolumeMaterial,
+    Detector, DetectorBuilder, Enclosure, GeometryError, GeometryFault, GeometryIds,
+    MapCoordinates, Mask, NoSurface, Slab, StoredGrid, Surface, SurfaceMaterial, Volume,
+    VolumeMaterial,
 };
 #[cfg(feature = "std")]
-pub use pack::{Alignment, Coordinate, DeviceDetector, SurfaceGrid};
+pub use open::{Opening, open};
+#[cfg(feature = "std")]
+pub use pack::{Alignment, Coordinate, DeviceDetector, SurfaceGrid, WorldExtent};
 pub use transform::Transform;

@@ -22,7 +22,7 @@ pub use telescope::Telescope;
 pub use toy::{BarrelLayer, EndcapRing, ToyDetector};
 pub use wire_chamber::{WireChamber, WireShape};
 
-use crate::{Detector, GeometryError, GeometryFault, detray};
+use crate::{Detector, GeometryError, GeometryFault};
 
 /// Parameters that would give more modules than this are taken for a mistake.
 const MAX_MODULES: f64 = 1e7;
@@ -37,13 +37,8 @@ const NAMED: [(&str, Build); 5] = [
     ("telescope", || Telescope::default().build()),
 ];
 
-/// Reads a detector's files, as [`detray::read`] does. If nothing has that path, it may name a
-/// built-in detector: `toy`, `toy7`, `wire-chamber`, `straw-chamber` or `telescope`.
-pub fn open(name_or_path: impl AsRef<Path>) -> Result<Detector, FileError> {
-    let path = name_or_path.as_ref();
-    if path.try_exists().unwrap_or(true) {
-        return detray::read(path);
-    }
+/// The built-in detector with this name, for a path that does not exist.
+pub(crate) fn named(path: &Path) -> Result<Detector, FileError> {
     let (_, build) = NAMED.iter().find(|(name, _)| path == Path::new(name)).ok_or_else(|| {
         let names = NAMED.map(|(name, _)| name).join(", ");
         FileError::new(

@@ -45,6 +45,10 @@ fn add_layer(layer: &Layer, volume: &mut Volume) -> Result<(), Fault> {
 }
 
 pub fn read_slab(layer: &Layer) -> Result<Slab, Fault> {
+    // ACTS writes an empty bin with zeros for its material.
+    if layer.thickness == 0.0 && layer.material.params[0] == 0.0 {
+        return Ok(Slab { material: Material::VACUUM, thickness: 0.0 });
+    }
     let material = Material::from_params(layer.material.params)
         .map_err(|cause| Fault::new(cause).under("material.params"))?;
     Ok(Slab { material, thickness: layer.thickness })

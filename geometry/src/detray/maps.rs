@@ -7,6 +7,7 @@ use super::grids::{counted, read_axes, read_bins, write_grid};
 use super::homogeneous::{read_slab, write_slab};
 use super::schema::{self, Counted, Grid, Grids, Layer, LinkCounter, Volumes};
 use super::{Fault, each, geometry, linked, set_once};
+use crate::document::moved;
 use crate::shape::Frame;
 use crate::{
     Detector, DetectorBuilder, MapCoordinates, Slab, Surface, SurfaceMaterial, Transform,
@@ -91,17 +92,6 @@ fn surface_map(
         }
     };
     Ok(SurfaceMaterial::Map { axes, slabs })
-}
-
-fn moved(axis: &Binning, change: impl Fn(f64) -> f64) -> Result<Binning, Fault> {
-    let [min, max] = axis.span().map(&change);
-    match axis.irregular_edges() {
-        Some(edges) => {
-            Binning::irregular(edges.iter().copied().map(change).collect(), axis.bounds())
-        }
-        None => Binning::regular(min, max, axis.cells(), axis.bounds()),
-    }
-    .map_err(Fault::new)
 }
 
 fn code_of(frame: Frame) -> Option<u32> {

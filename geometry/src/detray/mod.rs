@@ -21,13 +21,13 @@ mod maps;
 mod schema;
 mod shapes;
 
-use std::fmt::Display;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use navray_core::files::{FileError, Output};
 
+use crate::document::{Fault, each};
 use crate::{Detector, DetectorBuilder};
 use folder::Parts;
 use schema::{Document, Kind};
@@ -47,7 +47,7 @@ pub fn read_with_gaps(path: impl AsRef<Path>) -> Result<Detector, FileError> {
     read_into(path.as_ref(), DetectorBuilder { allow_gaps: true, ..Default::default() })
 }
 
-fn read_into(path: &Path, empty: DetectorBuilder) -> Result<Detector, FileError> {
+pub(crate) fn read_into(path: &Path, empty: DetectorBuilder) -> Result<Detector, FileError> {
     let Parts { geometry, homogeneous, maps, grids } = Parts::read(path)?;
     let mut detector =
         geometry::read(DetectorBuilder { name: geometry.name, ..empty }, &geometry.data)
@@ -128,42 +128,6 @@ fn documents(detector: &Detector) -> Result<[(Kind, Vec<u8>); 4], Fault> {
         Document::text(name, Kind::Maps, maps::write(detector)?),
         Document::text(name, Kind::Grids, grids::write(detector)),
     ])
-}
-
-/// What is wrong with a document, and where. The place grows outward as the fault is passed up.
-struct Fault {
-    place: String,
-    cause: String,
-}
-
-impl Fault {
-    fn new(cause: impl Display) -> Self {
-        Self { place: String::new(), cause: cause.to_string() }
-    }
-
-    fn under(self, key: impl Display) -> Self {
-        let dot = if self.place.is_empty() { "" } else { "." };
-        Self { place: format!("{key}{dot}{}", self.place), ..self }
-    }
-
-    fn in_file(self, file: &Path) -> FileError {
-        match self.place.as_str() {
-            "" => FileError::new(file, self.cause),
-            place => FileError::at(file, place, self.cause),
-        }
-    }
-}
-
-/// Converts each item of the list named `key`, and adds the item's place to a fault.
-fn each<'a, T: 'a, U>(
-    key: &str,
-    items: impl IntoIterator<Item = &'a T>,
-    mut convert: impl FnMut(usize, &'a T) -> Result<U, Fault>,
-) -> Result<Vec<U>, Fault> {
-    let placed = |(index, item)| {
-        convert(index, item).map_err(|fault| fault.under(format_args!("{key}[{index}]")))
-    };
-    items.into_iter().enumerate().map(placed).collect()
 }
 
 /// The volume or surface that the link named `key` points at.

@@ -1,7 +1,5 @@
 //! detray's shape codes and lists of boundaries.
 
-use navray_core::algebra::perp;
-
 use super::{Fault, schema};
 use crate::Transform;
 use crate::shape::{
@@ -33,7 +31,7 @@ pub fn read(mask: &schema::Mask, transform: &Transform) -> Result<AnyShape, Faul
             Annulus { inner_radius, outer_radius, min_phi, max_phi, mean_phi, shift_x, shift_y }
                 .into()
         }
-        (CYLINDER | CONCENTRIC_CYLINDER, &[radius, low, high]) if is_on_z_axis(transform) => {
+        (CYLINDER | CONCENTRIC_CYLINDER, &[radius, low, high]) if transform.is_on_z_axis() => {
             let [min_z, max_z] = [low, high].map(|z| z + transform.origin.z);
             ConcentricCylinder { radius, min_z, max_z }.into()
         }
@@ -56,11 +54,6 @@ pub fn read(mask: &schema::Mask, transform: &Transform) -> Result<AnyShape, Faul
 
 pub fn is_cylinder(mask: &schema::Mask) -> bool {
     matches!(mask.shape, CYLINDER | CONCENTRIC_CYLINDER)
-}
-
-/// To the rounding of a file written in single precision.
-fn is_on_z_axis(transform: &Transform) -> bool {
-    perp(transform.origin) < 1e-6 && perp(transform.z_axis) < 2e-7 && transform.z_axis.z > 0.0
 }
 
 fn mismatch(code: u32, found: usize) -> Fault {

@@ -59,6 +59,13 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
         self.doors.items.at(first)
     }
 
+    /// The doors of all volumes.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn doors(&self) -> View<'a, Door> {
+        self.doors.items
+    }
+
     /// All the doors of a volume that is no tube.
     #[doc(hidden)]
     #[inline(always)]

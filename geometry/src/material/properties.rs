@@ -128,6 +128,13 @@ impl Material {
         Self::new(x0, l0, atomic_mass, atomic_number, mass_density, state)
     }
 
+    /// A material from ACTS's five numbers: X0 and L0 in mm, A, Z, and the moles of atoms in one mm³.
+    pub(crate) fn from_molar_density(
+        [x0, l0, a, z, moles]: [f64; 5],
+    ) -> Result<Self, MaterialError> {
+        Self::new(x0, l0, a, z, moles * a * GRAM, State::Unknown)
+    }
+
     /// The `params` for detray's files, all finite. They have no room for ionisation data.
     pub fn params(&self) -> [f64; 7] {
         let Self { x0, l0, atomic_mass, atomic_number, mass_density, state, .. } = *self;

@@ -2,7 +2,7 @@
 
 use navray_core::algebra::{Vector3, cross, dot, perp, perp_squared, unit};
 
-use super::{DetectorBuilder, GeometryError, GeometryFault, Surface, Volume};
+use super::{DetectorBuilder, GeometryError, GeometryFault, Surface, Volume, cell};
 use crate::Transform;
 use crate::shape::{ConcentricCylinder, Ring};
 
@@ -26,6 +26,9 @@ pub enum Enclosure {
         /// For each of [`Volume::portals`], 1 if the outside is where a plane's normal points or
         /// away from a cylinder's axis, or else -1.
         outward: Vec<i32>,
+        /// Whether the volume is just the points on the inner side of every portal's unbounded
+        /// surface, as a box is.
+        is_cell: bool,
     },
 }
 
@@ -148,6 +151,9 @@ fn walled(volume: &Volume, allow_gaps: bool) -> Result<Enclosure, (usize, Geomet
         [-0.07, -0.19, -0.43],
         [0.47, 0.05, 0.29],
     ];
+    if let Some(outward) = cell::outward(volume) {
+        return Ok(Enclosure::Walled { outward, is_cell: true });
+    }
     let side = |(place, portal): (usize, &Surface)| {
         let (point, normal) = point_on(portal);
         let odd = |direction: Vector3<f64>| {
@@ -171,7 +177,8 @@ fn walled(volume: &Volume, allow_gaps: bool) -> Result<Enclosure, (usize, Geomet
             votes => Ok(votes.signum()),
         }
     };
-    Ok(Enclosure::Walled { outward: volume.portals().map(side).collect::<Result<_, _>>()? })
+    let outward = volume.portals().map(side).collect::<Result<_, _>>()?;
+    Ok(Enclosure::Walled { outward, is_cell: false })
 }
 
 /// Whether a ray escapes that goes straight in from `portal` at `point`, or turns at a right angle

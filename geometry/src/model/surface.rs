@@ -33,7 +33,7 @@ pub struct Surface {
     pub masks: Vec<Mask>,
     /// What a track crosses here.
     pub material: Option<SurfaceMaterial>,
-    /// The experiment's own identifier.
+    /// The experiment's own identifier, such as ACTS's geometry id.
     pub source: Option<u64>,
 }
 

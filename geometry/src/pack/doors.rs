@@ -20,7 +20,9 @@ pub fn of(pieces: &Pieces<'_>) -> (Jagged<Door>, Vec<f64>) {
                         .collect();
                     along_face(pieces, &facets)
                 }
-                Enclosure::Walled { outward } if face == 0 => walls(pieces, volume, outward),
+                Enclosure::Walled { outward, is_cell } if face == 0 => {
+                    walls(pieces, volume, outward, *is_cell)
+                }
                 Enclosure::Walled { .. } => Vec::new(),
             };
             doors.push_row(row.iter().map(|&(door, _)| door));
@@ -75,17 +77,22 @@ fn along_face(pieces: &Pieces<'_>, facets: &[u32]) -> Vec<(Door, f64)> {
     row
 }
 
-fn walls(pieces: &Pieces<'_>, volume: usize, outward: &[i32]) -> Vec<(Door, f64)> {
+fn walls(pieces: &Pieces<'_>, volume: usize, outward: &[i32], is_cell: bool) -> Vec<(Door, f64)> {
     let portals = pieces.detector.volumes()[volume].portals().zip(outward);
     let sides: Vec<(u32, i32)> = portals
         .flat_map(|((place, _), &side)| {
-            pieces.facets_of(volume, place).map(move |facet| (facet, side))
+            // A shared portal has masks beside this volume too, which no track in it meets.
+            let parts = pieces.detector.crossable(volume, place);
+            let facets = pieces.facets_of(volume, place).enumerate();
+            facets
+                .filter(move |(mask, _)| parts.iter().any(|(own, _)| own == mask))
+                .map(move |(_, facet)| (facet, side))
         })
         .collect();
     let piece = |facet: u32| &pieces.all[facet as usize];
     let wall = |&(facet, outward): &(u32, i32)| {
-        let supporting =
-            sides.iter().all(|&(other, _)| stays_behind(piece(other), piece(facet), outward));
+        let supporting = is_cell
+            || sides.iter().all(|&(other, _)| stays_behind(piece(other), piece(facet), outward));
         (Door { outward, supporting: supporting.into(), ..door(pieces, facet) }, f64::INFINITY)
     };
     sides.iter().map(wall).collect()

@@ -2,9 +2,9 @@
 
 use navray_core::algebra::{Vector3, dot, norm, perp, perp_squared};
 
-use crate::Transform;
 use crate::flat::search::{pseudo_angle, pseudo_turn};
 use crate::shape::Hull;
+use crate::{Detector, Enclosure, Transform};
 
 /// Ranges that hold a region. They may be wider than it, never narrower.
 #[derive(Clone, Copy, Debug)]
@@ -79,6 +79,53 @@ impl Extent {
         };
         overlap(self.radii, volume.radii)
             && (0..3).all(|i| overlap(self.components[i], volume.components[i]))
+    }
+}
+
+/// The extent of each volume.
+pub fn of_volumes(detector: &Detector) -> Vec<Extent> {
+    let volumes = detector.volumes().iter().zip(detector.enclosures()).enumerate();
+    let extents = volumes.map(|(index, (volume, enclosure))| match enclosure {
+        Enclosure::Tube { radii, z, .. } => Extent::of_tube(*radii, *z),
+        Enclosure::Walled { .. } => {
+            let masks = volume.portals().flat_map(|(place, portal)| {
+                let parts = detector.crossable(index, place).into_iter();
+                parts.map(|(_, shape)| Extent::of_hull(&shape.hull(), &portal.transform))
+            });
+            // A closed boundary that stays off the z axis keeps the volume off it too.
+            masks.fold(Extent::EMPTY, |all, mask| all.union(&mask))
+        }
+    });
+    extents.collect()
+}
+
+/// The room that a whole detector takes, in mm.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WorldExtent {
+    /// The ends in x, y and z.
+    pub components: [[f64; 2]; 3],
+    /// The least and the greatest distance from the z axis.
+    pub radii: [f64; 2],
+}
+
+impl WorldExtent {
+    /// That of a box with these ends in x, y and z.
+    pub fn of_box(components: [[f64; 2]; 3]) -> Self {
+        let [x, y, _] = components;
+        let nearest = |[low, high]: [f64; 2]| low.max(-high).max(0.0);
+        let farthest = |[low, high]: [f64; 2]| high.max(-low);
+        let radii = [nearest(x).hypot(nearest(y)), farthest(x).hypot(farthest(y))];
+        Self { components, radii }
+    }
+}
+
+impl Detector {
+    /// Ranges that hold all the volumes.
+    pub fn extent(&self) -> WorldExtent {
+        let Extent { components, radii, .. } =
+            of_volumes(self).iter().fold(Extent::EMPTY, Extent::union);
+        WorldExtent { components, radii }
     }
 }
 

@@ -14,11 +14,12 @@ use navray_core::{Jagged, Real};
 use navray_device::{Arena, ArenaBuilder, Device, GridSections, JaggedSections, Section};
 
 use self::extent::Extent;
+pub use self::extent::WorldExtent;
 pub use self::inspect::{Coordinate, SurfaceGrid};
 use self::materials::MaterialSections;
 use self::placement::{Pieces, PlacementSections};
 use crate::flat::{DetectorView, Door, Layout, Stock};
-use crate::{Detector, GeometryError, GeometryFault, Transform};
+use crate::{Detector, Enclosure, GeometryError, GeometryFault, Transform};
 
 /// A detector in a device's memory, in the precision `R`.
 pub struct DeviceDetector<R: Real, L: Layout = Stock> {
@@ -68,7 +69,7 @@ impl Detector {
         let (materials, material_links) = materials::pack(self, &mut arena)?;
         let placement = placement::pack::<R, L>(&pieces, &material_links, &mut arena)?;
         let (doors, door_ends) = doors::of(&pieces);
-        let (locator, locator_bins) = locator::<R>(&pieces.volume_extents)?;
+        let (locator, locator_bins) = locator::<R>(&pieces.volume_extents, self.enclosures())?;
         Ok(DeviceDetector {
             placement,
             doors: arena.push_jagged(&doors),
@@ -145,8 +146,12 @@ impl<R: Real, L: Layout> DeviceDetector<R, L> {
     }
 }
 
-/// A coarse grid over r and z whose bins list the volumes that touch them.
-fn locator<R: Real>(volumes: &[Extent]) -> Result<(GridTable<R, 2>, Jagged<u32>), GeometryError> {
+/// A coarse grid over r and z whose bins list the volumes that touch them. Tubes come first, since
+/// they are the quickest to test.
+fn locator<R: Real>(
+    volumes: &[Extent],
+    enclosures: &[Enclosure],
+) -> Result<(GridTable<R, 2>, Jagged<u32>), GeometryError> {
     let world = volumes.iter().fold(Extent::EMPTY, Extent::union);
     let cells = (4 * volumes.len()).min(96) as u32;
     let axis = |[low, high]: [f64; 2]| Binning::regular(low, high + 1.0, cells, Bounds::Closed);
@@ -155,7 +160,10 @@ fn locator<R: Real>(volumes: &[Extent]) -> Result<(GridTable<R, 2>, Jagged<u32>)
 
     let (grid, mut bins) = (table.view().grid(0), vec![Vec::new(); table.bins() as usize]);
     let margin = 1e-3 + 1e-4 * world.size();
-    for (index, volume) in (0..).zip(volumes) {
+    let mut volumes: Vec<(u32, &Extent)> = (0..).zip(volumes).collect();
+    volumes
+        .sort_by_key(|&(index, _)| !matches!(enclosures[index as usize], Enclosure::Tube { .. }));
+    for (index, volume) in volumes {
         let corner = |end: usize, margin: f64| {
             [volume.radii[end], volume.z()[end]].map(|value| R::of(value + margin))
         };

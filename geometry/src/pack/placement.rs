@@ -68,21 +68,7 @@ impl<'a> Pieces<'a> {
         }
         all.append(&mut others);
 
-        let volume_extents = (detector.volumes().iter().zip(detector.enclosures()))
-            .map(|(volume, enclosure)| match enclosure {
-                Enclosure::Tube { radii, z, .. } => Extent::of_tube(*radii, *z),
-                Enclosure::Walled { .. } => {
-                    let masks = volume.portals().flat_map(|(_, portal)| {
-                        portal
-                            .masks
-                            .iter()
-                            .map(|mask| Extent::of_hull(&mask.shape.hull(), &portal.transform))
-                    });
-                    // A closed boundary that stays off the z axis keeps the volume off it too.
-                    masks.fold(Extent::EMPTY, |all, mask| all.union(&mask))
-                }
-            })
-            .collect();
+        let volume_extents = extent::of_volumes(detector);
         Ok(Self { detector, all, second_facets, volume_extents, unlisted: None })
     }
 

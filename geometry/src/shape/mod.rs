@@ -3,6 +3,7 @@
 #[cfg(feature = "std")]
 mod any;
 mod planar;
+mod quadrilateral;
 mod round;
 mod set;
 
@@ -11,6 +12,7 @@ pub use any::AnyShape;
 use navray_core::algebra::{Vector2, Vector3};
 use navray_core::{Pod, Real};
 pub use planar::{Annulus, Rectangle, Ring, Trapezoid};
+pub use quadrilateral::{PolarQuadrilateral, Quadrilateral};
 pub use round::{ConcentricCylinder, Cylinder, DriftCell, Straw};
 pub use set::{ShapeSet, StockShapes};
 

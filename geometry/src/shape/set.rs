@@ -4,7 +4,7 @@ use navray_core::algebra::Vector3;
 use navray_core::{Real, bytemuck};
 
 use super::{Annulus, ConcentricCylinder, Cylinder, DriftCell, Rectangle, Ring, Straw, Trapezoid};
-use super::{MAX_PARAMETERS, Shape};
+use super::{MAX_PARAMETERS, PolarQuadrilateral, Quadrilateral, Shape};
 
 /// Every shape that navray provides.
 pub type StockShapes<R> = (
@@ -16,6 +16,8 @@ pub type StockShapes<R> = (
     Straw<R>,
     Cylinder<R>,
     Annulus<R>,
+    Quadrilateral<R>,
+    PolarQuadrilateral<R>,
 );
 
 /// A tuple of up to twelve [`Shape`]s. A surface names its shape by its place in the tuple, and

@@ -40,6 +40,11 @@ impl<R: Real> Particle<R> {
         }
     }
 
+    /// The same in another precision.
+    pub fn cast<S: Real>(&self) -> Particle<S> {
+        Particle::new(self.mass.to_f64(), self.charge.to_f64())
+    }
+
     /// A muon.
     pub fn muon() -> Self {
         Self::new(MUON_MASS, 1.0)

@@ -31,6 +31,12 @@ pub struct Track<R: Real> {
     transport: Transport<R>,
     has_covariance: bool,
     start_surface: u32,
+    /// Whether it is on that surface still, and has crossed its material already.
+    pub(crate) past_start_material: bool,
+    /// What that is if it is to go backward.
+    pub(crate) past_it_backward: bool,
+    /// Whether its last step was on the outer side of a jump of the field.
+    pub(crate) outside_field: bool,
     pub(crate) volume: u32,
     /// Whether the position was set, so that the navigator must find the volume.
     pub(crate) displaced: bool,
@@ -78,6 +84,9 @@ impl<R: Real> Track<R> {
             },
             has_covariance: false,
             start_surface: NONE,
+            past_start_material: false,
+            past_it_backward: false,
+            outside_field: false,
             volume: NONE,
             displaced: true,
             steps: 0,
@@ -131,7 +140,7 @@ impl<R: Real> Track<R> {
     /// energy that it lost.
     #[inline(always)]
     pub fn backward(self) -> Self {
-        Self { backward: true, ..self }
+        Self { backward: true, past_start_material: self.past_it_backward, ..self }
     }
 
     /// Whether it goes against its direction.

@@ -78,6 +78,7 @@ impl<R: Real> Traveller<R> for Track<R> {
 
     #[inline(always)]
     fn leave(&mut self, crossing: &Crossing<R>) {
+        self.past_start_material = false;
         self.depart(&crossing.facet);
     }
 }

@@ -8,7 +8,7 @@ mod surface_material;
 mod tracer;
 mod volume_material;
 
-pub use aborters::{MomentumLimit, PathLimit, StepLimit, StopAt};
+pub use aborters::{LoopLimit, MomentumLimit, PathLimit, StepLimit, StopAt};
 use navray_core::Real;
 pub use recorder::{Hit, HitRecorder, Recording};
 pub use surface_material::{Sampling, SurfaceInteraction};

@@ -15,7 +15,10 @@ pub struct Hit<R: Real> {
     pub surface: u32,
     /// The index of the surface's volume, or the same.
     pub volume: u32,
-    kind: u32,
+    kind: u16,
+    /// 1 if the parameters are those after the surface's material, -1 if they are those before it
+    /// because the track went backward through it, and 0 if that material did not act.
+    pub material_applied: i16,
     passage: u32,
     /// The length gone since the start, in mm; negative when going backward.
     pub path: R,
@@ -35,7 +38,8 @@ impl<R: Real> Hit<R> {
         Self {
             surface: facet.surface(),
             volume: facet.volume(),
-            kind: facet.kind() as u32,
+            kind: facet.kind() as u16,
+            material_applied: 0,
             passage: crossing.passage as u32,
             path: track.path(),
             position: track.position(),
@@ -47,7 +51,7 @@ impl<R: Real> Hit<R> {
     /// What the surface is for.
     #[inline(always)]
     pub fn kind(&self) -> SurfaceKind {
-        SurfaceKind::from_code(self.kind).unwrap_or(SurfaceKind::Passive)
+        SurfaceKind::from_code(self.kind.into()).unwrap_or(SurfaceKind::Passive)
     }
 
     /// How the track met it.
@@ -75,6 +79,7 @@ pub enum Recording {
 #[derive(Debug)]
 pub struct HitRecorder<'a, R: Real> {
     recording: Recording,
+    material: bool,
     row: u32,
     hits: Option<RowWriter<'a, Hit<R>>>,
     covariances: Option<RowWriter<'a, Covariance<R>>>,
@@ -95,6 +100,7 @@ impl<'a, R: Real> HitRecorder<'a, R> {
     pub fn new(recording: Recording, hits: JaggedViewMut<'a, Hit<R>>, row: u32) -> Self {
         Self {
             recording,
+            material: false,
             row,
             hits: writer(hits, row),
             covariances: None,
@@ -102,6 +108,12 @@ impl<'a, R: Real> HitRecorder<'a, R> {
             smearing: None,
             sensitive_hits: 0,
         }
+    }
+
+    /// Says in each hit whether a [`SurfaceInteraction`](super::SurfaceInteraction) has come before.
+    #[inline(always)]
+    pub fn after_material(self, material: bool) -> Self {
+        Self { material, ..self }
     }
 
     /// Also writes each hit's covariance, if the track has one.
@@ -148,11 +160,16 @@ impl<R: Real> Actor<R> for HitRecorder<'_, R> {
             }
             Recording::All => true,
         };
-        if !wanted {
+        if !wanted || crossing.passage == Passage::Unlisted {
             return;
         }
         if let Some(hits) = &mut self.hits {
             let mut hit = Hit::of(track, crossing);
+            let is_past =
+                crossing.passage == Passage::NearMiss || crossing.passage.has_material(track);
+            if self.material && is_past || track.past_start_material {
+                hit.material_applied = if track.is_backward() { -1 } else { 1 };
+            }
             if measures && let Some((sigmas, random)) = &mut self.smearing {
                 let [a, b] = random.normal_pair::<R>();
                 hit.measured =

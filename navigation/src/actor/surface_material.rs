@@ -4,10 +4,10 @@ use navray_core::{Random, Real};
 use navray_geometry::flat::{Layer, MaterialView};
 
 use crate::interaction::{
-    Effects, Straggling, effects, qop_after_loss, sample_energy_loss, scatter,
+    Effects, Straggling, effects, qop_after_loss, qop_after_radiation, sample_energy_loss, scatter,
 };
 use crate::transport::phi_weight;
-use crate::{Actor, Crossing, Passage, Status, Track};
+use crate::{Actor, Crossing, Status, Track};
 
 /// What turns mean effects into a simulation: random deflections and energy losses.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +38,7 @@ pub struct SurfaceInteraction<'a, R: Real> {
 }
 
 impl<'a, R: Real> SurfaceInteraction<'a, R> {
-    /// With `sampling`, the losses are random and the track is deflected.
+    /// With `sampling`, the losses are random, the track is deflected, and an electron radiates.
     #[inline(always)]
     pub fn new(materials: &'a MaterialView<'a, R>, sampling: Option<Sampling>) -> Self {
         Self { materials, sampling }
@@ -52,13 +52,7 @@ pub(super) fn crossed_layer<R: Real>(
     track: &Track<R>,
     crossing: &Crossing<R>,
 ) -> Option<Layer<R>> {
-    let counts = match crossing.passage {
-        Passage::Hit => true,
-        Passage::Entering => !track.is_backward(),
-        Passage::Leaving => track.is_backward() && track.status() != Status::LeftWorld,
-        Passage::NearMiss | Passage::Target => false,
-    };
-    if counts {
+    if crossing.passage.has_material(track) && !track.past_start_material {
         materials.layer(&crossing.facet, track.position(), track.direction())
     } else {
         None
@@ -108,6 +102,14 @@ impl<R: Real> Actor<R> for SurfaceInteraction<'_, R> {
                 sample_energy_loss(&medium, &particle, before, sense * path, *straggling, random),
             );
             track.set_direction(scatter(track.direction(), theta0, random));
+            if let Some(ionised) = after.filter(|_| particle.is_electron()) {
+                after = qop_after_radiation(
+                    &particle,
+                    ionised,
+                    sense * path * medium.inverse_x0,
+                    random,
+                );
+            }
         }
         match after {
             Some(qop) => track.set_qop(qop),

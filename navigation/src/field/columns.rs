@@ -5,30 +5,19 @@ use std::path::Path;
 use navray_core::algebra::Vector3;
 use navray_core::files::{FileError, decode};
 use navray_core::grid::{Binning, Bounds};
-use navray_core::units::{CM, M};
 
-use super::map::{FieldMap, coordinates, node_count};
+use super::map::{FieldMap, coordinates, node_count, regular_if_even};
+use super::units::{Quantity, Statements, TableUnits, Unit};
 
 const CARTESIAN: [&str; 6] = ["x", "y", "z", "bx", "by", "bz"];
 const CYLINDRICAL: [&str; 4] = ["r", "z", "br", "bz"];
-const LENGTH_UNITS: &[(&str, f64)] = &[("mm", 1.0), ("cm", CM), ("m", M)];
-const FIELD_UNITS: &[(&str, f64)] = &[
-    ("t", 1.0),
-    ("tesla", 1.0),
-    ("mt", 1e-3),
-    ("kg", 0.1),
-    ("kgauss", 0.1),
-    ("g", 1e-4),
-    ("gauss", 1e-4),
-];
-/// Nodes this near to even spacing, as a share of a cell, were rounded in print.
-const SPACING_TOLERANCE: f64 = 1e-4;
 const LINE_BYTES: usize = 1 << 16;
 
-/// Where a quantity is in a line, and the size of its unit.
+/// Where a quantity is in a line, the unit in its heading, and the size of the unit that holds.
 #[derive(Clone, Copy)]
 struct Column {
     index: usize,
+    own: Option<Unit>,
     unit: f64,
 }
 
@@ -60,9 +49,10 @@ impl Layout {
         } else {
             return Ok(None);
         };
-        let position =
-            position.iter().filter_map(|name| column(&headings, name, LENGTH_UNITS).transpose());
-        let [first, second, third] = field.map(|name| column(&headings, name, FIELD_UNITS));
+        let position = position
+            .iter()
+            .filter_map(|name| column(&headings, name, Quantity::Length).transpose());
+        let [first, second, third] = field.map(|name| column(&headings, name, Quantity::Field));
         let position = position.collect::<Result<_, _>>()?;
         Ok(Some(Self { width: headings.len(), position, field: [first?, second?, third?] }))
     }
@@ -76,20 +66,33 @@ impl Layout {
         })
     }
 
+    /// Gives each column its unit, once the lines above the numbers are read.
+    fn with_units(mut self, statements: &Statements, given: TableUnits) -> Result<Self, String> {
+        let lengths = self.position.iter_mut().map(|column| (column, Quantity::Length));
+        let fields = self.field.iter_mut().flatten().map(|column| (column, Quantity::Field));
+        for (column, quantity) in lengths.chain(fields) {
+            column.unit =
+                statements.size(quantity, [column.index, self.width], column.own, given)?;
+        }
+        Ok(self)
+    }
+
     fn row(&self, line: usize, words: &[&str]) -> Result<Row, String> {
         if words.len() != self.width {
             return Err(format!("found {} columns, but expected {}", words.len(), self.width));
         }
-        let value =
-            |Column { index, unit }| match words[index].parse().map(|number: f64| number * unit) {
-                // Adding 0 makes -0 and 0 one node.
-                Ok(number) if number.is_finite() => Ok(number + 0.0),
-                _ => Err(format!(
-                    "column {} is '{}', but must be a number such as -1.5e3",
-                    index + 1,
-                    words[index]
-                )),
-            };
+        let value = |Column { index, unit, .. }| match words[index]
+            .parse()
+            .map(|number: f64| number * unit)
+        {
+            // Adding 0 makes -0 and 0 one node.
+            Ok(number) if number.is_finite() => Ok(number + 0.0),
+            _ => Err(format!(
+                "column {} is '{}', but must be a number such as -1.5e3",
+                index + 1,
+                words[index]
+            )),
+        };
         let mut row = Row { line, position: [0.0; 3], field: Vector3::zeros() };
         for (slot, &column) in row.position.iter_mut().zip(&self.position) {
             *slot = value(column)?;
@@ -102,11 +105,13 @@ impl Layout {
 }
 
 /// Each heading's name and unit, in lower case: `B_x [kG]` and `Bx/kG` both give `bx` and `kg`.
+/// COMSOL puts the name of a model before a dot: `mf.Bx`.
 fn headings(words: &[&str]) -> Vec<(String, String)> {
     let mut headings: Vec<(String, String)> = Vec::new();
     for word in words {
         let text = word.to_lowercase().replace("b_", "b").replace("rho", "r");
         let (name, unit) = text.split_once(['[', '(', '/', '_', ' ']).unwrap_or((&text, ""));
+        let name = name.rsplit('.').next().unwrap_or(name);
         let unit = unit.trim_matches(['[', ']', '(', ')', '/', ' ']).to_owned();
         match headings.last_mut() {
             // A space has parted a unit from its name.
@@ -120,19 +125,19 @@ fn headings(words: &[&str]) -> Vec<(String, String)> {
 fn column(
     headings: &[(String, String)],
     name: &str,
-    units: &[(&str, f64)],
+    quantity: Quantity,
 ) -> Result<Option<Column>, String> {
     let mut matching = headings.iter().enumerate().filter(|(_, heading)| heading.0 == name);
     let Some((index, (_, unit))) = matching.next() else { return Ok(None) };
     if matching.next().is_some() {
         return Err(format!("the header names {name} twice"));
     }
-    match units.iter().find(|(known, _)| known == unit || unit.is_empty()) {
-        Some(&(_, unit)) => Ok(Some(Column { index, unit })),
-        None => {
-            let known: Vec<_> = units.iter().map(|&(known, _)| known).collect();
-            Err(format!("the unit of {name} is '{unit}', but must be one of {}", known.join(", ")))
-        }
+    match Unit::named(unit).filter(|own| own.quantity == quantity) {
+        None if !unit.is_empty() => Err(format!(
+            "the unit of {name} is '{unit}', but must be one of {}",
+            quantity.symbols()
+        )),
+        own => Ok(Some(Column { index, own, unit: 1.0 })),
     }
 }
 
@@ -150,13 +155,13 @@ fn words(line: &str) -> Vec<&str> {
     words
 }
 
-pub fn parse(path: &Path, bytes: Vec<u8>) -> Result<FieldMap, FileError> {
+pub fn parse(path: &Path, bytes: Vec<u8>, units: TableUnits) -> Result<FieldMap, FileError> {
     // Judged by its start, since binary data grows threefold as it is decoded.
     if decode(bytes[..bytes.len().min(LINE_BYTES)].to_vec()).contains('\0') {
         return Err(FileError::new(path, "this is neither a covfie file nor text"));
     }
     let whole = decode(bytes);
-    let (mut layout, mut rows, mut other_unit) = (None, Vec::new(), None);
+    let (mut preamble, mut layout, mut rows) = (Preamble::default(), None, Vec::new());
     for (line, text) in (1..).zip(whole.lines().flat_map(|line| line.split('\r'))) {
         let fault = |cause| FileError::at(path, format_args!("line {line}"), cause);
         if text.len() > LINE_BYTES {
@@ -165,54 +170,64 @@ pub fn parse(path: &Path, bytes: Vec<u8>) -> Result<FieldMap, FileError> {
         if text.trim_ascii().is_empty() {
             continue;
         }
-        other_unit = other_unit.or_else(|| layout.is_none().then(|| unit_besides_default(text))?);
-        read_line(line, text, other_unit, &mut layout, &mut rows).map_err(fault)?;
+        let (content, comment) = text.split_once(['#', '%']).unwrap_or((text, ""));
+        let found = words(content);
+        if layout.is_none() && !preamble.takes(line, content, comment).map_err(fault)? {
+            layout = Some(preamble.layout(found.len(), units).map_err(fault)?);
+        }
+        if let Some(layout) = layout.as_ref().filter(|_| !found.is_empty()) {
+            rows.try_reserve(1).map_err(|_| fault("there is no memory for more nodes".into()))?;
+            rows.push(layout.row(line, &found).map_err(fault)?);
+        }
     }
     match layout {
-        Some(layout) if !rows.is_empty() => assemble(path, layout.position.len(), rows),
-        _ => Err(FileError::new(path, "there are no lines of numbers")),
+        Some(layout) => assemble(path, layout.position.len(), rows),
+        None => Err(FileError::new(path, "there are no lines of numbers")),
     }
 }
 
-/// A unit in brackets that is neither mm nor tesla.
-fn unit_besides_default(text: &str) -> Option<&'static str> {
-    let text = text.to_lowercase().replace('(', "[").replace(')', "]");
-    let others = LENGTH_UNITS.iter().chain(FIELD_UNITS).filter(|&&(_, size)| size != 1.0);
-    others.map(|&(unit, _)| unit).find(|unit| text.contains(&format!("[{unit}]")))
+/// What the lines above the numbers say.
+#[derive(Default)]
+struct Preamble {
+    header: Option<Layout>,
+    statements: Statements,
 }
 
-fn read_line(
-    line: usize,
-    text: &str,
-    other_unit: Option<&str>,
-    layout: &mut Option<Layout>,
-    rows: &mut Vec<Row>,
-) -> Result<(), String> {
-    let (content, comment) = text.split_once(['#', '%']).unwrap_or((text, ""));
-    let found = words(content);
-    // NumPy and others write the header as a comment, some after a label such as `columns:`.
-    let names = if found.is_empty() { comment.rsplit(':').next().unwrap_or("") } else { content };
-    if rows.is_empty()
-        && let Some(header) = Layout::of_header(&words(names.trim_start_matches(['#', '%'])))?
-    {
-        *layout = Some(header);
-    } else if let Some(first) = found.first() {
-        let layout = match layout {
-            Some(layout) => layout,
-            None if first.starts_with(char::is_alphabetic) => {
-                return Err("expected numbers, a comment after #, or a header that names x y z Bx By Bz or r z Br Bz".into());
-            }
-            None if let Some(unit) = other_unit => {
-                return Err(format!(
-                    "a comment names the unit '{unit}', but only a header that names x y z Bx By Bz or r z Br Bz can give units"
-                ));
-            }
-            None => layout.insert(Layout::without_header(found.len())?),
+impl Preamble {
+    /// Takes note of a line, unless it is the first of the numbers.
+    fn takes(&mut self, line: usize, content: &str, comment: &str) -> Result<bool, String> {
+        let found = words(content);
+        // NumPy and others write the header as a comment, some after a label such as `columns:`.
+        let (remark, names) = match comment.rsplit_once(':') {
+            _ if !found.is_empty() => (comment, content),
+            Some((label, names)) => (label, names),
+            None => ("", comment),
         };
-        rows.try_reserve(1).map_err(|_| "there is no memory for more nodes")?;
-        rows.push(layout.row(line, &found)?);
+        if let Some(header) = Layout::of_header(&words(names.trim_start_matches(['#', '%'])))? {
+            let is_labelled = header.position.iter().any(|column| column.own.is_some());
+            self.statements.add(line, if is_labelled { "" } else { remark });
+            self.header = Some(header);
+            return Ok(true);
+        }
+        let Some(first) = found.first() else {
+            self.statements.add(line, comment);
+            return Ok(true);
+        };
+        if first.starts_with(|it: char| it.is_alphabetic() || "[(".contains(it)) {
+            if self.statements.add(line, content) {
+                return Ok(true);
+            }
+            if self.header.is_none() {
+                return Err("expected numbers, a comment after #, units, or a header that names x y z Bx By Bz or r z Br Bz".into());
+            }
+        }
+        Ok(false)
     }
-    Ok(())
+
+    fn layout(&mut self, width: usize, given: TableUnits) -> Result<Layout, String> {
+        let header = self.header.take().map_or_else(|| Layout::without_header(width), Ok)?;
+        header.with_units(&self.statements, given)
+    }
 }
 
 /// Finds the grid that the rows fill.
@@ -252,15 +267,4 @@ fn assemble(path: &Path, dimensions: usize, mut rows: Vec<Row>) -> Result<FieldM
     let axes: Vec<_> = axes.into_iter().map(regular_if_even).collect();
     FieldMap::new(&axes, rows.iter().map(|row| row.field).collect())
         .map_err(|cause| fault(cause.to_string()))
-}
-
-fn regular_if_even(axis: Binning) -> Binning {
-    let ([min, max], cells) = (axis.span(), axis.cells());
-    let slack = SPACING_TOLERANCE * (max - min) / f64::from(cells);
-    match Binning::regular(min, max, cells, Bounds::Closed) {
-        Ok(even) if (0..cells).all(|node| (even.edge(node) - axis.edge(node)).abs() <= slack) => {
-            even
-        }
-        _ => axis,
-    }
 }

@@ -1,4 +1,5 @@
 //! covfie's `.cvf` files: an affine map to grid coordinates, around a strided array of nodes.
+//! ACTS puts a clamp around all that.
 
 use std::fmt::Display;
 use std::path::Path;
@@ -19,10 +20,10 @@ const FOOTER_SHIFT: u32 = 0x2000_0000;
 struct Layer(&'static str, u32);
 
 const FIELD: Layer = Layer("field", 0xAB00_0000);
+const CLAMP: Layer = Layer("clamp layer", 0xAB02_0002);
 const AFFINE: Layer = Layer("affine layer", 0xAB02_0000);
 const STRIDED: Layer = Layer("strided layer", 0xAB02_0010);
 const ARRAY: Layer = Layer("array layer", 0xAB01_0000);
-const CLOSING_ORDER: [Layer; 4] = [ARRAY, STRIDED, AFFINE, FIELD];
 
 impl Layer {
     fn header(self) -> [u8; 8] {
@@ -70,6 +71,19 @@ impl Reader<'_> {
 
     fn open(&mut self, layer: Layer) -> Result<(), FileError> {
         self.expect(layer.header(), format_args!("the header of a covfie {}", layer.0))
+    }
+
+    /// The ends in x, y and z of the box that positions are clamped to, if that layer comes next.
+    fn clamp(&mut self) -> Result<Option<[[f64; 2]; 3]>, FileError> {
+        if !self.bytes[self.offset..].starts_with(&CLAMP.header()) {
+            return Ok(None);
+        }
+        self.open(CLAMP)?;
+        let mut spans = [[0.0; 2]; 3];
+        for (end, axis) in (0..2).flat_map(|end| (0..3).map(move |axis| (end, axis))) {
+            spans[axis][end] = f32::from_le_bytes(self.take("the clamp's corners")?).into();
+        }
+        Ok(Some(spans))
     }
 
     /// Each axis's grid coordinate is a scale times the position, plus a shift.
@@ -128,12 +142,24 @@ pub fn is_covfie(bytes: &[u8]) -> bool {
 pub fn decode(path: &Path, bytes: &[u8]) -> Result<FieldMap, FileError> {
     let mut file = Reader { path, bytes, offset: 0 };
     file.open(FIELD)?;
+    let (clamp_offset, clamp) = (file.offset, file.clamp()?);
     file.open(AFFINE)?;
     let [x, y, z] = file.scales_and_shifts()?;
     file.open(STRIDED)?;
     let size_offset = file.offset;
     let axes = [file.axis(x)?, file.axis(y)?, file.axis(z)?];
     let nodes = node_count(&axes).map_err(|cause| file.fault(size_offset, cause))?;
+    // ACTS clamps to the grid, a last digit within it. That tells nothing of the field beyond.
+    for (axis, [low, high]) in axes.iter().zip(clamp.into_iter().flatten()) {
+        let ([first, last], slack) =
+            (axis.span(), 1e-5 * axis.span().map(f64::abs).iter().sum::<f64>());
+        if !(low <= first + slack && high >= last - slack) {
+            let cause = format!(
+                "the clamp, from {low} to {high} mm, cuts into the grid, from {first} to {last} mm"
+            );
+            return Err(file.fault(clamp_offset, cause));
+        }
+    }
     file.open(ARRAY)?;
     let (offset, width) = (file.offset, u32::from_le_bytes(file.take("the scalar width")?));
     if width != 4 && width != 8 {
@@ -152,7 +178,7 @@ pub fn decode(path: &Path, bytes: &[u8]) -> Result<FieldMap, FileError> {
     for _ in 0..nodes {
         values.push(Vector3::new(file.tesla(width)?, file.tesla(width)?, file.tesla(width)?));
     }
-    for layer in CLOSING_ORDER {
+    for layer in [ARRAY, STRIDED, AFFINE].into_iter().chain(clamp.map(|_| CLAMP)).chain([FIELD]) {
         file.expect(layer.footer(), format_args!("the footer of a covfie {}", layer.0))?;
     }
     if file.offset < bytes.len() {
@@ -189,6 +215,6 @@ pub fn encode(path: &Path, map: &FieldMap) -> Result<Vec<u8>, FileError> {
     } else {
         bytes.extend(scalars.flat_map(|tesla| (tesla * GEV_PER_TESLA_MM).to_le_bytes()));
     }
-    bytes.extend(CLOSING_ORDER.into_iter().flat_map(Layer::footer));
+    bytes.extend([ARRAY, STRIDED, AFFINE, FIELD].into_iter().flat_map(Layer::footer));
     Ok(bytes)
 }

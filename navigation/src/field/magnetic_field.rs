@@ -11,7 +11,7 @@ use navray_core::grid::BinningError;
 use navray_device::{Device, DeviceError};
 
 use super::map::DeviceMap;
-use super::{AnyField, ConstantField, FieldMap, Solenoid};
+use super::{AnyField, ConstantField, FieldMap, Mirrors, Outside, Solenoid, TableUnits};
 
 /// A field that cannot be made.
 #[derive(Debug, thiserror::Error)]
@@ -46,6 +46,66 @@ pub enum FieldError {
     /// A map in r and z begins below r = 0.
     #[error("a map's radii must not be negative, but begin at {0}")]
     NegativeRadius(f64),
+    /// The text names no coordinate to mirror.
+    #[error("'{0}' is not x, y or z")]
+    NotAnAxis(String),
+    /// The text names no units of a table.
+    #[error(
+        "'{text}' is not a unit of length ({lengths}) and one of field ({fields}), as in cm,kG"
+    )]
+    #[allow(missing_docs, reason = "the message explains the fields")]
+    NotUnits { text: String, lengths: String, fields: String },
+    /// A map is not one side of a symmetric field.
+    #[error("the map cannot be mirrored in {axis}: {cause}")]
+    #[allow(missing_docs, reason = "the message explains the fields")]
+    Mirror { axis: char, cause: String },
+    /// There are [`MapOptions`] for a field that is no map.
+    #[error("units, mirrors and what lies outside are for a map, but the field is {0}")]
+    NoMap(String),
+}
+
+/// What a map's file may leave unsaid.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct MapOptions {
+    /// Those of a table that states none.
+    pub units: TableUnits,
+    /// See [`FieldMap::mirrored`].
+    pub mirrors: Mirrors,
+    /// See [`FieldMap::with_outside`].
+    pub outside: Option<Outside>,
+}
+
+impl MapOptions {
+    /// Parses a field as [`MagneticField`] does, with these options for a map's file.
+    pub fn parse(&self, text: &str) -> Result<MagneticField, FieldError> {
+        match formula(text) {
+            Some(field) => self.apply(field),
+            None if matches!(Path::new(text).try_exists(), Ok(false)) => {
+                Err(FieldError::Unrecognised(text.to_owned()))
+            }
+            None => self.read(text),
+        }
+    }
+
+    /// Reads a map's file.
+    pub fn read(&self, path: impl AsRef<Path>) -> Result<MagneticField, FieldError> {
+        let map = FieldMap::read_in(path, self.units)?;
+        Self { units: TableUnits::default(), ..*self }.apply(map.into())
+    }
+
+    /// Applies the options to a field that is in mm and tesla already.
+    pub fn apply(&self, field: MagneticField) -> Result<MagneticField, FieldError> {
+        match field {
+            MagneticField::Map(map) if self.units == TableUnits::default() => {
+                let whole = map.mirrored(self.mirrors)?;
+                Ok(self.outside.into_iter().fold(whole, FieldMap::with_outside).into())
+            }
+            MagneticField::Map(_) => Err(FieldError::NoMap("no table's file".into())),
+            other if *self == Self::default() => Ok(other),
+            other => Err(FieldError::NoMap(other.to_string())),
+        }
+    }
 }
 
 /// Any of the stock fields, on the host.
@@ -107,22 +167,24 @@ impl FromStr for MagneticField {
     type Err = FieldError;
 
     fn from_str(text: &str) -> Result<Self, FieldError> {
-        if text == "none" {
-            return Ok(Self::None);
-        }
-        if let Some(tesla) = three_numbers(text) {
-            return Ok(Self::Constant(tesla.into()));
-        }
-        match text.strip_prefix("solenoid:").and_then(three_numbers) {
-            Some([central_field, radius, half_length]) if radius > 0.0 && half_length > 0.0 => {
-                Ok(Self::Solenoid { central_field, radius, half_length })
-            }
-            _ if matches!(Path::new(text).try_exists(), Ok(false)) => {
-                Err(FieldError::Unrecognised(text.to_owned()))
-            }
-            _ => Ok(FieldMap::read(text)?.into()),
-        }
+        MapOptions::default().parse(text)
     }
+}
+
+/// The field that the text gives by itself, with no file.
+fn formula(text: &str) -> Option<MagneticField> {
+    if text == "none" {
+        return Some(MagneticField::None);
+    }
+    let Some(solenoid) = text.strip_prefix("solenoid:") else {
+        return three_numbers(text).map(|tesla| MagneticField::Constant(tesla.into()));
+    };
+    let [central_field, radius, half_length] = three_numbers(solenoid)?;
+    (radius > 0.0 && half_length > 0.0).then_some(MagneticField::Solenoid {
+        central_field,
+        radius,
+        half_length,
+    })
 }
 
 fn three_numbers(text: &str) -> Option<[f64; 3]> {
@@ -160,7 +222,7 @@ impl<R: Real> DeviceField<R> {
     pub fn view(&self) -> AnyField<'_, R> {
         match &self.0 {
             Stored::Formula(field) => *field,
-            Stored::Map(map) => map.view(),
+            Stored::Map(map) => AnyField::Map(map.view()),
         }
     }
 }

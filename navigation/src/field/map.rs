@@ -1,23 +1,25 @@
 //! Field maps as the host owns them.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use navray_core::Real;
-use navray_core::algebra::{Vector3, cast};
+use navray_core::algebra::{Vector3, cast, norm};
 use navray_core::files::{self, FileError, Output};
 use navray_core::grid::{Binning, Bounds};
+use navray_core::{Real, View};
 use navray_device::{Buffer, Device, DeviceError};
+use rayon::prelude::*;
 
-use super::interpolation::{Lattice, Node, NodeAxis};
-use super::{AnyField, CartesianMap, CylindricalMap, FieldError, Outside, columns, covfie};
+use super::interpolation::{Node, NodeAxis};
+use super::{FieldError, MapView, Outside, TableUnits, columns, covfie, step_limits};
 
 /// A checked table of a field at the nodes of a grid. The nodes are the edges of the axes' cells,
 /// in mm, and the last axis runs fastest. The axes' bounds are not used.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FieldMap {
     axes: Vec<Binning>,
-    values: Vec<Vector3<f64>>,
-    outside: Outside,
+    values: Arc<Vec<Vector3<f64>>>,
+    outside: Option<Outside>,
 }
 
 impl FieldMap {
@@ -69,17 +71,24 @@ impl FieldMap {
             Some(edges) => Binning::irregular(edges.to_vec(), Bounds::Closed),
             None => Binning::regular(axis.span()[0], axis.span()[1], axis.cells(), Bounds::Closed),
         });
-        Ok(Self { axes: closed.collect::<Result<_, _>>()?, values, outside: Outside::default() })
+        Ok(Self { axes: closed.collect::<Result<_, _>>()?, values: values.into(), outside: None })
     }
 
     /// Reads a covfie file or a table of columns, as its content tells. Either may be gzipped.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        Self::read_in(path, TableUnits::default())
+    }
+
+    /// The same for a table in these units. Fails if the file states others.
+    pub fn read_in(path: impl AsRef<Path>, units: TableUnits) -> Result<Self, FileError> {
         let path = path.as_ref();
         let bytes = files::read(path)?;
-        if covfie::is_covfie(&bytes) {
+        if !covfie::is_covfie(&bytes) {
+            columns::parse(path, bytes, units)
+        } else if units == TableUnits::default() {
             covfie::decode(path, &bytes)
         } else {
-            columns::parse(path, bytes)
+            Err(FileError::new(path, "this is a covfie file, whose units are fixed; give none"))
         }
     }
 
@@ -93,8 +102,11 @@ impl FieldMap {
     }
 
     /// The same map, with this behaviour beyond its outermost nodes. Files do not record it.
+    ///
+    /// Without one, a propagator takes the map only if it [covers](super::MagneticField::throughout)
+    /// the detector, and a kernel of your own gets [`Outside::Nearest`].
     pub fn with_outside(self, outside: Outside) -> Self {
-        Self { outside, ..self }
+        Self { outside: Some(outside), ..self }
     }
 
     /// The axes: x, y and z, or r and z.
@@ -107,22 +119,39 @@ impl FieldMap {
         &self.values
     }
 
+    pub(super) fn outside(&self) -> Option<Outside> {
+        self.outside
+    }
+
+    /// The greatest field at any node, in tesla.
+    pub fn strongest(&self) -> f64 {
+        self.values.par_iter().map(|&value| norm(value)).reduce(|| 0.0, f64::max)
+    }
+
     pub(super) fn upload<R: Real>(&self, device: &Device) -> Result<DeviceMap<R>, DeviceError> {
-        let node = |&value| Node { field: cast::<f64, R>(value).into(), spare: R::ZERO };
+        let strongest = self.strongest();
+        let limits = step_limits::at_nodes(&self.axes, &self.values, strongest);
+        let node = |(&value, &limit): (_, &f32)| Node {
+            field: cast::<f64, R>(value).into(),
+            max_step: R::of(limit.into()),
+        };
+        let nodes: Vec<_> = self.values.par_iter().zip(&limits).map(node).collect();
         let (mut edges, mut stride) = (Vec::new(), self.values.len() as u32);
         let axes = self.axes.iter().map(|binning| {
             stride /= binning.cells() + 1;
-            NodeAxis { axis: binning.axis(&mut edges), stride }
+            NodeAxis { axis: binning.axis(&mut edges), span: binning.span().map(R::of), stride }
         });
-        let widths = (self.axes.iter())
-            .flat_map(|axis| (0..axis.cells()).map(|cell| axis.edge(cell + 1) - axis.edge(cell)));
-        Ok(DeviceMap {
-            axes: axes.collect(),
-            edges: device.upload(&edges)?,
-            nodes: device.upload(&self.values.iter().map(node).collect::<Vec<_>>())?,
-            narrowest_cell: R::of(widths.fold(f64::INFINITY, f64::min)),
-            outside: self.outside,
-        })
+        let axes: Vec<_> = axes.collect();
+        let rest = MapView {
+            nodes: View::EMPTY,
+            edges: View::EMPTY,
+            axes: [axes[0], axes[1], axes[axes.len() - 1]],
+            max_step: R::of(limits.iter().copied().fold(f32::MAX, f32::min).into()),
+            strongest: R::of(strongest),
+            outside: self.outside.unwrap_or(Outside::Nearest),
+            cylindrical: axes.len() == 2,
+        };
+        Ok(DeviceMap { edges: device.upload(&edges)?, nodes: device.upload(&nodes)?, rest })
     }
 }
 
@@ -147,30 +176,29 @@ pub(super) fn coordinates(axes: &[Binning], mut node: usize) -> Vec<f64> {
     point
 }
 
+pub(super) fn regular_if_even(axis: Binning) -> Binning {
+    /// Nodes this near to even spacing, as a share of a cell, were rounded in print.
+    const SPACING_TOLERANCE: f64 = 1e-4;
+    let ([min, max], cells) = (axis.span(), axis.cells());
+    let slack = SPACING_TOLERANCE * (max - min) / f64::from(cells);
+    match Binning::regular(min, max, cells, Bounds::Closed) {
+        Ok(even) if (0..cells).all(|node| (even.edge(node) - axis.edge(node)).abs() <= slack) => {
+            even
+        }
+        _ => axis,
+    }
+}
+
 /// A map in a device's memory.
 pub(super) struct DeviceMap<R: Real> {
-    axes: Vec<NodeAxis<R>>,
     edges: Buffer<R>,
     nodes: Buffer<Node<R>>,
-    narrowest_cell: R,
-    outside: Outside,
+    /// All but those.
+    rest: MapView<'static, R>,
 }
 
 impl<R: Real> DeviceMap<R> {
-    pub fn view(&self) -> AnyField<'_, R> {
-        match self.axes.len() {
-            2 => AnyField::Cylindrical(CylindricalMap(self.lattice())),
-            _ => AnyField::Cartesian(CartesianMap(self.lattice())),
-        }
-    }
-
-    fn lattice<const N: usize>(&self) -> Lattice<'_, R, N> {
-        Lattice {
-            nodes: self.nodes.view(),
-            edges: self.edges.view(),
-            axes: std::array::from_fn(|i| self.axes[i]),
-            narrowest_cell: self.narrowest_cell,
-            outside: self.outside,
-        }
+    pub fn view(&self) -> MapView<'_, R> {
+        MapView { nodes: self.nodes.view(), edges: self.edges.view(), ..self.rest }
     }
 }

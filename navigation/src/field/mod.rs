@@ -1,7 +1,7 @@
 //! Magnetic fields, in tesla at positions in mm.
 //!
-//! A kernel takes any [`Field`]. The stock kernels take a [`ConstantField`] or an [`AnyField`],
-//! which comes from a `MagneticField` on the host.
+//! A kernel takes any [`Field`]. An [`AnyField`] is any of the stock ones, and comes from a
+//! `MagneticField` on the host.
 //!
 //! ```
 //! use navray_core::algebra::Vector3;
@@ -17,23 +17,36 @@
 #[cfg(feature = "std")]
 mod columns;
 #[cfg(feature = "std")]
+mod coverage;
+#[cfg(feature = "std")]
 mod covfie;
 mod interpolation;
+mod jump;
 #[cfg(feature = "std")]
 mod magnetic_field;
 #[cfg(feature = "std")]
 mod map;
+#[cfg(feature = "std")]
+mod mirror;
 mod solenoid;
+#[cfg(feature = "std")]
+mod step_limits;
+#[cfg(feature = "std")]
+mod units;
 
 use navray_core::algebra::{Matrix3, Vector3};
 use navray_core::{DeviceCopy, Real};
 
-pub use self::interpolation::{CartesianMap, CylindricalMap, Outside};
+pub use self::interpolation::{MapView, Outside};
+pub(crate) use self::jump::{Departure, StepStart};
 pub use self::solenoid::Solenoid;
 #[cfg(feature = "std")]
 pub use self::{
-    magnetic_field::{DeviceField, FieldError, MagneticField},
+    coverage::NotCovered,
+    magnetic_field::{DeviceField, FieldError, MagneticField, MapOptions},
     map::FieldMap,
+    mirror::Mirrors,
+    units::TableUnits,
 };
 
 /// A static magnetic field. Mark its methods `#[inline(always)]`, as in any kernel.
@@ -61,6 +74,34 @@ pub trait Field<R: Real>: DeviceCopy {
     #[inline(always)]
     fn max_step(&self) -> R {
         R::INFINITY
+    }
+
+    /// The field where a step begins, and how long that step may be.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn begin_step(&self, track: &Departure<R>) -> StepStart<R> {
+        StepStart { tesla: self.at(track.position), max_step: self.max_step(), outside: false }
+    }
+
+    /// The field of one side of its jump, continued a little across it.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn on_side(&self, position: Vector3<R>, _outside: bool) -> Vector3<R> {
+        self.at(position)
+    }
+
+    /// That field, and its gradient.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn with_gradient(&self, position: Vector3<R>, _outside: bool) -> (Vector3<R>, Matrix3<R>) {
+        (self.at(position), self.gradient(position))
+    }
+
+    /// A vector of any length square to the jump, at a point beside it.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn jump_normal(&self, position: Vector3<R>) -> Vector3<R> {
+        position
     }
 }
 
@@ -102,36 +143,59 @@ pub enum AnyField<'a, R: Real> {
     Constant(ConstantField<R>),
     /// A solenoid.
     Solenoid(Solenoid<R>),
-    /// A map in x, y and z.
-    Cartesian(CartesianMap<'a, R>),
-    /// A map in r and z.
-    Cylindrical(CylindricalMap<'a, R>),
+    /// A map.
+    Map(MapView<'a, R>),
 }
 
-macro_rules! dispatch {
-    ($any:ident.$method:ident($($argument:ident)?)) => {
-        match $any {
-            AnyField::Constant(field) => field.$method($($argument)?),
-            AnyField::Solenoid(field) => field.$method($($argument)?),
-            AnyField::Cartesian(field) => field.$method($($argument)?),
-            AnyField::Cylindrical(field) => field.$method($($argument)?),
+/// Those but the solenoid, whose elliptic integrals make a kernel slow to compile.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, DeviceCopy)]
+pub(crate) enum ConstantOrMap<'a, R: Real> {
+    Constant(ConstantField<R>),
+    Map(MapView<'a, R>),
+}
+
+/// Implements [`Field`] for an enum of fields.
+macro_rules! by_variant {
+    ($any:ident: $($variant:ident),+) => {
+        impl<R: Real> Field<R> for $any<'_, R> {
+            #[inline(always)]
+            fn at(&self, position: Vector3<R>) -> Vector3<R> {
+                match self { $(Self::$variant(field) => field.at(position),)+ }
+            }
+
+            #[inline(always)]
+            fn gradient(&self, position: Vector3<R>) -> Matrix3<R> {
+                match self { $(Self::$variant(field) => field.gradient(position),)+ }
+            }
+
+            #[inline(always)]
+            fn max_step(&self) -> R {
+                match self { $(Self::$variant(field) => field.max_step(),)+ }
+            }
+
+            #[inline(always)]
+            fn begin_step(&self, track: &Departure<R>) -> StepStart<R> {
+                match self { $(Self::$variant(field) => field.begin_step(track),)+ }
+            }
+
+            #[inline(always)]
+            fn on_side(&self, position: Vector3<R>, outside: bool) -> Vector3<R> {
+                match self { $(Self::$variant(field) => field.on_side(position, outside),)+ }
+            }
+
+            #[inline(always)]
+            fn with_gradient(&self, position: Vector3<R>, outside: bool) -> (Vector3<R>, Matrix3<R>) {
+                match self { $(Self::$variant(field) => field.with_gradient(position, outside),)+ }
+            }
+
+            #[inline(always)]
+            fn jump_normal(&self, position: Vector3<R>) -> Vector3<R> {
+                match self { $(Self::$variant(field) => field.jump_normal(position),)+ }
+            }
         }
     };
 }
 
-impl<R: Real> Field<R> for AnyField<'_, R> {
-    #[inline(always)]
-    fn at(&self, position: Vector3<R>) -> Vector3<R> {
-        dispatch!(self.at(position))
-    }
-
-    #[inline(always)]
-    fn gradient(&self, position: Vector3<R>) -> Matrix3<R> {
-        dispatch!(self.gradient(position))
-    }
-
-    #[inline(always)]
-    fn max_step(&self) -> R {
-        dispatch!(self.max_step())
-    }
-}
+by_variant!(AnyField: Constant, Solenoid, Map);
+by_variant!(ConstantOrMap: Constant, Map);

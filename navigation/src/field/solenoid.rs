@@ -3,7 +3,7 @@
 use navray_core::algebra::{Matrix3, Vector3, perp, perp_squared};
 use navray_core::{DeviceCopy, Real};
 
-use super::Field;
+use super::{Departure, Field, StepStart};
 
 /// A thin cylindrical sheet of current around the z axis, centred on the origin, with no yoke.
 ///
@@ -40,8 +40,9 @@ impl<R: Real> Solenoid<R> {
     }
 
     #[inline(always)]
-    fn both_ends(&self, position: Vector3<R>) -> End<R> {
-        let r = perp(position);
+    fn both_ends(&self, position: Vector3<R>, outside: bool) -> End<R> {
+        let (r, beyond) = (perp(position), self.radius * R::TWO.mul_add(R::EPSILON, R::ONE));
+        let r = if outside { beyond.max(r) } else { self.radius.min(r) };
         let lower = self.end(r, position.z + self.half_length);
         let upper = self.end(r, position.z - self.half_length);
         End {
@@ -83,20 +84,46 @@ impl<R: Real> Solenoid<R> {
 impl<R: Real> Field<R> for Solenoid<R> {
     #[inline(always)]
     fn at(&self, position: Vector3<R>) -> Vector3<R> {
-        let End { bz, br_over_r, .. } = self.both_ends(position);
+        self.on_side(position, perp(position) > self.radius)
+    }
+
+    #[inline(always)]
+    fn gradient(&self, position: Vector3<R>) -> Matrix3<R> {
+        self.with_gradient(position, perp(position) > self.radius).1
+    }
+
+    #[inline(always)]
+    fn begin_step(&self, track: &Departure<R>) -> StepStart<R> {
+        // Only within microns of a rim is the field stronger than this.
+        let coil = track.over_cylinder(self.radius, R::TWO * self.endless_field.abs());
+        let outside = coil.value > R::ZERO;
+        let to_coil = if outside { coil.flipped() } else { coil }.stride(track.depth);
+        let tesla = self.on_side(track.position, outside);
+        StepStart { tesla, max_step: to_coil.min(self.max_step()), outside }
+    }
+
+    #[inline(always)]
+    fn on_side(&self, position: Vector3<R>, outside: bool) -> Vector3<R> {
+        let End { bz, br_over_r, .. } = self.both_ends(position, outside);
         Vector3::new(br_over_r * position.x, br_over_r * position.y, bz)
     }
 
     /// Exact off the sheet: with no curl and no divergence, the derivatives by z give the rest.
     #[inline(always)]
-    fn gradient(&self, position: Vector3<R>) -> Matrix3<R> {
-        let End { br_over_r, bz_slope, br_over_r_slope, .. } = self.both_ends(position);
+    fn with_gradient(&self, position: Vector3<R>, outside: bool) -> (Vector3<R>, Matrix3<R>) {
+        let End { bz, br_over_r, bz_slope, br_over_r_slope } = self.both_ends(position, outside);
         let (x, y, r_squared) = (position.x, position.y, perp_squared(position));
         // d(Br/r)/dr over r. On the axis it is multiplied by 0.
         let bend = -br_over_r.mul_add(R::TWO, bz_slope) / r_squared.max(R::EPSILON);
         let (xy, xz, yz) = (bend * x * y, br_over_r_slope * x, br_over_r_slope * y);
         let (xx, yy) = ((bend * x).mul_add(x, br_over_r), (bend * y).mul_add(y, br_over_r));
-        [[xx, xy, xz], [xy, yy, yz], [xz, yz, bz_slope]].into()
+        let field = Vector3::new(br_over_r * x, br_over_r * y, bz);
+        (field, [[xx, xy, xz], [xy, yy, yz], [xz, yz, bz_slope]].into())
+    }
+
+    #[inline(always)]
+    fn jump_normal(&self, position: Vector3<R>) -> Vector3<R> {
+        Vector3::new(position.x, position.y, R::ZERO)
     }
 
     /// The field changes over about a radius, around each end.

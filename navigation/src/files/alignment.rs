@@ -10,23 +10,29 @@ use navray_core::table::Table;
 use navray_geometry::shape::Frame;
 use navray_geometry::{Detector, SurfaceKind, Transform};
 
-const COLUMNS: [&str; 7] = ["surface_index", "dx", "dy", "dz", "rx", "ry", "rz"];
+use super::SURFACE_COLUMNS;
+use super::tracks::SurfaceColumns;
+
+const COLUMNS: [&str; 6] = ["dx", "dy", "dz", "rx", "ry", "rz"];
 const MAX_SHIFT: f64 = 1e9;
 /// A full turn, rounded up. More is a mistake, such as degrees.
 const MAX_TURN: f64 = 6.3;
 
-/// Reads `surface_index,dx,dy,dz,rx,ry,rz`: a global shift in mm, and a global rotation vector in
-/// radians about the surface's own origin. Gives the new transforms, for
+/// Reads `surface_index` or `geometry_id`, and `dx,dy,dz,rx,ry,rz`: a global shift in mm, and a global
+/// rotation vector in radians about the surface's own origin. Gives the new transforms, for
 /// [`Propagator::add_alignment`](crate::Propagator::add_alignment).
 pub fn read_alignment(
     path: impl AsRef<Path>,
     detector: &Detector,
 ) -> Result<Vec<(u32, Transform)>, FileError> {
-    let mut table = Table::open(path.as_ref(), &COLUMNS)?;
-    let [surface, dx, dy, dz, rx, ry, rz] = table.columns(COLUMNS)?;
+    let mut table = Table::open(path.as_ref(), &[&SURFACE_COLUMNS[..], &COLUMNS].concat())?;
+    let (names, ids) = (SurfaceColumns::of(&table)?, detector.geometry_ids());
+    names.check(&table, ids.as_ref())?;
+    let surface = names.id.filter(|_| ids.is_some()).or(names.index).expect("it was checked");
+    let [dx, dy, dz, rx, ry, rz] = table.columns(COLUMNS)?;
     let (mut moves, mut seen) = (Vec::new(), HashSet::new());
     while let Some(row) = table.next_row()? {
-        let index = row.integer(surface)?;
+        let index = names.read(row, ids.as_ref())?;
         let count = detector.surface_count();
         let nominal = (detector.surface(index)).ok_or_else(|| {
             row.cell_error(surface, format!("is not one of the detector's {count} surfaces"))

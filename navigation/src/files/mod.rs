@@ -10,19 +10,22 @@
 //! let (input, output) = (folder.path().join("tracks.csv"), folder.path().join("hits.csv"));
 //! std::fs::write(&input, "track_id,x,y,z,t,px,py,pz,q\n7,1,2,-0.5,0,0,0,10,-1\n")?;
 //!
-//! let tracks = TrackReader::open(&input)?.read::<f32>(usize::MAX)?;
+//! let mut reader = TrackReader::open(&input)?;
+//! let tracks = reader.read::<f32>(usize::MAX)?;
 //! let (detector, settings) = (navray_geometry::open("telescope")?, Settings::default());
-//! let mut hits = ResultWriter::create(&output, Content::Hits, &settings, false)?;
+//! let mut hits = ResultWriter::create(&output, Content::Hits, &settings, reader.carried(), None)?;
 //! hits.append(&tracks, &Propagator::new(&Device::cpu(1)?, &detector, settings)?.run(&tracks)?)?;
 //! hits.finish()?;
 //! assert_eq!(std::fs::read_to_string(&output)?.lines().count(), 1 + 10);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod acts_particles;
 mod alignment;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod results;
+mod species;
 mod table;
 mod tracks;
 
@@ -30,6 +33,17 @@ pub use alignment::read_alignment;
 pub use results::{Content, ResultWriter};
 pub use tracks::TrackReader;
 
+/// What a set of [`Tracks`](crate::Tracks) has beside their starts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "they are named for the fields of `Tracks`")]
+pub struct Carried {
+    pub covariances: bool,
+    pub events: bool,
+    pub particles: bool,
+}
+
+const SURFACE_COLUMNS: [&str; 2] = ["surface_index", "geometry_id"];
 const FREE_COLUMNS: [&str; 8] = ["x", "y", "z", "t", "px", "py", "pz", "q"];
 const BOUND_COLUMNS: [&str; 6] = ["loc0", "loc1", "phi", "theta", "qop", "time"];
 

@@ -4,21 +4,26 @@ use std::path::Path;
 
 use navray_core::Real;
 use navray_core::files::FileError;
+use navray_geometry::GeometryIds;
+use navray_geometry::flat::NONE;
 
 use super::table::{Kind, RowSink, RowSource, Table};
-use super::{BOUND_COLUMNS, FREE_COLUMNS, covariance_columns};
+use super::{BOUND_COLUMNS, Carried, FREE_COLUMNS, covariance_columns};
 use crate::navigator::{NearMisses, Passage};
 use crate::{Results, Settings, Start, Tracks};
 
-/// What a [`ResultWriter`] writes. Every row begins with `track_id`. An index of -1 means no
-/// surface or no volume.
+/// What a [`ResultWriter`] writes. Every row begins with `track_id`, and ends with `event` if the
+/// tracks have events. An index of -1 means no surface or no volume. Where there is a
+/// `surface_index`, a detector with geometry ids adds `geometry_id`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Content {
     /// A row for each hit: `surface_index,volume,type,path,x,y,z,loc0,loc1,phi,theta,qop,time`. Then
-    /// come, if the run has them, `c00` to `c55`, `near_miss`, `measured0,measured1`, and `j00` to `j55`.
+    /// come, if the run has them, `c00` to `c55`, `near_miss`, `measured0,measured1`, and `j00` to `j55`;
+    /// then `material_applied`, and `m,q` if the tracks have particles of their own.
     Hits,
     /// A row for each track's end: `x,y,z,t,px,py,pz,q,status,path,volume,sensitive_hits,steps`.
+    /// Tracks with particles of their own add `m`.
     FinalStates,
     /// A row for each piece of material: `surface_index,volume,path,length,sX0,sL0`.
     MaterialSteps,
@@ -35,27 +40,29 @@ pub struct ResultWriter {
     extras: Extras,
     /// The magnitude of a bound start's charge.
     charge: f64,
+    geometry_ids: Option<GeometryIds>,
 }
 
-/// Which optional columns hits have.
+/// Which optional columns there are.
 #[derive(Clone, Copy, Debug)]
 struct Extras {
-    covariance: bool,
+    carried: Carried,
     near_miss: bool,
     measured: bool,
     jacobian: bool,
 }
 
 impl ResultWriter {
-    /// Starts a file for a run with these settings, whose tracks have covariances or not.
+    /// Starts a file for a run with these settings, in a detector with geometry ids or not.
     pub fn create(
         path: impl AsRef<Path>,
         content: Content,
         settings: &Settings,
-        covariances: bool,
+        carried: Carried,
+        geometry_ids: Option<GeometryIds>,
     ) -> Result<Self, FileError> {
         let extras = Extras {
-            covariance: covariances,
+            carried,
             near_miss: settings.near_misses != NearMisses::default(),
             measured: settings.smearing != [0.0; 2],
             jacobian: settings.jacobians,
@@ -68,6 +75,7 @@ impl ResultWriter {
                 named(Kind::Text, ["status"]),
                 named(Kind::Real, ["path"]),
                 named(Kind::Integer, ["volume", "sensitive_hits", "steps"]),
+                named(Kind::Real, carried.particles.then_some("m")),
             ]
             .concat(),
             Content::MaterialSteps => {
@@ -75,8 +83,16 @@ impl ResultWriter {
             }
             Content::MaterialScan => named(Kind::Real, ["eta", "phi", "sX0", "tX0", "sL0", "tL0"]),
         };
-        let table = Table::create(path.as_ref(), [named(Kind::Id, ["track_id"]), own].concat())?;
-        Ok(Self { table, content, extras, charge: settings.particle.charge })
+        let geometry_ids =
+            geometry_ids.filter(|_| matches!(content, Content::Hits | Content::MaterialSteps));
+        let last = geometry_ids
+            .as_ref()
+            .map(|_| "geometry_id")
+            .into_iter()
+            .chain(carried.events.then_some("event"));
+        let columns = [named(Kind::Id, ["track_id"]), own, named(Kind::Id, last)].concat();
+        let table = Table::create(path.as_ref(), columns)?;
+        Ok(Self { table, content, extras, charge: settings.particle.charge, geometry_ids })
     }
 
     /// Appends the rows of these tracks.
@@ -89,7 +105,8 @@ impl ResultWriter {
         results: &Results<R>,
     ) -> Result<(), FileError> {
         let Self { content, extras, charge, .. } = *self;
-        self.table.append::<R>(&Rows { content, extras, charge, starts: &tracks.starts, results })
+        let geometry_ids = self.geometry_ids.as_ref();
+        self.table.append::<R>(&Rows { content, extras, charge, geometry_ids, tracks, results })
     }
 
     /// Completes the file and gives it its name.
@@ -102,24 +119,30 @@ struct Rows<'a, R: Real> {
     content: Content,
     extras: Extras,
     charge: f64,
-    starts: &'a [Start<R>],
+    geometry_ids: Option<&'a GeometryIds>,
+    tracks: &'a Tracks<R>,
     results: &'a Results<R>,
 }
 
 impl<R: Real> RowSource for Rows<'_, R> {
     fn tracks(&self) -> usize {
-        self.starts.len()
+        self.tracks.starts.len()
     }
 
     fn write(&self, track: usize, cells: &mut impl RowSink) {
-        let (start, results) = (&self.starts[track], self.results);
+        let start = &self.tracks.starts[track];
         match self.content {
-            Content::Hits => self.extras.hits(cells, start.id(), results, track),
-            Content::FinalStates => final_state(cells, start, R::of(self.charge), results, track),
-            Content::MaterialSteps => material_steps(cells, start.id(), results, track),
-            Content::MaterialScan => material_sums(cells, start, results, track),
+            Content::Hits => self.hits(cells, start, track),
+            Content::FinalStates => self.final_state(cells, start, track),
+            Content::MaterialSteps => self.material_steps(cells, start, track),
+            Content::MaterialScan => self.material_sums(cells, start, track),
         }
     }
+}
+
+/// The track's own value, or the one for all.
+fn own<T: Copy>(values: &[T], track: usize) -> Option<T> {
+    values.get(track).or(values.first()).copied()
 }
 
 fn named(kind: Kind, names: impl IntoIterator<Item: Into<String>>) -> Vec<(String, Kind)> {
@@ -134,74 +157,92 @@ impl Extras {
             (true, named(Kind::Integer, ["type"])),
             (true, named(Kind::Real, ["path", "x", "y", "z"])),
             (true, named(Kind::Real, BOUND_COLUMNS)),
-            (self.covariance, named(Kind::Real, covariance_columns())),
+            (self.carried.covariances, named(Kind::Real, covariance_columns())),
             (self.near_miss, named(Kind::Integer, ["near_miss"])),
             (self.measured, named(Kind::Real, ["measured0", "measured1"])),
             (self.jacobian, named(Kind::Real, jacobian)),
+            (true, named(Kind::Integer, ["material_applied"])),
+            (self.carried.particles, named(Kind::Real, ["m", "q"])),
         ];
         groups.into_iter().filter(|&(wanted, _)| wanted).flat_map(|(_, columns)| columns).collect()
     }
+}
 
-    fn hits<R: Real>(self, cells: &mut impl RowSink, id: u64, results: &Results<R>, track: usize) {
+impl<R: Real> Rows<'_, R> {
+    fn end_row(&self, cells: &mut impl RowSink, track: usize, surface: u32) {
+        if let Some(ids) = self.geometry_ids {
+            cells.id(ids.id(surface));
+        }
+        if self.extras.carried.events {
+            cells.id(own(&self.tracks.events, track).expect("the file has a column of events"));
+        }
+        cells.end_row();
+    }
+
+    fn mass(&self, track: usize) -> R {
+        own(&self.tracks.particles, track).expect("the file has a column of masses").mass
+    }
+
+    /// The track's charge, with the sign of `qop`.
+    fn charge(&self, start: &Start<R>, track: usize, qop: R) -> R {
+        let bound = own(&self.tracks.particles, track).map_or(R::of(self.charge), |it| it.charge);
+        let size = start.as_free().map_or(bound, |(.., charge)| charge.abs());
+        if qop < R::ZERO && size != R::ZERO { -size } else { size }
+    }
+
+    fn hits(&self, cells: &mut impl RowSink, start: &Start<R>, track: usize) {
+        let (extras, results) = (self.extras, self.results);
         for (place, hit) in results.hits.row(track).iter().enumerate() {
-            cells.id(id).integer(hit.surface).integer(hit.volume);
+            cells.id(start.id()).integer(hit.surface).integer(hit.volume);
             cells.integer(hit.kind() as u32).real(hit.path).reals(hit.position.iter().copied());
             cells.reals(hit.parameters.vector().iter().copied());
-            if self.covariance {
+            if extras.carried.covariances {
                 cells.reals(results.covariances.row(track)[place].upper);
             }
-            if self.near_miss {
+            if extras.near_miss {
                 cells.integer((hit.passage() == Passage::NearMiss).into());
             }
-            if self.measured {
+            if extras.measured {
                 cells.reals(hit.measured);
             }
-            if self.jacobian {
+            if extras.jacobian {
                 cells.reals(results.jacobians.row(track)[place].transpose().iter().copied());
             }
-            cells.end_row();
+            cells.integer(i32::from(hit.material_applied).cast_unsigned());
+            if extras.carried.particles {
+                cells.real(self.mass(track)).real(self.charge(start, track, hit.parameters.qop));
+            }
+            self.end_row(cells, track, hit.surface);
         }
     }
-}
 
-fn final_state<R: Real>(
-    cells: &mut impl RowSink,
-    start: &Start<R>,
-    bound_charge: R,
-    results: &Results<R>,
-    track: usize,
-) {
-    let end = &results.outcomes[track];
-    let charge = start.as_free().map_or(bound_charge, |(.., charge)| charge.abs());
-    let neutral = charge == R::ZERO;
-    let momentum = end.direction * (if neutral { R::ONE } else { charge } / end.qop.abs());
-    cells
-        .id(start.id())
-        .reals(end.position.iter().copied())
-        .real(end.time)
-        .reals(momentum.iter().copied());
-    cells.real(if end.qop < R::ZERO && !neutral { -charge } else { charge });
-    cells.text(end.status().name()).real(end.path).integer(end.volume);
-    cells.integer(end.sensitive_hits).integer(end.steps).end_row();
-}
-
-fn material_steps<R: Real>(cells: &mut impl RowSink, id: u64, results: &Results<R>, track: usize) {
-    for step in results.material_steps.row(track) {
-        cells.id(id).integer(step.surface).integer(step.volume);
-        cells.reals([step.path, step.length, step.in_x0, step.in_l0]).end_row();
+    fn final_state(&self, cells: &mut impl RowSink, start: &Start<R>, track: usize) {
+        let end = &self.results.outcomes[track];
+        let charge = self.charge(start, track, end.qop);
+        let size = if charge == R::ZERO { R::ONE } else { charge.abs() } / end.qop.abs();
+        cells.id(start.id()).reals(end.position.iter().copied()).real(end.time);
+        cells.reals((end.direction * size).iter().copied()).real(charge);
+        cells.text(end.status().name()).real(end.path).integer(end.volume);
+        cells.integer(end.sensitive_hits).integer(end.steps);
+        cells.reals(self.extras.carried.particles.then(|| self.mass(track)));
+        self.end_row(cells, track, NONE);
     }
-}
 
-fn material_sums<R: Real>(
-    cells: &mut impl RowSink,
-    start: &Start<R>,
-    results: &Results<R>,
-    track: usize,
-) {
-    let totals = &results.material_totals[track];
-    let sums =
-        [totals.path_in_x0, totals.thickness_in_x0, totals.path_in_l0, totals.thickness_in_l0];
-    let whole = results.outcomes[track].status().is_finished();
-    cells.id(start.id()).reals(start.eta_and_phi());
-    cells.reals(if whole { sums } else { [R::NAN; 4] }).end_row();
+    fn material_steps(&self, cells: &mut impl RowSink, start: &Start<R>, track: usize) {
+        for step in self.results.material_steps.row(track) {
+            cells.id(start.id()).integer(step.surface).integer(step.volume);
+            cells.reals([step.path, step.length, step.in_x0, step.in_l0]);
+            self.end_row(cells, track, step.surface);
+        }
+    }
+
+    fn material_sums(&self, cells: &mut impl RowSink, start: &Start<R>, track: usize) {
+        let totals = &self.results.material_totals[track];
+        let sums =
+            [totals.path_in_x0, totals.thickness_in_x0, totals.path_in_l0, totals.thickness_in_l0];
+        let whole = self.results.outcomes[track].status().is_finished();
+        cells.id(start.id()).reals(start.eta_and_phi());
+        cells.reals(if whole { sums } else { [R::NAN; 4] });
+        self.end_row(cells, track, NONE);
+    }
 }

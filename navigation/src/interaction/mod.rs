@@ -21,7 +21,7 @@ use navray_core::Real;
 use navray_geometry::material::Medium;
 
 use self::motion::Motion;
-pub use self::sampling::{Straggling, sample_energy_loss, scatter};
+pub use self::sampling::{Straggling, qop_after_radiation, sample_energy_loss, scatter};
 use crate::Particle;
 
 /// What crossing a layer does to a track, on average.

@@ -1,4 +1,4 @@
-//! Random energy losses and deflections, for simulation. Each takes at most one block of the generator.
+//! Random energy losses and deflections, for simulation.
 
 use navray_core::algebra::{Vector3, add_scaled, dot, unit};
 use navray_core::{DeviceCopy, Random, Real};
@@ -58,6 +58,54 @@ fn landau<R: Real>(random: &mut Random) -> R {
     let (sin, cos) = angle.sin_cos();
     let ratio = angle / sin;
     (-ratio).mul_add(cos, (ratio / -uniform.ln()).ln())
+}
+
+/// An electron's q/p after random bremsstrahlung in `path_in_x0` radiation lengths, or `None` if it
+/// has no energy left. A negative path gives the energy back.
+///
+/// It keeps the share z of its kinetic energy, where -ln z has the gamma distribution of shape
+/// `path_in_x0` / ln 2, so that z is exp(-`path_in_x0`) on average (Bethe and Heitler).
+#[inline(always)]
+pub fn qop_after_radiation<R: Real>(
+    particle: &Particle<R>,
+    qop: R,
+    path_in_x0: R,
+    random: &mut Random,
+) -> Option<R> {
+    /// An electron that keeps less than exp(-this) has stopped.
+    const ALL_LOST: f64 = 20.0;
+    let decay = gamma(path_in_x0.abs() * R::of(core::f64::consts::LOG2_E), random);
+    if decay > R::of(ALL_LOST) && path_in_x0 > R::ZERO {
+        return None;
+    }
+    let kept = (-decay.min(R::of(ALL_LOST)).copysign(path_in_x0)).exp();
+    // In units of p, the kinetic energy is T = 1 / (1/β + m/p), and p² is T (T + 2 m).
+    let mass = particle.mass * particle.inverse_momentum(qop);
+    let kinetic = R::ONE / (particle.inverse_beta(qop) + mass);
+    let ratio = kept * R::TWO.mul_add(mass, kept * kinetic) / R::TWO.mul_add(mass, kinetic);
+    Some(qop / ratio.sqrt())
+}
+
+/// The gamma distribution of any shape and scale 1, by the method of Marsaglia and Tsang: a draw
+/// for one more than the shape, times a uniform number to the power 1 / shape.
+#[inline(always)]
+fn gamma<R: Real>(shape: R, random: &mut Random) -> R {
+    /// Each try succeeds with a chance above 95%.
+    const MAX_TRIES: u32 = 16;
+    let d = shape + R::of(2.0 / 3.0);
+    let c = R::ONE / (R::of(9.0) * d).sqrt();
+    let mut tries = 0;
+    loop {
+        let ([normal, _], [uniform, boost]) =
+            (random.normal_pair::<R>(), random.uniform_pair::<R>());
+        let root = c.mul_add(normal, R::ONE);
+        let cube = root * root * root;
+        tries += 1;
+        let bound = (R::HALF * normal).mul_add(normal, d * (R::ONE - cube + cube.ln()));
+        if root > R::ZERO && uniform.ln() < bound || tries == MAX_TRIES {
+            return d * cube.max(R::ZERO) * (boost.ln() / shape).max(R::of(-80.0)).exp();
+        }
+    }
 }
 
 /// The unit vector `direction`, deflected at random. The angles in any two perpendicular planes

@@ -10,7 +10,7 @@ use super::{Crossing, Navigator, Passage, WIDE, exit, rounding_band};
 use crate::{Curve, Status, Track};
 
 /// With no volume to bound a step, this many mm do.
-const REACH: f64 = 1000.0;
+pub(super) const REACH: f64 = 1000.0;
 
 /// Takes a track to each surface of a route in turn, as a refit does, and ends it with
 /// [`Status::ReachedTarget`] at the last one.
@@ -18,6 +18,8 @@ const REACH: f64 = 1000.0;
 /// The surfaces count as unbounded: outside its mask, one is a [`Passage::NearMiss`]. A surface that
 /// the track never meets lets it run to the path limit. The track's volume is followed only if
 /// some volume is filled, and the world's edge does not end it.
+///
+/// It searches for nothing else, so the route must list every surface whose material is to count.
 #[derive(Clone, Debug)]
 pub struct DirectNavigator<'a, R: Real, L: Layout = Stock> {
     detector: &'a DetectorView<'a, R, L>,

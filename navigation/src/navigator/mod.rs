@@ -1,21 +1,21 @@
 //! Navigators find where a step's curve first meets a surface.
 
 mod direct;
-mod either;
 mod exit;
 mod roots;
+mod routed;
 mod target;
 mod volume;
 
 pub use direct::DirectNavigator;
-pub(crate) use either::Either;
 use navray_core::algebra::{Vector3, norm_l1};
 use navray_core::{DeviceCopy, Real};
 use navray_geometry::flat::Facet;
+pub(crate) use routed::{Route, Routed};
 pub use target::Toward;
 pub use volume::{NearMisses, VolumeNavigator};
 
-use crate::{Track, Traveller};
+use crate::{Status, Track, Traveller};
 
 /// Decides where each step ends. One navigator serves one track.
 // No method returns an `Option` of anything large: in a loop, the unwritten content of a `None`
@@ -60,12 +60,26 @@ pub enum Passage {
     Entering = 3,
     /// It is a target that belongs to no detector.
     Target = 4,
+    /// It is on the way between two surfaces of a route. Its material is crossed, but it gives no hit.
+    Unlisted = 5,
 }
 
 impl Passage {
+    /// Whether the surface's material acts. At a boundary only one of the two portals counts: that
+    /// of the volume which the particle enters.
+    #[inline(always)]
+    pub(crate) fn has_material<R: Real>(self, track: &Track<R>) -> bool {
+        match self {
+            Self::Hit | Self::Unlisted => true,
+            Self::Entering => !track.is_backward(),
+            Self::Leaving => track.is_backward() && track.status() != Status::LeftWorld,
+            Self::NearMiss | Self::Target => false,
+        }
+    }
+
     /// The passage with this code.
     pub fn from_code(code: u32) -> Option<Self> {
-        [Self::Hit, Self::NearMiss, Self::Leaving, Self::Entering, Self::Target]
+        [Self::Hit, Self::NearMiss, Self::Leaving, Self::Entering, Self::Target, Self::Unlisted]
             .get(code as usize)
             .copied()
     }

@@ -189,8 +189,20 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
         R::ZERO
     }
 
+    /// The facet of the surface just reported.
     #[inline(always)]
-    fn remember(&mut self, surface: u32, moved: bool) {
+    pub(super) fn facet(&self) -> u32 {
+        self.facet
+    }
+
+    /// The track is outside the world, and has no portal to enter by.
+    #[inline(always)]
+    pub(super) fn forget_volume(&mut self) {
+        (self.volume, self.came_from) = (NONE, NONE);
+    }
+
+    #[inline(always)]
+    pub(super) fn remember(&mut self, surface: u32, moved: bool) {
         self.recent = if moved || self.recent[0] == NONE {
             [surface, self.recent[0]]
         } else {

@@ -2,15 +2,20 @@
 
 use core::hint::cold_path;
 
-use navray_core::algebra::{Matrix3, Vector3, add_scaled, cross, dot, norm_l1};
+use navray_core::algebra::{Vector3, add_scaled, cross, dot, norm_l1};
 use navray_core::{DeviceCopy, Real};
 
 use super::Stepper;
-use crate::field::Field;
+use crate::field::{Departure, Field, StepStart};
 use crate::{Curve, Status, Track, Variation};
 
 /// The most that a step may turn about the field, in radians.
 const MAX_TURN: f64 = 0.25;
+/// A step shorter than this many mm gets only its share of the tolerance. The errors of a slow
+/// looper's many steps then add up to about a micron in a metre.
+const FULL_STEP: f64 = 20.0;
+/// The most that a step ends beyond a jump of the field, rounding aside, in mm.
+const JUMP_DEPTH: f64 = 1e-4;
 /// Each try is at least 16% shorter than the last, and most are far shorter.
 const MAX_TRIES: u32 = 64;
 
@@ -42,11 +47,12 @@ impl<R: Real, F: Field<R>> RungeKutta<R, F> {
         let (start, t, half) = (track.position(), track.direction(), R::HALF * h);
         let [_, middle_bend, last_bend] = bends(track, h);
         let k1 = cross(t, first_field);
-        let middle =
-            self.field.at(add_scaled(start, half, add_scaled(t, R::HALF * half, k1))) * middle_bend;
+        let (field, side) = (&self.field, track.outside_field);
+        let middle = add_scaled(start, half, add_scaled(t, R::HALF * half, k1));
+        let middle = field.on_side(middle, side) * middle_bend;
         let k2 = cross(add_scaled(t, half, k1), middle);
         let k3 = cross(add_scaled(t, half, k2), middle);
-        let last = self.field.at(add_scaled(start, h, add_scaled(t, half, k3))) * last_bend;
+        let last = field.on_side(add_scaled(start, h, add_scaled(t, half, k3)), side) * last_bend;
         let k4 = cross(add_scaled(t, h, k3), last);
 
         let (twice_middle, sixth) = (k2 + k3, h * h * R::of(1.0 / 6.0));
@@ -57,6 +63,34 @@ impl<R: Real, F: Field<R>> RungeKutta<R, F> {
             add_scaled(-quartic, sixth, add_scaled(twice_middle, -R::TWO, k1)),
             quartic,
         ]
+    }
+}
+
+impl<R: Real, F: Field<R>> RungeKutta<R, F> {
+    /// The track is now on the other side of the field's jump, where the field is `tesla`. A varied
+    /// track reaches the jump later, and has the old curvature for that much longer.
+    #[inline(always)]
+    fn cross_jump(&self, track: &mut Track<R>, tesla: Vector3<R>) {
+        /// The least cosine of incidence for which that is linear.
+        const GRAZING: f64 = 1e-3;
+        let (position, direction, has_moved) =
+            (track.position(), track.direction(), track.steps() > 0);
+        let change = track.curvature() - cross(direction, tesla) * (track.coupling() * track.qop());
+        track.outside_field = !track.outside_field;
+        let Some(variations) = track.variations_mut().filter(|_| has_moved && self.field_gradient)
+        else {
+            return;
+        };
+        let normal = self.field.jump_normal(position);
+        let approach = dot(normal, direction);
+        if approach.abs() > R::of(GRAZING) * norm_l1(normal) {
+            let inverse = approach.moderate_recip();
+            for index in 0..5 {
+                let column = &mut variations.columns[index];
+                let delay = -dot(normal, column.position) * inverse;
+                column.direction = add_scaled(column.direction, delay, change);
+            }
+        }
     }
 }
 
@@ -71,10 +105,21 @@ fn bends<R: Real>(track: &Track<R>, h: R) -> [R; 3] {
 impl<R: Real, F: Field<R>> Stepper<R> for RungeKutta<R, F> {
     #[inline(always)]
     fn step(&self, track: &mut Track<R>, length: R) -> Curve<R> {
-        let first_field = self.field.at(track.position()) * (track.coupling() * track.qop());
-        let mut size = length.abs().min(track.trial_step);
+        let (position, bend) = (track.position(), track.coupling() * track.qop());
+        let rounding = R::of(4.0) * R::EPSILON * norm_l1(position);
+        let StepStart { tesla, max_step, outside } = self.field.begin_step(&Departure {
+            position,
+            heading: track.direction() * track.sense(),
+            bend: bend.abs(),
+            depth: rounding + self.tolerance.min(R::of(JUMP_DEPTH)),
+        });
+        let (first_field, mut size) = (tesla * bend, length.abs().min(track.trial_step));
         if !F::UNIFORM {
-            size = size.min(self.field.max_step());
+            size = size.min(max_step);
+            if outside != track.outside_field {
+                cold_path();
+                self.cross_jump(track, tesla);
+            }
         }
         let turn_rate_squared = dot(first_field, first_field);
         if turn_rate_squared * size * size > R::of(MAX_TURN * MAX_TURN) {
@@ -84,18 +129,16 @@ impl<R: Real, F: Field<R>> Stepper<R> for RungeKutta<R, F> {
         loop {
             let terms = self.terms(track, first_field, size.copysign(length));
             let error = norm_l1(terms[3]);
+            let tolerance = self.tolerance * (size * R::of(1.0 / FULL_STEP)).min(R::ONE);
             tries += 1;
-            if error <= R::of(4.0) * self.tolerance && size > R::of(1e-15) {
+            if error <= R::of(4.0) * tolerance && size > R::of(1e-15) {
                 // The estimate goes as the fourth power of the length.
-                if size == track.trial_step && error < R::of(0.25) * self.tolerance {
+                if size == track.trial_step && error < R::of(0.25) * tolerance {
                     track.trial_step = R::TWO * size;
                 }
             } else if tries < MAX_TRIES {
                 cold_path();
-                size *= (R::TWO * self.tolerance / error)
-                    .sqrt()
-                    .sqrt()
-                    .clamp(R::of(1.0 / 64.0), R::ONE);
+                size *= (R::TWO * tolerance / error).sqrt().sqrt().clamp(R::of(1.0 / 64.0), R::ONE);
                 track.trial_step = size;
                 continue;
             } else {
@@ -109,20 +152,22 @@ impl<R: Real, F: Field<R>> Stepper<R> for RungeKutta<R, F> {
     /// The same method on the variational equation, with coefficients from the curve itself.
     #[inline(always)]
     fn transport(&self, track: &mut Track<R>, curve: &Curve<R>, fraction: R) {
-        if track.covariance().is_none() {
+        // A step goes nowhere at the second portal of a boundary.
+        if track.covariance().is_none() || !F::UNIFORM && fraction == R::ZERO {
             return;
         }
         let h = fraction * curve.length();
         let (bends, growth) = (bends(track, h), track.qop_rate[1] * h);
         let stages = [
-            self.stage(track.position(), track.direction(), bends[0], track.coupling()),
+            self.stage(track, track.position(), track.direction(), bends[0], track.coupling()),
             self.stage_at(
+                track,
                 curve,
                 R::HALF * fraction,
                 bends[1],
                 track.coupling() * R::HALF.mul_add(growth, R::ONE),
             ),
-            self.stage_at(curve, fraction, bends[2], track.coupling() * (R::ONE + growth)),
+            self.stage_at(track, curve, fraction, bends[2], track.coupling() * (R::ONE + growth)),
         ];
         let Some(variations) = track.variations_mut() else { return };
         let (columns, graded) = (&mut variations.columns, !F::UNIFORM);
@@ -148,19 +193,29 @@ struct Stage<R: Real> {
 
 impl<R: Real, F: Field<R>> RungeKutta<R, F> {
     #[inline(always)]
-    fn stage_at(&self, curve: &Curve<R>, fraction: R, bend: R, coupling: R) -> Stage<R> {
-        self.stage(curve.position(fraction), curve.direction(fraction), bend, coupling)
+    fn stage_at(
+        &self,
+        track: &Track<R>,
+        curve: &Curve<R>,
+        fraction: R,
+        bend: R,
+        coupling: R,
+    ) -> Stage<R> {
+        self.stage(track, curve.position(fraction), curve.direction(fraction), bend, coupling)
     }
 
     #[inline(always)]
-    fn stage(&self, position: Vector3<R>, direction: Vector3<R>, bend: R, coupling: R) -> Stage<R> {
-        let field = self.field.at(position);
-        let gradient = if self.field_gradient {
-            self.field.gradient(position)
-        } else {
-            Matrix3::from([[R::ZERO; 3]; 3])
-        };
-        let ([x, y, z], lever) = (gradient.data.0, direction * bend);
+    fn stage(
+        &self,
+        track: &Track<R>,
+        position: Vector3<R>,
+        direction: Vector3<R>,
+        bend: R,
+        coupling: R,
+    ) -> Stage<R> {
+        let (field, gradient) = self.field.with_gradient(position, track.outside_field);
+        let lever = direction * if self.field_gradient { bend } else { R::ZERO };
+        let [x, y, z] = gradient.data.0;
         let by_position = [cross(lever, x.into()), cross(lever, y.into()), cross(lever, z.into())];
         Stage { spin: field * bend, by_qop: cross(direction, field) * coupling, by_position }
     }

@@ -1,5 +1,6 @@
 //! The kernels that navray ships for tracks, and the host's driver for them.
 
+mod job;
 mod kernels;
 mod order;
 #[cfg(feature = "std")]

@@ -1,22 +1,22 @@
 //! Runs the stock kernels.
 
 mod batch;
+mod launch;
 
-use navray_core::algebra::cast;
-use navray_core::{JaggedView, Real, View, ViewMut, Zeroable};
-use navray_device::{Device, DeviceError, Launch};
-use navray_geometry::flat::{DetectorView, NONE, Stock};
-use navray_geometry::{Alignment, Detector, DeviceDetector, GeometryError, SurfaceKind, Transform};
+use navray_core::algebra::norm;
+use navray_core::{JaggedView, Real, View, ViewMut};
+use navray_device::{Device, DeviceError};
+use navray_geometry::flat::DetectorView;
+use navray_geometry::{
+    Alignment, Detector, DeviceDetector, GeometryError, SurfaceKind, Transform, WorldExtent,
+};
 
 use self::batch::{Batch, Room};
-use super::kernels::{Inputs, Job, Modules, Navigate, Outputs, PropagateAny, Transport, Tubes};
-use super::order;
+use super::job::{Inputs, Outputs};
 use super::tracks::check_count;
-use super::{MaterialEffects, Outcome, Results, Settings, Start, Target, Tracks};
-use crate::field::{ConstantField, DeviceField};
-use crate::navigator::NearMisses;
-use crate::stepper::RungeKutta;
-use crate::{Covariance, Particle};
+use super::{Outcome, Results, Settings, Start, Target, Tracks};
+use crate::Covariance;
+use crate::field::{DeviceField, NotCovered};
 
 /// A propagation that could not be set up or run. A bad track is no error: it gets a status.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -36,6 +36,8 @@ pub enum PropagationError {
     #[error("there is no alignment {alignment}: {count} were added")]
     NoSuchAlignment { alignment: usize, count: usize },
     #[error(transparent)]
+    Field(#[from] NotCovered),
+    #[error(transparent)]
     Geometry(#[from] GeometryError),
     #[error(transparent)]
     Device(#[from] DeviceError),
@@ -54,10 +56,25 @@ pub struct Propagator<R: Real> {
     field: DeviceField<R>,
     settings: Settings,
     target_is_portal: bool,
+    /// How far from the origin a track on a route may stray by default, in mm.
+    horizon: f64,
+}
+
+/// Twice as far as the world and the target reach, and at least 10 m.
+fn horizon(world: &WorldExtent, target: Option<Target>) -> f64 {
+    let [low, high] = world.components[2];
+    let target = match target {
+        Some(Target::Plane(frame)) => norm(frame.origin),
+        Some(Target::Cylinder(radius)) => radius,
+        Some(Target::Perigee(point)) => norm(point),
+        _ => 0.0,
+    };
+    2.0 * (world.radii[1] + high.max(-low)).max(target).max(5000.0)
 }
 
 impl<R: Real> Propagator<R> {
-    /// Checks the settings, and copies the detector and the field to `device`.
+    /// Checks the settings, and copies the detector and the field to `device`. A field map must
+    /// [cover](crate::field::MagneticField::throughout) the detector.
     pub fn new(
         device: &Device,
         detector: &Detector,
@@ -69,20 +86,15 @@ impl<R: Real> Propagator<R> {
         } else {
             None
         };
+        let extent = detector.extent();
         Ok(Self {
+            field: settings.field.throughout(&extent)?.upload(device)?,
             detector: detector.upload(device)?,
             alignments: Vec::new(),
-            field: settings.field.upload(device)?,
+            horizon: horizon(&extent, settings.target),
             target_is_portal: target.is_some_and(|surface| surface.kind == SurfaceKind::Portal),
             settings,
         })
-    }
-
-    /// Checks, with no GPU, that the stock kernels have GPU code built from the present source.
-    pub fn check_ptx() -> Result<(), DeviceError> {
-        Navigate::<R, Stock>::check_ptx()
-            .and(Transport::<R, Stock, false>::check_ptx())
-            .and(PropagateAny::<R>::check_ptx())
     }
 
     /// The settings that it was made with.
@@ -179,118 +191,22 @@ impl<R: Real> Propagator<R> {
         if outcomes.len() < starts.len() {
             return Err(PropagationError::Outcomes { room: outcomes.len(), tracks: starts.len() });
         }
-        let inputs =
-            Inputs { starts, covariances, routes: JaggedView::EMPTY, selection: View::EMPTY };
-        Ok(self.launch(
-            self.device(),
-            self.detector.view(),
-            inputs,
-            Outputs { outcomes, ..Outputs::NONE },
-        )?)
+        let inputs = Inputs {
+            starts,
+            covariances,
+            particles: View::EMPTY,
+            events: View::EMPTY,
+            routes: JaggedView::EMPTY,
+            selection: View::EMPTY,
+        };
+        let outputs = Outputs { outcomes, ..Outputs::NONE };
+        self.launch(self.device(), self.detector.view(), inputs, outputs)?;
+        Ok(())
     }
 
     fn view(&self, alignment: Option<usize>) -> Result<DetectorView<'_, R>, PropagationError> {
         let Some(alignment) = alignment else { return Ok(self.detector.view()) };
         let missing = PropagationError::NoSuchAlignment { alignment, count: self.alignments.len() };
         Ok(self.detector.view_in(self.alignments.get(alignment).ok_or(missing)?))
-    }
-
-    fn stepper<F: crate::field::Field<R>>(&self, field: F) -> RungeKutta<R, F> {
-        RungeKutta {
-            field,
-            tolerance: R::of(self.settings.tolerance),
-            field_gradient: self.settings.field_gradient,
-        }
-    }
-
-    /// Queues the smallest kernel that does what the settings ask.
-    fn launch(
-        &self,
-        stream: &Device,
-        detector: DetectorView<'_, R>,
-        inputs: Inputs<'_, R>,
-        outputs: Outputs<'_, R>,
-    ) -> Result<(), DeviceError> {
-        let settings = &self.settings;
-        let count =
-            if inputs.selection.is_empty() { inputs.starts.len() } else { inputs.selection.len() };
-        // Fewer tracks leave a GPU part idle, and then it is the slowest warp that counts.
-        let is_large = count >= if stream.is_gpu() { 32_768 } else { 1024 };
-        let sorts = is_large && settings.sort && inputs.selection.is_empty();
-        let order = order::by_direction(stream, if sorts { inputs.starts } else { View::EMPTY })?;
-        let job = Job {
-            order: order.view(),
-            inputs,
-            outputs,
-            particle: Particle::new(settings.particle.mass, settings.particle.charge),
-            path_limit: R::of(settings.path_limit),
-            momentum_limit: R::of(settings.momentum_limit),
-            step_limit: settings.step_limit,
-            recording: settings.recording,
-        };
-        let material = settings.material != MaterialEffects::Off;
-        let straggling = if let MaterialEffects::Simulated(straggling) = settings.material {
-            Some(straggling)
-        } else {
-            None
-        };
-        let trace_material = settings.material_totals || settings.material_steps;
-        let [distance, sigmas, limit] = settings.near_misses.values().map(R::of);
-        let rare = [
-            settings.backward,
-            settings.jacobians,
-            settings.target.is_some(),
-            settings.smearing != [0.0; 2],
-            straggling.is_some(),
-            trace_material,
-            limit > R::ZERO,
-            inputs.routes.rows() > 0,
-            material && detector.materials.in_volumes(),
-        ];
-        if let Some(field) = settings.field.as_constant().filter(|_| !rare.contains(&true)) {
-            let stepper = self.stepper(ConstantField::new(cast(field)));
-            let (modules, tubes) = (detector.narrowed::<Modules>(), detector.narrowed::<Tubes>());
-            if material || !inputs.covariances.is_empty() {
-                return match tubes.filter(|_| is_large) {
-                    Some(detector) => stream.enqueue(
-                        &Transport::<_, _, true> { detector, job, stepper, material },
-                        count,
-                    ),
-                    None => stream.enqueue(
-                        &Transport::<_, _, false> { detector, job, stepper, material },
-                        count,
-                    ),
-                };
-            }
-            return match (modules, tubes) {
-                (Some(detector), _) => stream.enqueue(&Navigate { detector, job, stepper }, count),
-                (_, Some(detector)) => stream.enqueue(&Navigate { detector, job, stepper }, count),
-                _ => stream.enqueue(&Navigate { detector, job, stepper }, count),
-            };
-        }
-        let target = settings.target.and_then(|target| target.facet());
-        let kernel = PropagateAny {
-            detector,
-            job,
-            stepper: self.stepper(self.field.view()),
-            target: target.unwrap_or(Zeroable::zeroed()),
-            near_misses: NearMisses::within(distance).and_sigmas(sigmas, limit),
-            smearing: settings.smearing.map(R::of),
-            seed: settings.seed,
-            target_surface: if let Some(Target::Surface(index)) = settings.target {
-                index
-            } else {
-                NONE
-            },
-            straggling: straggling.unwrap_or_default(),
-            has_target: target.is_some(),
-            target_is_portal: self.target_is_portal,
-            material,
-            simulate: straggling.is_some(),
-            backward: settings.backward,
-            jacobians: settings.jacobians,
-            trace_material,
-        };
-        stream.enqueue(&kernel, count)
     }
 }

@@ -4,7 +4,7 @@ use navray_core::algebra::{Vector2, Vector3, direction, norm, perp};
 use navray_core::{Real, Record};
 use navray_geometry::flat::{DetectorView, Layout, NONE};
 
-use crate::{BoundParameters, Particle, Status, Track};
+use crate::{BoundParameters, Hit, Particle, Status, Track};
 
 /// Where and how a track begins: free, or bound to a surface.
 #[repr(C, align(16))]
@@ -14,8 +14,13 @@ pub struct Start<R> {
     values: [R; 8],
     id: u64,
     surface: u32,
+    /// 0 if it is free, or else one of the codes below.
     is_bound: u32,
 }
+
+const BOUND: u32 = 1;
+const PAST_MATERIAL_FORWARD: u32 = 2;
+const PAST_MATERIAL_BACKWARD: u32 = 3;
 
 impl<R: Real> Start<R> {
     /// A start at `position` (mm) and `time` (mm), with `momentum` (GeV) and `charge` (e), which
@@ -35,8 +40,33 @@ impl<R: Real> Start<R> {
             values: [loc0, loc1, phi, theta, qop, time, R::ZERO, R::ZERO],
             id,
             surface,
-            is_bound: 1,
+            is_bound: BOUND,
         }
+    }
+
+    /// The same bound start, with the [`Hit::material_applied`] of the hit that it came from. Going
+    /// on in that sense, it does not cross its surface's material again.
+    #[inline(always)]
+    pub fn with_material_applied(self, sense: i16) -> Self {
+        let is_bound = match sense {
+            _ if self.is_bound == 0 => 0,
+            1.. => PAST_MATERIAL_FORWARD,
+            0 => BOUND,
+            _ => PAST_MATERIAL_BACKWARD,
+        };
+        Self { is_bound, ..self }
+    }
+
+    /// The same bound start, on the surface with this index.
+    #[inline(always)]
+    pub fn on_surface(self, surface: u32) -> Self {
+        if self.is_bound == 0 { self } else { Self { surface, ..self } }
+    }
+
+    /// The start of a track that goes on from `hit`, in either sense.
+    #[inline(always)]
+    pub fn from_hit(id: u64, hit: &Hit<R>) -> Self {
+        Self::bound(id, hit.surface, hit.parameters).with_material_applied(hit.material_applied)
     }
 
     /// The track's label.
@@ -122,6 +152,8 @@ impl<R: Real> Start<R> {
         };
         let mut track = Track::new(particle.with_charge(charge), position, heading, qop, time)
             .starting_on(self.surface);
+        track.past_start_material = self.is_bound == PAST_MATERIAL_FORWARD;
+        track.past_it_backward = self.is_bound == PAST_MATERIAL_BACKWARD;
         if self.is_bound != 0 && !exists {
             track.overrule(Status::NoSuchSurface);
         }

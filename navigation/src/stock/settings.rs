@@ -2,7 +2,6 @@
 
 use navray_core::Real;
 use navray_core::algebra::Vector3;
-use navray_core::units::M;
 use navray_geometry::Transform;
 use navray_geometry::flat::Facet;
 use navray_geometry::shape::Frame;
@@ -58,7 +57,7 @@ impl Target {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
-    /// What the tracks are; muons by default.
+    /// What the tracks are, unless they say; muons by default.
     pub particle: Particle<f64>,
     /// None by default.
     pub field: MagneticField,
@@ -72,7 +71,7 @@ pub struct Settings {
     pub backward: bool,
     /// Where they end, if not at the world's edge.
     pub target: Option<Target>,
-    /// How far they may go; 10 m by default.
+    /// How far they may go, in mm; [`Settings::UNTIL_LOOPING`] by default.
     pub path_limit: f64,
     /// The least momentum that they may have, in GeV; 0 by default.
     pub momentum_limit: f64,
@@ -90,7 +89,7 @@ pub struct Settings {
     pub material_totals: bool,
     /// Whether it is listed piece by piece.
     pub material_steps: bool,
-    /// Keys the random numbers, with each track's id.
+    /// Keys the random numbers, with each track's event and id.
     pub seed: u64,
     /// The most tracks in one launch; by default, what suits the device. Results do not depend on it.
     pub batch_size: Option<usize>,
@@ -109,7 +108,7 @@ impl Default for Settings {
             material: MaterialEffects::default(),
             backward: false,
             target: None,
-            path_limit: 10.0 * M,
+            path_limit: Self::UNTIL_LOOPING,
             momentum_limit: 0.0,
             step_limit: 100_000,
             recording: Recording::default(),
@@ -126,6 +125,10 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The `path_limit` that lets a track go any distance, but ends one that has
+    /// [plainly looped](crate::actor::LoopLimit), or that a route has taken far beyond the world.
+    pub const UNTIL_LOOPING: f64 = f64::MAX;
+
     /// Whether each value is in its range, for a detector with this many surfaces.
     pub fn check(&self, surface_count: u32) -> Result<(), PropagationError> {
         let within = |setting, value: f64, low: f64, high: f64| match (low..=high).contains(&value)

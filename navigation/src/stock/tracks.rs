@@ -4,8 +4,8 @@ use navray_core::algebra::Matrix6;
 use navray_core::{Jagged, Real};
 
 use super::{Outcome, PropagationError, Start};
-use crate::Covariance;
 use crate::actor::{Hit, MaterialStep, MaterialTotals};
+use crate::{Covariance, Particle};
 
 /// Tracks to propagate. A `Vec` of starts converts into it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,8 +15,12 @@ pub struct Tracks<R: Real> {
     pub starts: Vec<Start<R>>,
     /// What to transport: none, one that all tracks start with, or one for each.
     pub covariances: Vec<Covariance<R>>,
-    /// The surfaces to visit with a [`DirectNavigator`](crate::navigator::DirectNavigator): no rows,
-    /// one for all tracks, or one for each.
+    /// What they are, in place of the settings' particle: none, one for all, or one for each.
+    pub particles: Vec<Particle<R>>,
+    /// Their events, which key their random numbers with their ids: none for event 0, one for all,
+    /// or one for each.
+    pub events: Vec<u64>,
+    /// The surfaces to visit, in order: no rows, one for all tracks, or one for each.
     pub routes: Jagged<u32>,
     /// Which [alignment](super::Propagator::add_alignment) they see, if any.
     pub alignment: Option<usize>,
@@ -31,6 +35,8 @@ impl<R: Real> From<Vec<Start<R>>> for Tracks<R> {
 impl<R: Real> Tracks<R> {
     pub(super) fn check(&self) -> Result<(), PropagationError> {
         check_count("covariances", self.covariances.len(), self.starts.len())?;
+        check_count("particles", self.particles.len(), self.starts.len())?;
+        check_count("events", self.events.len(), self.starts.len())?;
         check_count("routes", self.routes.rows(), self.starts.len())
     }
 }
@@ -64,10 +70,27 @@ pub struct Results<R: Real> {
     pub material_totals: Vec<MaterialTotals<R>>,
     /// Its material, piece by piece.
     pub material_steps: Jagged<MaterialStep<R>>,
+    pub(super) kernel: KernelName,
+}
+
+/// No result depends on the kernel, so all names are equal.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct KernelName(pub Option<&'static str>);
+
+impl PartialEq for KernelName {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl<R: Real> Results<R> {
+    /// The name of the kernel that ran the first batch, as a profiler shows it.
+    pub fn kernel(&self) -> Option<&'static str> {
+        self.kernel.0
+    }
+
     pub(super) fn clear(&mut self) {
+        self.kernel = KernelName(None);
         self.outcomes.clear();
         self.hits.clear();
         self.covariances.clear();

@@ -2,7 +2,8 @@
 
 use navray_core::{Real, View, ViewMut};
 use navray_device::{Buffer, DeviceError};
-use navray_navigation::field::DeviceField;
+use navray_geometry::WorldExtent;
+use navray_navigation::field::{DeviceField, NotCovered};
 use navray_navigation::interaction::Straggling;
 use navray_navigation::stepper::RungeKutta;
 use navray_navigation::{MaterialEffects, Outcome, Particle, Start, UnknownParticle};
@@ -31,6 +32,8 @@ pub enum TrackError {
     EventCount { events: usize, tracks: usize },
     #[error(transparent)]
     Particle(#[from] UnknownParticle),
+    #[error(transparent)]
+    Field(#[from] NotCovered),
     #[error(transparent)]
     Setup(#[from] SetupError),
     #[error(transparent)]
@@ -80,6 +83,9 @@ impl<'a, R: Real> Tracker<'a, R> {
             false => Err(TrackError::Length { name, found, least }),
         };
         let path_limit = settings.path_limit.unwrap_or(10.0 * world.view().span().to_f64());
+        let bounds = host.volumes[host.top].solid.bounds();
+        let extent =
+            WorldExtent::of_box([0, 1, 2].map(|axis| [bounds.low[axis], bounds.high[axis]]));
         Ok(Self {
             world,
             particle: Particle::from_pdg(settings.particle)?,
@@ -88,7 +94,7 @@ impl<'a, R: Real> Tracker<'a, R> {
             sagitta: length("sagitta", settings.sagitta, 1e-6)?,
             path_limit: length("path limit", path_limit, 0.0)?,
             media: DeviceMedia::new(world.device(), host, model, settings)?,
-            field: settings.field.upload(world.device())?,
+            field: settings.field.throughout(&extent)?.upload(world.device())?,
         })
     }
 

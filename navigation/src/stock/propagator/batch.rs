@@ -8,10 +8,10 @@ use navray_core::{Jagged, JaggedViewMut, Real, View, ViewMut};
 use navray_device::{Buffer, Device, DeviceError, DeviceJagged, HostBuffer, JaggedBuffer};
 
 use super::{PropagationError, Propagator};
-use crate::Covariance;
 use crate::actor::{Hit, MaterialStep, MaterialTotals, Recording};
-use crate::stock::kernels::{Inputs, Outputs};
+use crate::stock::job::{Inputs, Outputs};
 use crate::stock::{Outcome, Results, Settings, Start, Tracks};
+use crate::{Covariance, Particle};
 
 impl<R: Real> Outputs<'_, R> {
     pub(super) const NONE: Self = Self {
@@ -72,6 +72,8 @@ impl Room {
 struct InputBuffers<R> {
     routes: DeviceJagged<u32>,
     covariances: Buffer<Covariance<R>>,
+    particles: Buffer<Particle<R>>,
+    events: Buffer<u64>,
     starts: Buffer<Start<R>>,
 }
 
@@ -87,6 +89,8 @@ impl<R: Real> InputBuffers<R> {
             routes: stream.upload_jagged(&routes.collect())?,
             covariances: stream
                 .enqueue_upload(&tracks.covariances[own(tracks.covariances.len())])?,
+            particles: stream.enqueue_upload(&tracks.particles[own(tracks.particles.len())])?,
+            events: stream.enqueue_upload(&tracks.events[own(tracks.events.len())])?,
             starts: stream.enqueue_upload(&tracks.starts[range])?,
         })
     }
@@ -95,6 +99,8 @@ impl<R: Real> InputBuffers<R> {
         Inputs {
             starts: self.starts.view(),
             covariances: self.covariances.view(),
+            particles: self.particles.view(),
+            events: self.events.view(),
             routes: self.routes.view(),
             selection,
         }
@@ -165,6 +171,7 @@ impl<R: Real> Rows<R> {
 pub struct Batch<R: Real> {
     inputs: InputBuffers<R>,
     alignment: Option<usize>,
+    kernel: &'static str,
     rows: Rows<R>,
     outcomes: HostBuffer<Outcome<R>>,
     material_totals: HostBuffer<MaterialTotals<R>>,
@@ -200,11 +207,12 @@ impl<R: Real> Batch<R> {
             material_totals: material_totals.view_mut(),
             ..rows.outputs()
         };
-        propagator.launch(stream, detector, inputs.view(View::EMPTY), outputs)?;
+        let kernel = propagator.launch(stream, detector, inputs.view(View::EMPTY), outputs)?;
         rows.enqueue_read()?;
         Ok(Self {
             inputs,
             alignment: tracks.alignment,
+            kernel,
             rows,
             outcomes: outcomes.enqueue_to_host()?,
             material_totals: material_totals.enqueue_to_host()?,
@@ -233,6 +241,7 @@ impl<R: Real> Batch<R> {
             )?;
             stream.wait()?;
         }
+        results.kernel.0.get_or_insert(self.kernel);
         self.rows.append_to(results, &full, refilled)?;
         self.outcomes.append_to(&mut results.outcomes)?;
         self.material_totals.append_to(&mut results.material_totals)?;

@@ -24,7 +24,8 @@ pub struct Validate<'a, R: Real> {
     pub detector: DetectorView<'a, R>,
     pub stepper: LineOrRungeKutta<R>,
     pub particle: Particle<R>,
-    pub path_limit: R,
+    /// One for each start.
+    pub path_limits: View<'a, R>,
     pub step_limit: u32,
     pub starts: View<'a, Start<R>>,
     /// The track of each row, when only some are run again.
@@ -41,7 +42,7 @@ impl<R: Real> Kernel for Validate<'_, R> {
         let (detector, index) = (&self.detector, self.selection.get(row).unwrap_or(row));
         let mut track = self.starts.at(index).track(detector, self.particle);
         let mut actors = (
-            (PathLimit(self.path_limit), StepLimit(self.step_limit), Standstill(0)),
+            (PathLimit(self.path_limits.at(index)), StepLimit(self.step_limit), Standstill(0)),
             (!self.material.is_empty()).then_some(MaterialTracer::new(&detector.materials, None)),
             HitRecorder::new(Recording::All, self.hits, row),
             if self.steps.rows() > 0 {

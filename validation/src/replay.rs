@@ -92,6 +92,8 @@ impl Replay {
         };
         let mut words =
             vec!["navray validate replay".into(), shell_word(&settings.detector_argument)];
+        let map = settings.material_map_argument.as_deref();
+        words.extend(map.map(|map| format!("--material-map {}", shell_word(map))));
         if let Some((position, time, momentum, charge)) = start.as_free() {
             let values = [position.as_slice(), &[time], momentum.as_slice(), &[charge]].concat();
             words.push(format!("--free {}", list(&values)));
@@ -103,6 +105,9 @@ impl Replay {
                 "--surface {surface} --bound {}",
                 list(&[loc0, loc1, phi, theta, qop, time])
             ));
+            words.extend(
+                (start.with_material_applied(1) == *start).then(|| "--material-applied".into()),
+            );
         }
         let options = |settings: &Settings| {
             [

@@ -5,6 +5,10 @@ use navray_device::DeviceError;
 use navray_geometry::GeometryError;
 use navray_navigation::{MAX_STEPS, Particle};
 
+/// The longest path that can be asked for, in mm.
+pub const MAX_PATH: f64 = 1e7;
+pub const UNTIL_LOOPING: f64 = navray_navigation::Settings::UNTIL_LOOPING;
+
 /// A validation that could not be set up or run. A fault that it finds is no error.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -35,7 +39,7 @@ pub struct Settings {
     pub particle: Particle<f64>,
     /// The Runge-Kutta stepper's tolerance, in mm.
     pub tolerance: f64,
-    /// How far tracks go, in mm. To get there is to finish.
+    /// How far tracks go, in mm; by default, until they have plainly looped. To get there is to finish.
     pub path_limit: f64,
     /// How many steps they may take. To run out is a fault.
     pub step_limit: u32,
@@ -43,6 +47,8 @@ pub struct Settings {
     pub listed: usize,
     /// What commands that replay a track have as their DETECTOR.
     pub detector_argument: String,
+    /// Its material map in those commands, if it has one.
+    pub material_map_argument: Option<String>,
     /// Plants a fault: the navigator's search grids leave this surface out.
     #[doc(hidden)]
     pub unlisted: Option<u32>,
@@ -59,6 +65,7 @@ impl Default for Settings {
             step_limit: usual.step_limit,
             listed: 100,
             detector_argument: "DETECTOR".into(),
+            material_map_argument: None,
             unlisted: None,
         }
     }
@@ -69,7 +76,12 @@ impl Settings {
         let field = self.field.iter().map(|&tesla| ("the field in tesla", tesla, -1e6, 1e6));
         let others = [
             ("the tolerance in mm", self.tolerance, 1e-12, 1.0),
-            ("the path limit in mm", self.path_limit, 0.0, 1e7),
+            (
+                "the path limit in mm",
+                if self.path_limit == UNTIL_LOOPING { 0.0 } else { self.path_limit },
+                0.0,
+                MAX_PATH,
+            ),
             ("the step limit", self.step_limit.into(), 1.0, MAX_STEPS.into()),
             ("the particle's mass in GeV", self.particle.mass, 0.0, 1e6),
             ("the particle's charge", self.particle.charge, 0.0, 1e6),

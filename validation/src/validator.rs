@@ -25,6 +25,7 @@ pub struct Validator<R: Real> {
 /// The tracks of one launch on the device, and room for their outcomes.
 struct Batch<R: Real> {
     starts: Buffer<Start<R>>,
+    path_limits: Buffer<R>,
     outcomes: Buffer<Outcome<R>>,
 }
 
@@ -134,7 +135,12 @@ impl<R: Real> Validator<R> {
     fn batch(&self, tracks: &[TrueTrack]) -> Result<Batch<R>, DeviceError> {
         let (device, starts): (_, Vec<Start<R>>) =
             (self.scanner.device(), tracks.iter().map(|track| track.start.cast()).collect());
-        Ok(Batch { starts: device.upload(&starts)?, outcomes: device.buffer(starts.len())? })
+        let limit = |track: &TrueTrack| R::of(self.scanner.path_limit(&track.start));
+        Ok(Batch {
+            starts: device.upload(&starts)?,
+            path_limits: device.upload(&tracks.par_iter().map(limit).collect::<Vec<_>>())?,
+            outcomes: device.buffer(starts.len())?,
+        })
     }
 
     fn hits(&self, batch: &mut Batch<R>) -> Result<Jagged<Hit<R>>, DeviceError> {
@@ -153,7 +159,7 @@ impl<R: Real> Validator<R> {
             detector: self.detector.view(),
             stepper: LineOrRungeKutta { runge_kutta, line: settings.field == Vector3::zeros() },
             particle: Particle::new(settings.particle.mass, settings.particle.charge),
-            path_limit: R::of(settings.path_limit),
+            path_limits: batch.path_limits.view(),
             step_limit: settings.step_limit,
             starts: batch.starts.view(),
             selection: View::EMPTY,

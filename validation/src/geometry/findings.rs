@@ -56,7 +56,7 @@ pub enum Defect {
     },
     /// A warning: the cell around a wire reaches this far out of the world, but the wire does not.
     CellOutsideWorld,
-    /// A warning: a portal runs on this far beyond its volume. navray ignores that part.
+    /// A warning: a portal runs on this far beyond its volume, and bounds no other there. navray ignores that part.
     Overhang {
         /// The index of the portal at which the volume ends.
         past: u32,

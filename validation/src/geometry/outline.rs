@@ -7,7 +7,8 @@ use std::sync::Arc;
 use navray_core::algebra::{Vector2, Vector3, perp};
 use navray_geometry::Detector;
 use navray_geometry::shape::{
-    AnyShape, ConcentricCylinder, Cylinder, DriftCell, Frame, Rectangle, Ring, Straw, Trapezoid,
+    AnyShape, ConcentricCylinder, Cylinder, DriftCell, Frame, PolarQuadrilateral, Quadrilateral,
+    Rectangle, Ring, Straw, Trapezoid,
 };
 
 use super::contour::{self, length};
@@ -74,6 +75,11 @@ impl Outline {
             || shape.get::<DriftCell>().is_some()
         {
             Some(vec![hull.corners.to_vec()])
+        } else if shape.get::<Quadrilateral>().is_some()
+            || shape.get::<PolarQuadrilateral>().is_some()
+        {
+            let distinct = edges(&hull.corners).filter(|[from, to]| from != to);
+            Some(vec![distinct.map(|[from, _]| from).collect()])
         } else if shape.get::<Ring>().is_some() || shape.get::<Straw>().is_some() {
             let hole = (hull.radii[0] > 0.0).then(|| circle(hull.radii[0], -1.0));
             Some([circle(hull.radii[1], 1.0)].into_iter().chain(hole).collect())
@@ -202,15 +208,19 @@ fn subdivided(points: &[Vector2<f64>], parts: impl Fn(Vector2<f64>) -> f64) -> V
     edges(points).flat_map(cut).collect()
 }
 
-/// The outline of each of a detector's shapes, of which few differ.
+/// The outline of each of a detector's shapes and of its volumes' faces, of which few differ.
 #[derive(Debug)]
 pub(crate) struct Outlines(HashMap<(&'static str, Vec<u64>), Arc<Outline>>);
 
 impl Outlines {
     pub fn of(detector: &Detector) -> Self {
         let mut all = HashMap::new();
-        for mask in detector.surfaces().flat_map(|(_, surface)| &surface.masks) {
-            all.entry(Self::key(&mask.shape)).or_insert_with(|| Outline::of(mask.shape).into());
+        let masks = detector.surfaces().flat_map(|(_, surface)| &surface.masks);
+        let faces = detector.volumes().iter().enumerate().flat_map(|(index, volume)| {
+            volume.portals().flat_map(move |(place, _)| detector.crossable(index, place))
+        });
+        for shape in masks.map(|mask| mask.shape).chain(faces.map(|(_, shape)| shape)) {
+            all.entry(Self::key(&shape)).or_insert_with(|| Outline::of(shape).into());
         }
         Self(all)
     }

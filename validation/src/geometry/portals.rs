@@ -34,6 +34,34 @@ impl Survey<'_> {
                 }
             }
         }
+        for wall in &region.oversized {
+            self.check_overhang(region, wall, found);
+        }
+    }
+
+    /// A portal may run on past its volume where it bounds another, which shares it.
+    fn check_overhang(&self, region: &Region, wall: &Wall, found: &mut Worst) {
+        // A tube's masks are the same all the way round, so a few points of each rim tell.
+        let spacing = if region.tube.is_some() { 45 } else { 1 };
+        for sample in wall.outline.rim(2.0 * self.tolerance).into_iter().step_by(spacing) {
+            let Sample { at, within } = wall.place(sample);
+            let shares = |other: &Region| {
+                other.walls.iter().any(|own| self.lies_at(own, within, wall.normal(within)))
+            };
+            if region.depth(at) >= -self.tolerance || self.near(within).any(shares) {
+                continue;
+            }
+            let others = region.walls.iter().filter(|other| other.surface != wall.surface);
+            let distances = others.map(|other| (other.distance(at), other.surface));
+            if let Some((size, past)) = distances.min_by(|a, b| a.0.total_cmp(&b.0)) {
+                found.add(Spot {
+                    defect: Defect::Overhang { past },
+                    surface: wall.surface,
+                    position: at,
+                    size,
+                });
+            }
+        }
     }
 
     /// Whether `wall` passes through `point`, with its outside toward `normal`.

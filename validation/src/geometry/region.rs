@@ -3,6 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use navray_core::algebra::{Vector3, dot, norm, perp, perp_squared, unit};
+use navray_geometry::shape::AnyShape;
 use navray_geometry::{Detector, Enclosure, Transform};
 
 use super::outline::{Outline, Outlines, Sample};
@@ -24,6 +25,12 @@ impl Wall {
         let local = self.transform.to_local(point);
         let foot = self.outline.foot(local);
         norm(local - foot).hypot(self.outline.shape.excess(foot).max(0.0))
+    }
+
+    /// How far a point is on the outer side of the unbounded surface.
+    fn height(&self, point: Point) -> f64 {
+        let local = self.transform.to_local(point);
+        self.outward * self.outline.shape.radius().map_or(local.z, |radius| perp(local) - radius)
     }
 
     /// The unit vector out of the volume.
@@ -63,8 +70,12 @@ pub(super) struct Meeting {
 
 pub(super) struct Region {
     pub index: u32,
-    /// In the order in which they count.
+    /// The parts of its portals that bound it, in the order in which they count.
     pub walls: Vec<Wall>,
+    /// The masks that are larger than those parts, whole.
+    pub oversized: Vec<Wall>,
+    /// Whether it is just the points on the inner side of all its walls' unbounded surfaces.
+    is_cell: bool,
     /// The radii and the ends, if it is a tube.
     pub tube: Option<[[f64; 2]; 2]>,
     /// The lowest and the highest corner of a box around it.
@@ -78,7 +89,7 @@ impl Region {
 
     fn of(detector: &Detector, index: usize, outlines: &Outlines) -> Self {
         let enclosure = &detector.enclosures()[index];
-        let mut walls = Vec::new();
+        let (mut walls, mut oversized) = (Vec::new(), Vec::new());
         for (number, (place, portal)) in detector.volumes()[index].portals().enumerate() {
             let transform = portal.transform.squared_up();
             let outward = match enclosure {
@@ -90,13 +101,17 @@ impl Region {
                 Enclosure::Walled { outward, .. } => outward[number].into(),
                 _ => unreachable!("a volume is a tube or has walls"),
             };
-            walls.extend(portal.masks.iter().map(|mask| Wall {
+            let wall = |(mask, shape): (usize, AnyShape)| Wall {
                 surface: detector.surface_index(index, place),
-                neighbour: mask.neighbour,
+                neighbour: portal.masks[mask].neighbour,
                 transform,
-                outline: outlines.get(&mask.shape).clone(),
+                outline: outlines.get(&shape).clone(),
                 outward,
-            }));
+            };
+            let parts = detector.crossable(index, place);
+            let masks = portal.masks.iter().map(|mask| mask.shape).enumerate();
+            oversized.extend(masks.filter(|whole| !parts.contains(whole)).map(wall));
+            walls.extend(parts.into_iter().map(wall));
         }
         let vertices = walls.iter().flat_map(|wall| {
             wall.outline.shape.hull().vertices().map(|vertex| wall.transform.to_global(vertex))
@@ -107,7 +122,9 @@ impl Region {
             Enclosure::Tube { radii, z, .. } => Some([radii, z]),
             _ => None,
         };
-        Self { index: index as u32, walls, tube, corners: corners.map(Option::unwrap_or_default) }
+        let is_cell = matches!(enclosure, Enclosure::Walled { is_cell: true, .. });
+        let corners = corners.map(Option::unwrap_or_default);
+        Self { index: index as u32, walls, oversized, is_cell, tube, corners }
     }
 
     /// Whether `point` may be within `margin` of the region.
@@ -147,6 +164,9 @@ impl Region {
         });
         if !self.is_near(point, 0.0) {
             return false;
+        }
+        if self.is_cell {
+            return self.walls.iter().all(|wall| wall.height(point) <= 0.0);
         }
         let (mut inside, mut outside) = (0, 0);
         for meeting in DIRECTIONS.iter().filter_map(|&ray| self.first_wall(point, ray, 0.0)) {

@@ -7,13 +7,13 @@ use navray_device::Device;
 use navray_geometry::flat::Layout;
 use navray_geometry::{Detector, SurfaceKind};
 use navray_navigation::actor::{
-    MomentumLimit, PathLimit, StepLimit, SurfaceInteraction, VolumeInteraction,
+    LoopLimit, MomentumLimit, PathLimit, StepLimit, SurfaceInteraction, VolumeInteraction,
 };
 use navray_navigation::navigator::VolumeNavigator;
 use navray_navigation::stepper::RungeKutta;
 use navray_navigation::{
     Actor, Crossing, Curve, MaterialEffects, PropagationError, Settings, Start, Status, Stepper,
-    Track, propagate,
+    Track, Tracks, propagate,
 };
 use rayon::prelude::*;
 
@@ -46,14 +46,26 @@ impl TrackPath {
         settings: &Settings,
         starts: &[Start<f64>],
     ) -> Result<Vec<Self>, PropagationError> {
+        Self::trace_tracks::<L>(detector, settings, &starts.to_vec().into())
+    }
+
+    /// The same for tracks that may have particles of their own.
+    pub fn trace_tracks<L: Layout>(
+        detector: &Detector,
+        settings: &Settings,
+        tracks: &Tracks<f64>,
+    ) -> Result<Vec<Self>, PropagationError> {
         settings.check(detector.surface_count())?;
         let device = Device::cpu(1)?;
-        let (flat, field) = (detector.upload::<f64, L>(&device)?, settings.field.upload(&device)?);
+        let field = settings.field.throughout(&detector.extent())?.upload(&device)?;
+        let flat = detector.upload::<f64, L>(&device)?;
         let (flat, field) = (flat.view(), field.view());
         // Even a straight line is curved in r and z.
         let spacing = extent(detector)[3][1] / 100.0;
-        let trace = |start: &Start<f64>| {
-            let mut track = start.track(&flat, settings.particle);
+        let ends_loopers = settings.path_limit == Settings::UNTIL_LOOPING;
+        let trace = |(place, start): (usize, &Start<f64>)| {
+            let own = tracks.particles.get(place).or(tracks.particles.first());
+            let mut track = start.track(&flat, *own.unwrap_or(&settings.particle));
             let charge = track.particle().charge * track.qop().signum();
             let last_curve = Cell::new(None);
             let mut stepper = RungeKutta::new(field);
@@ -61,7 +73,7 @@ impl TrackPath {
             let stepper = Watched { stepper, last_curve: &last_curve };
             let points = Vec::from_iter(track.is_alive().then(|| track.position()));
             let mut actors = (
-                PathLimit(settings.path_limit),
+                (PathLimit(settings.path_limit), ends_loopers.then(LoopLimit::default)),
                 MomentumLimit(settings.momentum_limit),
                 StepLimit(settings.step_limit),
                 (settings.material != MaterialEffects::Off).then(|| {
@@ -77,7 +89,7 @@ impl TrackPath {
             let Plotter { points, hits, .. } = actors.4;
             Self { points, hits, charge, status: track.status() }
         };
-        Ok(starts.par_iter().map(trace).collect())
+        Ok(tracks.starts.par_iter().enumerate().map(trace).collect())
     }
 }
 

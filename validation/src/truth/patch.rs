@@ -10,14 +10,15 @@ use super::helix::{Helix, Point};
 /// floor keeps the work finite for one that runs along a surface.
 const DEPTH: f64 = 1e-7;
 
-/// The codes of the outlines. The first four are plane, and the last two are wires.
+/// The codes of the outlines. The first five are plane, and the last two are wires.
 pub const RECTANGLE: u32 = 0;
 pub const TRAPEZOID: u32 = 1;
 pub const RING: u32 = 2;
 pub const ANNULUS: u32 = 3;
-pub const CYLINDER: u32 = 4;
-pub const STRAW: u32 = 5;
-pub const CELL: u32 = 6;
+pub const QUADRILATERAL: u32 = 4;
+pub const CYLINDER: u32 = 5;
+pub const STRAW: u32 = 6;
+pub const CELL: u32 = 7;
 
 /// One mask of a surface.
 #[repr(C, align(16))]
@@ -92,7 +93,7 @@ impl Patch {
     /// Whether the mask holds a global point of the unbounded surface. Edges belong to it.
     #[inline(always)]
     fn holds(&self, position: Vector3<f64>) -> bool {
-        let (local, [a, b, c, d, e, f, g, _]) = (self.transform.to_local(position), self.sizes);
+        let (local, [a, b, c, d, e, f, g, h]) = (self.transform.to_local(position), self.sizes);
         let (x, y, z) = (local.x.abs(), local.y.abs(), local.z.abs());
         match self.outline {
             RECTANGLE => x <= a && y <= b,
@@ -107,6 +108,13 @@ impl Patch {
                 );
                 (a..=b).contains(&perp(turned))
                     && (c..=d).contains(&(Real::atan2(local.y, local.x) - e))
+            }
+            QUADRILATERAL => {
+                let (x, y) = (local.x, local.y);
+                (a - x) * (d - y) >= (b - y) * (c - x)
+                    && (c - x) * (f - y) >= (d - y) * (e - x)
+                    && (e - x) * (h - y) >= (f - y) * (g - x)
+                    && (g - x) * (b - y) >= (h - y) * (a - x)
             }
             CYLINDER => (b..=c).contains(&local.z),
             STRAW => perp(local) <= a && z <= b,

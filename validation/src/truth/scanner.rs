@@ -1,11 +1,14 @@
 //! Runs the truth scan on a device.
 
-use navray_core::algebra::{Vector2, Vector3, direction, norm};
+use std::f64::consts::TAU;
+
+use navray_core::algebra::{Vector2, Vector3, cross, direction, norm, unit};
 use navray_core::units::GEV_PER_TESLA_MM;
 use navray_core::{JaggedViewMut, Real, View};
 use navray_device::{Buffer, Device};
 use navray_geometry::flat::Facet;
 use navray_geometry::{Detector, SurfaceKind};
+use navray_navigation::actor::LoopLimit;
 use navray_navigation::{Passage, Start};
 use rayon::prelude::*;
 
@@ -14,6 +17,7 @@ use super::patch::Patch;
 use super::tree::{Node, OVERRUN, Root, Tree};
 use super::{Helix, Scene};
 use crate::room::Room;
+use crate::settings::{MAX_PATH, UNTIL_LOOPING};
 use crate::{Settings, ValidationError};
 
 /// An exact track on a surface.
@@ -162,11 +166,36 @@ impl Scanner {
         Facet::unbounded(self.scene.surface(surface).1.frame(), patch.transform, patch.sizes[0])
     }
 
+    /// The vector about which a track turns, in radians per mm.
+    fn spin(&self, momentum: Vector3<f64>, charge: f64) -> Vector3<f64> {
+        self.settings.field * (GEV_PER_TESLA_MM * charge / norm(momentum))
+    }
+
+    /// How far a track goes, unless it leaves the world. By default a looper ends where a
+    /// propagator would end it, or after fewer turns than would run it out of steps.
+    pub(crate) fn path_limit(&self, start: &Start<f64>) -> f64 {
+        const MOST_TURNS: f64 = 250.0;
+        let limit = self.settings.path_limit;
+        let Some((position, momentum, charge)) =
+            self.state(start).filter(|_| limit == UNTIL_LOOPING)
+        else {
+            return limit.min(MAX_PATH);
+        };
+        let spin = self.spin(momentum, charge);
+        let looped = LoopLimit::<f64>::on_helix(norm(cross(unit(momentum), spin)));
+        // A path that turns by less than a circle is at most 1 + π times as long as it is wide.
+        let across = 10.0 * (norm(position) + self.scene.reach() + 1000.0);
+        looped
+            .min(MOST_TURNS * TAU / norm(spin))
+            .min(across.max(2.0 * LoopLimit::<f64>::on_helix(1.0)))
+            .min(MAX_PATH)
+    }
+
     pub(crate) fn helix(&self, start: &Start<f64>) -> Option<Helix> {
         let (position, momentum, charge) = self.state(start)?;
-        let spin = self.settings.field * (GEV_PER_TESLA_MM * charge / norm(momentum));
+        let spin = self.spin(momentum, charge);
         // No stepper turns by a radian in one step, so none gets further than this.
-        let end = self.settings.path_limit.min(f64::from(self.settings.step_limit) / norm(spin));
+        let end = self.path_limit(start).min(f64::from(self.settings.step_limit) / norm(spin));
         (norm(position) + norm(spin) < 1e12 && norm(momentum).is_finite())
             .then(|| Helix::new(position, momentum / norm(momentum), spin, end))
     }

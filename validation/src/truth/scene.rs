@@ -7,22 +7,27 @@ use navray_core::View;
 use navray_core::algebra::{Vector3, norm, perp, unit};
 use navray_geometry::flat::NONE;
 use navray_geometry::shape::{
-    Annulus, ConcentricCylinder, Cylinder, DriftCell, Rectangle, Ring, Shape, Straw, Trapezoid,
+    Annulus, ConcentricCylinder, Cylinder, DriftCell, PolarQuadrilateral, Quadrilateral, Rectangle,
+    Ring, Shape, Straw, Trapezoid,
 };
-use navray_geometry::{Detector, Enclosure, Surface};
+use navray_geometry::{Detector, Enclosure, Surface, SurfaceKind};
 use navray_navigation::Passage;
 
 use super::TrueCrossing;
 use super::helix::Helix;
-use super::patch::{ANNULUS, CELL, CYLINDER, Patch, RECTANGLE, RING, STRAW, TRAPEZOID};
+use super::patch::{
+    ANNULUS, CELL, CYLINDER, Patch, QUADRILATERAL, RECTANGLE, RING, STRAW, TRAPEZOID,
+};
 use super::tree::{Node, Root, Tree};
 use crate::ValidationError;
 
-const OUTLINES: [(&str, u32); 8] = [
+const OUTLINES: [(&str, u32); 10] = [
     (<Rectangle as Shape<f64>>::NAME, RECTANGLE),
     (<Trapezoid as Shape<f64>>::NAME, TRAPEZOID),
     (<Ring as Shape<f64>>::NAME, RING),
     (<Annulus as Shape<f64>>::NAME, ANNULUS),
+    (<Quadrilateral as Shape<f64>>::NAME, QUADRILATERAL),
+    (<PolarQuadrilateral as Shape<f64>>::NAME, QUADRILATERAL),
     (<Cylinder as Shape<f64>>::NAME, CYLINDER),
     (<ConcentricCylinder as Shape<f64>>::NAME, CYLINDER),
     (<Straw as Shape<f64>>::NAME, STRAW),
@@ -32,42 +37,59 @@ const OUTLINES: [(&str, u32); 8] = [
 /// Two masks of one surface that are crossed within this many mm are crossed at a shared edge.
 const SAME_ROOT: f64 = 1e-7;
 
-/// Every mask of a detector, in the order of the surfaces, and the tree over them.
+/// What can be crossed of every mask of a detector, in the order of the surfaces, and the tree over them.
 pub struct Scene {
     pub detector: Detector,
     pub patches: Vec<Patch>,
     pub nodes: Vec<Node>,
+    /// The place of each patch's mask in its surface, unless no track can cross it.
+    masks: Vec<Option<u32>>,
     /// Each surface's volume and patches.
     surfaces: Vec<(u32, Range<u32>)>,
 }
 
 impl Scene {
     pub fn new(detector: &Detector) -> Result<Self, ValidationError> {
-        let (mut patches, mut surfaces) = (Vec::new(), Vec::new());
+        let (mut patches, mut masks, mut surfaces) = (Vec::new(), Vec::new(), Vec::new());
         let sides =
             (0..detector.volumes().len()).flat_map(|volume| outward_sides(detector, volume));
         for ((index, (volume, surface)), outward) in (0..).zip(detector.surfaces()).zip(sides) {
             let first = patches.len() as u32;
-            for mask in &surface.masks {
-                let (shape, mut sizes) = (mask.shape.name(), [0.0; 8]);
+            let place = index - detector.surface_index(volume as usize, 0);
+            let mut parts = detector.crossable(volume as usize, place as usize);
+            // A portal that is all beside its volume has no patch to cross, but still has its frame.
+            let is_beside = parts.is_empty();
+            parts.extend(is_beside.then(|| (0, surface.masks[0].shape)));
+            for (mask, part) in parts {
+                let (shape, mut sizes) = (part.name(), [0.0; 8]);
                 let known = OUTLINES.iter().find(|(name, _)| *name == shape);
-                sizes.iter_mut().zip(mask.shape.parameters()).for_each(|(to, from)| *to = *from);
+                sizes.iter_mut().zip(part.parameters()).for_each(|(to, from)| *to = *from);
                 patches.push(Patch {
                     transform: surface.transform.squared_up(),
                     sizes,
                     outline: known.ok_or(ValidationError::Shape { surface: index, shape })?.1,
                     surface: index,
                     outward,
-                    ends_world: (outward != 0 && mask.neighbour.is_none()).into(),
+                    ends_world: (outward != 0 && surface.masks[mask].neighbour.is_none()).into(),
                 });
+                masks.push((!is_beside).then_some(mask as u32));
             }
             surfaces.push((volume, first..patches.len() as u32));
         }
-        let crossable = (0..).zip(&patches).filter(|(_, patch)| can_be_crossed(patch));
+        let crossable = (0..)
+            .zip(&patches)
+            .filter(|&(index, patch)| masks[index as usize].is_some() && can_be_crossed(patch));
         let mut leaves: Vec<Node> = crossable.map(|(index, patch)| leaf(index, patch)).collect();
         let mut nodes = Vec::new();
         grow(&mut nodes, &mut leaves);
-        Ok(Self { detector: detector.clone(), patches, nodes, surfaces })
+        Ok(Self { detector: detector.clone(), patches, nodes, masks, surfaces })
+    }
+
+    /// A distance from the origin that no mask reaches, in mm.
+    pub fn reach(&self) -> f64 {
+        let farthest =
+            |world: &Node| norm(Vector3::from_fn(|i, _| world.high[i].max(-world.low[i])));
+        self.nodes.first().map_or(0.0, farthest)
     }
 
     /// The surface with this index, and its volume's index. Panics if there is none.
@@ -95,7 +117,7 @@ impl Scene {
         let mut roots = Vec::new();
         for index in self.patches_of(surface) {
             let patch = &self.patches[index as usize];
-            if can_be_crossed(patch) {
+            if self.masks[index as usize].is_some() && can_be_crossed(patch) {
                 patch.crossings(helix, span, |path, rises| {
                     roots.push(Root { path, patch: index, rise: if rises { 1 } else { -1 } });
                 });
@@ -112,7 +134,11 @@ impl Scene {
             let new = self.crossing(helix, root);
             let mut recent =
                 crossings.iter_mut().rev().take_while(|old| new.path - old.path < SAME_ROOT);
-            match recent.find(|old| old.surface == new.surface && old.mask != new.mask) {
+            match recent.find(|old| {
+                old.surface == new.surface
+                    && (old.mask != new.mask
+                        || old.passage == new.passage && new.kind == SurfaceKind::Portal)
+            }) {
                 Some(old) => {
                     (old.mask, old.neighbour) =
                         (old.mask, old.neighbour).min((new.mask, new.neighbour))
@@ -126,7 +152,7 @@ impl Scene {
     pub fn crossing(&self, helix: &Helix, root: Root) -> TrueCrossing {
         let (patch, point) = (&self.patches[root.patch as usize], helix.at(root.path));
         let ((volume, surface), mask) =
-            (self.surface(patch.surface), root.patch - self.patches_of(patch.surface).start);
+            (self.surface(patch.surface), self.masks[root.patch as usize].unwrap_or(0));
         let lever = if patch.is_wire() { norm(patch.square_part(point.direction)) } else { 1.0 };
         TrueCrossing {
             surface: patch.surface,
@@ -198,6 +224,12 @@ fn leaf(index: u32, patch: &Patch) -> Node {
         TRAPEZOID => (a.max(b), c, [0.0; 2], 0.0),
         RING => (b, b, [0.0; 2], a),
         ANNULUS => (far_arc, far_arc, [0.0; 2], 0.0),
+        QUADRILATERAL => {
+            let farthest = |first| {
+                patch.sizes.iter().skip(first).step_by(2).fold(0.0, |most, it| it.abs().max(most))
+            };
+            (farthest(0), farthest(1), [0.0; 2], 0.0)
+        }
         CYLINDER => (a, a, [b, c], a),
         _ => (a, a, [-b, b], 0.0),
     };

@@ -10,7 +10,7 @@ fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
     let count = standard_count(&device);
     for (name, detector) in standard_detectors().expect("the defaults are valid") {
-        for case in Case::ALL {
+        for case in Case::all() {
             let mut workload = Workload::<f32>::new(&device, &detector, case, count, 0).unwrap();
             let mut group = criterion.benchmark_group(case.name(&name));
             group.throughput(Throughput::Elements(count.into()));

@@ -15,7 +15,7 @@ use navray_device::{Buffer, Device};
 use navray_geometry::builtin::{ToyDetector, WireChamber};
 use navray_geometry::{Detector, GeometryError};
 use navray_navigation::actor::Recording;
-use navray_navigation::field::{Field, FieldError, FieldMap, MagneticField, Solenoid};
+use navray_navigation::field::{Field, FieldError, FieldMap, MagneticField, Outside, Solenoid};
 use navray_navigation::generator::{Polar, TrackGenerator, Values};
 use navray_navigation::{
     Covariance, MaterialEffects, Outcome, PropagationError, Propagator, Results, Settings, Start,
@@ -35,34 +35,79 @@ pub struct Case {
     pub covariance: bool,
     /// Whether the tracks come in order of their angle to the plane z = 0.
     pub sorted: bool,
-    /// Whether the field is a solenoid's, from a map with a node every 100 mm.
-    pub mapped: bool,
+    /// The map that holds a solenoid's field; without one, the field is constant.
+    pub map: Option<Map>,
+}
+
+/// A map of 2 T at the centre of a coil of ATLAS's size, over the extent of the Open Data Detector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Map {
+    /// In x, y and z, with a node every 100 mm, as in the baselines.
+    Coarse,
+    /// In r and z, with a node every 20 mm.
+    Cylindrical,
+    /// In x, y and z, with a node every 16 mm: 150 MB in single precision, which no cache holds.
+    Large,
 }
 
 impl Case {
     /// All that are measured.
-    pub const ALL: [Self; 6] = [
-        Self { covariance: false, sorted: true, mapped: false },
-        Self { covariance: false, sorted: false, mapped: false },
-        Self { covariance: false, sorted: false, mapped: true },
-        Self { covariance: true, sorted: true, mapped: false },
-        Self { covariance: true, sorted: false, mapped: false },
-        Self { covariance: true, sorted: false, mapped: true },
-    ];
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        let maps = [None, Some(Map::Coarse), Some(Map::Cylindrical), Some(Map::Large)];
+        [false, true].into_iter().flat_map(move |covariance| {
+            let unsorted = maps.map(|map| Self { covariance, sorted: false, map });
+            std::iter::once(Self { covariance, sorted: true, map: None }).chain(unsorted)
+        })
+    }
 
     /// The name of this case in a detector, such as `tracks/toy7/navigation/sorted`.
     pub fn name(self, detector: &str) -> String {
         let mode = if self.covariance { "cov" } else { "navigation" };
-        let order = if self.sorted { "sorted" } else { "unsorted" };
-        format!("tracks/{detector}/{mode}/{}", if self.mapped { "map" } else { order })
+        let last = match self.map {
+            None if self.sorted => "sorted",
+            None => "unsorted",
+            Some(Map::Coarse) => "map",
+            Some(Map::Cylindrical) => "rz-20mm",
+            Some(Map::Large) => "xyz-150MB",
+        };
+        format!("tracks/{detector}/{mode}/{last}")
     }
 }
 
-/// 2 T at the centre of a coil of ATLAS's size, over the extent of the Open Data Detector.
-fn solenoid_map() -> Result<FieldMap, FieldError> {
-    let axis = |half: f64| Binning::regular(-half, half, (half / 50.0) as u32, Bounds::Closed);
-    let solenoid = Solenoid::<f64>::new(2.0, 1250.0, 2650.0);
-    FieldMap::sample_cartesian([axis(1100.0)?, axis(1100.0)?, axis(4100.0)?], |at| solenoid.at(at))
+impl Map {
+    fn sample(self) -> Result<FieldMap, FieldError> {
+        let axis = |low: f64, high: f64, cells| Binning::regular(low, high, cells, Bounds::Closed);
+        let cartesian = |across, along| {
+            Ok::<_, FieldError>([
+                axis(-1100.0, 1100.0, across)?,
+                axis(-1100.0, 1100.0, across)?,
+                axis(-4100.0, 4100.0, along)?,
+            ])
+        };
+        let solenoid = Solenoid::<f64>::new(2.0, 1250.0, 2650.0);
+        let map = match self {
+            Self::Coarse => FieldMap::sample_cartesian(cartesian(22, 82)?, |at| solenoid.at(at))?,
+            Self::Cylindrical => FieldMap::sample_cylindrical(
+                [axis(0.0, 1100.0, 55)?, axis(-4100.0, 4100.0, 410)?],
+                |at| solenoid.at(at),
+            )?,
+            Self::Large => {
+                let axes = cartesian(136, 499)?;
+                let [xs, ys, zs] = axes
+                    .each_ref()
+                    .map(|axis| Vec::from_iter((0..=axis.cells()).map(|node| axis.edge(node))));
+                let plane = |&x: &f64| {
+                    let zs = &zs;
+                    ys.iter().flat_map(move |&y| {
+                        zs.iter().map(move |&z| solenoid.at(Vector3::new(x, y, z)))
+                    })
+                };
+                FieldMap::cartesian(axes, xs.par_iter().flat_map_iter(plane).collect())?
+            }
+        };
+        // A larger detector may be timed too.
+        Ok(map.with_outside(Outside::Nearest))
+    }
 }
 
 /// The detectors that need no files, with their names in results.
@@ -110,10 +155,9 @@ impl<R: Real> Workload<R> {
             .extend(case.covariance.then(|| Covariance::from_sigmas(SIGMAS.map(R::of))));
 
         let mut settings = Settings::default();
-        settings.field = if case.mapped {
-            solenoid_map()?.into()
-        } else {
-            MagneticField::Constant(Vector3::z() * 2.0)
+        settings.field = match case.map {
+            Some(map) => map.sample()?.into(),
+            None => MagneticField::Constant(Vector3::z() * 2.0),
         };
         settings.material =
             if case.covariance { MaterialEffects::Mean } else { MaterialEffects::Off };

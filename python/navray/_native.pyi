@@ -30,14 +30,15 @@ __all__ = [
     "draw_detector",
     "generate_tracks",
     "gpu_count",
+    "particle_of",
     "radiate",
     "read_torch",
     "read_tracks",
     "run_command",
 ]
 
-_Tracks: TypeAlias = tuple[_Array, ...]
-_Subject: TypeAlias = tuple[Device, str, Propagator, str]
+_Tracks: TypeAlias = dict[str, _Array]
+_Subject: TypeAlias = tuple[Device, str, Propagator, tuple[str, str | None]]
 _Counts: TypeAlias = tuple[list[int], list[int]]
 
 VERSION: str
@@ -67,7 +68,7 @@ class Memory:
 @final
 class Detector:
     @staticmethod
-    def load(path: StrPath, allow_gaps: bool) -> Detector: ...
+    def load(path: StrPath, material_map: StrPath | None, allow_gaps: bool) -> Detector: ...
     @staticmethod
     def build(name: str, volumes: Sequence[geometry.Tube | geometry.Box]) -> Detector: ...
     @property
@@ -87,7 +88,8 @@ class Propagator:
     def outcomes(self, starts: _Array) -> Memory: ...
 
 def generate_tracks(gun: tracks.Gun) -> Memory: ...
-def read_tracks(path: StrPath) -> list[Memory]: ...
+def particle_of(code: int) -> list[float]: ...
+def read_tracks(path: StrPath, detector: Detector | None) -> list[Memory]: ...
 
 @final
 class Picture:

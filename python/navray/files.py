@@ -20,10 +20,14 @@ class Origin:
         self.digest = _digest(Path(self.path))
 
     def load(self, load: Callable[..., T], options: dict[str, Any]) -> T:
-        """Reads it again, unless its content is no longer the same."""
+        """Reads it again, unless its content, or that of an option's file, is no longer the same."""
+        given = {key: it._checked() if isinstance(it, Origin) else it for key, it in options.items()}
+        return load(self._checked(), **given)
+
+    def _checked(self) -> str:
         if _digest(Path(self.path)) != self.digest:
             raise FileError(f"{self.path}: it is missing here, or differs from what was loaded")
-        return load(self.path, **options)
+        return self.path
 
 
 def _digest(path: Path) -> bytes:

@@ -1,4 +1,4 @@
-"""Tracking detectors: built in, read from detray's files, or made of tubes and boxes.
+"""Tracking detectors: built in, read from ACTS's or detray's files, or made of tubes and boxes.
 
 >>> layer = Surface(ConcentricCylinder(100, -350, 350), material=Slab("silicon", 0.3))
 >>> Detector.build("one layer", [Tube("tracker", (0, 200), (-400, 400), [layer])])
@@ -23,7 +23,8 @@ from .pictures import Picture
 
 _SURFACE = arrays.record(
     [("volume", "u4"), ("kind", "u4")]
-    + [(name, "3f8") for name in ("origin", "x_axis", "y_axis", "z_axis")],
+    + [(name, "3f8") for name in ("origin", "x_axis", "y_axis", "z_axis")]
+    + [("geometry_id", "u8")],
     alignment=8,
 )
 
@@ -191,25 +192,27 @@ class Detector:
     One that was built pickles as its parts, and one that was loaded as its path.
     """
 
-    def __init__(self, native: _native.Detector, recipe: tuple[Any, ...], argument: str) -> None:
+    def __init__(self, native: _native.Detector, recipe: tuple[Any, ...], argument: tuple[str, str | None]) -> None:
         self._native, self._recipe, self._argument = native, recipe, argument
 
     @classmethod
-    def load(cls, name: StrPath, *, allow_gaps: bool = False) -> Self:
-        """Reads a folder of detray's JSON files, or its geometry file.
+    def load(cls, name: StrPath, *, material_map: StrPath | None = None, allow_gaps: bool = False) -> Self:
+        """Reads ACTS's geometry JSON, a folder of detray's JSON files, or its geometry file.
 
-        `toy`, `toy7`, `wire-chamber`, `straw-chamber` and `telescope` need no files. `allow_gaps`
-        takes a detector whose walls do not close, so that it can be checked and drawn.
+        `toy`, `toy7`, `wire-chamber`, `straw-chamber` and `telescope` need no files. `material_map`
+        is one of ACTS's JSON material maps. `allow_gaps` takes a detector whose walls do not close,
+        so that it can be checked and drawn.
         """
-        origin = Origin(name)
-        recipe = (origin.load, (cls.load, {"allow_gaps": allow_gaps}))
-        return cls(_native.Detector.load(name, allow_gaps), recipe, origin.path)
+        origin, material = Origin(name), None if material_map is None else Origin(material_map)
+        recipe = (origin.load, (cls.load, {"material_map": material, "allow_gaps": allow_gaps}))
+        native = _native.Detector.load(name, material_map, allow_gaps)
+        return cls(native, recipe, (origin.path, None if material is None else material.path))
 
     @classmethod
     def build(cls, name: str, volumes: Sequence[Tube | Box]) -> Self:
         """Joins volumes where they touch. Whatever face has no neighbour leads out of the world."""
         recipe = (cls.build, (name, copy.deepcopy(volumes)))
-        return cls(_native.Detector.build(name, volumes), recipe, "DETECTOR")
+        return cls(_native.Detector.build(name, volumes), recipe, ("DETECTOR", None))
 
     @property
     def name(self) -> str:
@@ -223,7 +226,9 @@ class Detector:
 
     @cached_property
     def surfaces(self) -> NDArray[np.void]:
-        """By their indices: `volume`, `kind`, `origin`, `x_axis`, `y_axis` and `z_axis`."""
+        """By their indices: `volume`, `kind`, `origin`, `x_axis`, `y_axis`, `z_axis` and ACTS's
+        `geometry_id`, which is 0 where there is none.
+        """
         return arrays.on_host(self._native.surfaces(), _SURFACE)
 
     def save(self, folder: StrPath) -> list[Path]:

@@ -78,6 +78,7 @@ macro_rules! input_errors {
 }
 
 input_errors! {
+    navray::geometry::NoSurface;
     field::FieldError { File };
     generator::GeneratorError;
     geometry::GeometryError;

@@ -21,10 +21,15 @@ pub struct Detector(pub Arc<geometry::Detector>);
 #[pymethods]
 impl Detector {
     #[staticmethod]
-    fn load(py: Python<'_>, path: PathBuf, allow_gaps: bool) -> Result<Self> {
-        let read =
-            if allow_gaps && path.exists() { detray::read_with_gaps } else { geometry::open };
-        detached(py, || Ok(Self(read(&path)?.into())))
+    fn load(
+        py: Python<'_>,
+        path: PathBuf,
+        material_map: Option<PathBuf>,
+        allow_gaps: bool,
+    ) -> Result<Self> {
+        let mut opening = geometry::Opening::default();
+        (opening.material_map, opening.allow_gaps) = (material_map, allow_gaps);
+        detached(py, || Ok(Self(opening.open(&path)?.into())))
     }
 
     #[staticmethod]
@@ -55,13 +60,15 @@ impl Detector {
 
     /// Rows of `navray.geometry.SURFACE`.
     fn surfaces(&self) -> Memory {
-        let mut bytes = Vec::<u8>::new();
+        let (mut bytes, ids, mut index) = (Vec::<u8>::new(), self.0.geometry_ids(), 0);
         for (number, volume) in (0..).zip(self.0.volumes()) {
             for geometry::Surface { kind, transform, .. } in &volume.surfaces {
                 let frame =
                     [transform.origin, transform.x_axis, transform.y_axis, transform.z_axis];
                 bytes.extend(bytemuck::bytes_of(&[number, *kind as u32]));
                 bytes.extend(bytemuck::bytes_of(&frame));
+                bytes.extend(ids.as_ref().map_or(0, |ids| ids.id(index)).to_ne_bytes());
+                index += 1;
             }
         }
         bytes.into()

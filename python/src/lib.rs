@@ -28,7 +28,7 @@ mod native {
         },
         pictures::{Picture, draw_detector},
         splines::{Likelihood, Prior, Reweighter, Splines},
-        tracks::{Propagator, generate_tracks, read_tracks},
+        tracks::{Propagator, generate_tracks, particle_of, read_tracks},
         validation::{Report, check_geometry, check_material, check_navigation},
     };
 

@@ -62,10 +62,15 @@ pub fn draw_detector(
     detached(py, || {
         let mut scene = Scene::new(&detector.0);
         if let Some((propagator, tracks)) = &tracks {
-            let (settings, mut tracks) = (propagator.get().settings(), tracks.open()?);
-            while let starts @ [_, ..] = &tracks.next(CHUNK).starts[..] {
+            let (settings, mut tracks) =
+                (propagator.get().settings(), tracks.open(Some(&detector.0))?);
+            while let Some(batch) = Some(tracks.next(CHUNK)).filter(|it| !it.starts.is_empty()) {
                 check_signals()?;
-                scene.tracks.extend(TrackPath::trace::<Stock>(&detector.0, settings, starts)?);
+                scene.tracks.extend(TrackPath::trace_tracks::<Stock>(
+                    &detector.0,
+                    settings,
+                    &batch,
+                )?);
             }
         }
         scene.views = framing.views()?.unwrap_or(scene.views);

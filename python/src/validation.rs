@@ -60,9 +60,9 @@ pub fn check_geometry(
     })
 }
 
-/// A device, a precision, a propagator's detector and physics, and that detector's name in commands.
+/// A device, a precision, a propagator's detector and physics, and its name and its material map's in commands.
 #[derive(FromPyObject)]
-pub struct Subject(Py<Device>, String, Py<Propagator>, String);
+pub struct Subject(Py<Device>, String, Py<Propagator>, (String, Option<String>));
 
 impl Subject {
     fn validator(&self) -> Result<Either<Validator<f32>, Validator<f64>>> {
@@ -72,7 +72,7 @@ impl Subject {
             .ok_or_else(|| Error::input("tracks are exact only in a constant field"))?;
         (settings.particle, settings.tolerance) = (given.particle, given.tolerance);
         (settings.path_limit, settings.step_limit) = (given.path_limit, given.step_limit);
-        settings.detector_argument.clone_from(argument);
+        (settings.detector_argument, settings.material_map_argument) = argument.clone();
         Ok(map_either!(precision::named(precision)?, |()| {
             Validator::new(&device.get().0, &propagator.get().detector, settings)?
         }))
@@ -82,10 +82,11 @@ impl Subject {
 /// Hands `add` the starts in batches that suit the validator.
 fn in_batches<R: Real>(
     validator: &Validator<R>,
+    detector: &navray::geometry::Detector,
     tracks: &TrackArrays,
     mut add: impl FnMut(&[navray::navigation::Start<R>]) -> Result<(), validation::ValidationError>,
 ) -> Result<validation::Settings> {
-    let mut tracks = tracks.open()?;
+    let mut tracks = tracks.open(Some(detector))?;
     while let starts @ [_, ..] = &tracks.next(validator.scanner().batch_len()).starts[..] {
         check_signals()?;
         add(starts)?;
@@ -103,7 +104,7 @@ pub fn check_navigation(py: Python<'_>, subject: Subject, tracks: TrackArrays) -
         let (detector, mut report) =
             (subject.2.get().detector.clone(), NavigationReport::default());
         let settings = either!(&subject.validator()?, |validator| {
-            in_batches(validator, &tracks, |starts| {
+            in_batches(validator, &detector, &tracks, |starts| {
                 validator.add_navigation(&validator.scanner().scan(starts)?, &mut report)
             })?
         });
@@ -125,7 +126,9 @@ pub fn check_material(py: Python<'_>, subject: Subject, tracks: TrackArrays) -> 
     detached(py, || {
         let (detector, mut report) = (subject.2.get().detector.clone(), MaterialReport::default());
         let settings = either!(&subject.validator()?, |validator| {
-            in_batches(validator, &tracks, |starts| validator.add_material(starts, &mut report))?
+            in_batches(validator, &detector, &tracks, |starts| {
+                validator.add_material(starts, &mut report)
+            })?
         });
         if report.rows.is_empty() {
             return Err(nothing_checked());

@@ -7,44 +7,59 @@ use clap::Args;
 
 use crate::command::summary::Summary;
 use crate::core::files::FileError;
-use crate::geometry::{Detector, SurfaceKind, SurfaceMaterial, VolumeMaterial, detray};
+use crate::geometry::{Detector, Opening, SurfaceKind, SurfaceMaterial, VolumeMaterial};
 use crate::optics::PhotonGeometry;
 
 /// The help on DETECTOR for the commands that take any geometry.
-pub const WITH_BODIES: &str = "A GDML file, a mesh scene, a folder of detray JSON files, its geometry \
-    file, or one of tank, toy, toy7, wire-chamber, straw-chamber and telescope";
+pub const WITH_BODIES: &str = "A GDML file, a mesh scene, ACTS's geometry JSON, a folder of detray \
+    JSON files, its geometry file, or one of tank, toy, toy7, wire-chamber, straw-chamber and telescope";
 
 #[derive(Args)]
 pub struct DetectorArgument {
-    /// A folder of detray JSON files, its geometry file, or one of toy, toy7, wire-chamber,
-    /// straw-chamber and telescope
+    /// ACTS's geometry JSON, a folder of detray JSON files, its geometry file, or one of toy, toy7,
+    /// wire-chamber, straw-chamber and telescope
     detector: PathBuf,
+    /// One of ACTS's JSON material maps, which gives surfaces their material by geometry id
+    #[arg(long, value_name = "FILE")]
+    material_map: Option<PathBuf>,
 }
 
 impl DetectorArgument {
     pub fn open(&self) -> Result<Detector, FileError> {
-        crate::geometry::open(&self.detector)
+        self.read(false)
+    }
+
+    fn read(&self, allow_gaps: bool) -> Result<Detector, FileError> {
+        let mut opening = Opening::default();
+        (opening.material_map, opening.allow_gaps) = (self.material_map.clone(), allow_gaps);
+        opening.open(&self.detector)
     }
 
     /// The GDML file or mesh scene that was given in place of a detector, if one was.
     pub fn bodies(&self) -> Result<Option<PhotonGeometry>, FileError> {
-        crate::command::bodies::open(&self.detector)
+        match (crate::command::bodies::open(&self.detector)?, &self.material_map) {
+            (Some(_), Some(map)) => {
+                Err(FileError::new(map, "a material map is not for GDML files and mesh scenes"))
+            }
+            (bodies, _) => Ok(bodies),
+        }
     }
 
     /// Also takes a detector that is refused for its gaps, and gives that refusal with it.
     pub fn open_with_gaps(&self) -> Result<(Detector, Option<FileError>), FileError> {
         match self.open() {
             Ok(detector) => Ok((detector, None)),
-            Err(refusal) => match detray::read_with_gaps(&self.detector) {
+            Err(refusal) => match self.read(true) {
                 Ok(detector) => Ok((detector, Some(refusal))),
                 Err(_) => Err(refusal),
             },
         }
     }
 
-    /// As it was given.
-    pub fn text(&self) -> String {
-        self.detector.display().to_string()
+    /// The detector and its material map, as they were given.
+    pub fn text(&self) -> (String, Option<String>) {
+        let text = |path: &PathBuf| path.display().to_string();
+        (text(&self.detector), self.material_map.as_ref().map(text))
     }
 }
 
@@ -74,24 +89,12 @@ pub fn describe(detector: &Detector) -> Summary {
         .with("shapes", counts(shapes))
         .with("material", counts(on_surfaces.chain(in_volumes)))
         .with("stored_grids", volumes.iter().map(|volume| volume.stored_grids.len()).sum::<usize>())
-        .with_extent(extent(detector))
+        .with("geometry_ids", detector.geometry_ids().is_some())
+        .with_extent(detector.extent().components)
 }
 
 fn counts(names: impl Iterator<Item = &'static str>) -> BTreeMap<&'static str, usize> {
     let mut counts = BTreeMap::new();
     names.for_each(|name| *counts.entry(name).or_default() += 1);
     counts
-}
-
-/// The ends in x, y and z of a box around all the portals.
-fn extent(detector: &Detector) -> [[f64; 2]; 3] {
-    let mut spans = [[f64::INFINITY, -f64::INFINITY]; 3];
-    for (_, portal) in detector.volumes().iter().flat_map(|volume| volume.portals()) {
-        for corner in portal.masks.iter().flat_map(|mask| mask.shape.hull().vertices()) {
-            for ([low, high], &value) in spans.iter_mut().zip(&portal.transform.to_global(corner)) {
-                (*low, *high) = (low.min(value), high.max(value));
-            }
-        }
-    }
-    spans
 }

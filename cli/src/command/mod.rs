@@ -3,6 +3,7 @@
 mod bodies;
 mod commands;
 mod detector;
+mod field;
 mod options;
 mod outputs;
 mod progress;

@@ -12,9 +12,10 @@ use crate::command::progress::Progress;
 use crate::command::shard::Shard;
 use crate::command::summary::Summary;
 use crate::core::Real;
-use crate::navigation::files::{Content, ResultWriter, TrackReader};
+use crate::geometry::{Detector, GeometryIds};
+use crate::navigation::files::{Carried, Content, ResultWriter, TrackReader};
 use crate::navigation::generator::{Momentum, Polar, TrackGenerator, Values};
-use crate::navigation::{Propagator, Results, Settings, Tally, Tracks};
+use crate::navigation::{Particle, Propagator, Results, Settings, Tally, Tracks};
 
 #[derive(Args)]
 #[command(
@@ -23,8 +24,9 @@ use crate::navigation::{Propagator, Results, Settings, Tally, Tracks};
 #[command(group = ArgGroup::new("source").required(true))]
 #[command(group = ArgGroup::new("generator").multiple(true).conflicts_with("tracks"))]
 pub struct TrackArguments {
-    /// A CSV file of tracks: free (track_id,x,y,z,t,px,py,pz,q) or bound
-    /// (track_id,surface_index,loc0,loc1,phi,theta,qop,time), with covariances in c00..c55 or not
+    /// A CSV file of tracks: free (track_id,x,y,z,t,px,py,pz,q) or bound (track_id, surface_index or
+    /// geometry_id, loc0,loc1,phi,theta,qop,time). It may have event, pdg or m, and covariances in
+    /// c00..c55. Or one of ACTS's files of particles, or a folder of them
     #[arg(long, value_name = "FILE", group = "source")]
     tracks: Option<PathBuf>,
     /// Generate this many tracks at random
@@ -68,9 +70,11 @@ impl TrackArguments {
         self.tracks.is_some() || self.generate.is_some()
     }
 
-    pub fn open(&self, settings: &Settings) -> anyhow::Result<Source> {
+    pub fn open(&self, settings: &Settings, detector: &Detector) -> anyhow::Result<Source> {
         if let Some(path) = &self.tracks {
-            return Ok(Source::File(TrackReader::open(path)?.into(), usize::MAX));
+            let mut reader = TrackReader::open(path)?;
+            reader.set_geometry_ids(detector.geometry_ids());
+            return Ok(Source::File(reader.into(), usize::MAX));
         }
         let (mut generator, charge) = (TrackGenerator::default(), settings.particle.charge);
         let momentum =
@@ -87,14 +91,21 @@ impl TrackArguments {
     }
 
     /// Just one shard's tracks. A file is read twice, the first time to count them.
-    pub fn open_shard(&self, settings: &Settings, shard: Shard) -> anyhow::Result<Source> {
-        if let Some(path) = self.tracks.as_ref().filter(|path| path.exists() && !path.is_file()) {
+    pub fn open_shard(
+        &self,
+        settings: &Settings,
+        detector: &Detector,
+        shard: Shard,
+    ) -> anyhow::Result<Source> {
+        if let Some(path) =
+            self.tracks.as_ref().filter(|path| path.exists() && !path.is_file() && !path.is_dir())
+        {
             bail!("{}: --shard needs a file that can be read twice", path.display());
         }
-        Ok(match self.open(settings)? {
+        Ok(match self.open(settings, detector)? {
             Source::Generator(generator, ids) => Source::Generator(generator, shard.rows(ids.end)),
             Source::File(reader, _) => {
-                let rows = shard.rows(self.open(settings)?.skip(u64::MAX)?);
+                let rows = shard.rows(self.open(settings, detector)?.skip(u64::MAX)?);
                 let mut source = Source::File(reader, rows.end as usize);
                 source.skip(rows.start)?;
                 source
@@ -114,8 +125,8 @@ impl Source {
         Ok(done)
     }
 
-    pub fn has_covariances(&self) -> bool {
-        matches!(self, Self::File(reader, _) if reader.has_covariances())
+    pub fn carried(&self) -> Carried {
+        if let Self::File(reader, _) = self { reader.carried() } else { Carried::default() }
     }
 
     /// The next tracks; there are none after the last.
@@ -141,37 +152,60 @@ impl Source {
     }
 }
 
+/// Fails if a track says that it is something else than the `particle` that the user named.
+pub fn check_species<R: Real>(tracks: &Tracks<R>, particle: Particle<f64>) -> anyhow::Result<()> {
+    let differs =
+        |own: &Particle<R>| (own.mass.to_f64() - particle.mass).abs() > 0.01 * particle.mass;
+    match tracks.starts.iter().zip(&tracks.particles).find(|(_, own)| differs(own)) {
+        Some((start, own)) => bail!(
+            "track {} has a mass of {} GeV by its own columns, but the particle of this run has {} GeV",
+            start.id(),
+            own.mass,
+            particle.mass
+        ),
+        None => Ok(()),
+    }
+}
+
 /// A file that a command may be asked for: its key in the summary, its content and its path.
 pub type Wanted<'a> = (&'static str, Content, Option<&'a Path>);
 
 /// Propagates all the tracks of `source` into the files, with `prepare` applied to each batch.
-/// `covariances` says whether the tracks have them after that. `observe` sees each batch's results.
+/// `columns` says what the tracks carry after that, and names the surfaces. `observe` sees each batch's results.
 pub fn stream<R: Real>(
     propagator: &Propagator<R>,
     mut source: Source,
-    prepare: impl Fn(&mut Tracks<R>),
+    prepare: impl Fn(&mut Tracks<R>) -> anyhow::Result<()>,
     mut observe: impl FnMut(&Tracks<R>, &Results<R>),
-    covariances: bool,
+    columns: (Carried, Option<GeometryIds>),
     files: &[Wanted<'_>],
     common: &Common,
 ) -> anyhow::Result<Summary> {
     let (mut writers, mut paths) = (Vec::new(), Vec::new());
     for (content, path) in files.iter().filter_map(|&(_, content, path)| Some((content, path?))) {
-        writers.push(ResultWriter::create(path, content, propagator.settings(), covariances)?);
+        writers.push(ResultWriter::create(
+            path,
+            content,
+            propagator.settings(),
+            columns.0,
+            columns.1.clone(),
+        )?);
         let absolute = std::path::absolute(path)?;
         ensure!(!paths.contains(&absolute), "{}: two outputs have this name", path.display());
         paths.push(absolute);
     }
 
     let (start, progress, mut tally) = (Instant::now(), source.progress(), Tally::default());
+    let mut kernel = None;
     let next = |most| {
         let mut tracks = source.next(most)?;
-        prepare(&mut tracks);
+        prepare(&mut tracks)?;
         anyhow::Ok((!tracks.starts.is_empty()).then_some(tracks))
     };
     propagator.stream(next, |tracks, results| {
         writers.iter_mut().try_for_each(|writer| writer.append(&tracks, &results))?;
         observe(&tracks, &results);
+        kernel = kernel.or(results.kernel());
         tally.add(&tracks.starts, &results.outcomes);
         progress.advance(tracks.starts.len() as u64);
         Ok(())
@@ -179,7 +213,7 @@ pub fn stream<R: Real>(
     writers.into_iter().try_for_each(ResultWriter::finish)?;
 
     let summary = with_tally(Summary::on(propagator.device(), common.precision), &tally);
-    let summary = summary.with_time(start.elapsed(), tally.tracks());
+    let summary = summary.with("kernel", kernel).with_time(start.elapsed(), tally.tracks());
     Ok(files.iter().fold(summary, |summary, &(key, _, path)| summary.with_output(key, path)))
 }
 

@@ -8,24 +8,22 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _native, arrays
-from ..arrays import Vector
 from ..errors import InputError
-from ..files import StrPath
-from ..tracks import FieldMap, Gun, Solenoid, Tracks
+from ..tracks import Gun, Tracks
+from ..tracks.fields import InField
 from ..tracks.results import outcome_dtype
 from .simulation import Simulation
 from .sources import Gensteps
 
 
 @dataclass(frozen=True, eq=False)
-class Tracker:
+class Tracker(InField):
     """Moves free tracks through a simulation's GDML world, with its device and its seed."""
 
     simulation: Simulation
     _: KW_ONLY
     particle: int = 13
     """A PDG code. Each track has its own charge."""
-    field: Vector | Solenoid | FieldMap | StrPath | None = None
     material: Literal["off", "mean", "scatter", "landau"] = "scatter"
     """No effects, the mean loss, that with scattering, or Landau's loss with scattering."""
     cerenkov: bool = True
@@ -35,11 +33,16 @@ class Tracker:
     path_limit: float | None = None
     """By default, ten times the world's size."""
 
-    def run(self, tracks: Tracks | Gun, events: ArrayLike = 0) -> tuple[Gensteps, NDArray[np.void]]:
+    def run(self, tracks: Tracks | Gun, events: ArrayLike | None = None) -> tuple[Gensteps, NDArray[np.void]]:
         """Their light, and their outcomes as a `Propagator` gives them.
 
-        `events` has one for all tracks, or one for each.
+        `events` has one for all tracks, or one for each. By default they are the tracks' own, or 0.
         """
+        tracks = tracks.tracks()
+        if not np.allclose(tracks._particles[:, 0], _native.particle_of(self.particle)[0], 0.01, 0):
+            raise InputError(f"light is made for one particle at a time, and not all are {self.particle}")
+        if events is None:
+            events = tracks.events if len(tracks.events) else 0
         given, simulation = arrays.as_host(events, np.uint32).ravel(), self.simulation
         if len(given) not in (1, len(tracks)):
             raise InputError(f"there are {len(given)} events for {len(tracks)} tracks")
@@ -47,7 +50,7 @@ class Tracker:
             simulation._native,
             simulation.geometry._native,
             self,
-            tracks.tracks()._arrays,
+            tracks._arrays,
             np.resize(given, len(tracks)),
         )
         for note in notes:

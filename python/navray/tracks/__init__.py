@@ -7,9 +7,10 @@
 [2.0, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0]
 """
 
-from .propagator import FieldMap, Particle, Perigee, Propagator, Radius, Solenoid
+from .fields import FieldMap, Solenoid
+from .propagator import Perigee, Propagator, Radius
 from .results import Passage, Results, Status
-from .sources import Gun, OneOf, Tracks
+from .sources import Gun, OneOf, Particle, Tracks
 
 __all__ = [
     "FieldMap",

@@ -1,12 +1,8 @@
 """A detector and a field on a device."""
 
-from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Literal, Unpack
-
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from .. import _native, arrays, pictures
 from ..arrays import DeviceArray, Vector
@@ -15,44 +11,9 @@ from ..errors import InputError
 from ..files import StrPath
 from ..geometry import Detector, Transform
 from ..pictures import Picture
+from .fields import InField
 from .results import Results, outcome_dtype, results_of
-from .sources import Gun, Tracks, start_dtype
-
-
-@dataclass(frozen=True)
-class Solenoid:
-    """The field of a thin coil around the z axis, with `central_field` tesla at its middle."""
-
-    central_field: float
-    radius: float
-    half_length: float
-
-
-@dataclass(frozen=True, eq=False)
-class FieldMap:
-    """A field at the nodes of a grid: Bx, By, Bz over x, y and z, or Br, Bφ, Bz over r and z."""
-
-    axes: Sequence[Vector]
-    """The nodes along each axis, rising."""
-    values: ArrayLike
-    """Of shape `(nx, ny, nz, 3)` or `(nr, nz, 3)`."""
-
-    def __post_init__(self) -> None:
-        wanted, shape = (*map(len, self.axes), 3), np.shape(self.values)
-        if shape != wanted:
-            raise InputError(f"these axes need values of shape {wanted}, not {shape}")
-
-    @property
-    def _rows(self) -> NDArray[np.float64]:
-        return arrays.as_host(self.values, np.float64).reshape(-1, 3)
-
-
-@dataclass(frozen=True)
-class Particle:
-    """A particle that has no PDG code: its mass in GeV, and the size of its charge in e."""
-
-    mass: float
-    charge: float = 1
+from .sources import Gun, Particle, Tracks, start_dtype
 
 
 @dataclass(frozen=True)
@@ -70,30 +31,27 @@ class Perigee:
 
 
 @dataclass(frozen=True, eq=False)
-class Propagator(OnDevice):
+class Propagator(OnDevice, InField):
     """A detector and a field on a device, ready for any number of tracks, from any thread."""
 
     detector: Detector
     _: KW_ONLY
     precision: Precision = "f32"
-    field: Vector | Solenoid | FieldMap | StrPath | None = None
-    """Bx, By and Bz in tesla, a solenoid, a map or a map's file."""
-    field_outside: bool = True
-    """Whether the field outside a map is that at its nearest point, or else 0."""
     field_gradient: bool = True
     """Whether the field's gradient enters the Jacobian."""
     particle: int | Particle = 13
-    """A PDG code. A free track's charge comes from the track."""
+    """A PDG code, for tracks that have no particles of their own. A free track's charge comes from the track."""
     material: Literal["off", "mean", "gaussian", "landau"] = "mean"
     """No effects, the mean ones, or random scattering with this distribution of the loss."""
     tolerance: float = 1e-4
     """What one step's error aims at, in mm."""
     backward: bool = False
     target: int | Transform | Radius | Perigee | None = None
-    """Where tracks end: a surface's index, the plane z = 0 of a frame, a radius or a perigee."""
+    """Where tracks end: a surface's index or geometry id, a frame's plane z = 0, a radius or a perigee."""
     alignment: dict[int, Transform] | StrPath | None = None
-    """New transforms by surface index, or a CSV file of shifts and rotations."""
-    path_limit: float = 10_000
+    """New transforms by surface index or geometry id, or a CSV file of shifts and rotations."""
+    path_limit: float | None = None
+    """In mm. By default a track goes on until it has plainly looped."""
     momentum_limit: float = 0
     step_limit: int = 100_000
     record: Literal["nothing", "sensitive", "all"] = "sensitive"
@@ -108,7 +66,7 @@ class Propagator(OnDevice):
     material_totals: bool = False
     material_steps: bool = False
     seed: int = 0
-    """Keys the random numbers, with each track's id."""
+    """Keys the random numbers, with each track's event and id."""
     batch_size: int | None = None
     """The most tracks in one launch. Results do not depend on it."""
 
@@ -123,7 +81,8 @@ class Propagator(OnDevice):
         """Propagates them, in batches that fit the device."""
         tracks = tracks.tracks()
         lists, rows = self._native.run(tracks._arrays)
-        return results_of(tracks.starts["id"].copy(), lists, rows, arrays.real(self.precision))
+        geometry_ids = self.detector.surfaces["geometry_id"]
+        return results_of(tracks, geometry_ids, lists, rows, arrays.real(self.precision))
 
     def upload(self, tracks: Tracks | Gun) -> DeviceArray:
         """Their `starts` in the device's memory, where another library may change the `values`."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from .. import _native, arrays
 from ..arrays import Jagged
+from .sources import Tracks
 
 
 class Status(enum.IntEnum):
@@ -52,7 +53,7 @@ class Results:
     """`status`, `sensitive_hits`, `steps`, `volume`, `path`, `position`, `direction`, `qop`, `time`."""
     hits: Jagged
     """`surface`, `volume`, `kind`, `passage`, `path`, `position`, `loc0`, `loc1`, `phi`, `theta`,
-    `qop`, `time` and `measured`, after that surface's material."""
+    `qop`, `time` and `measured`, after that surface's material if `material_applied` is not 0."""
     covariances: Jagged
     """A 6 × 6 matrix for each hit."""
     jacobians: Jagged
@@ -61,6 +62,10 @@ class Results:
     """`path_in_x0`, `thickness_in_x0`, `path_in_l0`, `thickness_in_l0`."""
     material_steps: Jagged
     """`path`, `length`, `in_x0`, `in_l0`, `surface`, `volume`."""
+    events: NDArray[np.uint64]
+    """If the tracks have them."""
+    geometry_ids: Jagged
+    """That of each hit's surface, or 0, if the detector has ACTS's ids."""
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
@@ -95,7 +100,8 @@ def outcome_dtype(real: np.dtype[Any]) -> np.dtype[np.void]:
 
 
 def results_of(
-    ids: NDArray[np.uint64],
+    tracks: Tracks,
+    geometry_ids: NDArray[np.uint64],
     lists: Sequence[_native.Memory],
     rows: Sequence[Sequence[_native.Memory]],
     real: np.dtype[Any],
@@ -105,20 +111,28 @@ def results_of(
     def reals(names: str) -> list[tuple[str, Any]]:
         return [(name, real) for name in names.split()]
 
-    hit = [("surface", "i4"), ("volume", "i4"), ("kind", "u4"), ("passage", "u4"), *reals("path")]
+    hit = [("surface", "i4"), ("volume", "i4"), ("kind", "u2"), ("material_applied", "i2")]
     hit += [
+        ("passage", "u4"),
+        *reals("path"),
         ("position", (real, 3)),
         *reals("loc0 loc1 phi theta qop time"),
         ("measured", (real, 2)),
     ]
     totals = reals("path_in_x0 thickness_in_x0 path_in_l0 thickness_in_l0")
     step = [*reals("path length in_x0 in_l0"), ("surface", "i4"), ("volume", "i4")]
+    hits, hit_ids = arrays.jagged(rows[0], arrays.record(hit)), Jagged.from_rows([], np.uint64)
+    if geometry_ids.any():
+        # The surface -1 of a target takes the last.
+        hit_ids = Jagged(hits.offsets, np.append(geometry_ids, np.uint64(0))[hits.content["surface"]])
     return Results(
-        ids=ids,
+        ids=tracks.starts["id"].copy(),
         outcomes=arrays.on_host(lists[0], outcome_dtype(real)),
-        hits=arrays.jagged(rows[0], arrays.record(hit)),
+        hits=hits,
         covariances=arrays.jagged(rows[1], (real, (6, 6))),
         jacobians=arrays.jagged(rows[2], (real, (6, 6))),
         material_totals=arrays.on_host(lists[1], arrays.record(totals)),
         material_steps=arrays.jagged(rows[3], arrays.record(step)),
+        events=np.resize(tracks.events, len(tracks) if len(tracks.events) else 0),
+        geometry_ids=hit_ids,
     )

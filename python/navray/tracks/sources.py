@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Any, Self, TypeAlias
+from dataclasses import KW_ONLY, astuple, dataclass, field, replace
+from typing import Any, Self, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,7 @@ from .. import _native, arrays
 from ..arrays import Jagged, Vector
 from ..errors import InputError
 from ..files import StrPath
+from ..geometry import Detector
 
 
 def start_dtype(real: np.dtype[Any]) -> np.dtype[np.void]:
@@ -24,6 +25,16 @@ def start_dtype(real: np.dtype[Any]) -> np.dtype[np.void]:
 _START = start_dtype(np.dtype(np.float64))
 _NO_SURFACE = 0xFFFFFFFF
 _UPPER = np.triu_indices(6)
+# Rust's `is_bound` by `material_applied`, of which -1 takes the last.
+_BOUND = np.array([1, 2, 3])
+
+
+@dataclass(frozen=True)
+class Particle:
+    """A particle that has no PDG code: its mass in GeV, and the size of its charge in e."""
+
+    mass: float
+    charge: float = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +44,11 @@ class Tracks:
     starts: NDArray[np.void]
     """`values` are x, y, z, t, px, py, pz and q, or the bound parameters; `id` keys random numbers."""
     _covariances: NDArray[np.float64] = field(default_factory=lambda: np.empty((0, 21)))
-    _routes: Jagged = field(default_factory=lambda: Jagged.from_rows([], np.uint32))
+    _routes: Jagged = field(default_factory=lambda: Jagged.from_rows([], np.uint64))
+    _particles: NDArray[np.float64] = field(default_factory=lambda: np.empty((0, 2)))
+    events: NDArray[np.uint64] = field(default_factory=lambda: np.empty(0, np.uint64))
+    """None, one for all tracks, or one for each."""
+    _surfaces: NDArray[np.uint64] = field(default_factory=lambda: np.empty(0, np.uint64))
 
     @classmethod
     def free(
@@ -50,16 +65,39 @@ class Tracks:
         return cls._of([vectors[0], scalars[0], vectors[1], scalars[1]], None, ids)
 
     @classmethod
-    def bound(cls, surface: ArrayLike, parameters: ArrayLike, ids: ArrayLike | None = None) -> Self:
-        """Tracks on surfaces, with the `parameters` loc0, loc1, phi, theta, q/p and time."""
+    def bound(cls, surface: ArrayLike, parameters: ArrayLike, ids: ArrayLike | None = None, material_applied: ArrayLike = 0) -> Self:
+        """Tracks on surfaces, with the `parameters` loc0, loc1, phi, theta, q/p and time.
+
+        A `surface` is an index or a geometry id. Give a hit's `material_applied` with its parameters,
+        so that its surface's material does not count twice.
+        """
         columns = [arrays.rows(parameters, 6)]
-        return cls._of(columns, arrays.as_host(surface, np.uint32).ravel(), ids)
+        tracks = cls._of(columns, arrays.as_host(surface, np.uint64).ravel(), ids)
+        sense = tracks._for_each("values of material_applied", arrays.as_host(material_applied, np.int64).ravel())
+        tracks.starts["is_bound"] = _BOUND[np.sign(sense)]
+        return tracks
 
     @classmethod
-    def read(cls, path: StrPath) -> Self:
-        """Reads a CSV file of free or bound tracks, with their covariances if it has them."""
-        starts, covariances = _native.read_tracks(path)
-        return cls(arrays.on_host(starts, _START), arrays.on_host(covariances, "21f8"))
+    def from_hits(cls, hits: NDArray[np.void], ids: ArrayLike | None = None) -> Self:
+        """Tracks that go on from these elements of `Results.hits`."""
+        parameters = [hits[name] for name in ("loc0", "loc1", "phi", "theta", "qop", "time")]
+        surfaces = hits["surface"].astype(np.uint32)
+        return cls.bound(surfaces, np.stack(parameters, axis=-1), ids, hits["material_applied"])
+
+    @classmethod
+    def read(cls, path: StrPath, detector: Detector | None = None) -> Self:
+        """Reads a CSV file of free or bound tracks, or ACTS's particles, with all that they carry.
+
+        A file that names surfaces by `geometry_id` needs their `detector`.
+        """
+        native = None if detector is None else detector._native
+        starts, covariances, particles, events = _native.read_tracks(path, native)
+        return cls(
+            arrays.on_host(starts, _START),
+            arrays.on_host(covariances, "21f8"),
+            _particles=arrays.on_host(particles, "2f8"),
+            events=arrays.on_host(events, "u8"),
+        )
 
     @classmethod
     def _of(
@@ -72,9 +110,29 @@ class Tracks:
             starts["values"][:, first : first + column.shape[1]] = column
             first += column.shape[1]
         starts["id"] = np.arange(len(starts)) if given_ids is None else given_ids
-        starts["surface"] = _NO_SURFACE if surface is None else surface
+        starts["surface"] = _NO_SURFACE if surface is None else np.minimum(surface, _NO_SURFACE)
         starts["is_bound"] = surface is not None
+        if surface is not None and (surface > _NO_SURFACE).any():
+            return cls(starts, _surfaces=np.resize(surface, len(starts)))
         return cls(starts)
+
+    def _for_each(self, what: str, values: NDArray[Any]) -> NDArray[Any]:
+        if len(values) not in (1, len(self)):
+            raise InputError(f"there are {len(values)} {what} for {len(self)} tracks")
+        return values
+
+    def with_events(self, events: ArrayLike) -> Self:
+        """The same tracks in these events, which key their random numbers: one for all, or each."""
+        return replace(self, events=self._for_each("events", arrays.as_host(events, np.uint64).ravel()))
+
+    def with_particles(self, particles: ArrayLike | Sequence[Particle]) -> Self:
+        """The same tracks as these particles, by PDG code or not: one for all, or one for each."""
+        if isinstance(particles, Sequence) and all(isinstance(it, Particle) for it in particles):
+            rows = np.array([astuple(it) for it in particles], np.float64)
+        else:
+            codes, places = np.unique(arrays.as_host(cast(ArrayLike, particles), np.int32), return_inverse=True)
+            rows = np.array([_native.particle_of(code) for code in codes.tolist()])[places.ravel()]
+        return replace(self, _particles=self._for_each("particles", rows.reshape(-1, 2)))
 
     def with_covariance(self, covariance: ArrayLike) -> Self:
         """The same tracks with a 6 × 6 covariance to transport: one for all, or one for each."""
@@ -86,8 +144,11 @@ class Tracks:
         return replace(self, _covariances=np.ascontiguousarray(upper))
 
     def with_routes(self, routes: Jagged | Sequence[ArrayLike]) -> Self:
-        """The same tracks, to visit just these surfaces in order: a row for all, or one for each."""
-        routes = routes if isinstance(routes, Jagged) else Jagged.from_rows(routes, np.uint32)
+        """The same tracks, to visit just these surfaces in order: a row for all, or one for each.
+
+        A surface is an index or a geometry id. The material of the others still counts.
+        """
+        routes = routes if isinstance(routes, Jagged) else Jagged.from_rows(routes, np.uint64)
         if len(routes) not in (1, len(self)):
             raise InputError(f"there are {len(routes)} routes for {len(self)} tracks")
         return replace(self, _routes=routes)
@@ -101,23 +162,25 @@ class Tracks:
 
     def __getitem__(self, part: slice) -> Self:
         arrays.consecutive(part, len(self))
-        covariances = self._covariances[part] if len(self._covariances) > 1 else self._covariances
-        routes = self._routes[part] if len(self._routes) > 1 else self._routes
-        return type(self)(self.starts[part], covariances, routes)
+        carried: list[Any] = [self._covariances, self._routes, self._particles, self.events, self._surfaces]
+        return type(self)(self.starts[part], *(it[part] if len(it) > 1 else it for it in carried))
 
     def __repr__(self) -> str:
         return f"<Tracks: {len(self)}{', with covariances' if len(self._covariances) else ''}>"
 
     @property
-    def _arrays(self) -> tuple[NDArray[Any], ...]:
+    def _arrays(self) -> dict[str, NDArray[Any]]:
         if self.starts.dtype != _START:
             raise InputError("make tracks with Tracks.free, Tracks.bound or Tracks.read")
-        return (
-            arrays.words(self.starts, np.float64, _START.itemsize // 8),
-            self._covariances,
-            arrays.as_host(self._routes.offsets, np.int64),
-            arrays.as_host(self._routes.content, np.uint32),
-        )
+        return {
+            "starts": arrays.words(self.starts, np.float64, _START.itemsize // 8),
+            "covariances": self._covariances,
+            "particles": self._particles,
+            "events": self.events,
+            "surfaces": self._surfaces,
+            "route_offsets": arrays.as_host(self._routes.offsets, np.int64),
+            "routes": arrays.as_host(self._routes.content, np.uint64),
+        }
 
 
 class OneOf:

@@ -39,6 +39,7 @@ impl Scalar {
     pub const I32: Self = Self::new(Self::INT, 4);
     pub const I64: Self = Self::new(Self::INT, 8);
     pub const U32: Self = Self::new(Self::UINT, 4);
+    pub const U64: Self = Self::new(Self::UINT, 8);
     pub const F32: Self = Self::real::<f32>();
     pub const F64: Self = Self::real::<f64>();
 

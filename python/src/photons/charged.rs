@@ -22,7 +22,8 @@ const CHUNK: usize = 1 << 12;
 #[derive(FromPyObject)]
 pub struct Settings {
     particle: i32,
-    field: Option<Field>,
+    #[pyo3(attribute("_field"))]
+    field: Field,
     material: String,
     cerenkov: bool,
     scintillation: bool,
@@ -39,7 +40,7 @@ impl Settings {
             ("landau", MaterialEffects::Simulated(Straggling::Landau)),
         ];
         let mut settings = TrackSettings::default();
-        settings.field = self.field.map(Field::build).transpose()?.unwrap_or_default();
+        settings.field = self.field.build()?;
         settings.material = choose("material", &self.material, &effects)?;
         (settings.particle, settings.cerenkov) = (self.particle, self.cerenkov);
         (settings.scintillation, settings.sagitta) = (self.scintillation, self.sagitta);
@@ -77,7 +78,7 @@ fn run<R: Real>(
     events: &[u32],
     seed: u64,
 ) -> Result<Light> {
-    let (tracker, mut tracks) = (Tracker::new(geometry, setup, settings)?, tracks.open()?);
+    let (tracker, mut tracks) = (Tracker::new(geometry, setup, settings)?, tracks.open(None)?);
     let (mut gensteps, mut genstep_events, mut outcomes) = (Vec::new(), Vec::new(), Vec::new());
     for events in events.chunks(CHUNK) {
         check_signals()?;

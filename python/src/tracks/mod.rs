@@ -12,7 +12,8 @@ use pyo3::prelude::*;
 
 pub use self::settings::Field;
 use self::settings::Settings;
-pub use self::sources::{TrackArrays, generate_tracks, read_tracks};
+use self::sources::Batches;
+pub use self::sources::{TrackArrays, generate_tracks, particle_of, read_tracks};
 use crate::device::{Device, OnDevice, check_signals, detached};
 use crate::dlpack::{Array, Memory, Scalar};
 use crate::error::{Error, Result};
@@ -44,7 +45,7 @@ impl Propagator {
     ) -> Result<Self> {
         detached(py, || {
             let detector = detector.0.clone();
-            let (moves, settings) = (settings.moves(&detector)?, settings.build()?);
+            let (moves, settings) = (settings.moves(&detector)?, settings.build(&detector)?);
             let mut inner = map_either!(precision::named(precision)?, |()| {
                 navigation::Propagator::new(&device.0, &detector, settings)?
             });
@@ -55,12 +56,18 @@ impl Propagator {
     }
 
     fn run(&self, py: Python<'_>, tracks: TrackArrays) -> Result<Results> {
-        detached(py, || either!(&*self.inner, |inner| run(inner, &tracks, self.alignment)))
+        detached(py, || {
+            let tracks = tracks.open(Some(&self.detector))?;
+            either!(&*self.inner, |inner| run(inner, tracks, self.alignment))
+        })
     }
 
     /// Their starts, in the device's memory and precision.
     fn upload(&self, py: Python<'_>, tracks: TrackArrays) -> Result<Memory> {
-        detached(py, || either!(&*self.inner, |inner| upload(inner, &tracks)))
+        detached(py, || {
+            let tracks = tracks.open(Some(&self.detector))?;
+            either!(&*self.inner, |inner| upload(inner, tracks))
+        })
     }
 
     fn outcomes(&self, py: Python<'_>, starts: Array) -> Result<Memory> {
@@ -77,10 +84,9 @@ type Results = ([Memory; 2], [[Memory; 2]; 4]);
 
 fn run<R: Real>(
     propagator: &navigation::Propagator<R>,
-    tracks: &TrackArrays,
+    mut tracks: Batches<'_>,
     alignment: Option<usize>,
 ) -> Result<Results> {
-    let mut tracks = tracks.open()?;
     let next = |most| {
         check_signals()?;
         let mut batch: Tracks<R> = tracks.next(most);
@@ -104,10 +110,20 @@ fn run<R: Real>(
     Ok(([outcomes.into(), totals.into()], rows))
 }
 
-fn upload<R: Real>(propagator: &navigation::Propagator<R>, tracks: &TrackArrays) -> Result<Memory> {
-    let tracks: Tracks<R> = tracks.open()?.next(usize::MAX);
-    if !tracks.covariances.is_empty() || tracks.routes.rows() > 0 {
-        return Err(Error::input("tracks on the device have no covariances and no routes"));
+fn upload<R: Real>(
+    propagator: &navigation::Propagator<R>,
+    mut tracks: Batches<'_>,
+) -> Result<Memory> {
+    let tracks: Tracks<R> = tracks.next(usize::MAX);
+    if tracks.covariances.len()
+        + tracks.routes.rows()
+        + tracks.particles.len()
+        + tracks.events.len()
+        > 0
+    {
+        return Err(Error::input(
+            "tracks on the device have no covariances and no routes, nor particles or events of their own",
+        ));
     }
     Memory::of_buffer(propagator.device().upload(&tracks.starts)?)
 }

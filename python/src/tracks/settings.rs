@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use navray::core::grid::{Binning, Bounds};
 use navray::geometry::{self, Detector};
 use navray::navigation::actor::Recording;
-use navray::navigation::field::{FieldMap, MagneticField, Outside};
+use navray::navigation::field::{FieldMap, MagneticField, MapOptions, Outside};
 use navray::navigation::files::read_alignment;
 use navray::navigation::interaction::Straggling;
 use navray::navigation::navigator::NearMisses;
@@ -19,8 +19,8 @@ use crate::geometry::Transform;
 
 #[derive(FromPyObject)]
 pub struct Settings {
-    field: Option<Field>,
-    field_outside: bool,
+    #[pyo3(attribute("_field"))]
+    field: Field,
     field_gradient: bool,
     particle: Particle,
     material: String,
@@ -28,7 +28,7 @@ pub struct Settings {
     backward: bool,
     target: Option<Target>,
     alignment: Option<Alignment>,
-    path_limit: f64,
+    path_limit: Option<f64>,
     momentum_limit: f64,
     step_limit: u32,
     record: String,
@@ -42,8 +42,12 @@ pub struct Settings {
     batch_size: Option<usize>,
 }
 
+/// The attributes `field`, `field_units`, `field_mirror` and `field_outside`.
 #[derive(FromPyObject)]
-pub enum Field {
+pub struct Field(Option<FieldSource>, Option<String>, Option<String>, Option<bool>);
+
+#[derive(FromPyObject)]
+enum FieldSource {
     #[pyo3(annotation = "path")]
     File(PathBuf),
     #[pyo3(annotation = "tuple[float, float, float]")]
@@ -72,7 +76,7 @@ enum Particle {
 #[derive(FromPyObject)]
 enum Target {
     #[pyo3(annotation = "int")]
-    Surface(u32),
+    Surface(u64),
     #[pyo3(annotation = "Transform")]
     Plane(Transform),
     Radius {
@@ -88,7 +92,7 @@ enum Alignment {
     #[pyo3(annotation = "path")]
     File(PathBuf),
     #[pyo3(annotation = "dict[int, Transform]")]
-    Moves(BTreeMap<u32, Transform>),
+    Moves(BTreeMap<u64, Transform>),
 }
 
 impl Settings {
@@ -96,13 +100,17 @@ impl Settings {
         Ok(match &self.alignment {
             Some(Alignment::File(path)) => Some(read_alignment(path, detector)?),
             Some(Alignment::Moves(moves)) => {
-                Some(moves.iter().map(|(&surface, &moved)| (surface, moved.into())).collect())
+                let ids = detector.geometry_ids();
+                let named = |(&surface, &moved): (_, &Transform)| {
+                    Ok((detector.surface_named(ids.as_ref(), surface)?, moved.into()))
+                };
+                Some(moves.iter().map(named).collect::<Result<_>>()?)
             }
             None => None,
         })
     }
 
-    pub fn build(self) -> Result<navigation::Settings> {
+    pub fn build(self, detector: &Detector) -> Result<navigation::Settings> {
         let effects = [
             ("off", MaterialEffects::Off),
             ("mean", MaterialEffects::Mean),
@@ -117,18 +125,14 @@ impl Settings {
         let [sigmas, limit] = self.near_miss_sigmas.unwrap_or([0.0, self.near_miss]);
 
         let mut settings = navigation::Settings::default();
-        settings.field = match (self.field.map(Field::build).transpose()?, self.field_outside) {
-            (Some(MagneticField::Map(map)), false) => map.with_outside(Outside::Zero).into(),
-            (_, false) => return Err(Error::input("field_outside=False needs a map as the field")),
-            (field, true) => field.unwrap_or_default(),
-        };
+        settings.field = self.field.build()?;
         settings.field_gradient = self.field_gradient;
         settings.particle = self.particle.build()?;
         settings.material = choose("material", &self.material, &effects)?;
         settings.tolerance = self.tolerance;
         settings.backward = self.backward;
-        settings.target = self.target.map(Into::into);
-        settings.path_limit = self.path_limit;
+        settings.target = self.target.map(|target| target.build(detector)).transpose()?;
+        settings.path_limit = self.path_limit.unwrap_or(settings.path_limit);
         settings.momentum_limit = self.momentum_limit;
         settings.step_limit = self.step_limit;
         settings.recording = choose("record", &self.record, &recordings)?;
@@ -145,8 +149,29 @@ impl Settings {
 
 impl Field {
     pub fn build(self) -> Result<MagneticField> {
-        Ok(match self {
-            Self::File(path) => FieldMap::read(path)?.into(),
+        let Self(source, units, mirrors, outside) = self;
+        let mut options = MapOptions::default();
+        options.units = units.map(|text| text.parse()).transpose()?.unwrap_or_default();
+        options.mirrors = mirrors.map(|text| text.parse()).transpose()?.unwrap_or_default();
+        let is_map = matches!(source, Some(FieldSource::File(_) | FieldSource::Map { .. }));
+        // A formula has a field outside any map.
+        options.outside = match outside {
+            Some(true) => is_map.then_some(Outside::Nearest),
+            Some(false) if !is_map => {
+                return Err(Error::input("field_outside=False needs a map as the field"));
+            }
+            Some(false) => Some(Outside::Zero),
+            None => None,
+        };
+        source
+            .map_or_else(|| Ok(options.apply(MagneticField::None)?), |source| source.build(options))
+    }
+}
+
+impl FieldSource {
+    fn build(self, options: MapOptions) -> Result<MagneticField> {
+        Ok(options.apply(match self {
+            Self::File(path) => return Ok(options.read(path)?),
             Self::Constant(tesla) => MagneticField::Constant(tesla.into()),
             Self::Solenoid { central_field, radius, half_length } => {
                 MagneticField::Solenoid { central_field, radius, half_length }
@@ -159,7 +184,7 @@ impl Field {
                     _ => return Err(Error::input("a map's axes must be x, y and z, or r and z")),
                 }
             }
-        })
+        })?)
     }
 }
 
@@ -181,13 +206,16 @@ impl Particle {
     }
 }
 
-impl From<Target> for navigation::Target {
-    fn from(target: Target) -> Self {
-        match target {
-            Target::Surface(index) => Self::Surface(index),
-            Target::Plane(transform) => Self::Plane(transform.into()),
-            Target::Radius { radius } => Self::Cylinder(radius),
-            Target::Perigee { point } => Self::Perigee(point.into()),
-        }
+impl Target {
+    fn build(self, detector: &Detector) -> Result<navigation::Target> {
+        use navigation::Target::{Cylinder, Perigee, Plane, Surface};
+        Ok(match self {
+            Self::Surface(number) => {
+                Surface(detector.surface_named(detector.geometry_ids().as_ref(), number)?)
+            }
+            Self::Plane(transform) => Plane(transform.into()),
+            Self::Radius { radius } => Cylinder(radius),
+            Self::Perigee { point } => Perigee(point.into()),
+        })
     }
 }

@@ -8,9 +8,10 @@ use anyhow::ensure;
 use clap::Args;
 
 use crate::command::detector::DetectorArgument;
+use crate::command::field::FieldArguments;
 use crate::command::options::Common;
 use crate::command::summary::Summary;
-use crate::command::tracks::TrackArguments;
+use crate::command::tracks::{TrackArguments, check_species};
 use crate::geometry::Detector;
 use crate::geometry::flat::Stock;
 use crate::navigation::field::MagneticField;
@@ -36,7 +37,8 @@ pub struct Arguments {
     #[arg(long, value_name = "FACTOR", default_value_t = 2.0)]
     scale: f64,
     /// Draw the search grid of the volume with this index, in place of the views
-    #[arg(long, value_name = "VOLUME", conflicts_with_all = ["view", "no_portals", "Motion", "source"])]
+    #[arg(long, value_name = "VOLUME", conflicts_with_all = ["view", "no_portals", "source"])]
+    #[arg(conflicts_with_all = ["FieldArguments", "particle", "no_material", "path_limit", "max_tracks"])]
     grid: Option<u32>,
     /// Draw the grid that the detector's files have for that volume
     #[arg(long, requires = "grid")]
@@ -81,18 +83,17 @@ struct Views {
 #[derive(Args)]
 #[command(next_help_heading = "Motion")]
 struct Motion {
-    /// BX,BY,BZ, solenoid:B,RADIUS,HALF_LENGTH, or a map's file
-    #[arg(long, default_value = "none")]
-    field: String,
-    /// The particle's PDG code; a track's charge comes from the track
-    #[arg(long, value_name = "PDG", default_value_t = 13)]
-    particle: i32,
+    #[command(flatten)]
+    field: FieldArguments,
+    /// The PDG code of tracks that have none; a track's charge comes from the track [default: 13]
+    #[arg(long, value_name = "PDG")]
+    particle: Option<i32>,
     /// Ignore material, in which tracks otherwise lose the mean energy
     #[arg(long)]
     no_material: bool,
-    /// End a track after this path
-    #[arg(long, value_name = "MM", default_value_t = Settings::default().path_limit)]
-    path_limit: f64,
+    /// End a track after this path [default: once it has plainly looped]
+    #[arg(long, value_name = "MM")]
+    path_limit: Option<f64>,
     /// Draw only the first N tracks
     #[arg(long, value_name = "N", default_value_t = 1000)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000))]
@@ -154,19 +155,22 @@ fn views(
     summary: Summary,
 ) -> anyhow::Result<(Picture, Summary)> {
     let mut settings = Settings::default();
+    let named = motion.particle.map(Particle::from_pdg).transpose()?;
     (settings.field, settings.particle) =
-        (motion.field.parse()?, Particle::from_pdg(motion.particle)?);
-    (settings.path_limit, settings.seed) = (motion.path_limit, seed);
+        (motion.field.open()?, named.unwrap_or(settings.particle));
+    (settings.path_limit, settings.seed) = (motion.path_limit.unwrap_or(settings.path_limit), seed);
     if motion.no_material {
         settings.material = MaterialEffects::Off;
     }
-    let mut source = tracks.open(&settings)?;
-    let starts = source.next(motion.max_tracks as usize)?.starts;
+    let mut source = tracks.open(&settings, detector)?;
+    let tracks = source.next(motion.max_tracks as usize)?;
+    named.map_or(Ok(()), |particle| check_species(&tracks, particle))?;
+    let starts = &tracks.starts;
     let more = !source.next::<f64>(1)?.starts.is_empty();
 
     let mut scene = Scene::new(detector);
     if !starts.is_empty() {
-        scene.tracks = TrackPath::trace::<Stock>(detector, &settings, &starts)?;
+        scene.tracks = TrackPath::trace_tracks::<Stock>(detector, &settings, &tracks)?;
         scene.caption = caption(starts.len(), more, &settings.field);
     }
     if !views.view.is_empty() {

@@ -8,7 +8,6 @@ use clap::Args;
 use crate::command::options::Common;
 use crate::command::summary::Summary;
 use crate::command::{bodies, detector};
-use crate::core::algebra::norm;
 use crate::core::files::{self, FileError};
 use crate::core::grid::Binning;
 use crate::device::Device;
@@ -30,7 +29,7 @@ struct Format {
 
 const FORMATS: &[Format] = &[
     Format {
-        name: "a detray geometry file",
+        name: "a geometry file of ACTS or detray",
         begins: |start| {
             start.trim_ascii_start().starts_with(b"{") || start.starts_with("\u{feff}{".as_bytes())
         },
@@ -82,7 +81,7 @@ fn describe_field_map(path: &Path) -> anyhow::Result<Summary> {
     let map = FieldMap::read(path)?;
     let spans: Vec<_> = map.axes().iter().map(Binning::span).collect();
     let text: Vec<_> = spans.iter().map(|[low, high]| format!("{low:.1} to {high:.1}")).collect();
-    let strongest = map.values().iter().map(|&field| norm(field)).fold(0.0, f64::max);
+    let strongest = map.strongest();
     Ok(Summary::default()
         .with("nodes", map.axes().iter().map(|axis| axis.cells() + 1).collect::<Vec<_>>())
         .with_text("extent_mm", spans, text.join(", "))

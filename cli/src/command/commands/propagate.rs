@@ -2,19 +2,19 @@
 
 use std::path::PathBuf;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use clap::{Args, ValueEnum};
 
 use crate::command::detector::DetectorArgument;
+use crate::command::field::FieldArguments;
 use crate::command::options::{Common, in_precision, numbers};
 use crate::command::shard::Shard;
 use crate::command::summary::Summary;
 use crate::command::tracks::{self, TrackArguments};
 use crate::core::Real;
 use crate::core::algebra::Vector3;
-use crate::geometry::Transform;
+use crate::geometry::{Detector, GeometryIds, Transform};
 use crate::navigation::actor::Recording;
-use crate::navigation::field::{MagneticField, Outside};
 use crate::navigation::files::{Content, read_alignment};
 use crate::navigation::interaction::Straggling;
 use crate::navigation::navigator::NearMisses;
@@ -45,18 +45,14 @@ pub struct Arguments {
 #[derive(Args)]
 #[command(next_help_heading = "Physics")]
 struct Physics {
-    /// BX,BY,BZ, solenoid:B,RADIUS,HALF_LENGTH, or a map's file
-    #[arg(long, default_value = "none")]
-    field: String,
-    /// Have no field outside a map, in place of the field at its nearest point
-    #[arg(long)]
-    no_field_outside: bool,
+    #[command(flatten)]
+    field: FieldArguments,
     /// Leave the field's gradient out of the Jacobian
     #[arg(long)]
     no_field_gradient: bool,
-    /// The particle's PDG code; a track's charge comes from the track
-    #[arg(long, value_name = "PDG", default_value_t = 13)]
-    particle: i32,
+    /// The PDG code of tracks that have none; a track's charge comes from the track [default: 13]
+    #[arg(long, value_name = "PDG")]
+    particle: Option<i32>,
     /// A particle that has no code, in place of --particle
     #[arg(long, value_name = "MASS,CHARGE", value_parser = numbers::<2>, conflicts_with = "particle")]
     custom_particle: Option<[f64; 2]>,
@@ -83,24 +79,32 @@ struct Course {
     /// Go against the tracks' directions
     #[arg(long)]
     backward: bool,
-    /// End at surface:INDEX, plane:X,Y,Z,NX,NY,NZ, cylinder:RADIUS, perigee or perigee:X,Y,Z
+    /// End at surface:INDEX (or geometry id), plane:X,Y,Z,NX,NY,NZ, cylinder:RADIUS, perigee or perigee:X,Y,Z
     #[arg(long, value_parser = target)]
-    target: Option<Target>,
-    /// Visit just these surfaces, in this order
+    target: Option<End>,
+    /// Visit just these surfaces, by index or geometry id, in this order; all material still counts
     #[arg(long, value_name = "INDEX,...", value_delimiter = ',')]
-    route: Vec<u32>,
-    /// Move surfaces by the rows of a CSV file: surface_index,dx,dy,dz,rx,ry,rz
+    route: Vec<u64>,
+    /// Move surfaces by the rows of a CSV file: surface_index or geometry_id, and dx,dy,dz,rx,ry,rz
     #[arg(long, value_name = "FILE")]
     alignment: Option<PathBuf>,
-    /// End a track after this path
-    #[arg(long, value_name = "MM", default_value_t = Settings::default().path_limit)]
-    path_limit: f64,
+    /// End a track after this path [default: once it has plainly looped]
+    #[arg(long, value_name = "MM")]
+    path_limit: Option<f64>,
     /// End a track below this momentum
     #[arg(long, value_name = "GEV", default_value_t = Settings::default().momentum_limit)]
     momentum_limit: f64,
     /// End a track after this many steps
     #[arg(long, value_name = "N", default_value_t = Settings::default().step_limit)]
     step_limit: u32,
+}
+
+/// A target as the user names it.
+#[derive(Clone, Copy)]
+enum End {
+    /// An index or a geometry id.
+    Surface(u64),
+    Free(Target),
 }
 
 #[derive(Args)]
@@ -153,29 +157,31 @@ fn propagate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<
     let mut settings = Settings::default();
     settings.seed = common.seed;
     physics.apply(&mut settings)?;
-    course.apply(&mut settings);
+    let detector = arguments.detector.open()?;
+    let ids = detector.geometry_ids();
+    course.apply(&mut settings, &detector, ids.as_ref())?;
     output.apply(&mut settings);
 
     let source = match arguments.shard {
-        Some(shard) => arguments.tracks.open_shard(&settings, shard)?,
-        None => arguments.tracks.open(&settings)?,
+        Some(shard) => arguments.tracks.open_shard(&settings, &detector, shard)?,
+        None => arguments.tracks.open(&settings, &detector)?,
     };
+    let mut carried = source.carried();
     ensure!(
-        !(sigmas.is_some() && source.has_covariances()),
+        !(sigmas.is_some() && carried.covariances),
         "--sigmas is for tracks without covariances, but these have them"
     );
     ensure!(sigmas.iter().flatten().all(|&sigma| sigma >= 0.0), "--sigmas must not be negative");
-    let covariances = sigmas.is_some() || source.has_covariances();
+    carried.covariances |= sigmas.is_some();
     ensure!(
-        covariances || output.near_miss_sigmas.is_none(),
+        carried.covariances || output.near_miss_sigmas.is_none(),
         "--near-miss-sigmas needs covariances, from the tracks or --sigmas"
     );
 
-    let detector = arguments.detector.open()?;
-    let count = detector.surface_count();
-    if let Some(index) = course.route.iter().find(|&&index| index >= count) {
-        anyhow::bail!("--route lists surface {index}, but the detector has only {count}");
-    }
+    let route = course.route.iter().map(|&number| detector.surface_named(ids.as_ref(), number));
+    let route = route.collect::<Result<Vec<_>, _>>().context("--route")?;
+    let is_named = physics.particle.is_some() || physics.custom_particle.is_some();
+    let named = is_named.then_some(settings.particle);
     let mut propagator = Propagator::<R>::new(&common.open_device()?, &detector, settings)?;
     let moves =
         course.alignment.as_ref().map(|path| read_alignment(path, &detector)).transpose()?;
@@ -183,9 +189,9 @@ fn propagate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<
 
     let prepare = |tracks: &mut Tracks<R>| {
         tracks.covariances.extend(sigmas.map(|sigmas| Covariance::from_sigmas(sigmas.map(R::of))));
-        tracks.routes =
-            Some(course.route.clone()).filter(|route| !route.is_empty()).into_iter().collect();
+        tracks.routes = Some(route.clone()).filter(|route| !route.is_empty()).into_iter().collect();
         tracks.alignment = alignment;
+        named.map_or(Ok(()), |particle| tracks::check_species(tracks, particle))
     };
     let files = [
         ("out", Content::Hits, output.out.as_deref()),
@@ -193,20 +199,16 @@ fn propagate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<
         ("material_steps", Content::MaterialSteps, output.material_steps.as_deref()),
         ("material_totals", Content::MaterialScan, output.material_totals.as_deref()),
     ];
-    tracks::stream(&propagator, source, prepare, |_, _| (), covariances, &files, common)
+    tracks::stream(&propagator, source, prepare, |_, _| (), (carried, ids), &files, common)
 }
 
 impl Physics {
     fn apply(&self, settings: &mut Settings) -> anyhow::Result<()> {
-        settings.field = match (self.field.parse()?, self.no_field_outside) {
-            (MagneticField::Map(map), true) => map.with_outside(Outside::Zero).into(),
-            (_, true) => anyhow::bail!("--no-field-outside needs a map as --field"),
-            (field, false) => field,
-        };
+        settings.field = self.field.open()?;
         settings.field_gradient = !self.no_field_gradient;
         settings.particle = match self.custom_particle {
             Some([mass, charge]) => Particle::new(mass, charge),
-            None => Particle::from_pdg(self.particle)?,
+            None => self.particle.map_or(Ok(settings.particle), Particle::from_pdg)?,
         };
         settings.material = match self.simulate {
             Some(Loss::Gaussian) => MaterialEffects::Simulated(Straggling::Gaussian),
@@ -220,12 +222,24 @@ impl Physics {
 }
 
 impl Course {
-    fn apply(&self, settings: &mut Settings) {
+    fn apply(
+        &self,
+        settings: &mut Settings,
+        detector: &Detector,
+        ids: Option<&GeometryIds>,
+    ) -> anyhow::Result<()> {
         settings.backward = self.backward;
-        settings.target = self.target;
-        settings.path_limit = self.path_limit;
+        settings.target = match self.target {
+            Some(End::Surface(number)) => {
+                Some(Target::Surface(detector.surface_named(ids, number).context("--target")?))
+            }
+            Some(End::Free(target)) => Some(target),
+            None => None,
+        };
+        settings.path_limit = self.path_limit.unwrap_or(settings.path_limit);
         settings.momentum_limit = self.momentum_limit;
         settings.step_limit = self.step_limit;
+        Ok(())
     }
 }
 
@@ -246,10 +260,19 @@ impl Output {
     }
 }
 
-fn target(text: &str) -> Result<Target, String> {
+fn target(text: &str) -> Result<End, String> {
+    match text.strip_prefix("surface:") {
+        Some(number) => number
+            .parse()
+            .map(End::Surface)
+            .or(Err("give the surface's index or geometry id".into())),
+        None => free_target(text).map(End::Free),
+    }
+}
+
+fn free_target(text: &str) -> Result<Target, String> {
     let (kind, values) = text.split_once(':').unwrap_or((text, ""));
     match kind {
-        "surface" => values.parse().map(Target::Surface).or(Err("give the surface's index".into())),
         "cylinder" => {
             values.parse().map(Target::Cylinder).or(Err("give the cylinder's radius".into()))
         }
@@ -263,6 +286,6 @@ fn target(text: &str) -> Result<Target, String> {
                 .then_some(Target::Plane(plane))
                 .ok_or("the normal must not be zero".into())
         }
-        _ => Err("use surface, plane, cylinder or perigee".into()),
+        _ => Err("use surface:INDEX, plane, cylinder or perigee".into()),
     }
 }

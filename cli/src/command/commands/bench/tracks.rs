@@ -13,7 +13,7 @@ use crate::device::Device;
 
 #[derive(Args, Default)]
 pub struct Arguments {
-    /// Folders of detray JSON files, or built-in names [default: toy7 and the wire chamber]
+    /// Detectors' files or folders, or built-in names [default: toy7 and the wire chamber]
     #[arg(value_name = "DETECTOR")]
     detectors: Vec<PathBuf>,
     /// Tracks in one launch [default: a million on a GPU; 30,000 a CPU thread, up to 300,000]
@@ -35,12 +35,12 @@ pub fn measure_tracks<R: Real>(
         paths => paths.iter().map(open).collect::<Result<_, _>>()?,
     };
     let only = arguments.only.as_deref().unwrap_or_default();
-    let cases = detectors.iter().flat_map(|named| Case::ALL.map(|case| (named, case)));
+    let cases = detectors.iter().flat_map(|named| Case::all().map(move |case| (named, case)));
     let cases: Vec<_> = cases.filter(|((name, _), case)| case.name(name).contains(only)).collect();
     anyhow::ensure!(
         !cases.is_empty(),
         "no case has `{only}` in its name; names are like {}",
-        Case::ALL[0].name(&detectors[0].0)
+        Case { covariance: false, sorted: true, map: None }.name(&detectors[0].0)
     );
 
     let count = arguments.tracks.unwrap_or(standard_count(device));

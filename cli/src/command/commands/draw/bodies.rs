@@ -45,7 +45,7 @@ pub fn run(
         arguments.grid.is_none()
             && !views.no_portals
             && !tracks.is_given()
-            && motion.field == "none",
+            && motion.field.open()? == Default::default(),
         "{} has no grids, portals, fields or tracks to draw; --paths draws photons",
         geometry.name()
     );

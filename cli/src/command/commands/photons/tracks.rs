@@ -7,11 +7,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use clap::{Args, ValueEnum};
 
+use crate::command::field::FieldArguments;
 use crate::command::summary::Summary;
+use crate::command::tracks::check_species;
 use crate::core::Real;
 use crate::navigation::files::TrackReader;
 use crate::navigation::interaction::Straggling;
-use crate::navigation::{MaterialEffects, Tally};
+use crate::navigation::{MaterialEffects, Particle, Tally};
 use crate::optics::charged::{TrackSettings, Tracker};
 use crate::optics::files::npy;
 use crate::optics::{PhotonGeometry, Setup, Source};
@@ -31,9 +33,8 @@ pub struct TrackArguments {
     /// The particle's PDG code; a track's charge comes from the track [default: 13]
     #[arg(long, value_name = "PDG")]
     particle: Option<i32>,
-    /// BX,BY,BZ in tesla, solenoid:B,RADIUS,HALF_LENGTH, or a map's file [default: none]
-    #[arg(long)]
-    field: Option<String>,
+    #[command(flatten)]
+    field: FieldArguments,
     /// What material does to them [default: scatter]
     #[arg(long, value_name = "EFFECTS")]
     material: Option<Effects>,
@@ -93,7 +94,7 @@ impl TrackArguments {
     fn settings(&self) -> anyhow::Result<TrackSettings> {
         let mut settings = TrackSettings::default();
         settings.particle = self.particle.unwrap_or(settings.particle);
-        settings.field = self.field.as_deref().map(str::parse).transpose()?.unwrap_or_default();
+        settings.field = self.field.open()?;
         settings.material = match self.material {
             Some(Effects::Off) => MaterialEffects::Off,
             Some(Effects::Mean) => MaterialEffects::Mean,
@@ -114,7 +115,9 @@ impl TrackArguments {
         first_event: u32,
         seed: u64,
     ) -> anyhow::Result<(Source<'static>, Tracked<'_>)> {
-        let tracker = Tracker::new(geometry, setup, &self.settings()?)?;
+        let settings = self.settings()?;
+        let (tracker, particle) =
+            (Tracker::new(geometry, setup, &settings)?, Particle::from_pdg(settings.particle)?);
         let (mut gensteps, mut genstep_events) = (Vec::new(), Vec::new());
         let (mut tally, mut next_event) = (Tally::default(), first_event);
         let mut new_event = || {
@@ -124,8 +127,23 @@ impl TrackArguments {
         for path in &self.tracks {
             let mut reader = TrackReader::open(path)?;
             let common = (!self.event_per_track).then(&mut new_event).transpose()?;
-            let mut ids = HashSet::new();
-            while let starts @ [_, ..] = &reader.read::<R>(BATCH)?.starts[..] {
+            let (mut ids, mut own_event) = (HashSet::new(), None);
+            while let Some(tracks) =
+                Some(reader.read::<R>(BATCH)?).filter(|it| !it.starts.is_empty())
+            {
+                let starts = &tracks.starts;
+                check_species(&tracks, particle).with_context(|| {
+                    format!("{}: light is made for one --particle at a time", path.display())
+                })?;
+                ensure!(
+                    common.is_none()
+                        || tracks
+                            .events
+                            .iter()
+                            .all(|&event| *own_event.get_or_insert(event) == event),
+                    "{}: these tracks are of several events; give a file for each, or use --event-per-track",
+                    path.display()
+                );
                 let is_free = starts[0].as_free().is_some();
                 ensure!(
                     is_free,

@@ -37,8 +37,10 @@ pub fn run<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<Su
     (settings.material_totals, settings.material_steps) =
         (true, arguments.material_steps.is_some());
     (settings.path_limit, settings.seed) = (f64::INFINITY, common.seed);
-    let source = arguments.tracks.open(&settings)?;
     let (report, detector) = (arguments.report.create()?, arguments.detector.open()?);
+    let source = arguments.tracks.open(&settings, &detector)?;
+    let mut carried = source.carried();
+    carried.covariances = false;
     let propagator = Propagator::<R>::new(&common.open_device()?, &detector, settings)?;
     let files = [
         ("out", Content::MaterialScan, arguments.out.as_deref()),
@@ -46,12 +48,16 @@ pub fn run<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<Su
     ];
     report.check_apart_from(files.map(|(.., path)| path))?;
     let (mut survey, surveyed) = (MaterialSurvey::default(), report.is_wanted());
-    let prepare = |tracks: &mut Tracks<R>| tracks.covariances.clear();
+    let prepare = |tracks: &mut Tracks<R>| {
+        tracks.covariances.clear();
+        Ok(())
+    };
     let observe = |tracks: &Tracks<R>, results: &_| {
         if surveyed {
             survey.add(&tracks.starts, results);
         }
     };
-    let summary = tracks::stream(&propagator, source, prepare, observe, false, &files, common)?;
+    let columns = (carried, detector.geometry_ids());
+    let summary = tracks::stream(&propagator, source, prepare, observe, columns, &files, common)?;
     report.finish(summary, || Page::material_scan(&detector, &survey))
 }

@@ -31,9 +31,9 @@ pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
 }
 
 fn validate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
-    let mut source = arguments.setup.source(&arguments.tracks, common)?;
     let page = arguments.report.create()?;
     let (detector, validator) = arguments.setup.open::<R>(common)?;
+    let mut source = arguments.setup.source(&arguments.tracks, &detector, common)?;
     let (start, progress, mut report) =
         (Instant::now(), source.progress(), MaterialReport::default());
     loop {

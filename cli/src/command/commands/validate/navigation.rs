@@ -38,11 +38,11 @@ pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
 }
 
 fn validate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
-    let mut source = arguments.setup.source(&arguments.tracks, common)?;
     let mut reader = arguments.truth.as_deref().map(TruthReader::open).transpose()?;
     let mut writer = arguments.write_truth.as_deref().map(TruthWriter::create).transpose()?;
     let page = arguments.report.create()?;
     let (detector, validator) = arguments.setup.open::<R>(common)?;
+    let mut source = arguments.setup.source(&arguments.tracks, &detector, common)?;
 
     let (scanner, start, mut report) =
         (validator.scanner(), Instant::now(), NavigationReport::default());

@@ -9,6 +9,7 @@ use super::setup::Setup;
 use crate::command::options::{Common, in_precision, numbers};
 use crate::command::summary::Summary;
 use crate::core::Real;
+use crate::geometry::Detector;
 use crate::navigation::{BoundParameters, Start};
 use crate::validation::{Event, Fault};
 
@@ -24,18 +25,24 @@ pub struct Arguments {
     #[arg(long, value_name = "LOC0,LOC1,PHI,THETA,QOP,TIME", value_parser = numbers::<6>)]
     #[arg(group = "start", requires = "surface")]
     bound: Option<[f64; 6]>,
-    /// The surface of a bound start
+    /// The surface of a bound start, by index or geometry id
     #[arg(long, value_name = "INDEX", conflicts_with = "free")]
-    surface: Option<u32>,
+    surface: Option<u64>,
+    /// The start is a hit, which has crossed that surface's material
+    #[arg(long, requires = "surface")]
+    material_applied: bool,
 }
 
 impl Arguments {
-    fn start(&self) -> Start<f64> {
+    fn start(&self, detector: &Detector) -> anyhow::Result<Start<f64>> {
         if let Some((surface, [loc0, loc1, phi, theta, qop, time])) = self.surface.zip(self.bound) {
-            return Start::bound(0, surface, BoundParameters { loc0, loc1, phi, theta, qop, time });
+            let surface = detector.surface_named(detector.geometry_ids().as_ref(), surface)?;
+            let start =
+                Start::bound(0, surface, BoundParameters { loc0, loc1, phi, theta, qop, time });
+            return Ok(start.with_material_applied(self.material_applied.into()));
         }
         let [x, y, z, time, px, py, pz, charge] = self.free.unwrap_or_default();
-        Start::free(0, [x, y, z].into(), time, [px, py, pz].into(), charge)
+        Ok(Start::free(0, [x, y, z].into(), time, [px, py, pz].into(), charge))
     }
 }
 
@@ -44,8 +51,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
 }
 
 fn replay<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
-    let (_, validator) = arguments.setup.open::<R>(common)?;
-    let replay = validator.replay(arguments.start().cast())?;
+    let (detector, validator) = arguments.setup.open::<R>(common)?;
+    let replay = validator.replay(arguments.start(&detector)?.cast())?;
     let Some(material) = &replay.material else {
         anyhow::bail!("the track cannot start: {}", replay.status);
     };

@@ -28,9 +28,9 @@ pub struct Setup {
     /// The stepper's tolerance
     #[arg(long, value_name = "MM", default_value_t = Settings::default().tolerance)]
     tolerance: f64,
-    /// A track is finished after this path
-    #[arg(long, value_name = "MM", default_value_t = Settings::default().path_limit)]
-    path_limit: f64,
+    /// A track is finished after this path [default: once it has plainly looped]
+    #[arg(long, value_name = "MM")]
+    path_limit: Option<f64>,
     /// A track is unfinished after this many steps
     #[arg(long, value_name = "N", default_value_t = Settings::default().step_limit)]
     step_limit: u32,
@@ -49,9 +49,10 @@ impl Setup {
             format!("--field {}: tracks are exact only in a constant field, BX,BY,BZ", self.field)
         })?;
         (settings.particle, settings.tolerance) = (self.particle()?, self.tolerance);
-        (settings.path_limit, settings.step_limit) = (self.path_limit, self.step_limit);
+        (settings.path_limit, settings.step_limit) =
+            (self.path_limit.unwrap_or(settings.path_limit), self.step_limit);
         (settings.listed, settings.unlisted) = (self.list, self.unlist);
-        settings.detector_argument = self.detector.text();
+        (settings.detector_argument, settings.material_map_argument) = self.detector.text();
 
         let detector = self.detector.open()?;
         let count = detector.surface_count();
@@ -60,10 +61,15 @@ impl Setup {
         Ok((detector, validator))
     }
 
-    pub fn source(&self, tracks: &TrackArguments, common: &Common) -> anyhow::Result<Source> {
+    pub fn source(
+        &self,
+        tracks: &TrackArguments,
+        detector: &Detector,
+        common: &Common,
+    ) -> anyhow::Result<Source> {
         let mut settings = crate::navigation::Settings::default();
         (settings.particle, settings.seed) = (self.particle()?, common.seed);
-        tracks.open(&settings)
+        tracks.open(&settings, detector)
     }
 
     fn particle(&self) -> anyhow::Result<Particle<f64>> {

@@ -108,7 +108,7 @@ impl<R: Real> Transform<R> {
 #[cfg(feature = "std")]
 impl Transform {
     /// Whether the local z axis is the global one, to the rounding of a file in single precision.
-    pub(crate) fn is_on_z_axis(&self) -> bool {
+    pub fn is_on_z_axis(&self) -> bool {
         use navray_core::algebra::perp;
         perp(self.origin) < 1e-6 && perp(self.z_axis) < 2e-7 && self.z_axis.z > 0.0
     }

@@ -30,7 +30,8 @@ impl<R: Real> Particle<R> {
     pub fn new(mass: f64, charge: f64) -> Self {
         let (mass, charge) = (mass.abs(), charge.abs());
         let ratio = ELECTRON_MASS / mass;
-        let electron = charge == 1.0 && (ratio - 1.0).abs() < 1e-3;
+        // Tables round its mass, even to 0.5 MeV.
+        let electron = charge == 1.0 && (ratio - 1.0).abs() < 0.03;
         Self {
             mass: R::of(mass),
             charge: R::of(charge),

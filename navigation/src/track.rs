@@ -35,6 +35,8 @@ pub struct Track<R: Real> {
     pub(crate) past_start_material: bool,
     /// What that is if it is to go backward.
     pub(crate) past_it_backward: bool,
+    /// Whether it began as a hit that passed its surface's material by.
+    pub(crate) passes_by: bool,
     /// Whether its last step was on the outer side of a jump of the field.
     pub(crate) outside_field: bool,
     pub(crate) volume: u32,
@@ -86,6 +88,7 @@ impl<R: Real> Track<R> {
             start_surface: NONE,
             past_start_material: false,
             past_it_backward: false,
+            passes_by: false,
             outside_field: false,
             volume: NONE,
             displaced: true,

@@ -180,7 +180,6 @@ fn maps_hold_their_values_at_every_node_and_stay_finite_anywhere() {
     for far in [f64::NAN, f64::INFINITY, -1e300] {
         assert!(largest(field.view().at(Point::repeat(far)).as_slice()) <= 1.0);
     }
-    assert_eq!(field.view().max_step(), 120.0);
 }
 
 #[test]

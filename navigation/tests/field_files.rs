@@ -210,11 +210,14 @@ fn a_faulty_table_is_refused_with_the_line() {
             "the lines do not fill a grid: none has [r, z] = [20.0, 10.0] mm",
         ),
         ("0 1 0 1\n0 2 0 1".into(), "every line has r = 0, but an axis needs two nodes"),
-        (headed("r[in] z Br Bz"), "line 1: the unit of r is 'in', but must be one of mm, cm, m"),
+        (
+            headed("r[in] z Br Bz"),
+            "line 1: the unit of r is 'in', but must be one of mm, cm, m, um, inch",
+        ),
         (headed("r z Br Bz z"), "line 1: the header names z twice"),
         (
-            headed("lengths in cm"),
-            "line 1: expected numbers, a comment after #, or a header that names x y z Bx By Bz or r z Br Bz",
+            headed("a map of a coil"),
+            "line 1: expected numbers, a comment after #, units, or a header that names x y z Bx By Bz or r z Br Bz",
         ),
     ];
     for (table, message) in cases {
@@ -227,8 +230,96 @@ fn units_in_a_comment_are_used_or_refused_but_never_ignored() {
     let headed = |header| read(format!("{header}\n{RZ_TABLE}"));
     let in_cm = headed("r[cm] z[cm] Br[kG] Bz[kG]").unwrap();
     assert_eq!(headed("# rho[cm] z[cm] Brho[kG] Bz[kG]").unwrap().values(), in_cm.values());
-    for header in ["% r z mf.Br (mT) mf.Bz (mT)", "# lengths [cm]\n# of a coil"] {
-        assert!(headed(header).unwrap_err().contains("a comment names the unit"), "{header}");
+    // The last node is at r = 20, and has Bz = 4.
+    for (header, mm, tesla) in [
+        ("% r z mf.Br (mT) mf.Bz (mT)", 1.0, 1e-3),
+        ("# lengths [cm]\n# of a coil", 10.0, 1.0),
+        ("# lengths [mm], fields (T)", 1.0, 1.0),
+        ("# units: mm, Gs", 1.0, 1e-4),
+        ("# units mm/kG", 1.0, 0.1),
+        ("# length: cm\n# Bfield = gauss", 10.0, 1e-4),
+        ("# positions are m, fields are kilo gauss", 1000.0, 0.1),
+        ("# Field measured in G. Smith's lab\n# (G) version", 1.0, 1.0),
+        ("# a coil of 120 cm and 20 kG", 1.0, 1.0),
+    ] {
+        let map = headed(header).unwrap();
+        assert_eq!(
+            (map.axes()[0].span()[1], map.values()[3].z),
+            (20.0 * mm, 4.0 * tesla),
+            "{header}"
+        );
     }
-    assert!(headed("# lengths [mm], fields (T)").is_ok());
+    for header in ["# units: mm, Oe", "# field unit = 1e-4 T", "# units: mm, 0.1 T", "# the kG map"]
+    {
+        assert!(headed(header).unwrap_err().contains("line 1"), "{header}");
+    }
+    assert!(read(RZ_TABLE.replace('4', "20000")).unwrap_err().contains("too much for tesla"));
+}
+
+#[test]
+fn the_clamp_that_acts_puts_around_a_covfie_stack_changes_no_value() {
+    let plain = small_cvf();
+    let words = |words: &[u32]| Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
+    let corners = words(&[-2.0, 0.0, 8.0, 0.0, 7.0, 16.0].map(f32::to_bits));
+    let (head, foot) = (words(&[0xC04F_1EAB, 0xAB02_0002]), words(&[0xC04F_1E70, 0xCB02_0002]));
+    let end = plain.len() - 8;
+    let clamped = [&plain[..8], &head, &corners, &plain[8..end], &foot, &plain[end..]].concat();
+    assert_eq!(read(clamped).unwrap(), read(plain).unwrap());
+}
+
+/// Parses a table with these units and mirrors.
+fn with_options(
+    table: &str,
+    units: Option<&str>,
+    mirrors: Option<&str>,
+) -> Result<FieldMap, String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, table).unwrap();
+    let mut options = navray_navigation::field::MapOptions::default();
+    options.units = units.map(|text| text.parse().unwrap()).unwrap_or_default();
+    options.mirrors = mirrors.map(|text| text.parse().unwrap()).unwrap_or_default();
+    match options.read(&file).map_err(|error| error.to_string())? {
+        MagneticField::Map(map) => Ok(map),
+        other => panic!("{other} is no map"),
+    }
+}
+
+#[test]
+fn units_come_from_a_line_of_their_own_or_from_the_user_and_must_agree() {
+    let rows = "0 0 0 20\n0 10 0 10\n5 0 0 20\n5 10 5 10\n";
+    let wanted = read("r z br bz\n0 0 0 2\n0 100 0 1\n50 0 0 2\n50 100 0.5 1\n").unwrap();
+    for head in [
+        "r z br bz\ncm cm kG kG\n",
+        "# units: cm, kGauss\nr z br bz\n",
+        "r z br bz\n[cm] [cm] [kG] [kG]\n",
+        "# Lengths in cm\n# Field in kilogauss\nr z br bz\n",
+    ] {
+        let table = format!("{head}{rows}");
+        assert_eq!(read(&table).as_ref(), Ok(&wanted), "{head}");
+        assert_eq!(with_options(&table, Some("cm"), None).as_ref(), Ok(&wanted), "{head}");
+        assert!(
+            with_options(&table, Some("m"), None)
+                .unwrap_err()
+                .contains("in cm, but the units given")
+        );
+    }
+    assert_eq!(with_options(rows, Some("cm,kG"), None), Ok(wanted));
+}
+
+#[test]
+fn a_mirror_completes_a_solenoid_and_a_dipole_with_their_own_symmetries() {
+    let solenoid = |p: Vector3<f64>| Vector3::new(p.x * p.z, p.y * p.z, 9.0 - p.z * p.z);
+    let dipole = |p: Vector3<f64>| Vector3::new(p.x * p.y, 9.0 - p.z * p.z, -2.0 * p.y * p.z);
+    for field in [solenoid, dipole] {
+        let sample = |low, cells| {
+            FieldMap::sample_cartesian([0; 3].map(|_| regular(low, 2.0, cells)), field)
+        };
+        let octant = sample(0.0, 2).unwrap().mirrored("x,y,z".parse().unwrap());
+        assert_eq!(octant.unwrap(), sample(-2.0, 4).unwrap());
+        let twice = sample(-2.0, 4).unwrap().mirrored("z".parse().unwrap()).unwrap_err();
+        assert!(twice.to_string().contains("both sides already"));
+    }
+    let slanted =
+        with_options("0 0 1 1\n0 1 1 1\n1 0 1 1\n1 1 1 1\n", None, Some("z")).unwrap_err();
+    assert!(slanted.contains("neither crosses"), "{slanted}");
 }

@@ -1,6 +1,8 @@
 //! The track commands, run as a user runs them.
 
+mod acts;
 mod bad_input;
+mod events;
 #[cfg(target_os = "linux")]
 mod faults;
 mod options;
@@ -9,6 +11,7 @@ mod pictures;
 mod reproducible;
 #[path = "../scratch/mod.rs"]
 mod scratch;
+mod shared_portals;
 mod tools;
 mod validate;
 

@@ -10,6 +10,7 @@ mod volume_material;
 
 pub use aborters::{LoopLimit, MomentumLimit, PathLimit, StepLimit, StopAt};
 use navray_core::Real;
+pub(crate) use recorder::PASSED_BY;
 pub use recorder::{Hit, HitRecorder, Recording};
 pub use surface_material::{Sampling, SurfaceInteraction};
 pub use tracer::{MaterialStep, MaterialTotals, MaterialTracer};

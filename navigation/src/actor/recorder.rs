@@ -17,7 +17,8 @@ pub struct Hit<R: Real> {
     pub volume: u32,
     kind: u16,
     /// 1 if the parameters are those after the surface's material, -1 if they are those before it
-    /// because the track went backward through it, and 0 if that material did not act.
+    /// because the track went backward through it, and 0 if material has no effects. It is 2 if the
+    /// track passed that material by: at a near miss, or at the portal of a boundary that does not count.
     pub material_applied: i16,
     passage: u32,
     /// The length gone since the start, in mm; negative when going backward.
@@ -29,6 +30,9 @@ pub struct Hit<R: Real> {
     /// `loc0` and `loc1`, smeared if that was asked for and this is a hit on a sensitive surface.
     pub measured: [R; 2],
 }
+
+/// See [`Hit::material_applied`].
+pub const PASSED_BY: i16 = 2;
 
 impl<R: Real> Hit<R> {
     /// The track as it is now.
@@ -165,9 +169,10 @@ impl<R: Real> Actor<R> for HitRecorder<'_, R> {
         }
         if let Some(hits) = &mut self.hits {
             let mut hit = Hit::of(track, crossing);
-            let is_past =
-                crossing.passage == Passage::NearMiss || crossing.passage.has_material(track);
-            if self.material && is_past || track.past_start_material {
+            let is_in_way = crossing.passage.has_material(track);
+            if !is_in_way || track.past_start_material && track.passes_by {
+                hit.material_applied = PASSED_BY;
+            } else if self.material || track.past_start_material {
                 hit.material_applied = if track.is_backward() { -1 } else { 1 };
             }
             if measures && let Some((sigmas, random)) = &mut self.smearing {

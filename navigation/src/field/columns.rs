@@ -12,13 +12,16 @@ use super::units::{Quantity, Statements, TableUnits, Unit};
 const CARTESIAN: [&str; 6] = ["x", "y", "z", "bx", "by", "bz"];
 const CYLINDRICAL: [&str; 4] = ["r", "z", "br", "bz"];
 const LINE_BYTES: usize = 1 << 16;
+/// No magnet is this strong, but most are in gauss or mT.
+const MOST_TESLA: f64 = 200.0;
 
-/// Where a quantity is in a line, the unit in its heading, and the size of the unit that holds.
+/// Where a quantity is in a line, the unit in its heading, and the size of the unit that holds,
+/// if one is stated.
 #[derive(Clone, Copy)]
 struct Column {
     index: usize,
     own: Option<Unit>,
-    unit: f64,
+    unit: Option<f64>,
 }
 
 /// What the columns mean.
@@ -83,7 +86,7 @@ impl Layout {
         }
         let value = |Column { index, unit, .. }| match words[index]
             .parse()
-            .map(|number: f64| number * unit)
+            .map(|number: f64| number * unit.unwrap_or(1.0))
         {
             // Adding 0 makes -0 and 0 one node.
             Ok(number) if number.is_finite() => Ok(number + 0.0),
@@ -137,7 +140,7 @@ fn column(
             "the unit of {name} is '{unit}', but must be one of {}",
             quantity.symbols()
         )),
-        own => Ok(Some(Column { index, own, unit: 1.0 })),
+        own => Ok(Some(Column { index, own, unit: None })),
     }
 }
 
@@ -180,10 +183,17 @@ pub fn parse(path: &Path, bytes: Vec<u8>, units: TableUnits) -> Result<FieldMap,
             rows.push(layout.row(line, &found).map_err(fault)?);
         }
     }
-    match layout {
-        Some(layout) => assemble(path, layout.position.len(), rows),
-        None => Err(FileError::new(path, "there are no lines of numbers")),
+    let layout = layout.ok_or_else(|| FileError::new(path, "there are no lines of numbers"))?;
+    let mut map = assemble(path, layout.position.len(), rows)?;
+    map.assumes_mm = layout.position.iter().any(|column| column.unit.is_none());
+    let strongest = map.strongest();
+    if strongest > MOST_TESLA && layout.field.iter().flatten().any(|column| column.unit.is_none()) {
+        let cause = format!(
+            "the field reaches {strongest:.1}, which is too much for tesla, and has no unit; give it in the headings, or by --field-units"
+        );
+        return Err(FileError::new(path, cause));
     }
+    Ok(map)
 }
 
 /// What the lines above the numbers say.

@@ -1,6 +1,7 @@
 //! Whether a map says what the field is throughout a detector.
 
 use navray_core::algebra::norm;
+use navray_core::grid::Binning;
 use navray_geometry::WorldExtent;
 
 use super::map::coordinates;
@@ -8,19 +9,21 @@ use super::{FieldMap, MagneticField, Outside};
 
 /// A field has died away where it is below this share of its strongest.
 const DIED_AWAY: f64 = 5e-3;
+/// A bare table that spans less than this share of the detector along every axis may be in cm.
+const SMALL: f64 = 0.25;
 
 /// A map that ends within the detector, with nothing to say what lies beyond.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error(
     "the field map does not cover the detector: the map has {map}, the detector has {detector}, \
-     and the field at that edge is {tesla:.3} T. If the map's units are not mm, or it is one side of \
-     a symmetric field, say so (--field-units, --field-mirror). Otherwise say what lies outside it \
+     and {doubt}. Give the map's units, or mirror it if it is one side of a symmetric field \
+     (--field-units, --field-mirror). Otherwise say what lies outside it \
      (--no-field-outside, --nearest-field-outside)"
 )]
 pub struct NotCovered {
     map: String,
     detector: String,
-    tesla: f64,
+    doubt: String,
 }
 
 impl MagneticField {
@@ -77,8 +80,15 @@ fn beyond(map: &FieldMap, detector: &WorldExtent) -> Result<Outside, NotCovered>
     };
     let limit = DIED_AWAY * map.strongest();
     let strong = on_faces.filter(|&node| norm(map.values()[node]) > limit).filter(is_near);
-    let Some(tesla) = strong.map(|node| norm(map.values()[node])).reduce(f64::max) else {
-        return Ok(Outside::Zero);
+    let is_small = |(axis, [low, high]): (&Binning, &[f64; 2])| {
+        axis.span()[1] - axis.span()[0] < SMALL * (high - low)
+    };
+    let doubt = match strong.map(|node| norm(map.values()[node])).reduce(f64::max) {
+        Some(tesla) => format!("the field at that edge is {tesla:.3} T"),
+        None if map.assumes_mm && axes.iter().zip(&needed).all(is_small) => {
+            "the file states no unit of length".into()
+        }
+        None => return Ok(Outside::Zero),
     };
     let text = |spans: Vec<[f64; 2]>| {
         let spans = names
@@ -90,6 +100,6 @@ fn beyond(map: &FieldMap, detector: &WorldExtent) -> Result<Outside, NotCovered>
     Err(NotCovered {
         map: text(axes.iter().map(|axis| axis.span()).collect()),
         detector: text(needed),
-        tesla,
+        doubt,
     })
 }

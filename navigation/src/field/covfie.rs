@@ -149,10 +149,11 @@ pub fn decode(path: &Path, bytes: &[u8]) -> Result<FieldMap, FileError> {
     let size_offset = file.offset;
     let axes = [file.axis(x)?, file.axis(y)?, file.axis(z)?];
     let nodes = node_count(&axes).map_err(|cause| file.fault(size_offset, cause))?;
-    // ACTS clamps to the grid, a last digit within it. That tells nothing of the field beyond.
+    // Writers clamp a last digit or up to 1 mm within the grid, only to keep look-ups inside it.
+    // That tells nothing of the field beyond.
     for (axis, [low, high]) in axes.iter().zip(clamp.into_iter().flatten()) {
         let ([first, last], slack) =
-            (axis.span(), 1e-5 * axis.span().map(f64::abs).iter().sum::<f64>());
+            (axis.span(), 1.0 + 1e-5 * axis.span().map(f64::abs).iter().sum::<f64>());
         if !(low <= first + slack && high >= last - slack) {
             let cause = format!(
                 "the clamp, from {low} to {high} mm, cuts into the grid, from {first} to {last} mm"

@@ -95,6 +95,7 @@ fn turn<R: Real>(local: Vector3<R>, cos: R, sin: R) -> Vector3<R> {
 
 impl<'a, R: Real, const EVEN: bool> MapView<'a, R, EVEN> {
     /// The same map for a kernel that holds no search, if its nodes are evenly spaced.
+    #[cfg(feature = "std")]
     pub(crate) fn as_even(&self) -> Option<MapView<'a, R, true>> {
         let Self { nodes, edges, axes, max_step, strongest, outside, cylindrical } = *self;
         let even = MapView { nodes, edges, axes, max_step, strongest, outside, cylindrical };

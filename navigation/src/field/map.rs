@@ -15,11 +15,19 @@ use super::{FieldError, MapView, Outside, TableUnits, columns, covfie, step_limi
 
 /// A checked table of a field at the nodes of a grid. The nodes are the edges of the axes' cells,
 /// in mm, and the last axis runs fastest. The axes' bounds are not used.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct FieldMap {
     axes: Vec<Binning>,
     values: Arc<Vec<Vector3<f64>>>,
     outside: Option<Outside>,
+    /// Whether it is from a table whose unit of length nobody stated.
+    pub(super) assumes_mm: bool,
+}
+
+impl PartialEq for FieldMap {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.axes, &self.values, self.outside) == (&other.axes, &other.values, other.outside)
+    }
 }
 
 impl FieldMap {
@@ -71,7 +79,12 @@ impl FieldMap {
             Some(edges) => Binning::irregular(edges.to_vec(), Bounds::Closed),
             None => Binning::regular(axis.span()[0], axis.span()[1], axis.cells(), Bounds::Closed),
         });
-        Ok(Self { axes: closed.collect::<Result<_, _>>()?, values: values.into(), outside: None })
+        Ok(Self {
+            axes: closed.collect::<Result<_, _>>()?,
+            values: values.into(),
+            outside: None,
+            assumes_mm: false,
+        })
     }
 
     /// Reads a covfie file or a table of columns, as its content tells. Either may be gzipped.

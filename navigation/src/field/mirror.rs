@@ -72,6 +72,11 @@ impl FieldMap {
             squares +=
                 (near - (far - near) * (gap / (beyond - gap))).map(|in_plane| in_plane * in_plane);
         }
+        if squares.sum() == 0.0 && self.strongest() > 0.0 {
+            return Err(refuse(
+                "it has no field at 0, which leaves the sign of its image open".into(),
+            ));
+        }
         let signs = self.signs(squares, component).ok_or_else(|| {
             refuse(
                 "there the field neither crosses the mirror's plane squarely nor lies in it".into(),
@@ -98,7 +103,8 @@ impl FieldMap {
                 );
             }
         }
-        let whole = Self::new(&axes, values)?;
+        let mut whole = Self::new(&axes, values)?;
+        whole.assumes_mm = self.assumes_mm;
         Ok(self.outside().into_iter().fold(whole, Self::with_outside))
     }
 

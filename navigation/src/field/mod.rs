@@ -150,6 +150,7 @@ pub enum AnyField<'a, R: Real> {
 /// Those but the solenoid, whose elliptic integrals make a kernel slow to compile.
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, DeviceCopy)]
+#[cfg_attr(not(feature = "std"), expect(dead_code, reason = "only the host makes one"))]
 pub(crate) enum ConstantOrMap<'a, R: Real> {
     Constant(ConstantField<R>),
     Map(MapView<'a, R>),

@@ -1,8 +1,8 @@
 //! How long a step from each node of a map may be.
 //!
 //! The error estimate sets a step's length, but it sees the field at three points only. These
-//! limits keep a narrow magnet from lying unseen between them, and leave a smooth field alone
-//! however fine its cells are.
+//! limits keep a narrow magnet from lying unseen between them, and a sharp kink from spoiling the
+//! field's integral. They leave a smooth field alone, however fine its cells are.
 
 use navray_core::algebra::{Vector3, norm};
 use navray_core::grid::Binning;
@@ -24,7 +24,8 @@ pub fn at_nodes(axes: &[Binning], values: &[Vector3<f64>], strongest: f64) -> Ve
         axes.iter().map(|axis| axis.span()[1] - axis.span()[0]).fold(f64::MAX, f64::min);
     let height = FEATURE * strongest.min(2.0);
 
-    // A bump of that height with the second derivative B'' is sqrt(8 height / B'') wide.
+    // A bump of that height with the second derivative B'' is sqrt(8 height / B'') wide. Across a
+    // kink, a step of that length errs in ∫B dl by a third of the height times a cell, at most.
     let width = |node: usize, (edges, stride): &(Vec<f64>, usize)| {
         let place = node / stride % edges.len();
         let &[before, here, after] = edges.get(place.checked_sub(1)?..place + 2)? else {
@@ -34,7 +35,7 @@ pub fn at_nodes(axes: &[Binning], values: &[Vector3<f64>], strongest: f64) -> Ve
         let kink = (values[node + stride] - values[node]) / high
             - (values[node] - values[node - stride]) / low;
         let bend = 2.0 * norm(kink) / (low + high);
-        (bend > 0.0).then(|| (8.0 * height / bend).sqrt().max(low.min(high)))
+        (bend > 0.0).then(|| (8.0 * height / bend).sqrt().max(low.min(high) / 8.0))
     };
     let own = |node| lines.iter().filter_map(|line| width(node, line)).fold(narrowest, f64::min);
     let mut limits: Vec<f32> = (0..values.len())
@@ -42,6 +43,15 @@ pub fn at_nodes(axes: &[Binning], values: &[Vector3<f64>], strongest: f64) -> Ve
         .with_min_len(1 << 12)
         .map(|node| own(node) as f32)
         .collect();
+
+    // A step takes the limit of its cell's lowest corner, which must hold for the whole cell.
+    for (edges, stride) in &lines {
+        limits.par_chunks_mut(stride * edges.len()).for_each(|block| {
+            for node in 0..block.len() - stride {
+                block[node] = block[node].min(block[node + stride]);
+            }
+        });
+    }
 
     // From elsewhere a step may be longer by half the distance. Then one that reaches a bump is at
     // most twice as long as that is wide, and so has a sample in it. The sweeps add up the

@@ -34,8 +34,9 @@ const LENGTHS: &Spellings = &[
 const FIELDS: &Spellings = &[
     ("T", "tesla", 1.0),
     ("mT", "millitesla", 1e-3),
-    ("kG", "kgauss kilogauss", 0.1),
-    ("G", "gauss", 1e-4),
+    ("kG", "kgauss kilogauss kgs", 0.1),
+    ("G", "gauss gs", 1e-4),
+    ("uT", "µt microtesla", 1e-6),
 ];
 
 impl Quantity {
@@ -83,6 +84,16 @@ impl FromStr for TableUnits {
     }
 }
 
+/// Words for what a table holds. Only beside one is a single letter in prose a unit.
+const SUBJECTS: &str =
+    "b bx by bz br bphi bfield x y z r field length position coordinate distance dimension";
+/// What else a line may have that announces units.
+const FILLERS: &str = "unit and are in is of for the all magnetic";
+
+fn is_one_of(list: &str, word: &str) -> bool {
+    list.split(' ').any(|it| word == it || word.strip_suffix('s') == Some(it))
+}
+
 /// What the lines above a table's numbers say of its units, beside its header.
 #[derive(Default)]
 pub struct Statements {
@@ -90,9 +101,9 @@ pub struct Statements {
     row: Vec<Unit>,
     /// Each unit that a line states, with that line.
     stated: Vec<(Unit, usize)>,
-    /// Each that a line with a number names, and which may be that number's alone.
+    /// Each that a line names in passing, and which may not be that of the columns.
     mentioned: Vec<(Unit, usize)>,
-    /// A line that announces a unit, and names none that is known.
+    /// A line that announces units, and has more than known ones.
     unknown: Option<usize>,
 }
 
@@ -100,8 +111,13 @@ impl Statements {
     /// Takes note of a line, and says whether it states a unit.
     pub fn add(&mut self, line: usize, text: &str) -> bool {
         let text = text.to_lowercase();
-        let spaced = text.replace(['[', '('], " [").replace([']', ')'], "] ");
-        let words = spaced.split(|it: char| it.is_whitespace() || "#%,;:=\"'".contains(it));
+        let joined =
+            ["kilo", "milli", "centi", "micro"].iter().fold(text.clone(), |text, prefix| {
+                text.replace(&format!("{prefix} "), prefix).replace(&format!("{prefix}-"), prefix)
+            });
+        let spaced =
+            joined.replace(['[', '('], " [").replace([']', ')'], "] ").replace([':', '='], " in ");
+        let words = spaced.split(|it: char| it.is_whitespace() || "#%,;/\"'".contains(it));
         let words: Vec<_> =
             words.map(|it| it.trim_end_matches('.')).filter(|it| !it.is_empty()).collect();
         let row: Option<Vec<_>> = words.iter().map(|it| Unit::named(it)).collect();
@@ -110,39 +126,52 @@ impl Statements {
             self.row = row;
         }
 
-        let is_number = |word: &str| word.parse::<f64>().is_ok();
-        let announces = words.iter().any(|word| word.contains("unit"));
-        let before = std::iter::once("").chain(words.iter().copied());
-        let units = words.iter().zip(before).filter_map(|(word, before)| {
-            let is_marked = word.starts_with('[')
-                || before == "in"
-                || is_bare
-                || announces && !is_number(before);
-            Some((Unit::named(word).filter(|_| is_marked)?, line))
-        });
-        let units: Vec<_> = units.collect();
-        if units.is_empty() && (text.contains("unit:") || text.contains("units:")) {
+        let is_number = |word: &str| word.trim_matches(['[', ']']).parse::<f64>().is_ok();
+        let announces = words.iter().any(|word| is_one_of("unit", word));
+        let has_subject = words.iter().any(|word| is_one_of(SUBJECTS, word));
+        let is_plain = announces || !words.iter().any(|word| is_number(word));
+        let is_known = |word: &&str| {
+            Unit::named(word).is_some() || is_one_of(SUBJECTS, word) || is_one_of(FILLERS, word)
+        };
+        if announces
+            && words.windows(2).any(|pair| {
+                is_one_of("unit", pair[0]) && (pair[1] == "in" || Unit::named(pair[1]).is_some())
+            })
+            && !words.iter().all(is_known)
+        {
             self.unknown.get_or_insert(line);
         }
-        let is_plain =
-            announces || !words.iter().any(|word| is_number(word.trim_matches(['[', ']'])));
-        let list = if is_plain { &mut self.stated } else { &mut self.mentioned };
-        for unit in &units {
-            if !list.iter().any(|known| known.0 == unit.0) {
-                list.push(*unit);
+        let mut states = false;
+        for (place, word) in words.iter().enumerate() {
+            let (before, after) = (words[..place].last().unwrap_or(&""), words.get(place + 1));
+            let is_clear = word.trim_matches(['[', ']']).len() > 1
+                || is_bare
+                || announces
+                || has_subject && after.is_none_or(is_known);
+            // A unit after a number is that number's.
+            let Some(unit) = Unit::named(word).filter(|_| is_clear && !is_number(before)) else {
+                continue;
+            };
+            let is_marked =
+                word.starts_with('[') || is_one_of("in are is", before) || is_bare || announces;
+            let list = if is_marked && is_plain { &mut self.stated } else { &mut self.mentioned };
+            if !list.iter().any(|known| known.0 == unit) {
+                list.push((unit, line));
             }
+            states |= is_marked && is_plain;
         }
-        is_plain && !units.is_empty()
+        states
     }
 
-    /// The size of the unit of the column at `index` of `width`, whose heading may give its `own`.
+    /// The size of the unit of the column at `index` of `width`, whose heading may give its `own`;
+    /// `None` if nothing states it.
     pub fn size(
         &self,
         quantity: Quantity,
         [index, width]: [usize; 2],
         own: Option<Unit>,
         given: TableUnits,
-    ) -> Result<f64, String> {
+    ) -> Result<Option<f64>, String> {
         let of_kind = |list: &[(Unit, usize)]| -> Vec<(Unit, usize)> {
             list.iter().copied().filter(|(unit, _)| unit.quantity == quantity).collect()
         };
@@ -158,7 +187,7 @@ impl Statements {
                 own.symbol,
                 given.symbol
             )),
-            (Some(unit), _) | (_, Some(unit)) => Ok(unit.size),
+            (Some(unit), _) | (_, Some(unit)) => Ok(Some(unit.size)),
             (None, None) => {
                 if let [(first, one), (second, other), ..] = stated[..] {
                     let [first, second] = [first.symbol, second.symbol];
@@ -179,7 +208,7 @@ impl Statements {
                         "line {line} states a unit that is none of {}; {advice}",
                         quantity.symbols()
                     )),
-                    None => Ok(1.0),
+                    None => Ok(None),
                 }
             }
         }

@@ -10,6 +10,8 @@ use crate::Particle;
 const MASS_SHARE: f64 = 0.01;
 /// Generators may take an electron for massless. In GeV.
 const MASS_SLACK: f64 = 1e-3;
+/// Just below the deuteron's mass, in GeV.
+const LIGHTEST_ION: f64 = 1.8;
 
 #[derive(Clone, Copy)]
 pub struct Species {
@@ -34,6 +36,7 @@ impl Species {
         let number = |column: Option<Column>| column.map(|column| row.number(column)).transpose();
         let known =
             code.map(|column| row.integer(column)).transpose()?.map(Particle::<f64>::from_pdg);
+        let is_hadron_or_lepton = matches!(known, Some(Ok(known)) if known.mass < LIGHTEST_ION);
         let (mass, charge) = match (known, number(mass)?.zip(mass)) {
             (Some(Ok(known)), Some((given, column)))
                 if (given - known.mass).abs() > MASS_SHARE * known.mass + MASS_SLACK =>
@@ -51,6 +54,16 @@ impl Species {
                 return Err(row.error("the row has neither a particle's code nor a mass"));
             }
         };
-        Ok(Particle::new(mass, number(self.charge)?.unwrap_or(charge)))
+        let given = number(self.charge)?.map_or(charge, f64::abs);
+        // An ion may have electrons left.
+        if let Some(column) =
+            self.charge.filter(|_| is_hadron_or_lepton && given.is_finite() && given != charge)
+        {
+            return Err(row.cell_error(
+                column,
+                format!("is not the charge of this row's particle, ±{charge}"),
+            ));
+        }
+        Ok(Particle::new(mass, given))
     }
 }

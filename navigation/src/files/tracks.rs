@@ -167,11 +167,11 @@ impl Columns {
                 let [loc0, loc1, phi, theta, qop, time] = numbers(row, parameters)?;
                 let sense =
                     material_applied.map_or(Ok(0), |column| match row.integer(column)? {
-                        sense @ -1..=1 => Ok(sense),
-                        _ => {
-                            Err(row
-                                .cell_error(column, "is none of 1 (forward), -1 (backward) and 0"))
-                        }
+                        sense @ -1..=2 => Ok(sense),
+                        _ => Err(row.cell_error(
+                            column,
+                            "is none of 0, 1 (forward), -1 (backward) and 2 (passed by)",
+                        )),
                     })?;
                 let parameters = BoundParameters { loc0, loc1, phi, theta, qop, time };
                 Start::bound(id, surface.read(row, ids)?, parameters).with_material_applied(sense)

@@ -4,6 +4,7 @@ use core::hint::cold_path;
 
 use navray_core::algebra::add_scaled;
 use navray_core::{DeviceCopy, Real};
+use navray_geometry::SurfaceKind;
 use navray_geometry::flat::{DetectorView, Facet, Layout, NONE, Stock, TubeFace, VolumeRecord};
 use navray_geometry::shape::Frame;
 
@@ -236,16 +237,27 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
         (self.portals, self.recent[0], self.facet) =
             (portals, track.start_surface(), track.start_surface());
         track.displaced = true;
+        // From between the two portals of a boundary, the other one may be yet to come.
+        if track.passes_by && portals && self.facet < self.detector.surface_count() {
+            cold_path();
+            let facet = self.surface();
+            if facet.kind() == SurfaceKind::Portal {
+                self.came_from = facet.volume();
+            }
+        }
         super::direct::start_passage(self.detector.surface_count(), track)
     }
 
     #[inline(always)]
     fn prepare(&mut self, track: &mut Track<R>) -> R {
-        if track.displaced && self.came_from == NONE {
+        if track.displaced && (self.came_from == NONE || self.volume == NONE) {
             cold_path();
             self.locate(track);
             if !track.is_alive() {
                 return R::ZERO;
+            }
+            if self.came_from == self.volume {
+                self.came_from = NONE;
             }
         }
         let volume = self.detector.volume(self.volume);

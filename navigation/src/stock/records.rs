@@ -4,6 +4,7 @@ use navray_core::algebra::{Vector2, Vector3, direction, norm, perp};
 use navray_core::{Real, Record};
 use navray_geometry::flat::{DetectorView, Layout, NONE};
 
+use crate::actor::PASSED_BY;
 use crate::{BoundParameters, Hit, Particle, Status, Track};
 
 /// Where and how a track begins: free, or bound to a surface.
@@ -21,6 +22,7 @@ pub struct Start<R> {
 const BOUND: u32 = 1;
 const PAST_MATERIAL_FORWARD: u32 = 2;
 const PAST_MATERIAL_BACKWARD: u32 = 3;
+const PASSING_BY: u32 = 4;
 
 impl<R: Real> Start<R> {
     /// A start at `position` (mm) and `time` (mm), with `momentum` (GeV) and `charge` (e), which
@@ -50,6 +52,7 @@ impl<R: Real> Start<R> {
     pub fn with_material_applied(self, sense: i16) -> Self {
         let is_bound = match sense {
             _ if self.is_bound == 0 => 0,
+            PASSED_BY => PASSING_BY,
             1.. => PAST_MATERIAL_FORWARD,
             0 => BOUND,
             _ => PAST_MATERIAL_BACKWARD,
@@ -152,8 +155,9 @@ impl<R: Real> Start<R> {
         };
         let mut track = Track::new(particle.with_charge(charge), position, heading, qop, time)
             .starting_on(self.surface);
-        track.past_start_material = self.is_bound == PAST_MATERIAL_FORWARD;
-        track.past_it_backward = self.is_bound == PAST_MATERIAL_BACKWARD;
+        track.passes_by = self.is_bound == PASSING_BY;
+        track.past_start_material = track.passes_by | (self.is_bound == PAST_MATERIAL_FORWARD);
+        track.past_it_backward = track.passes_by | (self.is_bound == PAST_MATERIAL_BACKWARD);
         if self.is_bound != 0 && !exists {
             track.overrule(Status::NoSuchSurface);
         }

@@ -7,7 +7,7 @@ use navray_geometry::material::Material;
 use navray_geometry::shape::{Annulus, Cylinder};
 use navray_geometry::{Detector, MapCoordinates, SurfaceKind, SurfaceMaterial, VolumeMaterial};
 use navray_navigation::actor::Recording;
-use navray_navigation::field::{Field, FieldMap, Solenoid};
+use navray_navigation::field::{Field, FieldMap, MagneticField, Outside, Solenoid};
 use navray_navigation::interaction::Straggling;
 use navray_navigation::navigator::NearMisses;
 use navray_navigation::{MaterialEffects, Particle, Propagator, Results, Start, Target};
@@ -31,6 +31,32 @@ fn dressed_toy() -> Detector {
         }
     }
     builder.build().unwrap()
+}
+
+/// A solenoid's field: in x, y and z with a hard edge, and in r and z with none.
+fn maps() -> [MagneticField; 2] {
+    let solenoid = |point| Solenoid::<f64>::new(2.0, 400.0, 600.0).at(point);
+    let (across, along) = (regular(-160.0, 160.0, 8), regular(-700.0, 700.0, 14));
+    let cartesian = FieldMap::sample_cartesian([across.clone(), across, along.clone()], solenoid);
+    let cylindrical = FieldMap::sample_cylindrical([regular(0.0, 200.0, 8), along], solenoid);
+    [(cartesian, Outside::Zero), (cylindrical, Outside::Nearest)]
+        .map(|(map, outside)| map.unwrap().with_outside(outside).into())
+}
+
+/// The jobs that have kernels of their own in any field.
+fn tuned<'a>(plain: &Trial<'a>) -> [(&'static str, Trial<'a>); 5] {
+    let covariance = plain.with_material().with_covariance(correlated([1e-3; 6]));
+    let simulate = |s: &mut navray_navigation::Settings| {
+        (s.material, s.smearing) = (MaterialEffects::Simulated(Straggling::Landau), [0.01, 0.05]);
+        s.particle = Particle::from_pdg(11).unwrap();
+    };
+    [
+        ("tuned navigation", plain.clone()),
+        ("tuned material", plain.with_material()),
+        ("tuned simulation", plain.with(simulate)),
+        ("tuned simulation and covariance", covariance.with(simulate)),
+        ("tuned covariance", covariance),
+    ]
 }
 
 /// Calls `check` with each stock kernel and each option, and with starts for it, some of them bad.
@@ -58,12 +84,7 @@ fn with_every_option(tracks: u64, check: impl Fn(&str, &Trial, &[Start<f64>])) {
     };
     let toward = |target| full.with(|s| (s.target, s.jacobians) = (Some(target), true));
     let within = |field| full.with(|s| (s.field, s.jacobians) = (field, true));
-    let solenoid = |point| Solenoid::<f64>::new(2.0, 400.0, 600.0).at(point);
-    let (across, along) = (regular(-200.0, 200.0, 8), regular(-700.0, 700.0, 14));
-    let cartesian =
-        FieldMap::sample_cartesian([across.clone(), across, along.clone()], solenoid).unwrap();
-    let cylindrical =
-        FieldMap::sample_cylindrical([regular(0.0, 200.0, 8), along], solenoid).unwrap();
+    let [cartesian, cylindrical] = maps();
     let module = hits[0].hits[0].surface;
     let moved = toy().surface(module).unwrap().transform.shifted(xyz(1.0, 2.0, 3.0));
     let routes = (0..starts.len()).map(|i| hits[i % hits.len()].surfaces()).collect();
@@ -101,8 +122,8 @@ fn with_every_option(tracks: u64, check: impl Fn(&str, &Trial, &[Start<f64>])) {
         ("cylinders", Trial { detector: &pipes, ..full.clone() }),
         ("alignment", Trial { moves: vec![(module, moved)], ..full.clone() }),
         ("solenoid", within("solenoid:2,400,600".parse().unwrap())),
-        ("map in x, y, z", within(cartesian.into())),
-        ("map in r, z", within(cylindrical.into()).with(|s| s.field_gradient = false)),
+        ("map in x, y, z", within(cartesian.clone())),
+        ("map in r, z", within(cylindrical.clone()).with(|s| s.field_gradient = false)),
         ("surface", toward(Target::Surface(module))),
         ("plane", toward(Target::Plane(facing_x(60.0)))),
         ("cylinder", toward(Target::Cylinder(100.0))),
@@ -118,6 +139,13 @@ fn with_every_option(tracks: u64, check: impl Fn(&str, &Trial, &[Start<f64>])) {
         ("backward", traced.with(|s| s.backward = true)),
     ] {
         check(name, &trial, &starts);
+    }
+    for (detector, field) in
+        [toy(), &wires].into_iter().flat_map(|it| [(it, &cartesian), (it, &cylindrical)])
+    {
+        for (name, trial) in tuned(&Trial { detector, ..plain.with(|s| s.field = field.clone()) }) {
+            check(name, &trial, &starts);
+        }
     }
 }
 
@@ -176,7 +204,7 @@ fn the_stored_ptx_is_built_from_this_source() {
 }
 
 #[test]
-fn the_three_kernels_agree_where_they_do_the_same() {
+fn the_kernels_agree_where_they_do_the_same() {
     let starts = spray(100, 0.7, 3.0);
     let states = |trial: Trial| -> Vec<_> {
         let hits = trial.run(&starts).into_iter().flat_map(|trace| trace.hits);
@@ -189,6 +217,22 @@ fn the_three_kernels_agree_where_they_do_the_same() {
         assert!(navigated == states(trial.with_covariance(correlated([0.01; 6]))));
         assert!(navigated == states(general.clone()));
         assert!(states(trial.with_material()) == states(general.with_material()));
+    }
+}
+
+#[test]
+fn a_map_needs_no_general_kernel_and_gives_that_kernel_s_bytes() {
+    let starts = spray(100, 0.7, 3.0);
+    for field in maps() {
+        for (name, trial) in tuned(&Trial::new(Single, toy()).with(|s| s.field = field.clone())) {
+            let [own, general] = [false, true].map(|totals| {
+                trial.with(|s| s.material_totals = totals).results::<f32>(cpu(), &starts)
+            });
+            let is_general =
+                |results: &Results<f32>| results.kernel().unwrap().contains("propagate_any");
+            assert!(is_general(&general) && !is_general(&own), "{name}");
+            assert!(bytes(own)[..3] == bytes(general)[..3], "{name}");
+        }
     }
 }
 

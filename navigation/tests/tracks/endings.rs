@@ -217,3 +217,21 @@ fn an_unbounded_target_comes_before_a_surface_that_lies_in_it() {
         assert!(trial.run(&starts).iter().all(|trace| trace.surfaces() == [NONE]));
     }
 }
+
+#[test]
+fn by_default_only_a_track_that_has_looped_ends_before_the_world_does() {
+    let cavern = navray_geometry::Volume::cuboid("cavern", [-60e3; 3], [60e3; 3]);
+    for trial in Trial::both(&joined([holding(cavern, [square(55e3, 50e3)])])) {
+        for (momentum, tesla) in [(1.0, 0.0), (100.0, 2.0)] {
+            let trace =
+                trial.in_field(Point::z() * tesla).one(muon(Point::zeros(), Point::x() * momentum));
+            assert_eq!((trace.status, trace.surfaces()), (Status::LeftWorld, vec![0]));
+        }
+        // Circles of 1.05 m and of 31.4 m, which are counted from 5 m on.
+        for (momentum, path) in [(0.1, 10e3), (3.0, 40e3)] {
+            let trace = trial.in_field(BZ).one(muon(Point::zeros(), Point::x() * momentum));
+            assert_eq!(trace.status, Status::PathLimit);
+            assert_near(trace.path, path, 0.05);
+        }
+    }
+}

@@ -167,3 +167,18 @@ fn a_route_goes_through_what_fills_the_volumes_on_its_way() {
         }
     }
 }
+
+#[test]
+fn a_route_crosses_the_material_of_the_surfaces_that_it_leaves_out() {
+    for trial in Trial::both(toy()) {
+        let trial = trial.in_field(BZ).with_material().with_covariance(correlated([1e-3; 6]));
+        let starts = spray(30, 0.6, 2.0);
+        for (start, found) in starts.iter().zip(trial.run(&starts)) {
+            let Some(last) = found.hits.last() else { continue };
+            let routed = along(&trial, &[last.surface]).one(*start);
+            assert_eq!(routed.surfaces(), [last.surface]);
+            assert_near(routed.qop, last.parameters[4], 1e-6);
+            assert_covariance(&routed.last().covariance, &last.covariance, 1e-3);
+        }
+    }
+}

@@ -221,3 +221,74 @@ fn simulated_losses_have_landau_s_median_and_tail_in_a_slab_and_over_a_volume_s_
         }
     }
 }
+
+#[test]
+fn a_track_that_goes_on_from_a_hit_does_not_cross_its_material_again() {
+    for trial in Trial::both(&planes(10.0)) {
+        let trial = trial.in_field(BZ).with_material();
+        let whole = trial.one(muon(Point::zeros(), xyz(1.0, 0.0, 0.2)));
+        assert_near(trial.one(whole.hits[2].onward()).qop, whole.qop, 1e-6);
+        // Any other bound start is before its surface's material.
+        assert!(trial.one(whole.hits[2].restart()).qop < whole.qop - 3e-3);
+        let back = trial.with(|s| s.backward = true).one(whole.hits[2].onward());
+        assert_near(back.qop, -1.0 / 1.04_f64.sqrt(), 1e-5);
+    }
+}
+
+#[test]
+fn electrons_keep_bethe_and_heitler_s_share_of_their_energy_and_muons_radiate_none() {
+    use navray_navigation::interaction::Straggling;
+    let starts = Vec::from_iter((0..20_000).map(|id| {
+        navray_navigation::Start::free(id, Point::zeros(), 0.0, Point::x() * 100.0, -1.0)
+    }));
+    for thickness in [0.5, 10.0, 150.0] {
+        let detector = joined([hall([square(100.0, 500.0).with_material(silicon(thickness))])]);
+        let in_x0 = thickness / 93.7;
+        for trial in Trial::both(&detector) {
+            let trial = trial.with(|s| {
+                s.material = navray_navigation::MaterialEffects::Simulated(Straggling::Gaussian)
+            });
+            let shares = |code| {
+                let trial = trial
+                    .with(|s| s.particle = navray_navigation::Particle::from_pdg(code).unwrap());
+                let kept =
+                    |end: Trace| if end.status == Status::Stopped { 0.0 } else { -0.01 / end.qop };
+                Vec::from_iter(trial.run(&starts).into_iter().map(kept))
+            };
+            // The mean of z^n is (n + 1)^(-t / ln 2).
+            let moment = |n: i32| f64::from(n + 1).powf(-in_x0 / 2.0_f64.ln());
+            let electrons = shares(11);
+            for n in [1, 2] {
+                let mean = electrons.iter().map(|z| z.powi(n)).sum::<f64>() / 20_000.0;
+                let error = ((moment(2 * n) - moment(n).powi(2)) / 20_000.0).sqrt();
+                assert_near(mean, moment(n), 4.0 * error + 1e-5 * thickness);
+            }
+            assert!(shares(13).iter().all(|&kept| kept > 0.99));
+        }
+    }
+}
+
+#[test]
+fn every_hit_restarts_its_track_in_either_sense_at_portals_and_near_misses_too() {
+    let (tubes, _) = coated_tubes();
+    let aside = joined([hall([
+        square(100.0, 5.0).with_material(silicon(10.0)),
+        square(200.0, 500.0).with_material(silicon(10.0)),
+    ])]);
+    for detector in [&tubes, &aside] {
+        let trial = Trial::new(Double, detector).with_material().with(|s| {
+            s.recording = navray_navigation::actor::Recording::All;
+            s.near_misses = navray_navigation::navigator::NearMisses::within(9.0);
+        });
+        let whole = trial.one(muon(Point::zeros(), xyz(1.0, 0.0, 0.1)));
+        assert!(whole.hits.iter().filter(|hit| hit.material_applied == 2).count() >= 2);
+        let home = trial.with(|s| {
+            (s.backward, s.target) =
+                (true, Some(navray_navigation::Target::Perigee(Point::zeros())))
+        });
+        for hit in &whole.hits {
+            assert_near(trial.one(hit.onward()).qop, whole.qop, 1e-9);
+            assert_near(home.one(hit.onward()).qop, -1.0 / 1.01_f64.sqrt(), 1e-8);
+        }
+    }
+}

@@ -25,6 +25,7 @@ pub struct Record {
     pub surface: u32,
     pub volume: u32,
     pub passage: Passage,
+    pub material_applied: i16,
     pub path: f64,
     pub position: Point,
     pub parameters: Vector6<f64>,
@@ -39,6 +40,7 @@ impl Record {
             surface: hit.surface,
             volume: hit.volume,
             passage: hit.passage(),
+            material_applied: hit.material_applied,
             path: hit.path.to_f64(),
             position: cast(hit.position),
             parameters: hit.parameters.vector().map(R::to_f64),
@@ -46,6 +48,11 @@ impl Record {
             covariance: Matrix6::zeros(),
             jacobian: Matrix6::zeros(),
         }
+    }
+
+    /// A track that goes on from here, past the surface's material.
+    pub fn onward(&self) -> Start<f64> {
+        self.restart().with_material_applied(self.material_applied)
     }
 
     /// A track that begins where this one was.

@@ -30,8 +30,13 @@ impl Survey<'_> {
 
     /// Points of `guest`, each with how deep it lies in `host`.
     fn intrusions(&self, guest: &Region, host: &Region) -> impl Iterator<Item = (Point, f64)> {
+        // Two volumes of revolution meet alike at every azimuth.
+        let are_round =
+            [guest, host].iter().flat_map(|it| &it.walls).all(|wall| wall.meridian().is_some());
         guest.walls.iter().flat_map(move |wall| {
-            let on_wall = host.probes(&wall.outline, &wall.outline.skeleton(), &wall.transform);
+            let meridian = wall.meridian().filter(|_| are_round);
+            let lines = meridian.map_or_else(|| wall.outline.skeleton(), |line| vec![line]);
+            let on_wall = host.probes(&wall.outline, &lines, &wall.transform);
             let on_wall = on_wall.into_iter().map(|point| (point, host.depth(point))).filter(
                 move |&(point, depth)| {
                     depth > self.tolerance && guest.is_bounded_at(wall, point, self.tolerance)
@@ -40,8 +45,9 @@ impl Survey<'_> {
             // Volumes that coincide have no wall inside one another.
             let lattice = wall.outline.lattice(self.tolerance).into_iter().step_by(4);
             let inner = lattice.map(move |sample| guest.behind(wall, wall.place(sample).at));
-            on_wall
-                .chain(inner.map(move |point| (point, host.depth(point).min(guest.depth(point)))))
+            let inner = inner.map(move |point| (point, host.depth(point)));
+            let deep = inner.filter(move |&(_, depth)| depth > self.tolerance);
+            on_wall.chain(deep.map(move |(point, depth)| (point, depth.min(guest.depth(point)))))
         })
     }
 }

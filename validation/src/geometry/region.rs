@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use navray_core::algebra::{Vector3, dot, norm, perp, perp_squared, unit};
-use navray_geometry::shape::AnyShape;
+use navray_geometry::shape::{AnyShape, ConcentricCylinder, Ring};
 use navray_geometry::{Detector, Enclosure, Transform};
 
 use super::outline::{Outline, Outlines, Sample};
@@ -40,6 +40,15 @@ impl Wall {
             None => Vector3::z(),
         };
         self.transform.vector_to_global(local) * self.outward
+    }
+
+    /// The local line that sweeps the wall out about the z axis, if there is one.
+    pub fn meridian(&self) -> Option<[Point; 2]> {
+        let (shape, hull) = (self.outline.shape, self.outline.shape.hull());
+        if shape.get::<Ring>().is_some() && self.transform.is_on_z_axis() {
+            return Some(hull.radii.map(|radius| Point::x() * radius));
+        }
+        shape.get::<ConcentricCylinder>().map(|it| hull.z.map(|z| Point::new(it.radius, 0.0, z)))
     }
 
     /// A sample of the outline in global coordinates.
@@ -171,6 +180,9 @@ impl Region {
         let (mut inside, mut outside) = (0, 0);
         for meeting in DIRECTIONS.iter().filter_map(|&ray| self.first_wall(point, ray, 0.0)) {
             *(if meeting.from_inside { &mut inside } else { &mut outside }) += 1;
+            if 8 * outside >= RAYS {
+                return false;
+            }
         }
         4 * inside >= RAYS && inside > 8 * outside
     }

@@ -100,3 +100,12 @@ fn a_shallow_dip_through_a_wide_plane_is_found() {
     let [report, _] = assert_sound(&builder.build().unwrap(), &settings, &starts);
     assert_eq!((report.counts.crossings, report.counts.undecidable), (6, 0));
 }
+
+#[test]
+fn slow_loopers_pass_at_the_default_tolerance() {
+    let toy = navray_geometry::open("toy").unwrap();
+    let starts = crate::sample(60, &[0.005, 0.01, 0.03], 1.0);
+    for report in assert_sound(&toy, &in_field(SOLENOID), &starts) {
+        assert!(report.passed());
+    }
+}

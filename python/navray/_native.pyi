@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeAlias, final
 
@@ -37,7 +37,7 @@ __all__ = [
     "run_command",
 ]
 
-_Tracks: TypeAlias = dict[str, _Array]
+_Tracks: TypeAlias = Mapping[str, _Array]
 _Subject: TypeAlias = tuple[Device, str, Propagator, tuple[str, str | None]]
 _Counts: TypeAlias = tuple[list[int], list[int]]
 

@@ -21,7 +21,9 @@ class Origin:
 
     def load(self, load: Callable[..., T], options: dict[str, Any]) -> T:
         """Reads it again, unless its content, or that of an option's file, is no longer the same."""
-        given = {key: it._checked() if isinstance(it, Origin) else it for key, it in options.items()}
+        given = {
+            key: it._checked() if isinstance(it, Origin) else it for key, it in options.items()
+        }
         return load(self._checked(), **given)
 
     def _checked(self) -> str:

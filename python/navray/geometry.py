@@ -192,11 +192,15 @@ class Detector:
     One that was built pickles as its parts, and one that was loaded as its path.
     """
 
-    def __init__(self, native: _native.Detector, recipe: tuple[Any, ...], argument: tuple[str, str | None]) -> None:
+    def __init__(
+        self, native: _native.Detector, recipe: tuple[Any, ...], argument: tuple[str, str | None]
+    ) -> None:
         self._native, self._recipe, self._argument = native, recipe, argument
 
     @classmethod
-    def load(cls, name: StrPath, *, material_map: StrPath | None = None, allow_gaps: bool = False) -> Self:
+    def load(
+        cls, name: StrPath, *, material_map: StrPath | None = None, allow_gaps: bool = False
+    ) -> Self:
         """Reads ACTS's geometry JSON, a folder of detray's JSON files, or its geometry file.
 
         `toy`, `toy7`, `wire-chamber`, `straw-chamber` and `telescope` need no files. `material_map`

@@ -71,7 +71,9 @@ def check_material(propagator: Propagator, tracks: Tracks | Gun) -> Report:
     return Report(_native.check_material(_subject(propagator), tracks.tracks()._arrays))
 
 
-def _subject(propagator: Propagator) -> tuple[_native.Device, str, _native.Propagator, tuple[str, str | None]]:
+def _subject(
+    propagator: Propagator,
+) -> tuple[_native.Device, str, _native.Propagator, tuple[str, str | None]]:
     if propagator.alignment is not None or propagator.target is not None or propagator.backward:
         raise InputError("a check takes no alignment and no target, and goes forward")
     argument = propagator.detector._argument

@@ -7,6 +7,7 @@ import struct
 from typing import Any
 
 from ..samples import lines
+from . import acts
 from .target import Target
 
 SILICON = {"params": [95.7, 465.2, 28.03, 14, 1.3e21, 8.3e-5, 0]}
@@ -94,6 +95,9 @@ def targets(samples: dict[str, bytes]) -> list[Target]:
             f"track_id,surface_index,loc0,loc1,phi,theta,qop,time,{names}",
             f"3,1,0.5,2,0.1,0.2,-0.5,0,{values}",
         ),
+        "event000000003-particles.csv": lines(
+            "particle_id,particle_type,vx,vy,vz,vt,px,py,pz,m,q", "9,11,0,0,0,0,0,0,2,0.000511,-1"
+        ),
         "moves.csv": lines("surface_index,dx,dy,dz,rx,ry,rz", "1,0.1,0,1,0,0.01,0.2"),
         "field.txt": lines("# r[cm] z[cm] Br[kG] Bz[kG]", *nodes),
     }
@@ -103,7 +107,8 @@ def targets(samples: dict[str, bytes]) -> list[Target]:
         "free.csv": f"{beam} --field 0,0,2 --simulate landau --tracks",
         "bound.csv": f"{beam} --field 0,1,0 --tracks",
         "moves.csv": f"{beam} --generate 5 --theta 0:0.01 --alignment",
-        "field.txt": f"{beam} --generate 5 --theta 0:0.01 --field",
+        "event000000003-particles.csv": f"{beam} --simulate landau --tracks",
+        "field.txt": f"{beam} --generate 5 --theta 0:0.01 --no-field-outside --field",
         "field.cvf": f"{beam} --generate 5 --theta 0:0.01 --field",
     }
     sigmas = "--sigmas 0.1,0.1,0.01,0.01,0.01,1"
@@ -114,5 +119,6 @@ def targets(samples: dict[str, bytes]) -> list[Target]:
             detector,
         ),
         Target("detray-check", "validate geometry detector", detector),
+        *acts.targets(),
         *(Target(name, f"{start} {name}", {name: files[name]}) for name, start in commands.items()),
     ]

@@ -72,9 +72,9 @@ fn bad_files_and_options_are_named() {
         ("--generate 1 --particle 99", "99"),
         ("--generate 1 --tolerance 0", "the tolerance in mm must be from"),
         ("--generate 1 --batch-size 0", "the batch size must be from"),
-        ("--generate 1 --target surface:16", "the target surface must be from"),
+        ("--generate 1 --target surface:16", "--target: there is no surface 16"),
         ("--generate 1 --target plane:0,0,0,0,0,0", "the normal must not be zero"),
-        ("--generate 1 --route 1,16", "--route lists surface 16, but the detector has only 16"),
+        ("--generate 1 --route 1,16", "--route: there is no surface 16: the detector has only 16"),
         ("--generate 1 --sigmas 1,2", "give 6 numbers"),
         ("--generate 1 --near-miss-sigmas 3,5", "needs covariances"),
         (

@@ -23,6 +23,8 @@ fn each_track_flies_at_the_speed_of_its_own_code_or_mass() {
                 .contains("by its own columns")
         );
     }
+    scratch.write("tracks.csv", &format!("{FREE_HEADER},pdg\n0,0,0,0,0,0,0,1,1,22\n"));
+    assert!(scratch.refusal(&format!("{END} tracks.csv")).contains("is not the charge"));
 }
 
 #[test]

@@ -10,7 +10,7 @@ const ALONG_AXIS: &str = "7,1,2,-0.5,0,0,0,10,-1";
 fn hits_lie_on_the_circle_that_the_field_gives() {
     let scratch = Scratch::with_tracks("18446744073709551615,0,2,-0.5,3,0,0,10,1");
     let hits = scratch.telescope_hits("--field -2,0,0 --no-material");
-    let header = "track_id,surface_index,volume,type,path,x,y,z,loc0,loc1,phi,theta,qop,time\n";
+    let header = "track_id,surface_index,volume,type,path,x,y,z,loc0,loc1,phi,theta,qop,time,material_applied\n";
     assert!(scratch.text("hits.csv").starts_with(&format!("{header}18446744073709551615,0,0,1,")));
     assert_eq!(hits.len(), 10);
     let radius = 10.0 / (2.0 * 0.299_792_458e-3);
@@ -154,14 +154,20 @@ fn simulation_scatters_and_smearing_has_the_widths_given() {
 }
 
 #[test]
-fn a_field_map_holds_its_edge_outside_unless_told_otherwise() {
+fn a_short_field_map_is_refused_unless_the_user_says_what_lies_outside() {
     let scratch = Scratch::with_tracks(ALONG_AXIS);
     let node = |i: i32| {
         format!("{},{},{},2,0,0\n", (i & 1) * 60 - 30, (i >> 1 & 1) * 60 - 30, (i >> 2) * 10 - 20)
     };
     scratch.write("map.csv", &format!("x,y,z,bx,by,bz\n{}", (0..8).map(node).collect::<String>()));
     let bent = scratch.telescope_hits("--field 2,0,0")[9].number("y");
-    scratch.telescope_hits("--field map.csv")[9].assert_near(1e-4, &[("y", bent)]);
+    assert!(
+        scratch
+            .refusal("propagate telescope --tracks tracks.csv --field map.csv")
+            .contains("does not cover")
+    );
+    scratch.telescope_hits("--field map.csv --nearest-field-outside")[9]
+        .assert_near(1e-4, &[("y", bent)]);
     scratch.telescope_hits("--field map.csv --no-field-outside")[9]
         .assert_near(1e-9, &[("y", 2.0)]);
 }

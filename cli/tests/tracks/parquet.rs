@@ -65,6 +65,6 @@ fn a_run_without_rows_gives_a_file_with_its_columns() {
         scratch.run(&format!("propagate toy --generate {tracks} --out hits.parquet"));
         let file = open(&scratch, "hits.parquet");
         let facts = file.metadata().file_metadata();
-        assert_eq!((facts.num_rows(), facts.schema_descr().num_columns()), (0, 14));
+        assert_eq!((facts.num_rows(), facts.schema_descr().num_columns()), (0, 15));
     }
 }

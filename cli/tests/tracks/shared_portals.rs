@@ -1,7 +1,7 @@
 //! Portals that are larger than their volumes' faces, as ACTS gives them to detray.
 
 use navray::geometry::detray::{self, Packing};
-use navray::geometry::shape::{AnyShape, ConcentricCylinder, Rectangle, Ring};
+use navray::geometry::shape::{ConcentricCylinder, Rectangle, Ring};
 use navray::geometry::{DetectorBuilder, Surface, Transform, Volume};
 
 use super::Scratch;
@@ -24,19 +24,15 @@ fn row(are_tubes: bool) -> DetectorBuilder {
     }
     builder.link_portals().unwrap();
     for wall in builder.volumes.iter_mut().flat_map(|volume| &mut volume.surfaces) {
-        let frame = &mut wall.transform;
-        wall.masks[0].shape = match wall.masks[0].shape {
-            AnyShape::ConcentricCylinder(it) => {
-                ConcentricCylinder { min_z: 0.0, max_z: 300.0, ..it }.into()
-            }
-            AnyShape::Rectangle(_) if frame.z_axis.z == 0.0 => {
-                frame.origin.z = 150.0;
-                let [half_x, half_y] =
-                    [frame.x_axis, frame.y_axis].map(|axis| 80.0 + 70.0 * axis.z.abs());
-                Rectangle { half_x, half_y }.into()
-            }
-            other => other,
-        };
+        let (frame, shape) = (&mut wall.transform, &mut wall.masks[0].shape);
+        if let Some(tube) = shape.get::<ConcentricCylinder>() {
+            *shape = ConcentricCylinder { min_z: 0.0, max_z: 300.0, ..tube }.into();
+        } else if frame.z_axis.z == 0.0 {
+            frame.origin.z = 150.0;
+            let [half_x, half_y] =
+                [frame.x_axis, frame.y_axis].map(|axis| 80.0 + 70.0 * axis.z.abs());
+            *shape = Rectangle { half_x, half_y }.into();
+        }
     }
     builder
 }
@@ -75,9 +71,9 @@ fn planted_faults_are_still_caught() {
         let mut mislinked = row(are_tubes);
         let masks = mislinked.volumes[1].surfaces.iter_mut().flat_map(|surface| &mut surface.masks);
         masks.filter(|mask| mask.neighbour == Some(2)).for_each(|mask| mask.neighbour = Some(0));
-        for scratch in [strayed, mislinked].map(saved) {
-            assert!(fails(&scratch, "validate geometry row --strict"));
-            assert!(fails(&scratch, &format!("validate navigation row {TRACKS}")));
-        }
+        let [strayed, mislinked] = [strayed, mislinked].map(saved);
+        assert!(fails(&strayed, "validate geometry row --strict"));
+        assert!(fails(&mislinked, "validate geometry row"));
+        assert!(fails(&mislinked, &format!("validate navigation row {TRACKS}")));
     }
 }

@@ -33,14 +33,18 @@ class Tracker(InField):
     path_limit: float | None = None
     """By default, ten times the world's size."""
 
-    def run(self, tracks: Tracks | Gun, events: ArrayLike | None = None) -> tuple[Gensteps, NDArray[np.void]]:
+    def run(
+        self, tracks: Tracks | Gun, events: ArrayLike | None = None
+    ) -> tuple[Gensteps, NDArray[np.void]]:
         """Their light, and their outcomes as a `Propagator` gives them.
 
         `events` has one for all tracks, or one for each. By default they are the tracks' own, or 0.
         """
         tracks = tracks.tracks()
         if not np.allclose(tracks._particles[:, 0], _native.particle_of(self.particle)[0], 0.01, 0):
-            raise InputError(f"light is made for one particle at a time, and not all are {self.particle}")
+            raise InputError(
+                f"light is made for one particle at a time, and not all are {self.particle}"
+            )
         if events is None:
             events = tracks.events if len(tracks.events) else 0
         given, simulation = arrays.as_host(events, np.uint32).ravel(), self.simulation

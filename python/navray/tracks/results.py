@@ -53,7 +53,7 @@ class Results:
     """`status`, `sensitive_hits`, `steps`, `volume`, `path`, `position`, `direction`, `qop`, `time`."""
     hits: Jagged
     """`surface`, `volume`, `kind`, `passage`, `path`, `position`, `loc0`, `loc1`, `phi`, `theta`,
-    `qop`, `time` and `measured`, after that surface's material if `material_applied` is not 0."""
+    `qop`, `time` and `measured`, after that surface's material if `material_applied` is 1 or -1."""
     covariances: Jagged
     """A 6 × 6 matrix for each hit."""
     jacobians: Jagged
@@ -111,6 +111,7 @@ def results_of(
     def reals(names: str) -> list[tuple[str, Any]]:
         return [(name, real) for name in names.split()]
 
+    hit: list[tuple[str, Any]]
     hit = [("surface", "i4"), ("volume", "i4"), ("kind", "u2"), ("material_applied", "i2")]
     hit += [
         ("passage", "u4"),
@@ -124,7 +125,9 @@ def results_of(
     hits, hit_ids = arrays.jagged(rows[0], arrays.record(hit)), Jagged.from_rows([], np.uint64)
     if geometry_ids.any():
         # The surface -1 of a target takes the last.
-        hit_ids = Jagged(hits.offsets, np.append(geometry_ids, np.uint64(0))[hits.content["surface"]])
+        hit_ids = Jagged(
+            hits.offsets, np.append(geometry_ids, np.uint64(0))[hits.content["surface"]]
+        )
     return Results(
         ids=tracks.starts["id"].copy(),
         outcomes=arrays.on_host(lists[0], outcome_dtype(real)),

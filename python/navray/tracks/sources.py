@@ -26,7 +26,7 @@ _START = start_dtype(np.dtype(np.float64))
 _NO_SURFACE = 0xFFFFFFFF
 _UPPER = np.triu_indices(6)
 # Rust's `is_bound` by `material_applied`, of which -1 takes the last.
-_BOUND = np.array([1, 2, 3])
+_BOUND = np.array([1, 2, 4, 3])
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,13 @@ class Tracks:
         return cls._of([vectors[0], scalars[0], vectors[1], scalars[1]], None, ids)
 
     @classmethod
-    def bound(cls, surface: ArrayLike, parameters: ArrayLike, ids: ArrayLike | None = None, material_applied: ArrayLike = 0) -> Self:
+    def bound(
+        cls,
+        surface: ArrayLike,
+        parameters: ArrayLike,
+        ids: ArrayLike | None = None,
+        material_applied: ArrayLike = 0,
+    ) -> Self:
         """Tracks on surfaces, with the `parameters` loc0, loc1, phi, theta, q/p and time.
 
         A `surface` is an index or a geometry id. Give a hit's `material_applied` with its parameters,
@@ -73,8 +79,10 @@ class Tracks:
         """
         columns = [arrays.rows(parameters, 6)]
         tracks = cls._of(columns, arrays.as_host(surface, np.uint64).ravel(), ids)
-        sense = tracks._for_each("values of material_applied", arrays.as_host(material_applied, np.int64).ravel())
-        tracks.starts["is_bound"] = _BOUND[np.sign(sense)]
+        sense = tracks._for_each(
+            "values of material_applied", arrays.as_host(material_applied, np.int64).ravel()
+        )
+        tracks.starts["is_bound"] = _BOUND[np.clip(sense, -1, 2)]
         return tracks
 
     @classmethod
@@ -123,14 +131,18 @@ class Tracks:
 
     def with_events(self, events: ArrayLike) -> Self:
         """The same tracks in these events, which key their random numbers: one for all, or each."""
-        return replace(self, events=self._for_each("events", arrays.as_host(events, np.uint64).ravel()))
+        return replace(
+            self, events=self._for_each("events", arrays.as_host(events, np.uint64).ravel())
+        )
 
     def with_particles(self, particles: ArrayLike | Sequence[Particle]) -> Self:
         """The same tracks as these particles, by PDG code or not: one for all, or one for each."""
         if isinstance(particles, Sequence) and all(isinstance(it, Particle) for it in particles):
-            rows = np.array([astuple(it) for it in particles], np.float64)
+            rows = np.array([astuple(cast(Particle, it)) for it in particles], np.float64)
         else:
-            codes, places = np.unique(arrays.as_host(cast(ArrayLike, particles), np.int32), return_inverse=True)
+            codes, places = np.unique(
+                arrays.as_host(cast(ArrayLike, particles), np.int32), return_inverse=True
+            )
             rows = np.array([_native.particle_of(code) for code in codes.tolist()])[places.ravel()]
         return replace(self, _particles=self._for_each("particles", rows.reshape(-1, 2)))
 
@@ -162,7 +174,13 @@ class Tracks:
 
     def __getitem__(self, part: slice) -> Self:
         arrays.consecutive(part, len(self))
-        carried: list[Any] = [self._covariances, self._routes, self._particles, self.events, self._surfaces]
+        carried: list[Any] = [
+            self._covariances,
+            self._routes,
+            self._particles,
+            self.events,
+            self._surfaces,
+        ]
         return type(self)(self.starts[part], *(it[part] if len(it) > 1 else it for it in carried))
 
     def __repr__(self) -> str:

@@ -29,7 +29,10 @@ pub fn measure_tracks<R: Real>(
     device: &Device,
     common: &Common,
 ) -> anyhow::Result<Vec<BenchResult>> {
-    let open = |path: &PathBuf| anyhow::Ok((short_name(path), crate::geometry::open(path)?));
+    let open = |path: &PathBuf| {
+        let detector = crate::geometry::open(path)?;
+        anyhow::Ok((short_name(path, detector.name()), detector))
+    };
     let detectors = match &arguments.detectors[..] {
         [] => standard_detectors()?,
         paths => paths.iter().map(open).collect::<Result<_, _>>()?,
@@ -54,8 +57,13 @@ pub fn measure_tracks<R: Real>(
     Ok(results)
 }
 
-/// The folder's own name, also where the path is that of a file in it.
-fn short_name(path: &Path) -> String {
+/// The folder's own name, also where the path is that of one of detray's files in it. A file of ACTS's
+/// is a whole detector, and has that one's name.
+fn short_name(path: &Path, detector: &str) -> String {
+    let file = path.file_name().unwrap_or_default().to_string_lossy();
+    if path.is_file() && file.starts_with(&format!("{detector}.")) {
+        return detector.into();
+    }
     let full = path.canonicalize().unwrap_or(path.to_owned());
     let folder = full.parent().filter(|_| full.is_file()).unwrap_or(&full);
     folder.file_name().unwrap_or_default().to_string_lossy().into_owned()

@@ -90,6 +90,13 @@ def cases() -> list[tuple[str, str | bytes, str]]:
             "nested.npy": b"\x93NUMPY\x01\x00\x00\x10" + b"(" * 4096,
         },
         f"{photons} --torch {{}}": {"torch.json.gz": gzip_of("{", " ", 2000)},
+        f"{photons} --generate 1 --optics {{}}": {
+            "optics_spaces.yaml.gz": gzip_of("version: 1", " ", 2000),
+            "optics_nested.yaml": "version: 1\na: " + "[" * 999_999,
+            "optics_aliases.yaml": f"version: 1\na0: &a0 [1]\n{aliases}",
+            "optics_nodes.yaml": "version: 1\nskins: [" + "1," * 2_000_000 + "]",
+            "optics_patterns.yaml": "version: 1\nsensors:\n" + "- {volumes: '*', efficiency: 1}\n" * 2000,
+        },
         f"{reweight} --values vectors.csv --parameters {{}}": {
             "spaces.yaml.gz": gzip_of("Systematics:", " ", 2000),
             "nested.yaml": "a: " + "[" * 999_999,

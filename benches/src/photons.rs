@@ -7,6 +7,7 @@ use navray_core::files::{FileError, json};
 use navray_core::{Random, Real};
 use navray_device::Device;
 use navray_navigation::Status;
+use navray_optics::files::OpticsFile;
 use navray_optics::{
     Beam, Flag, OpticksPhoton, PhotonError, PhotonGeometry, Photons, Records, Rules, Settings,
     Setup, Simulation, Source, TransportSettings, builtin,
@@ -21,6 +22,7 @@ use crate::{BenchResult, Timing};
 pub struct Case {
     name: String,
     geometry: PathBuf,
+    optics: Option<PathBuf>,
     rules: Option<Rules>,
     max_interactions: u32,
     beam: Beam,
@@ -31,6 +33,7 @@ pub struct Case {
 #[derive(Deserialize)]
 struct CaseFile {
     geometry: PathBuf,
+    optics: Option<PathBuf>,
     rules: Option<String>,
     max_interactions: u32,
     source: SourceFields,
@@ -54,13 +57,21 @@ impl Case {
         let mut beam = Beam::default();
         beam.wavelengths = [400.0, 500.0];
         let (name, geometry) = (builtin::TANK.into(), builtin::TANK.into());
-        Self { name, geometry, rules: None, max_interactions: 1000, beam, beam_seed: 1 }
+        Self {
+            name,
+            geometry,
+            optics: None,
+            rules: None,
+            max_interactions: 1000,
+            beam,
+            beam_seed: 1,
+        }
     }
 
-    /// Reads a JSON file, whose name is the case's. Its geometry's path is relative to it.
+    /// Reads a JSON file, whose name is the case's. Its paths are relative to it.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
-        let CaseFile { geometry, rules, max_interactions, source } = json::read(path)?;
+        let CaseFile { geometry, optics, rules, max_interactions, source } = json::read(path)?;
         let rules = rules.map(|name| name.parse()).transpose();
         let mut beam = Beam::default();
         (beam.position, beam.axis) = (source.pos.into(), source.axis.into());
@@ -71,6 +82,7 @@ impl Case {
         Ok(Self {
             name: name.trim_end_matches(".gz").trim_end_matches(".json").into(),
             geometry: path.with_file_name("").join(geometry),
+            optics: optics.map(|optics| path.with_file_name("").join(optics)),
             rules: rules.map_err(|cause| FileError::at(path, "rules", cause))?,
             max_interactions,
             beam,
@@ -117,7 +129,10 @@ pub struct Workload<R: Real> {
 impl<R: Real> Workload<R> {
     /// Generates `count` photons and uploads them with the geometry.
     pub fn new(device: &Device, case: &Case, count: u32, seed: u64) -> anyhow::Result<Self> {
-        let geometry = PhotonGeometry::open(&case.geometry)?;
+        let mut geometry = PhotonGeometry::open(&case.geometry)?;
+        if let Some(optics) = &case.optics {
+            OpticsFile::read(optics)?.apply(&mut geometry)?;
+        }
         let setup = Setup::new(device, &geometry, case.rules.unwrap_or(geometry.default_rules()))?;
         let rows: Vec<_> = (0..count).into_par_iter().map(|row| case.photon(row.into())).collect();
         let newborn = Photons::new(&setup, Source::photons(&rows), seed)?;

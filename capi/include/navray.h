@@ -61,6 +61,7 @@ typedef struct navray_detector_options {
     size_t size;
     const char *rules;     /* "geant4" (default for GDML), "opticks", "chroma" (for scenes) */
     const char *precision; /* "f32" (default) or "f64" */
+    const char *optics;    /* a YAML file of properties, surfaces and sensors, for GDML */
 } navray_detector_options;
 
 typedef struct navray_sensor {
@@ -95,8 +96,8 @@ typedef struct navray_cerenkov {
 } navray_cerenkov;
 
 typedef struct navray_scintillation {
-    uint32_t component; /* which of the material's spectra, from 0 */
-    uint32_t spare[3];
+    uint32_t component; /* which of the material's spectra, from 0; Simphony's count from 1 */
+    uint32_t spare[3];  /* spare[0] = 1 says that it is from 0; otherwise the decay time tells */
     float decay_time;
 } navray_scintillation;
 
@@ -113,7 +114,7 @@ typedef struct navray_genstep {
     float length;           /* of the path */
     int32_t pdg;            /* not read */
     float charge;           /* in e; a neutral particle scintillates at the end of its step */
-    float weight;           /* not read */
+    float weight;           /* its photons', if you set reads_weights; 0 stands for 1 */
     float speed;            /* at the start for Cerenkov light; the mean for scintillation */
     union {
         navray_cerenkov cerenkov;
@@ -168,15 +169,16 @@ typedef struct navray_hit {
 typedef struct navray_run_options {
     size_t size;
     uint64_t seed;
-    uint32_t max_interactions; /* of one photon; the default is 1000 */
+    uint32_t max_interactions; /* of one photon; by default it goes on until it ends or is trapped */
     uint32_t hit_mask;         /* a hit has all these flags; 1 << NAVRAY_FLAG_DETECTED by default */
+    uint64_t reads_weights;    /* 1 if you use navray_result_weights; else a weighted hit is an error */
 } navray_run_options;
 
 /* Later versions may add fields at the end. */
 typedef struct navray_summary {
     uint64_t photons;
     uint64_t fates[16];      /* the photons by their last NAVRAY_FLAG_... */
-    uint64_t unfinished;     /* those that reached max_interactions */
+    uint64_t unfinished;     /* those that reached max_interactions, or were trapped */
     uint64_t faults;         /* those that could not be made or followed */
     const char *first_fault; /* which photon of the call that was and why, or "" */
 } navray_summary;
@@ -185,6 +187,7 @@ typedef struct navray_result navray_result;
 
 /* Makes the photons of `count` gensteps and follows them to their ends. `events` has each genstep's
  * event, in any order, or is NULL for event 0. A bad genstep is no error: see the summary's faults.
+ * One that may mean either of two scintillation components is.
  *
  * A photon's random numbers depend only on the seed, its event, and how many photons of that event
  * come before it in the call. So send each event whole, under a number of its own: its hits then
@@ -199,6 +202,11 @@ navray_status navray_run_photons(const navray_detector *detector, const navray_p
 /* The hits are in the order of their photons. */
 navray_status navray_result_hits(const navray_result *result, const navray_hit **hits,
                                  size_t *count);
+/* Each hit's time in full. At 1 ms, the float in a hit moves in steps of 60 ps. */
+navray_status navray_result_times(const navray_result *result, const double **times, size_t *count);
+/* How many photons each hit stands for. */
+navray_status navray_result_weights(const navray_result *result, const float **weights,
+                                    size_t *count);
 navray_status navray_result_summary(const navray_result *result, const navray_summary **summary);
 void navray_result_free(navray_result *result);
 

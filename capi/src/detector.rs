@@ -4,12 +4,13 @@ use std::ffi::c_char;
 
 use bytemuck::Zeroable;
 use navray_core::Real;
+use navray_optics::files::OpticsFile;
 use navray_optics::{PhotonGeometry, Rules, Settings, Setup, Simulation, Source};
 
 use crate::arguments::{self, Out, Owned, choose, create, lend, required, text};
 use crate::device::Device;
-use crate::error::{Error, Result, Status, free, guard};
-use crate::result::{Hit, RunResult};
+use crate::error::{Result, Status, free, guard};
+use crate::result::{Hits, RunResult};
 use crate::texts::Text;
 
 pub struct Detector {
@@ -24,6 +25,7 @@ struct DetectorOptions {
     size: usize,
     rules: *const c_char,
     precision: *const c_char,
+    optics: *const c_char,
 }
 
 #[repr(C)]
@@ -38,12 +40,9 @@ pub trait AnyPrecision: Send + Sync {
 
 impl<R: Real> AnyPrecision for Setup<R> {
     fn run(&self, source: Source<'_>, settings: Settings) -> Result<RunResult> {
-        let mut hits = Vec::new();
-        let totals = Simulation::new(self, settings).stream::<Error>(source, |batch| {
-            hits.try_reserve(batch.hits.len())?;
-            hits.extend(batch.hits.iter().map(Hit::from));
-            Ok(())
-        })?;
+        let mut hits = Hits::default();
+        let totals =
+            Simulation::new(self, settings).stream(source, |batch| hits.extend(batch.hits))?;
         Ok(RunResult::new(hits, &totals.tally))
     }
 }
@@ -68,14 +67,18 @@ unsafe extern "C" fn navray_detector_load(
     create(detector, "detector", || {
         let device = required(device, "device")?;
         // SAFETY: the header asks for C strings, and for options that hold their size.
-        let (path, rules, precision) = unsafe {
+        let (path, optics, rules, precision) = unsafe {
             let options = arguments::options(options, "options")?;
             let path = arguments::path(path, "path")?;
-            (path, text(options.rules, "rules")?, text(options.precision, "precision")?)
+            let optics = arguments::path(options.optics, "optics")?;
+            (path, optics, text(options.rules, "rules")?, text(options.precision, "precision")?)
         };
         let rules = choose(rules, "rules", &Rules::ALL.map(|rules| (rules.name(), rules)))?;
         let is_double = choose(precision, "precision", &[("f32", false), ("f64", true)])?;
-        let geometry = PhotonGeometry::open(required(path, "path")?)?;
+        let mut geometry = PhotonGeometry::open(required(path, "path")?)?;
+        if let Some(optics) = optics {
+            OpticsFile::read(optics)?.apply(&mut geometry)?;
+        }
         let rules = rules.unwrap_or(geometry.default_rules());
         match is_double {
             Some(true) => Detector::new::<f64>(device, &geometry, rules),

@@ -3,12 +3,32 @@
 use navray_optics::{Flag, NONE, Tally};
 
 use crate::arguments::{Out, Owned, lend, required};
-use crate::error::{Status, free, guard};
+use crate::error::{Result, Status, free, guard};
 use crate::texts::Text;
 
 pub struct RunResult {
-    hits: Vec<Hit>,
+    hits: Hits,
     summary: Summary,
+}
+
+/// The header's hit has no room for a weight or for its time in full.
+#[derive(Default)]
+pub struct Hits {
+    rows: Vec<Hit>,
+    times: Vec<f64>,
+    weights: Vec<f32>,
+}
+
+impl Hits {
+    pub fn extend(&mut self, hits: &[navray_optics::Hit]) -> Result<()> {
+        self.rows.try_reserve(hits.len())?;
+        self.times.try_reserve(hits.len())?;
+        self.weights.try_reserve(hits.len())?;
+        self.rows.extend(hits.iter().map(Hit::from));
+        self.times.extend(hits.iter().map(|hit| hit.time));
+        self.weights.extend(hits.iter().map(|hit| hit.weight));
+        Ok(())
+    }
 }
 
 #[repr(C)]
@@ -51,20 +71,24 @@ impl From<&navray_optics::Hit> for Hit {
 }
 
 impl RunResult {
-    pub fn new(hits: Vec<Hit>, tally: &Tally) -> Self {
+    pub fn new(hits: Hits, tally: &Tally) -> Self {
         use navray_navigation::Status;
-        let unfinished = tally.status(Status::Alive);
+        let paused = tally.status(Status::Alive);
         let finished = Status::ALL.iter().filter(|status| status.is_finished());
         let finished: u64 = finished.map(|&status| tally.status(status)).sum();
         let first_fault = tally.first_fault().map(|(row, cause)| format!("photon {row}: {cause}"));
         let summary = Summary {
             photons: tally.photons(),
             fates: Flag::ALL.map(|flag| tally.fate(flag)),
-            unfinished,
-            faults: tally.photons() - finished - unfinished,
+            unfinished: paused + tally.status(Status::PathLimit),
+            faults: tally.photons() - finished - paused,
             first_fault: Text::new(&first_fault.unwrap_or_default()),
         };
         Self { hits, summary }
+    }
+
+    pub fn has_weights(&self) -> bool {
+        self.hits.weights.iter().any(|&weight| weight != 1.0)
     }
 }
 
@@ -74,7 +98,25 @@ extern "C" fn navray_result_hits(
     hits: Out<*const Hit>,
     count: Out<usize>,
 ) -> Status {
-    guard(|| lend(&required(result, "result")?.hits, hits, "hits", count))
+    guard(|| lend(&required(result, "result")?.hits.rows, hits, "hits", count))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn navray_result_times(
+    result: Option<&RunResult>,
+    times: Out<*const f64>,
+    count: Out<usize>,
+) -> Status {
+    guard(|| lend(&required(result, "result")?.hits.times, times, "times", count))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn navray_result_weights(
+    result: Option<&RunResult>,
+    weights: Out<*const f32>,
+    count: Out<usize>,
+) -> Status {
+    guard(|| lend(&required(result, "result")?.hits.weights, weights, "weights", count))
 }
 
 #[unsafe(no_mangle)]

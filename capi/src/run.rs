@@ -1,6 +1,9 @@
 //! Sends gensteps and photons through a detector.
 
+use std::mem::offset_of;
+
 use bytemuck::{Pod, Zeroable};
+use navray_optics::source::{ChargedStep, Emission};
 use navray_optics::{Filter, Flag, Settings, Source};
 
 use crate::arguments::{self, Out, Owned, array, create, optional_array, required};
@@ -19,6 +22,7 @@ struct RunOptions {
     seed: u64,
     max_interactions: u32,
     hit_mask: u32,
+    reads_weights: u64,
 }
 
 impl RunOptions {
@@ -48,22 +52,35 @@ fn aligned<Words: Pod, Row: Pod>(rows: &[Words]) -> Result<Vec<Row>> {
 }
 
 /// # Safety
-/// `events` is null or has `count` numbers, and `options` is null or holds its size.
+/// `events` is null or has `count` numbers.
 unsafe fn run(
     detector: Option<&Detector>,
     mut source: Source<'_>,
     events: *const u32,
     count: usize,
-    options: *const RunOptions,
+    options: &RunOptions,
 ) -> Result<RunResult> {
     // SAFETY: the caller's promise.
-    let (events, options) = unsafe {
-        (optional_array(events, count, "events")?, arguments::options(options, "options")?)
-    };
-    if let Some(events) = events {
+    if let Some(events) = unsafe { optional_array(events, count, "events")? } {
         source = source.with_events(events)?;
     }
-    required(detector, "detector")?.setup.run(source, options.settings()?)
+    let result = required(detector, "detector")?.setup.run(source, options.settings()?)?;
+    if options.reads_weights == 0 && result.has_weights() {
+        return Err(Error::argument(
+            "these hits have weights, from a torch or from a shifter that multiplies light; set \
+             `reads_weights` in the options, and use navray_result_weights",
+        ));
+    }
+    Ok(result)
+}
+
+/// A program that reads no weights was promised that those of its steps are not read either.
+fn clear_weight(genstep: &mut navray_optics::Genstep) {
+    // The step follows two rows of four words.
+    const WEIGHT: usize = 8 + offset_of!(ChargedStep, weight) / size_of::<u32>();
+    if matches!(genstep.emission(), Emission::Cerenkov(..) | Emission::Scintillation(..)) {
+        bytemuck::cast_mut::<_, Genstep>(genstep)[WEIGHT] = 0;
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -77,8 +94,12 @@ unsafe extern "C" fn navray_run_gensteps(
 ) -> Status {
     // SAFETY: the header asks for `count` gensteps and events, and options that hold their size.
     create(result, "result", || unsafe {
-        let source = Source::gensteps(aligned(array(gensteps, count, "gensteps")?)?);
-        run(detector, source, events, count, options)
+        let mut gensteps = aligned(array(gensteps, count, "gensteps")?)?;
+        let options = arguments::options(options, "options")?;
+        if options.reads_weights == 0 {
+            gensteps.iter_mut().for_each(clear_weight);
+        }
+        run(detector, Source::gensteps(gensteps), events, count, &options)
     })
 }
 
@@ -94,6 +115,6 @@ unsafe extern "C" fn navray_run_photons(
     // SAFETY: the header asks for `count` photons and events, and options that hold their size.
     create(result, "result", || unsafe {
         let source = Source::photons(aligned(array(photons, count, "photons")?)?);
-        run(detector, source, events, count, options)
+        run(detector, source, events, count, &arguments::options(options, "options")?)
     })
 }

@@ -12,6 +12,12 @@ pub enum PhotonError {
     EventCount { events: u64, rows: u64, what: &'static str },
     #[error("genstep {genstep} has a lower event number than the one before it")]
     EventOrder { genstep: u32 },
+    #[error(
+        "genstep {genstep}: its scintillation component may count from 0, as Opticks's do, or from \
+         1, as Simphony's do, and its decay time fits neither or both; give it the decay time of \
+         its material's component, or count from 0 and set the word after the component to 1"
+    )]
+    Component { genstep: u64 },
     #[error("give each source its event numbers before chaining them")]
     ChainedEvents,
     #[error("{copies} copies would share random numbers; these photons allow {most}")]

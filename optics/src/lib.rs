@@ -14,7 +14,7 @@
 //! let flash = |event| Source::beam(Beam::default(), 1000).in_event(event);
 //! let results = Simulation::new(&setup, settings).run(flash(0).chain(flash(1)))?;
 //! for hit in &results.hits {
-//!     println!("event {}: sensor {:?} at {} ns", hit.event, hit.photon.sensor(), hit.photon.time);
+//!     println!("event {}: sensor {:?} at {} ns", hit.event, hit.photon.sensor(), hit.time);
 //! }
 //! assert_eq!(results.hits.len() as u64, results.totals.tally.fate(Flag::Detected));
 //! # Ok::<(), Box<dyn std::error::Error>>(())

@@ -42,7 +42,7 @@ impl OpticksPhoton {
         let sensor = photon.sensor.wrapping_add(1) & SENSOR_MASK;
         Self {
             position: narrow(photon.position),
-            time: f32::of(photon.time.to_f64()).canonical(),
+            time: f32::of(photon.time).canonical(),
             direction: narrow(photon.direction),
             count_and_instance: 1 << 16,
             polarisation: narrow(photon.polarisation),

@@ -18,8 +18,8 @@ pub struct Photon<R: Real> {
     pub direction: Vector3<R>,
     /// A unit vector across the direction.
     pub polarisation: Vector3<R>,
-    /// In ns.
-    pub time: R,
+    /// In ns. `f64` in both precisions: at 1 ms an `f32` moves in steps of 60 ps.
+    pub time: f64,
     /// In nm.
     pub wavelength: R,
     /// How many photons it stands for.
@@ -56,7 +56,7 @@ impl<R: Real> Photon<R> {
             position,
             direction,
             polarisation,
-            time: R::ZERO,
+            time: 0.0,
             wavelength,
             weight: 1.0,
             random,

@@ -13,19 +13,23 @@ pub struct StoredPhoton<R: Real> {
     pub(crate) position: Vector3<f64>,
     pub(crate) item: u64,
     pub(crate) direction: Vector3<R>,
-    pub(crate) time: R,
+    /// An `f32`, but as wide as its neighbours so that neither precision needs padding.
+    pub(crate) weight: R,
     pub(crate) polarisation: Vector3<R>,
     pub(crate) wavelength: R,
+    pub(crate) time: f64,
     pub(crate) event: u32,
     pub(crate) blocks: u32,
     pub(crate) volume: u32,
-    pub(crate) weight: f32,
-    /// All flags in bits 0-15, the latest in bits 16-19, and the status from bit 24.
-    pub(crate) state: u32,
     pub(crate) interactions: u32,
-    pub(crate) sensor: u32,
-    pub(crate) boundary: u32,
+    /// All flags in bits 0-15, and the last boundary above them.
+    flags_and_boundary: u32,
+    /// The status in bits 0-3, the latest flag in bits 4-7, and the sensor + 1 above them.
+    fate: u32,
 }
+
+// Three of a GPU's 32-byte sectors.
+const _: () = assert!(size_of::<StoredPhoton<f32>>() == 96 && Status::ALL.len() <= 16);
 
 impl<R: Real> StoredPhoton<R> {
     /// The photon, with the random numbers of this seed.
@@ -37,16 +41,16 @@ impl<R: Real> StoredPhoton<R> {
             polarisation: self.polarisation,
             time: self.time,
             wavelength: self.wavelength,
-            weight: self.weight,
+            weight: self.weight.to_f64() as f32,
             random: Random::new(seed, self.event, self.item).at_block(self.blocks),
             volume: self.volume,
             material: NONE,
-            flags: self.state & 0xFFFF,
-            latest: Flag::from_number(self.state >> 16),
+            flags: self.flags_and_boundary & 0xFFFF,
+            latest: Flag::from_number(self.fate >> 4),
             interactions: self.interactions,
-            status: Status::from_code(self.state >> 24).unwrap_or(Status::BadStart),
-            sensor: self.sensor,
-            boundary: self.boundary,
+            status: Status::from_code(self.fate & 15).unwrap_or(Status::BadStart),
+            sensor: (self.fate >> 8).wrapping_sub(1),
+            boundary: self.flags_and_boundary >> 16,
             steps: 0,
             step_limit: R::INFINITY,
             retreated: false,
@@ -68,11 +72,10 @@ impl<R: Real> Photon<R> {
             event: self.random.event(),
             blocks: self.random.blocks(),
             volume: self.volume,
-            weight: self.weight,
-            state: self.flags | (self.latest as u32) << 16 | (self.status as u32) << 24,
+            weight: R::of(self.weight.into()),
             interactions: self.interactions,
-            sensor: self.sensor,
-            boundary: self.boundary,
+            flags_and_boundary: self.flags | self.boundary << 16,
+            fate: self.status as u32 | (self.latest as u32) << 4 | self.sensor.wrapping_add(1) << 8,
         }
     }
 }

@@ -182,3 +182,27 @@ def test_pdfs_and_likelihoods_have_their_closed_forms() -> None:
         assert (nll.floored, nll.factors[0]) == (0, pytest.approx(1, abs=1e-4))
     with pytest.raises(navray.InputError, match="channels"):
         channels.nll([1, 2, 3], window=window)
+
+
+def test_optics_come_from_a_file_or_a_mapping_and_are_pickled(tmp_path: Path) -> None:
+    (tmp_path / "murky.yaml").write_text("version: 1\nmaterials: {'*': {ABSLENGTH: 5}}")
+    table = {"eV": np.array([1.0, 6.0]), "values": [5, np.float32(5)]}
+    for optics in [tmp_path / "murky.yaml", {"materials": {"*": {"ABSLENGTH": table}}}]:
+        geometry = pickle.loads(pickle.dumps(Geometry.load("tank", optics)))
+        ends = Simulation(geometry, keep=("photons",)).run(Beam(4000)).photons
+        assert abs(np.linalg.norm(ends["position"], axis=1).mean() - 5) < 4 * 5 / np.sqrt(4000)
+    with pytest.raises(navray.InputError, match='"Oil" matches no placed material'):
+        Geometry.load("tank", {"materials": {"Oil": {"RINDEX": 1}}})
+    with pytest.raises(navray.InputError, match="a set is no number"):
+        Geometry.load("tank", {"materials": {"*": {"RINDEX": {1}}}})
+
+
+def test_hits_have_their_time_in_full_and_a_shifters_delay_can_be_fixed() -> None:
+    shifter = {
+        "WLSABSLENGTH": {"nm": [200, 201], "values": [1e-3, 1e12]},
+        "WLSCOMPONENT": {"nm": [430, 450], "values": [1, 1]},
+        "WLSTIMECONSTANT": 2**30,
+    }
+    geometry = Geometry.load("tank", {"materials": {"*": shifter}})
+    hits = Simulation(geometry, shifter_delay="fixed").run(Beam(1000, wavelength=150)).hits
+    assert len(hits) > 20 and 3 < np.median(hits["time"] - 2**30) < 10

@@ -75,7 +75,7 @@ def targets(samples: dict[str, bytes]) -> list[Target]:
     own = Path(__file__).parent
     gdml = [*REPOSITORY.glob("solids/tests/gdml/*.gdml"), own / "optics.gdml", own / "bar.xml"]
     axes = lines("wv_low:300", "wv_high:600", "aoi_low:-1", "aoi_high:1")
-    samples = samples | {path.name: path.read_bytes() for path in gdml}
+    samples = samples | {path.name: path.read_bytes() for path in [*gdml, own / "side.yaml"]}
     samples |= {
         "surfaces.json": scene_with_every_surface(),
         "triangles.npy": npy([[0, 1, 2], [0, 3, 1], [0, 2, 3], [1, 3, 2]]),
@@ -110,6 +110,7 @@ def targets(samples: dict[str, bytes]) -> list[Target]:
         target("gdml-weights", f"{optics} --generate 200 --rules opticks --weighted", "bar.xml"),
         target("gdml-check", "validate geometry optics.gdml", "bar.xml"),
         target("gdml-tracks", f"{optics} --tracks muon.csv --field 0,0,1 {few}", "bar.xml"),
+        target("optics-file", f"photons tank --optics side.yaml --generate 100 {RUN}"),
         target("scene", f"photons scene.json --generate 100 {RUN}", "tank.stl pmt.obj pmts.npy"),
         target("surfaces", f"photons surfaces.json --generate 200 {RUN}", "triangles.npy"),
         target("photons", f"{optics} --photons few.npy", "bar.xml", "few.npy"),

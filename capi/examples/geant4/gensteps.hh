@@ -83,6 +83,7 @@ inline void add_scintillation(const G4Step &step, const G4Scintillation &process
         auto genstep = genstep_along(step, NAVRAY_GENSTEP_SCINTILLATION, count);
         genstep.speed = (start.GetVelocity() + end.GetVelocity()) / 2;
         genstep.light.scintillation.component = component;
+        genstep.light.scintillation.spare[0] = 1; // It counts from 0.
         genstep.light.scintillation.decay_time = constant(decay_times[component], 0);
         gensteps.push_back(genstep);
     }

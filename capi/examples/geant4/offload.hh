@@ -40,7 +40,6 @@ class Offload {
         const double start = cpu_seconds();
         navray_run_options options{};
         options.size = sizeof options;
-        options.max_interactions = 1'000'000; // Geant4 has no limit.
         navray_result *result;
         check(navray_run_gensteps(detector_.get(), gensteps_.data(), events_.data(),
                                   gensteps_.size(), &options, &result));

@@ -102,6 +102,7 @@ vector<navray_genstep> tank_gensteps() {
     navray_genstep scintillation = cerenkov;
     scintillation.kind = NAVRAY_GENSTEP_SCINTILLATION, scintillation.photons = 500;
     scintillation.light.scintillation.component = 1;
+    scintillation.light.scintillation.spare[0] = 1;
     scintillation.light.scintillation.decay_time = 20;
     navray_cerenkov &light = cerenkov.light.cerenkov;
     light.inverse_beta = 1.125, light.wavelengths[0] = 350, light.wavelengths[1] = 550;
@@ -173,6 +174,31 @@ void a_bad_photon_is_counted_and_the_rest_go_on() {
     CHECK(Run(screen, {unknown}).summary->faults == 5);
     CHECK(Run(screen, vector<navray_genstep>()).summary->photons == 0);
     navray_detector_free(screen);
+}
+
+void weights_and_whole_times_are_given_to_those_who_ask() {
+    navray_detector_options shifting{};
+    shifting.size = sizeof shifting, shifting.optics = "gain.yaml";
+    navray_detector *tank = load("tank", &shifting);
+    navray_run_options options{};
+    options.size = sizeof options, options.reads_weights = 1;
+    size_t count;
+    const float *weights;
+    const Run steps(tank, tank_gensteps(), nullptr, &options);
+    OK(navray_result_weights(steps.result, &weights, &count));
+    CHECK(count > 0 && count == steps.hits.size() && weights[count - 1] == 2);
+
+    vector<navray_photon> photons(500, upward_photon(0));
+    for (navray_photon &photon : photons) photon.wavelength = 150, photon.time = 1e9f;
+    navray_result *result;
+    FAILS(navray_run_photons(tank, photons.data(), nullptr, 500, nullptr, &result), BAD_ARGUMENT,
+          "reads_weights");
+    const Run late(tank, photons, &options);
+    const double *times;
+    OK(navray_result_weights(late.result, &weights, &count));
+    OK(navray_result_times(late.result, &times, &count));
+    CHECK(count > 0 && weights[0] == 1.5f && near(times[0], 1e9 + 12, 9));
+    navray_detector_free(tank);
 }
 
 void options_may_be_older_or_newer() {
@@ -365,6 +391,7 @@ int main(int, char **words) {
     light_crosses_a_ball("f32");
     light_crosses_a_ball("f64");
     a_bad_photon_is_counted_and_the_rest_go_on();
+    weights_and_whole_times_are_given_to_those_who_ask();
     options_may_be_older_or_newer();
     bad_photon_calls_are_refused();
     weights_follow_their_lines();

@@ -108,6 +108,18 @@ fn a_cxx_program_gets_the_results_of_rust_and_of_closed_forms() {
     assert_eq!(output(&mut client), format!("navray {} passed\n", env!("CARGO_PKG_VERSION")));
 }
 
+/// The header in that folder is the one that was released, and must never change.
+#[test]
+fn a_program_of_the_first_header_runs_with_this_library() {
+    let Some(mut compiler) = compiler("CC", "cc", "-std=c99") else { return };
+    let (folder, mut rpath) = (tempfile::tempdir().unwrap(), OsString::from("-Wl,-rpath,"));
+    rpath.push(libraries());
+    let program = folder.path().join("first");
+    compiler.arg(in_crate("tests/data/interface_1/program.c")).arg("-o").arg(&program);
+    output(compiler.arg("-L").arg(libraries()).arg(rpath).arg("-lnavray_c"));
+    assert_eq!(output(Command::new(program).env_remove("LD_LIBRARY_PATH")), "passed\n");
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn the_c99_example_links_statically() {

@@ -45,6 +45,8 @@ fn a_refusal_names_its_cause_and_leaves_no_file() {
     scratch.write("typo.json", &TORCH.replace("radius", "raduis"));
     scratch.write("minus.json", &TORCH.replace("2000", "-5"));
     scratch.write("degrees.json", &TORCH.replace("\"radius", "\"zenith\": [0, 180], \"radius"));
+    scratch.write("light.json", &TORCH.replace("\"radius", "\"weight\": -1, \"radius"));
+    scratch.write("side.yaml", "version: 1\nmaterials: {Oil: {RINDEX: 1}}");
     let count_files = || std::fs::read_dir(scratch.path(".")).unwrap().count();
     let before = count_files();
     for (options, cause) in [
@@ -54,6 +56,8 @@ fn a_refusal_names_its_cause_and_leaves_no_file() {
         ("--gensteps in.npy", "in.npy: shape: found (10, 4, 4); expected (N, 6, 4)"),
         ("--gensteps floats.npy", "floats.npy: genstep 0: the type is the float 6"),
         ("--torch cube.json", "cube.json: torch.type: found `cube`; expected one of disc,"),
+        ("--torch light.json", "light.json: torch.weight: must be finite and 0 or more"),
+        ("--generate 1 --optics side.yaml", "side.yaml: materials: \"Oil\" matches no placed"),
         ("--torch typo.json", "unknown field `raduis`"),
         ("--torch degrees.json", "degrees.json: torch.zenith: found [0.0, 180.0]; a disc takes"),
         ("--torch minus.json", "minus.json: torch.numphoton: invalid value"),
@@ -136,5 +140,28 @@ fn an_index_or_a_speed_of_zero_is_refused() {
         let zero = format!(r#""{property}" ref="none""#);
         scratch.write("zero.gdml", &block.replace(r#""RINDEX" ref="index""#, &zero));
         assert!(scratch.refusal("photons zero.gdml --torch torch.json").contains(cause));
+    }
+}
+
+#[test]
+fn a_measured_surface_says_how_to_get_its_missing_data() {
+    let scratch = Scratch::with_block();
+    for (style, file) in [
+        ("finish: groundvm2000glue, type: dielectric_LUT", "GroundVM2000Glue.z"),
+        ("finish: etchedtioair, type: dielectric_LUT", "EtchedTiO.z"),
+        ("finish: Rough_LUT, type: dielectric_LUTDAVIS", "Rough_LUT.z"),
+    ] {
+        scratch.write("wrap.yaml", &format!("version: 1\nsurfaces: {{cathode: {{{style}}}}}"));
+        let mut command = scratch.command("photons block.gdml --optics wrap.yaml --generate 1");
+        command.env_remove("G4REALSURFACEDATA").env_remove("GEANT4_DATA_DIR");
+        let unset = command.output().unwrap();
+        for output in [unset, command.env("G4REALSURFACEDATA", "nowhere").output().unwrap()] {
+            let message = String::from_utf8(output.stderr).unwrap();
+            assert_eq!(output.status.code(), Some(2));
+            assert!(
+                message.contains(file) && message.contains("Set G4REALSURFACEDATA"),
+                "{message}"
+            );
+        }
     }
 }

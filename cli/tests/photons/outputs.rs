@@ -164,3 +164,47 @@ fn shards_join_into_the_whole_run() {
     }
     assert!(joined == run(""));
 }
+
+#[test]
+fn a_table_of_hits_has_a_late_torchs_time_in_full() {
+    let scratch = Scratch::with_block();
+    scratch.write("late.json", &TORCH.replace("\"radius", "\"time\": 123456789.25, \"radius"));
+    scratch.run("photons block.gdml --torch late.json --hits hits.csv");
+    scratch.rows("hits.csv")[0]
+        .assert_near(1e-5, &[("time", 123_456_789.25 + 250.0 / 299.792_458)]);
+}
+
+#[test]
+fn weights_are_written_or_the_output_is_refused() {
+    let scratch = Scratch::with_block();
+    scratch.write("heavy.json", &TORCH.replace("\"radius", "\"weight\": 10, \"radius"));
+    for source in ["--torch heavy.json", "--torch torch.json --weighted"] {
+        for output in ["--hits", "--out"] {
+            let line = format!("photons block.gdml {source} {output} rows.npy");
+            assert!(scratch.refusal(&line).contains("rows.npy: these photons have weights"));
+            scratch.run(&format!("{line} --weights weights.npy"));
+        }
+    }
+    scratch.run("photons block.gdml --torch heavy.json --hits hits.csv --weights weights.npy");
+    assert_eq!(scratch.array::<f32>("weights.npy").values, [10.0; 2000]);
+    scratch.rows("hits.csv")[0].assert_near(0.0, &[("weight", 10.0)]);
+}
+
+#[test]
+fn an_optics_file_adds_a_shifter_whose_delay_can_be_fixed() {
+    let scratch = Scratch::with_block();
+    scratch.write(
+        "dye.yaml",
+        "version: 1\nmaterials:\n  glass:\n    ABSLENGTH: null\n    WLSTIMECONSTANT: 1000\n    \
+         WLSABSLENGTH: {nm: [450, 451], values: [1, 1e12]}\n    WLSCOMPONENT: {nm: [500, 600], values: [1, 1]}",
+    );
+    let is_fixed = |option: &str| {
+        scratch.run(&format!(
+            "photons block.gdml --optics dye.yaml --torch torch.json --hits h.csv {option}"
+        ));
+        let hits = scratch.rows("h.csv");
+        assert!(hits.len() > 10 && hits.iter().all(|hit| hit.number("wavelength") >= 500.0));
+        hits.iter().all(|hit| (1000.0..1002.0).contains(&hit.number("time")))
+    };
+    assert!(is_fixed("--shifter-delay fixed") && !is_fixed(""));
+}

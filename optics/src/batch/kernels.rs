@@ -1,6 +1,8 @@
 //! The kernels that copy photons, and turn them into rows for the host.
 
+use navray_core::algebra::norm;
 use navray_core::{DeviceCopy, Kernel, Real, Record, View, ViewMut};
+use navray_navigation::Status;
 
 use super::selection::SelectionView;
 use crate::{OpticksPhoton, StoredPhoton};
@@ -22,6 +24,9 @@ pub struct Hit {
     pub event: u32,
     /// How many photons it stands for.
     pub weight: f32,
+    /// In ns, and in full; that in `photon` is rounded to `f32`.
+    pub time: f64,
+    spare: u64,
 }
 
 /// Fills `copies` with `photons`, over and over. Each round adds `stride` more to
@@ -78,11 +83,14 @@ impl<R: Real> Kernel for GatherHits<'_, R> {
     fn run(&self, slot: u32) {
         if let Some(place) = self.selection.place(slot).filter(|&place| place < self.hits.len()) {
             let stored = self.photons.at(slot);
+            let photon = stored.restore(0);
             let hit = Hit {
-                photon: OpticksPhoton::new(&stored.restore(0), self.first_row + u64::from(slot)),
+                photon: OpticksPhoton::new(&photon, self.first_row + u64::from(slot)),
                 index_in_event: stored.item & ((1 << INDEX_BITS) - 1),
                 event: stored.event,
-                weight: stored.weight,
+                weight: photon.weight,
+                time: photon.time.canonical(),
+                spare: 0,
             };
             self.hits.set(place, hit);
         }
@@ -112,7 +120,35 @@ impl<R: Real> Kernel for Export<'_, R> {
     }
 }
 
+/// Ends the photons that are at a checkpoint and have got nowhere since `earlier`.
+#[repr(C)]
+#[derive(Clone, Copy, DeviceCopy)]
+pub(super) struct EndTrapped<'a, R: Real> {
+    pub earlier: View<'a, StoredPhoton<R>>,
+    pub photons: ViewMut<'a, StoredPhoton<R>>,
+    /// In mm/ns, along the straight line from its earlier place.
+    pub least_speed: f64,
+    pub checkpoint: u32,
+}
+
+impl<R: Real> Kernel for EndTrapped<'_, R> {
+    #[inline(always)]
+    fn run(&self, slot: u32) {
+        let (earlier, mut photon) = (self.earlier.at(slot), self.photons.at(slot).restore(0));
+        let is_due =
+            photon.interactions == self.checkpoint && earlier.interactions < self.checkpoint;
+        if photon.is_alive() && (is_due || self.least_speed == f64::INFINITY) {
+            let headway = norm(photon.position - earlier.position);
+            if !(headway > self.least_speed * (photon.time - earlier.time)) {
+                photon.status = Status::PathLimit;
+                self.photons.set(slot, photon.store());
+            }
+        }
+    }
+}
+
 kernels! {
+    end_trapped<R> = EndTrapped<'_, R>;
     repeat<R> = Repeat<'_, R>;
     gather<R> = Gather<'_, R>;
     gather_hits<R> = GatherHits<'_, R>;

@@ -4,6 +4,8 @@ mod kernels;
 #[cfg(feature = "std")]
 mod photons;
 mod prefix;
+#[cfg(feature = "std")]
+mod rounds;
 mod selection;
 mod tally;
 
@@ -14,6 +16,8 @@ pub use photons::Photons;
 pub(crate) use photons::enqueue_download;
 #[cfg(feature = "std")]
 pub(crate) use prefix::enqueue_prefix_sums;
+#[cfg(feature = "std")]
+pub(crate) use rounds::Rounds;
 pub use selection::Filter;
 #[cfg(feature = "std")]
 pub(crate) use selection::Selection;

@@ -6,7 +6,7 @@ use navray_core::{Pod, Real, View, ViewMut};
 use navray_device::{Buffer, Device, DeviceError, HostBuffer};
 
 use super::kernels::{Export, Gather, GatherHits, INDEX_BITS, Repeat};
-use super::{Filter, Hit, PendingTally, Selection, Tally};
+use super::{Filter, Hit, PendingTally, Rounds, Selection, Tally};
 use crate::source::{Genstep, Source, bear_on_device};
 use crate::{OpticksPhoton, PhotonError, Records, Setup, StoredPhoton, TransportSettings};
 
@@ -97,9 +97,18 @@ impl<R: Real> Photons<R> {
         setup: &Setup<R>,
         settings: &TransportSettings,
     ) -> Result<(), PhotonError> {
-        let stream = self.device().clone();
-        setup.enqueue_transport(&stream, self.view_mut(), settings, Records::NOTHING)?;
-        Ok(stream.wait()?)
+        self.propagate_watched(setup, settings, |_| Ok(()))
+    }
+
+    /// The same, but now and then `watch` is told how many photons have ended. Its error stops the
+    /// work, and leaves the others paused.
+    pub fn propagate_watched<E: From<PhotonError>>(
+        &mut self,
+        setup: &Setup<R>,
+        settings: &TransportSettings,
+        watch: impl FnMut(u64) -> Result<(), E>,
+    ) -> Result<(), E> {
+        Rounds::new(*settings, self.device()).finish(setup, self, Records::NOTHING, watch)
     }
 
     /// All the photons `copies` times over, one whole copy after another. Each copy keeps its

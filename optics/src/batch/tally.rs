@@ -20,8 +20,9 @@ const WHOLE_WEIGHT: u32 = 33;
 const FRACTIONAL_WEIGHT: u32 = 34;
 /// The complement of the first fault's slot × 256 + status, so that 0 means none.
 const FIRST_FAULT: u32 = 35;
+const WEIGHTED: u32 = 36;
 #[cfg(feature = "std")]
-const COUNTERS: usize = 36;
+const COUNTERS: usize = 37;
 const _: () = assert!(Status::ALL.len() <= 16);
 
 #[repr(C)]
@@ -45,12 +46,14 @@ impl<R: Real> Kernel for Count<'_, R> {
     fn run(&self, group: u32) {
         let (mut flags, mut statuses) = (0u128, 0u128);
         let (mut interactions, mut whole, mut fraction, mut fault) = (0, 0, 0, 0);
+        let mut weighted = 0;
         let first = group * GROUP;
         for slot in first..first + GROUP.min(self.photons.len() - first) {
             let photon = self.photons.at(slot).restore(0);
             flags += 1 << (8 * photon.latest() as u32);
             statuses += 1 << (8 * photon.status() as u32);
             interactions += u64::from(photon.interactions());
+            weighted += u64::from(photon.weight != 1.0);
             if photon.latest() == Flag::Detected {
                 let units = (photon.weight.to_f64() * WEIGHT_UNIT + 0.5) as u64;
                 whole += units >> 32;
@@ -65,6 +68,7 @@ impl<R: Real> Kernel for Count<'_, R> {
             self.add(STATUSES + kind, (statuses >> (8 * kind)) as u8 as u64);
         }
         self.add(INTERACTIONS, interactions);
+        self.add(WEIGHTED, weighted);
         self.add(WHOLE_WEIGHT, whole);
         self.add(FRACTIONAL_WEIGHT, fraction);
         if fault != 0 {
@@ -89,6 +93,16 @@ impl PendingTally {
         stream
             .enqueue(&Count { photons: photons.view(), counters: counters.view_mut() }, groups)?;
         super::enqueue_download(&counters).map(Self)
+    }
+
+    /// Waits for the number of photons that are under way.
+    pub fn alive(&self) -> Result<u64, DeviceError> {
+        Ok(self.0.read()?[(STATUSES + Status::Alive as u32) as usize])
+    }
+
+    /// Waits for whether any photon has a weight other than 1.
+    pub fn has_weights(&self) -> Result<bool, DeviceError> {
+        Ok(self.0.read()?[WEIGHTED as usize] > 0)
     }
 
     /// Waits for the count, and adds it to that of the photons before `first_row`.
@@ -134,7 +148,7 @@ impl Tally {
     }
 
     /// How many have this status. Those that are `Alive` after transport reached the limit on
-    /// their interactions.
+    /// their interactions, and those at the `PathLimit` were trapped.
     pub fn status(&self, status: Status) -> u64 {
         self.by_status[status as usize]
     }

@@ -1,6 +1,6 @@
 //! Writes the results of a run, batch by batch.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use navray_core::Real;
 use navray_core::files::FileError;
@@ -45,7 +45,10 @@ impl Content {
 
 /// A file of results being written. It appears only when it is finished.
 #[derive(Debug)]
-pub struct ResultWriter(Sink);
+pub struct ResultWriter {
+    sink: Sink,
+    path: PathBuf,
+}
 
 #[derive(Debug)]
 enum Sink {
@@ -69,7 +72,7 @@ impl ResultWriter {
         let path = path.as_ref();
         let name = path.to_string_lossy().to_lowercase();
         let (is_table, rows) = (name.trim_end_matches(".gz").ends_with(".csv"), Some(photons));
-        Ok(Self(match content {
+        let sink = match content {
             Content::Hits(_) if is_table => {
                 Sink::HitTable(TableWriter::create(path, HIT_COLUMNS.split(','))?)
             }
@@ -87,15 +90,27 @@ impl ResultWriter {
             }
             Content::Hits(_) => Sink::Hits(Writer::create(path, None, &[4, 4])?),
             Content::HitEvents(_) => Sink::HitEvents(Writer::create(path, None, &[])?),
-        }))
+        };
+        Ok(Self { sink, path: path.into() })
     }
 
-    /// Appends the next batch.
+    /// Appends the next batch. Opticks's rows have no place for a weight, so rows of weighted
+    /// photons are refused unless [`Settings::weights`] has asked for those too.
     pub fn append<R: Real>(&mut self, batch: &Batch<'_, R>) -> Result<(), FileError> {
         /// The hits whose part is copied out at a time.
         const CHUNK: usize = 1 << 12;
         let hits = batch.hits;
-        match &mut self.0 {
+        let has_weights = match self.sink {
+            Sink::FinalPhotons(_) => batch.has_weights,
+            Sink::Hits(_) => hits.iter().any(|hit| hit.weight != 1.0),
+            _ => false,
+        };
+        if has_weights && batch.weights.is_empty() {
+            let cause = "these photons have weights, and Opticks's rows have no place for one; \
+                         write the hits as a table (.csv), or add --weights FILE.npy";
+            return Err(FileError::new(&self.path, cause));
+        }
+        match &mut self.sink {
             Sink::FinalPhotons(array) => array.append(batch.final_photons),
             Sink::Weights(array) => array.append(batch.weights),
             Sink::Histories(array) => array.append(batch.histories),
@@ -107,13 +122,13 @@ impl ResultWriter {
                 array.append(&hits.iter().map(|hit| hit.event).collect::<Vec<_>>())
             }
             Sink::HitTable(table) => table.append(hits.len(), |row, cells| {
-                let Hit { photon, index_in_event, event, weight } = hits[row];
+                let Hit { photon, index_in_event, event, weight, time, .. } = hits[row];
                 cells.integer(event).integer(photon.index()).integer(index_in_event);
                 match photon.sensor() {
                     Some(sensor) => cells.integer(sensor),
                     None => cells.text(""),
                 };
-                cells.reals([photon.time, photon.wavelength, weight]);
+                cells.real(time).reals([photon.wavelength, weight]);
                 cells.reals(photon.position).reals(photon.direction).reals(photon.polarisation);
                 cells.integer(photon.flags).end_row();
             }),
@@ -122,7 +137,7 @@ impl ResultWriter {
 
     /// Completes the file and gives it its name.
     pub fn finish(self) -> Result<(), FileError> {
-        match self.0 {
+        match self.sink {
             Sink::FinalPhotons(array)
             | Sink::Weights(array)
             | Sink::Points(array)

@@ -25,7 +25,7 @@ struct Fields {
     #[serde(default)]
     pos: [f32; 3],
     #[serde(default)]
-    time: f32,
+    time: f64,
     mom: Option<[f32; 3]>,
     weight: Option<f32>,
     pol: Option<[f32; 3]>,
@@ -45,7 +45,11 @@ struct Fields {
 /// Reads a torch. `type`, `numphoton` and `wavelength` must be given; other fields default to zero,
 /// or to those of [`Torch::new`].
 pub fn read_torch(path: impl AsRef<Path>) -> Result<Genstep, FileError> {
-    let path = path.as_ref();
+    read_timed_torch(path.as_ref()).map(|(genstep, _)| genstep)
+}
+
+/// The same with its time in full, which a genstep rounds to `f32`.
+pub(crate) fn read_timed_torch(path: &Path) -> Result<(Genstep, f64), FileError> {
     let Document { torch: fields } = json::read(path)?;
     let fault = |field, cause: String| FileError::at(path, format_args!("torch.{field}"), cause);
     if let Some(found) = fields.gentype.filter(|found| found != "TORCH") {
@@ -58,6 +62,9 @@ pub fn read_torch(path: impl AsRef<Path>) -> Result<Genstep, FileError> {
     })?;
     if !(fields.wavelength > 0.0) {
         return Err(fault("wavelength", format!("must be positive, but is {}", fields.wavelength)));
+    }
+    if let Some(weight) = fields.weight.filter(|weight| !(0.0..=f32::MAX).contains(weight)) {
+        return Err(fault("weight", format!("must be finite and 0 or more, but is {weight}")));
     }
     let is_aimed = matches!(shape, TorchShape::Disc | TorchShape::Line | TorchShape::Point);
     if is_aimed && fields.mom == Some([0.0; 3]) {
@@ -83,7 +90,7 @@ pub fn read_torch(path: impl AsRef<Path>) -> Result<Genstep, FileError> {
             format!("found {range:?}; a {shape} takes shares from 0 to 1, not angles or mm");
         return Err(fault(field, cause));
     }
-    let mut genstep = Genstep::torch(fields.numphoton, fields.pos, fields.time, torch);
+    let mut genstep = Genstep::torch(fields.numphoton, fields.pos, fields.time as f32, torch);
     (genstep.track, genstep.material_line) = (fields.trackid, fields.matline);
-    Ok(genstep)
+    Ok((genstep, fields.time))
 }

@@ -81,7 +81,10 @@ pub(super) fn material(material: &Material) -> Result<(), ModelError> {
 
 fn bulk(material: &Material) -> Checked {
     if let Some(index) = &material.refractive_index {
-        above_zero("the refractive index", index, INDEX)?;
+        curve("the refractive index", index, INDEX)?;
+        if index.greatest() == 0.0 {
+            return Err("the refractive index is 0, but must be above that".into());
+        }
     }
     if let Some(speed) = &material.group_velocity {
         above_zero("the group velocity", speed, LENGTH)?;
@@ -119,7 +122,9 @@ fn emitter(name: &str, emitter: &Emitter, photons: RangeInclusive<f64>) -> Check
     curve(&format!("the yield of {name}"), &emitter.photons, photons)?;
     spectrum(name, emitter.spectrum.as_ref(), emitter.photons.greatest() > 0.0)?;
     match &emitter.delay {
-        Delay::Exponential(mean) => number(&format!("the delay of {name}"), *mean, SIZE),
+        Delay::Exponential(mean) | Delay::Fixed(mean) => {
+            number(&format!("the delay of {name}"), *mean, SIZE)
+        }
         Delay::Cumulative(points) if Delay::shares(points).is_none() => {
             Err(format!("the cumulative delay of {name} must rise with time, and never fall"))
         }
@@ -146,6 +151,12 @@ pub(super) fn response(response: &Response) -> Checked {
         }
         Response::Dichroic(model) => dichroic(model),
         Response::Multifilm(model) => multifilm(model),
+        Response::Lut(lut) => {
+            curve("the reflectivity", &lut.reflectivity, SIZE)?;
+            curve("the transmittance", &lut.transmittance, SIZE)?;
+            curve("the efficiency", &lut.efficiency, SIZE)
+        }
+        Response::Davis(davis) => curve("the efficiency", &davis.efficiency, SIZE),
     }
 }
 
@@ -163,6 +174,10 @@ fn chances(chances: &Chances) -> Checked {
 fn finish(finish: &Finish) -> Checked {
     if let Layer::BackPainted { gap_index, .. } = &finish.layer {
         curve("the gap's refractive index", gap_index, INDEX)?;
+    }
+    if let Layer::Coated { index, thickness, .. } = &finish.layer {
+        above_zero("the coating's refractive index", index, INDEX)?;
+        number("the coating's thickness in nm", *thickness, 0.0..=1e9)?;
     }
     match finish.facets {
         Facets::Flat => {}

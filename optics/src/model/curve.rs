@@ -116,18 +116,41 @@ impl Curve {
 
     /// The same curve, but 1 wherever it is above that.
     pub(crate) fn capped(&self) -> Self {
+        self.with_crossings(1.0).map(|value| if value > 1.0 { 1.0 } else { value })
+    }
+
+    /// The same curve, but 0 wherever it is below that.
+    pub(crate) fn floored(&self) -> Self {
+        self.with_crossings(0.0).map(|value| if value < 0.0 { 0.0 } else { value })
+    }
+
+    /// The sum of two curves on one axis.
+    pub(crate) fn plus(&self, other: &Self) -> Self {
+        let mut places: Vec<_> = self.points.iter().chain(&other.points).map(|it| it[0]).collect();
+        places.sort_by(f64::total_cmp);
+        places.dedup();
+        let sums = |place| {
+            [Self::just_below, Self::at].map(|side| [place, side(self, place) + side(other, place)])
+        };
+        let mut points: Vec<_> = places.into_iter().flat_map(sums).collect();
+        points.dedup();
+        Self { axis: self.axis, points }
+    }
+
+    /// The same curve, with a point wherever it passes `level`.
+    fn with_crossings(&self, level: f64) -> Self {
         let mut points = self.points.clone();
         for (&[blue, from], &[red, to]) in self.points.iter().zip(self.points.iter().skip(1)) {
-            let fraction = (1.0 - from) / (to - from);
+            let fraction = (level - from) / (to - from);
             if fraction > 0.0 && fraction < 1.0 && blue < red {
                 let crossing = match self.axis {
                     Axis::Wavelength => blue + fraction * (red - blue),
                     Axis::Energy => 1.0 / ((1.0 - fraction) / blue + fraction / red),
                 };
-                points.push([crossing, 1.0]);
+                points.push([crossing, level]);
             }
         }
-        Self::sorted(self.axis, points).map(|value| if value > 1.0 { 1.0 } else { value })
+        Self::sorted(self.axis, points)
     }
 
     /// `None` for a constant, which is linear in anything.

@@ -53,8 +53,12 @@ impl Material {
             (None, None) => return Curve::constant(NS),
             (None, Some(index)) => index,
         };
-        let points = index.by_energy();
-        let Some(last) = points.len().checked_sub(2) else { return index.map(|n| NS / n) };
+        // An index of 0 would make the light on its whole interval infinitely fast.
+        let mut points = index.by_energy();
+        points.retain(|point| point[1] > 0.0);
+        let Some(last) = points.len().checked_sub(2) else {
+            return Curve::constant(NS / index.greatest());
+        };
         let speed = |[energy, n]: [f64; 2], interval: usize| {
             let ([low, from], [high, to]) = (points[interval], points[interval + 1]);
             let dispersion = if high > low { (to - from) / (high / low).ln() } else { 0.0 };
@@ -80,7 +84,17 @@ impl Material {
                  wavelength; each takes its share in turn, and the last whatever is left"
             )
         });
-        multiplies.into_iter().chain(unshared).map(|it| format!("material \"{}\" {it}", self.name))
+        let vanishes = self.refractive_index.as_ref().is_some_and(|index| index.least() == 0.0);
+        let vanishes = vanishes.then(|| {
+            "has a refractive index that falls to 0; light there keeps the speed of the nearest \
+             point above 0"
+                .to_owned()
+        });
+        multiplies
+            .into_iter()
+            .chain(unshared)
+            .chain(vanishes)
+            .map(|it| format!("material \"{}\" {it}", self.name))
     }
 
     /// The components' summed share of the absorption, at a point where it is not 1.

@@ -19,6 +19,7 @@
 mod check;
 mod curve;
 mod material;
+mod measured;
 mod multifilm;
 mod spectrum;
 mod surface;
@@ -27,12 +28,14 @@ mod world;
 pub(crate) use curve::Axis;
 pub use curve::{Curve, EV_NM};
 pub use material::{Emitter, Material, Mie, Scintillation, ScintillationComponent};
+pub use measured::{Davis, DavisTable, Lut, LutTable};
 pub use multifilm::{Multifilm, MultifilmAxes};
 pub use spectrum::{Delay, Spectrum};
 pub use surface::{
     Chances, Dichroic, DichroicAngle, Facets, Film, Finish, Layer, Lobes, Reflectivity, Response,
     Surface,
 };
+pub(crate) use world::in_use;
 
 use crate::Rules;
 
@@ -101,6 +104,15 @@ impl OpticalModel {
     /// What was accepted, but a user should know of.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// Makes every wavelength shifter's delay its time constant exactly, as Geant4 does by default.
+    pub fn fix_shifter_delays(&mut self) {
+        for shifter in self.materials.iter_mut().flat_map(|material| &mut material.shifters) {
+            if let Delay::Exponential(mean) = shifter.delay {
+                shifter.delay = Delay::Fixed(mean);
+            }
+        }
     }
 
     /// Makes the upper half of every surface called `name` a multi-film photocathode, as Opticks

@@ -57,6 +57,8 @@ pub enum Delay {
     Prompt,
     /// For an exponential time with this mean, in ns.
     Exponential(f64),
+    /// For this time, in ns.
+    Fixed(f64),
     /// Pairs of a time in ns and the cumulative distribution there, both rising.
     Cumulative(Vec<[f64; 2]>),
 }

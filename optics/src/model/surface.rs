@@ -1,6 +1,6 @@
 //! What a surface does to light.
 
-use super::{Curve, Multifilm, Spectrum};
+use super::{Curve, Davis, Lut, Multifilm, Spectrum};
 
 /// An optical surface.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,6 +49,10 @@ responses! {
     Dichroic,
     /// Opticks's tabulated photocathode.
     Multifilm,
+    /// Geant4's LUT model of measured reflections.
+    Lut,
+    /// Geant4's DAVIS model of measured crystal faces.
+    Davis,
 }
 
 /// Four probabilities. What they leave of 1 meets the bare boundary. The default is all 0.
@@ -123,6 +127,16 @@ pub enum Layer {
         gap_index: Curve,
         /// Whether the paint is Lambertian, and not a mirror.
         matt: bool,
+    },
+    /// A clear film, thin enough for light to interfere in it. Its [`Finish`] has no use for a
+    /// reflectivity or a transmittance; with an efficiency, it absorbs what it would let through.
+    Coated {
+        /// The film's refractive index.
+        index: Curve,
+        /// In nm.
+        thickness: f64,
+        /// Whether light tunnels through it beyond its critical angle.
+        frustrated: bool,
     },
 }
 

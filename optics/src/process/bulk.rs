@@ -117,7 +117,7 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
             photon.retreat(distance - scatter_at);
             (distance, interacts) = (scatter_at, true);
         }
-        photon.time = distance.mul_add(leg.slowness, photon.time);
+        photon.time += (distance * leg.slowness).to_f64();
         if RARE && leg.fading > R::ZERO {
             photon.scale_weight((-leg.fading * distance).exp());
         }
@@ -184,7 +184,10 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
             bluest = photon.wavelength;
             allowed = polylines.share_beyond(emitter.spectrum, bluest);
         }
-        if !(allowed > R::ZERO) {
+        // Each shift leaves less of the spectrum, until the light is at its red edge within
+        // rounding. That is still the shifter's own light, and comes back as it is.
+        let edge = polylines.wavelength(emitter.spectrum, R::ZERO);
+        if bluest > edge * R::of(4.0).mul_add(R::EPSILON, R::ONE) {
             return false;
         }
         if photons > R::ONE || self.weighting.spares(photon) {
@@ -194,10 +197,11 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
         }
         let [colour, delay, _, _] = photon.random.uniform_four::<R>();
         photon.wavelength = polylines.wavelength(emitter.spectrum, colour * allowed).max(bluest);
-        photon.time += match emitter.delay {
+        let delay = match emitter.delay {
             NONE => -emitter.decay_time * delay.ln(),
             line => polylines.at(line, delay),
         };
+        photon.time += delay.to_f64();
         let [a, b, c, _] = photon.random.uniform_four();
         photon.turn(Wave::isotropic([a, b, c]));
         photon.mark(Flag::Reemitted);

@@ -21,6 +21,7 @@ mod directions;
 mod facet;
 mod film;
 mod fresnel;
+mod measured;
 mod rough;
 mod surface;
 mod wave;

@@ -1,4 +1,4 @@
-//! Geant4's surfaces with facets, a complex index or paint behind a gap. Light may meet many
+//! Geant4's surfaces with facets, a complex index, a coating or paint behind a gap. Light may meet many
 //! facets of one before it leaves.
 
 use navray_core::Real;
@@ -8,7 +8,8 @@ use navray_navigation::Status;
 use super::surface::{depart, survive_and_detect};
 use super::wave::image;
 use super::{
-    Fresnel, Incidence, OpticalProcesses, Wave, facet_of_polish, facet_of_sigma_alpha, metal_shares,
+    Fresnel, Incidence, OpticalProcesses, Wave, facet_of_polish, facet_of_sigma_alpha,
+    metal_shares, sine_of, thin_film_shares,
 };
 use crate::tables::records::{SurfaceDetail, SurfaceRecord, kind, traits};
 use crate::{Boundary, Flag, NONE, Photon};
@@ -115,12 +116,13 @@ impl<R: Real> Walk<R> {
         }
     }
 
+    /// `reflectance` replaces Fresnel's, unless it is negative.
     #[inline(always)]
     fn at_dielectric(
         &mut self,
         at: &Meeting<R>,
         [near, far]: [R; 2],
-        wavelength: R,
+        [wavelength, reflectance]: [R; 2],
         u: [R; 3],
     ) -> Wave<R> {
         if at.is_first && self.detail.depth > R::ZERO && near > far {
@@ -131,8 +133,11 @@ impl<R: Real> Walk<R> {
         }
         let (from, into) = if self.beyond { (far, near) } else { (near, far) };
         let fresnel = Fresnel::new(at.incidence, from, into);
+        let is_given = reflectance >= R::ZERO && !fresnel.is_total();
         self.turn = match () {
-            () if u[1] >= fresnel.reflectance() => Turn::Refracted,
+            () if u[1] >= if is_given { reflectance } else { fresnel.reflectance() } => {
+                Turn::Refracted
+            }
             () if self.has_lobes => Turn::of_lobes(self.lobes, u[0]),
             () if self.bumpy => Turn::Lambertian,
             () => Turn::Reflected,
@@ -146,6 +151,19 @@ impl<R: Real> Walk<R> {
         } else {
             fresnel.outcome(self.turn != Turn::Refracted)
         }
+    }
+
+    /// What a coating of this index and thickness in wavelengths reflects.
+    #[inline(always)]
+    fn off_coating(&self, at: &Meeting<R>, [near, far]: [R; 2], [index, thickness]: [R; 2]) -> R {
+        let (from, into) = if self.beyond { (far, near) } else { (near, far) };
+        let cos = at.incidence.cos().min(R::ONE);
+        let along = from * sine_of(cos);
+        if along >= into || (along >= index && !self.has(traits::FRUSTRATED)) {
+            return R::ONE;
+        }
+        let shares = thin_film_shares(from, [index, R::ZERO], into, thickness, cos);
+        shares.mixed(at.incidence.s_share())[0].clamp(R::ZERO, R::ONE)
     }
 
     #[inline(always)]
@@ -203,7 +221,17 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
                 s_reflected =
                     at.incidence.s_share() * metal.reflected[0] * shares[0].moderate_recip();
             }
-            let may_absorb = if painted { at_paint } else { is_first || (opaque && complex) };
+            let mut may_absorb = if painted { at_paint } else { is_first || (opaque && complex) };
+            let mut reflectance = -R::ONE;
+            if surface.kind == kind::COATED {
+                let [index, thickness, _] = curves.at(detail.gap_index, wavelength);
+                reflectance = walk.off_coating(&at, [near, far], [index, thickness / wavelength]);
+                // A sensor takes all that would cross, so what survives it is reflected.
+                may_absorb = shares[2] > R::ZERO;
+                if may_absorb {
+                    (shares[0], shares[1], reflectance) = (reflectance, R::ZERO, R::TWO);
+                }
+            }
             if may_absorb {
                 match self.settle(photon, boundary, survive_and_detect(shares), fate) {
                     None => return,
@@ -218,7 +246,12 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
                 walk.off_opaque(&at, s_reflected, [choice, u])
             } else {
                 let [crossing, bump, _, _] = photon.random.uniform_four();
-                walk.at_dielectric(&at, [near, far], wavelength, [choice, crossing, bump])
+                walk.at_dielectric(
+                    &at,
+                    [near, far],
+                    [wavelength, reflectance],
+                    [choice, crossing, bump],
+                )
             };
             let mut turned = walk.scattered(&at, turned, [u, v]);
             if at_paint {

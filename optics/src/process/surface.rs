@@ -26,11 +26,11 @@ pub struct BoundaryState<R: Real> {
     pub absorb: R,
     /// To be absorbed and emitted again.
     pub reemit: R,
-    /// To be reflected by Lambert's law.
+    /// To be reflected by Lambert's law, or by a measured table.
     pub diffuse: R,
     /// To be reflected by a mirror.
     pub specular: R,
-    /// To go straight on.
+    /// To go straight on, or across as a measured table says.
     pub straight: R,
     /// To be reflected or refracted by the two materials, or by facets. A complex index has no
     /// share here, since its reflectivity depends on the facet.
@@ -118,6 +118,9 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
         if RARE && (kind::ROUGH_DIELECTRIC..=kind::OPAQUE).contains(&surface.kind) {
             return self.at_rough(photon, boundary, surface, tables.details.at(index), indices);
         }
+        if RARE && surface.kind >= kind::LUT {
+            return self.at_measured(photon, boundary, (index, surface), u);
+        }
 
         let odds = self.odds(photon, boundary, (index, surface), indices);
         let diffuse = odds.diffuse;
@@ -160,8 +163,18 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
         let near_index = tables.refractive_index(boundary.near.material, wavelength);
         let far_index = tables.refractive_index(boundary.far.material, wavelength);
         let indices = [or_vacuum(near_index), or_vacuum(far_index)];
-        let Odds { diffuse, specular, fresnel, straight, reemit, detect, .. } =
-            self.odds(photon, boundary, self.surface_at(boundary), indices);
+        let (index, surface) = self.surface_at(boundary);
+        let odds = if RARE && surface.kind >= kind::LUT {
+            let cos = dot(photon.direction, boundary.normal).clamp(R::ZERO, R::ONE);
+            let (link, incidence) =
+                (tables.details.at(index).link, cos.acos() * R::of(180.0) / R::PI);
+            let (shares, _) = self.measured_shares(photon, surface, link, incidence);
+            let detect = survive_and_detect(shares)[1];
+            Odds { diffuse: shares[0], straight: shares[1], detect, ..Odds::black() }
+        } else {
+            self.odds(photon, boundary, (index, surface), indices)
+        };
+        let Odds { diffuse, specular, fresnel, straight, reemit, detect, .. } = odds;
         let absorb = R::ONE - (diffuse + specular + fresnel + straight + reemit + detect);
         BoundaryState {
             bulk: tables.bulk(boundary.near.material, wavelength),

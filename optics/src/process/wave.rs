@@ -107,6 +107,16 @@ impl<R: Real> Wave<R> {
         Self { direction, polarisation: -image(self.polarisation, normal) }
     }
 
+    /// The same, into a direction that may be hardly another.
+    #[inline(always)]
+    pub(super) fn deflected(self, direction: Vector3<R>, u: R) -> Self {
+        let sideways = cross(direction, self.mirrored_into(direction).polarisation);
+        if !(dot(sideways, sideways) > R::HALF) {
+            return Self::unpolarised(direction, u);
+        }
+        Self { direction, polarisation: scaled_to_one(cross(sideways, direction)) }
+    }
+
     /// Scattered by a dipole: the density is the squared sine of the angle to the polarisation.
     #[inline(always)]
     pub fn rayleigh(self, u: [R; 5]) -> Self {

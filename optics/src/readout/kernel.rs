@@ -79,7 +79,7 @@ impl<R: Real> ReadOut<'_, R> {
             quanta += i64::from(Real::floor(quantile(self.charges, size) + 0.5).to_i32());
         }
         if count > 0 {
-            let time = photon.time.to_f64() + earliest;
+            let time = photon.time + earliest;
             cell::add(self.words, cell, time, quanta, count, photon.flags());
         }
     }

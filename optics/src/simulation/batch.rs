@@ -4,7 +4,7 @@ use navray_core::{Pod, Real};
 use navray_device::{Buffer, Device, DeviceError, HostBuffer};
 
 use super::{Settings, Simulation, Totals};
-use crate::batch::{PendingTally, Selection, enqueue_download};
+use crate::batch::{PendingTally, Rounds, Selection, enqueue_download};
 use crate::{History, Hit, OpticksPhoton, PhotonError, Photons, Records, Source};
 
 /// The results of some photons that follow one another in a run. Those not wanted are empty.
@@ -25,14 +25,32 @@ pub struct Batch<'a, R: Real> {
     pub points: &'a [OpticksPhoton],
     /// The hits among them.
     pub hits: &'a [Hit],
+    /// Whether any of them has a weight other than 1.
+    pub has_weights: bool,
 }
 
 /// A batch that is under way.
 pub(super) struct Queued<R: Real> {
-    first_row: u64,
+    moving: Moving<R>,
     /// How many histories were still to be counted before it.
     uncounted: u64,
+    /// On a GPU they are queued behind the first round, in the hope that it ends all photons.
+    copies: Option<Copies>,
+}
+
+/// A batch's buffers on the device.
+struct Moving<R: Real> {
+    first_row: u64,
     photons: Photons<R>,
+    rounds: Rounds<R>,
+    histories: Buffer<History>,
+    points: Buffer<OpticksPhoton>,
+    /// The hits get room for somewhat more than this share of the photons.
+    hit_share: f64,
+}
+
+/// A batch's results, on their way to the host.
+struct Copies {
     final_photons: HostBuffer<OpticksPhoton>,
     weights: HostBuffer<f32>,
     histories: HostBuffer<History>,
@@ -43,9 +61,46 @@ pub(super) struct Queued<R: Real> {
     tally: PendingTally,
 }
 
+fn buffer_if<T: Pod>(wanted: bool, stream: &Device, len: usize) -> Result<Buffer<T>, DeviceError> {
+    stream.buffer(if wanted { len } else { 0 })
+}
+
+impl<R: Real> Moving<R> {
+    fn parts(&mut self, settings: &Settings) -> (&mut Rounds<R>, &mut Photons<R>, Records<'_>) {
+        let records = Records {
+            histories: self.histories.view_mut(),
+            points: self.points.view_mut(),
+            points_per_photon: settings.points_per_photon.into(),
+        };
+        (&mut self.rounds, &mut self.photons, records)
+    }
+
+    fn enqueue_copies(&self, settings: &Settings) -> Result<Copies, DeviceError> {
+        let Self { first_row, photons, histories, points, hit_share, .. } = self;
+        let (stream, len) = (photons.device(), photons.len());
+        let mut rows = buffer_if(settings.final_photons, stream, len)?;
+        let mut weights = buffer_if(settings.weights, stream, len)?;
+        photons.enqueue_export(*first_row, rows.view_mut(), weights.view_mut())?;
+        let selection = settings.hits.map(|hits| photons.enqueue_selection(hits)).transpose()?;
+        let room = len.min((1.25 * hit_share * len as f64) as usize + 1024);
+        let hits = match &selection {
+            Some(selection) => photons.enqueue_hits(selection, *first_row, room)?,
+            None => stream.buffer(0)?,
+        };
+        Ok(Copies {
+            tally: photons.enqueue_tally()?,
+            final_photons: enqueue_download(&rows)?,
+            weights: enqueue_download(&weights)?,
+            histories: enqueue_download(histories)?,
+            points: enqueue_download(points)?,
+            hits: enqueue_download(&hits)?,
+            selection,
+        })
+    }
+}
+
 impl<R: Real> Queued<R> {
-    /// Queues everything from the births to the copies for the host. The hits get room for somewhat
-    /// more than `hit_share` of the photons.
+    /// Queues the births, and on a GPU all that follows if one round is enough.
     pub fn start(
         Simulation { setup, settings }: &Simulation<'_, R>,
         stream: &Device,
@@ -54,48 +109,39 @@ impl<R: Real> Queued<R> {
         uncounted: u64,
         hit_share: f64,
     ) -> Result<Self, PhotonError> {
-        fn buffer_if<T: Pod>(
-            wanted: bool,
-            stream: &Device,
-            len: usize,
-        ) -> Result<Buffer<T>, DeviceError> {
-            stream.buffer(if wanted { len } else { 0 })
-        }
         let first_row = source.rows().start;
-        let mut photons = Photons::take(setup, stream, source, most, settings.transport.seed)?;
-        let len = photons.len();
-
-        let notes_histories = settings.histories || uncounted > 0;
-        let mut histories = buffer_if(notes_histories, stream, len)?;
-        let mut points = stream.zeroed(len * usize::from(settings.points_per_photon))?;
-        let records = Records {
-            histories: histories.view_mut(),
-            points: points.view_mut(),
-            points_per_photon: settings.points_per_photon.into(),
-        };
-        setup.enqueue_transport(stream, photons.view_mut(), &settings.transport, records)?;
-
-        let mut rows = buffer_if(settings.final_photons, stream, len)?;
-        let mut weights = buffer_if(settings.weights, stream, len)?;
-        photons.enqueue_export(first_row, rows.view_mut(), weights.view_mut())?;
-        let selection = settings.hits.map(|hits| photons.enqueue_selection(hits)).transpose()?;
-        let room = len.min((1.25 * hit_share * len as f64) as usize + 1024);
-        let hits = match &selection {
-            Some(selection) => photons.enqueue_hits(selection, first_row, room)?,
-            None => stream.buffer(0)?,
-        };
-        Ok(Self {
+        let photons = Photons::take(setup, stream, source, most, settings.transport.seed)?;
+        let mut moving = Moving {
             first_row,
-            uncounted,
-            tally: photons.enqueue_tally()?,
-            final_photons: enqueue_download(&rows)?,
-            weights: enqueue_download(&weights)?,
-            histories: enqueue_download(&histories)?,
-            points: enqueue_download(&points)?,
-            hits: enqueue_download(&hits)?,
-            selection,
+            rounds: Rounds::new(settings.transport, stream),
+            histories: buffer_if(settings.histories || uncounted > 0, stream, photons.len())?,
+            points: stream.zeroed(photons.len() * usize::from(settings.points_per_photon))?,
             photons,
-        })
+            hit_share,
+        };
+        let mut copies = None;
+        if stream.is_gpu() {
+            let (rounds, photons, records) = moving.parts(settings);
+            rounds.enqueue(setup, photons, records)?;
+            copies = Some(moving.enqueue_copies(settings)?);
+        }
+        Ok(Self { moving, uncounted, copies })
+    }
+
+    /// Moves the photons that are still under way. Now and then `watch` is told how many have ended.
+    pub fn finish_moving<E: From<PhotonError>>(
+        &mut self,
+        Simulation { setup, settings }: &Simulation<'_, R>,
+        watch: impl FnMut(u64) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (rounds, photons, records) = self.moving.parts(settings);
+        if let Some(Copies { tally, .. }) = &self.copies
+            && (!rounds.may_go_on() || tally.alive().map_err(PhotonError::from)? == 0)
+        {
+            return Ok(());
+        }
+        self.copies = None;
+        rounds.finish(setup, photons, records, watch)
     }
 
     /// Waits for the results, and adds them to the totals. Hits that lacked room are gathered again.
@@ -104,27 +150,30 @@ impl<R: Real> Queued<R> {
         settings: &Settings,
         totals: &mut Totals,
     ) -> Result<Batch<'_, R>, PhotonError> {
-        let hits = self.selection.as_ref().map_or(Ok(0), Selection::count)?;
-        if let Some(selection) = self.selection.as_ref().filter(|_| hits > self.hits.len()) {
-            self.hits =
-                enqueue_download(&self.photons.enqueue_hits(selection, self.first_row, hits)?)?;
+        let (first_row, photons) = (self.moving.first_row, &self.moving.photons);
+        let copies = self.copies.take().map_or_else(|| self.moving.enqueue_copies(settings), Ok)?;
+        let copies = self.copies.insert(copies);
+        let hits = copies.selection.as_ref().map_or(Ok(0), Selection::count)?;
+        if let Some(selection) = copies.selection.as_ref().filter(|_| hits > copies.hits.len()) {
+            copies.hits = enqueue_download(&photons.enqueue_hits(selection, first_row, hits)?)?;
         }
         // Transport numbers the points within their launch.
-        for point in self.points.edit()?.iter_mut().filter(|point| point.flags != 0) {
-            point.set_index(self.first_row + point.index());
+        for point in copies.points.edit()?.iter_mut().filter(|point| point.flags != 0) {
+            point.set_index(first_row + point.index());
         }
-        let histories = self.histories.read()?;
+        let histories = copies.histories.read()?;
         totals.histories.extend(histories.iter().copied().take(self.uncounted as usize));
         totals.hits += hits as u64;
-        self.tally.add_to(&mut totals.tally, self.first_row)?;
+        copies.tally.add_to(&mut totals.tally, first_row)?;
         Ok(Batch {
-            first_row: self.first_row,
-            photons: &self.photons,
-            final_photons: self.final_photons.read()?,
-            weights: self.weights.read()?,
+            first_row,
+            photons,
+            final_photons: copies.final_photons.read()?,
+            weights: copies.weights.read()?,
             histories: if settings.histories { histories } else { &[] },
-            points: self.points.read()?,
-            hits: &self.hits.read()?[..hits],
+            points: copies.points.read()?,
+            hits: &copies.hits.read()?[..hits],
+            has_weights: copies.tally.has_weights()?,
         })
     }
 }

@@ -106,7 +106,18 @@ impl<'a, R: Real> Simulation<'a, R> {
     /// order. On a GPU, one batch runs while the host deals with another.
     pub fn stream<E: From<PhotonError>>(
         &self,
+        source: Source<'_>,
+        finish: impl FnMut(Batch<'_, R>) -> Result<(), E>,
+    ) -> Result<Totals, E> {
+        self.stream_watched(source, |_| Ok(()), finish)
+    }
+
+    /// The same, but `watch` is told how many photons of the run have ended: after each batch, and a
+    /// few times a second within one whose photons live long. Its error ends the run.
+    pub fn stream_watched<E: From<PhotonError>>(
+        &self,
         mut source: Source<'_>,
+        mut watch: impl FnMut(u64) -> Result<(), E>,
         mut finish: impl FnMut(Batch<'_, R>) -> Result<(), E>,
     ) -> Result<Totals, E> {
         /// Lets the device's errors through without asking `E` to know them.
@@ -130,9 +141,11 @@ impl<'a, R: Real> Simulation<'a, R> {
             queued.map(Some).map_err(fail)
         };
         let end = |mut queued: Queued<R>| {
+            let before = totals.tally.photons();
+            queued.finish_moving(self, |ended| watch(before + ended)).map_err(Failure)?;
             let batch = queued.wait(&self.settings, &mut totals).map_err(fail)?;
             hit_share.set(batch.hits.len() as f64 / batch.photons.len() as f64);
-            finish(batch).map_err(Failure)
+            finish(batch).and_then(|()| watch(totals.tally.photons())).map_err(Failure)
         };
         self.setup.device().run_batches(start, end).map_err(|Failure(error)| error)?;
         Ok(totals)

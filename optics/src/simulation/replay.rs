@@ -3,7 +3,7 @@
 use navray_core::Real;
 
 use super::Simulation;
-use crate::{Photon, PhotonError, Photons, Source, TransportSettings};
+use crate::{Photon, PhotonError, Photons, Records, Source, TransportSettings};
 
 /// A photon just after it got one of its flags.
 #[derive(Clone, Debug)]
@@ -23,17 +23,28 @@ impl<R: Real> Simulation<'_, R> {
             return Err(PhotonError::NoSuchPhoton { row, rows: source.rows() });
         }
         let mut only = Photons::new(setup, source.only(row..row + 1), transport.seed)?;
+        // Only a run with no pauses finds that a photon is trapped.
+        let mut whole = only.slice(0..1)?;
+        whole.propagate(setup, &transport)?;
+        let last = whole.to_vec()?[0].restore(transport.seed);
         let mut points: Vec<Point<R>> = Vec::new();
         loop {
             let photon = only.to_vec()?[0].restore(transport.seed);
             let volume = if points.is_empty() { self.locate(&photon)? } else { photon.volume() };
             let volume = setup.geometry().volume_name(volume).map(String::from);
-            points.push(Point { photon, volume });
-            if !photon.is_alive() || photon.interactions() >= transport.max_interactions {
+            if !photon.is_alive() || photon.interactions() >= last.interactions() {
+                points.push(Point { photon: last, volume });
                 return Ok(points);
             }
+            points.push(Point { photon, volume });
             let max_interactions = photon.interactions() + 1;
-            only.propagate(setup, &TransportSettings { max_interactions, ..transport })?;
+            let settings = TransportSettings { max_interactions, ..transport };
+            setup.enqueue_transport(
+                setup.device(),
+                only.view_mut(),
+                &settings,
+                Records::NOTHING,
+            )?;
         }
     }
 

@@ -61,7 +61,8 @@ impl Beam {
             position: add_scaled(self.position, self.radius * radius.to_f64(), offset),
             direction,
             polarisation: frame_about(direction).across(between(self.polarisation_turns, turn)),
-            time: R::ZERO,
+            time: 0.0,
+            weight: 0.0,
             wavelength: between(self.wavelengths, colour),
         };
         birth.checked(Flag::Torch, random)

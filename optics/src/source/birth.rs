@@ -14,16 +14,20 @@ pub(super) struct Birth<R: Real> {
     pub position: Vector3<f64>,
     pub direction: Vector3<R>,
     pub polarisation: Vector3<R>,
-    pub time: R,
+    pub time: f64,
+    /// Opticks leaves it at 0, which stands for 1.
+    pub weight: f32,
     pub wavelength: R,
 }
 
 impl<R: Real> Birth<R> {
-    /// The photon; one with a value that is not finite, or no positive wavelength, is aborted.
+    /// The photon; one with a value that is not finite, no positive wavelength or a negative weight
+    /// is aborted.
     #[inline(always)]
     pub fn checked(self, origin: Flag, random: Random) -> Photon<R> {
-        let sizes = norm_l1(self.direction) + norm_l1(self.polarisation) + self.time.abs();
-        let usable = norm_l1(self.position).is_finite()
+        let sizes = norm_l1(self.direction) + norm_l1(self.polarisation);
+        let usable = (norm_l1(self.position) + self.time.abs()).is_finite()
+            && (self.weight >= 0.0 && self.weight.is_finite())
             && (sizes + self.wavelength).is_finite()
             && self.wavelength > R::ZERO;
         let mut photon = Photon::new(
@@ -37,6 +41,8 @@ impl<R: Real> Birth<R> {
         photon.time = self.time.canonical();
         if !usable {
             photon.end(Flag::Aborted, Status::BadStart);
+        } else if self.weight > 0.0 {
+            photon.weight = self.weight;
         }
         photon
     }
@@ -73,6 +79,7 @@ pub fn input_photon<R: Real>(row: &OpticksPhoton, mut random: Random) -> Photon<
         direction: cast(direction),
         polarisation,
         time: widen(row.time),
+        weight: 0.0,
         wavelength: widen(row.wavelength),
     };
     birth.checked(Flag::Torch, random)

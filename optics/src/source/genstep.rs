@@ -48,7 +48,7 @@ pub struct ChargedStep {
     pub pdg: i32,
     /// In units of e. A neutral particle scintillates at the end of its step.
     pub charge: f32,
-    /// The parent's weight; as in Opticks, photons do not inherit it.
+    /// The parent's weight, which its photons inherit; 0 stands for 1.
     pub weight: f32,
     /// In mm/ns: at the start for Cerenkov light, and the mean for scintillation.
     pub speed: f32,
@@ -76,19 +76,27 @@ pub struct CerenkovLight {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 pub struct ScintillationLight {
-    /// Which of the material's spectra it has, from 0.
+    /// Which of the material's spectra it has: from 0, or in Simphony's files from 1.
     pub component: u32,
-    spare: [u32; 3],
+    /// 1 if the component is known to count from 0. Opticks and Simphony leave it at 0.
+    from_zero: u32,
+    spare: [u32; 2],
     /// In ns.
     pub decay_time: f32,
     more_spare: [u32; 3],
 }
 
 impl ScintillationLight {
-    /// Light with the spectrum of `component` and an exponential delay of mean `decay_time` ns.
+    /// Light with the spectrum of `component`, counted from 0, and an exponential delay of mean
+    /// `decay_time` ns.
     #[inline(always)]
     pub fn new(component: u32, decay_time: f32) -> Self {
-        Self { component, spare: [0; 3], decay_time, more_spare: [0; 3] }
+        Self { component, from_zero: 1, spare: [0; 2], decay_time, more_spare: [0; 3] }
+    }
+
+    #[inline(always)]
+    pub(super) fn may_count_from_one(&self) -> bool {
+        self.component != 0 && self.from_zero != 1
     }
 }
 
@@ -98,7 +106,7 @@ impl ScintillationLight {
 pub struct Torch {
     /// Where it shines.
     pub direction: [f32; 3],
-    /// Not read.
+    /// That of each photon; 0 stands for 1.
     pub weight: f32,
     /// Not read.
     pub polarisation: [f32; 3],
@@ -246,6 +254,22 @@ impl Genstep {
     ) -> Self {
         let rows: [[u32; 8]; 2] = [bytemuck::cast(step), bytemuck::cast(light)];
         Self::new(Self::SCINTILLATION, photons, position, time, bytemuck::cast(rows))
+    }
+
+    /// Its light, if that is scintillation.
+    #[inline(always)]
+    pub(super) fn scintillation_light(&self) -> Option<ScintillationLight> {
+        if let Emission::Scintillation(_, light) = self.emission() { Some(light) } else { None }
+    }
+
+    /// Notes that its scintillation component, if it has one, counts from 0.
+    #[cfg(feature = "std")]
+    pub(super) fn count_from_zero(&mut self) {
+        if let Emission::Scintillation(step, light) = self.emission() {
+            let light = ScintillationLight { from_zero: 1, ..light };
+            self.rows =
+                bytemuck::cast::<[[u32; 8]; 2], _>([bytemuck::cast(step), bytemuck::cast(light)]);
+        }
     }
 
     /// Its last four rows, by their names.

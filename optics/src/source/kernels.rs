@@ -4,7 +4,7 @@ use navray_core::{DeviceCopy, Kernel, Random, Real, Record, View, ViewMut};
 
 use super::{Beam, Genstep, input_photon};
 use crate::navigator::Place;
-use crate::{OpticksPhoton, StoredPhoton, Tables};
+use crate::{NONE, OpticksPhoton, StoredPhoton, Tables};
 
 /// Photons of one event that follow one another in a buffer, and come from one genstep if any.
 #[repr(C)]
@@ -95,6 +95,8 @@ pub struct BearGensteps<'a, R: Real> {
     pub gensteps: View<'a, Genstep>,
     pub places: View<'a, Place>,
     pub tables: Tables<'a, R>,
+    /// What is added to every time, in ns.
+    pub delay: f64,
     pub nursery: Nursery<'a, R>,
 }
 
@@ -103,8 +105,31 @@ impl<R: Real> Kernel for BearGensteps<'_, R> {
     fn run(&self, slot: u32) {
         let (step, index, random) = self.nursery.find(slot);
         let material = self.places.at(step).material;
-        let photon = self.gensteps.at(step).photon(index, self.tables, material, random);
+        let mut photon = self.gensteps.at(step).photon(index, self.tables, material, random);
+        photon.time = (photon.time + self.delay).canonical();
         self.nursery.photons.set(slot, photon.store());
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, DeviceCopy)]
+pub struct CheckComponents<'a, R: Real> {
+    pub gensteps: View<'a, Genstep>,
+    pub places: View<'a, Place>,
+    pub tables: Tables<'a, R>,
+    /// Its one element is lowered to each genstep that may mean either of two components.
+    pub ambiguous: ViewMut<'a, u32>,
+}
+
+impl<R: Real> Kernel for CheckComponents<'_, R> {
+    #[inline(always)]
+    fn run(&self, step: u32) {
+        let (genstep, material) = (self.gensteps.at(step), self.places.at(step).material);
+        let Some(light) = genstep.scintillation_light() else { return };
+        let shines = genstep.photons > 0 && material != NONE;
+        if shines && light.component_in(self.tables, material).is_none() {
+            self.ambiguous.fetch_min(0, step);
+        }
     }
 }
 
@@ -171,6 +196,7 @@ kernels! {
     bear_input<R> = BearInput<'_, R>;
     bear_beam<R> = BearBeam<'_, R>;
     bear_gensteps<R> = BearGensteps<'_, R>;
+    check_components<R> = CheckComponents<'_, R>;
     find_middles = FindMiddles<'_>;
     count_photons = CountPhotons<'_>;
     span_gensteps = SpanGensteps<'_>;

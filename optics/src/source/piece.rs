@@ -1,14 +1,19 @@
 //! Launches the birth kernels.
 
+use std::path::PathBuf;
+
+use navray_core::files::FileError;
 use navray_core::{Real, View, ViewMut};
 use navray_device::{Buffer, Device, HostBuffer};
 
 use super::kernels::{
-    BearBeam, BearGensteps, BearInput, CountPhotons, FindMiddles, Nursery, Span, SpanGensteps,
+    BearBeam, BearGensteps, BearInput, CheckComponents, CountPhotons, FindMiddles, Nursery, Span,
+    SpanGensteps,
 };
 use super::{Beam, Genstep};
 use crate::batch::enqueue_prefix_sums;
-use crate::{OpticksPhoton, PhotonError, Setup, StoredPhoton};
+use crate::navigator::Place;
+use crate::{NONE, OpticksPhoton, PhotonError, Setup, StoredPhoton};
 
 /// What one launch of a birth kernel needs.
 pub(crate) struct Piece {
@@ -20,7 +25,16 @@ pub(crate) struct Piece {
 pub(super) enum Recipe {
     Photons(HostBuffer<OpticksPhoton>),
     Beam(Beam),
-    Gensteps(Buffer<Genstep>),
+    Gensteps(Steps),
+}
+
+pub(super) struct Steps {
+    pub gensteps: Buffer<Genstep>,
+    /// What is added to every time, in ns.
+    pub delay: f64,
+    /// Each one's row in its source; empty if no component among them is in doubt.
+    pub rows: Vec<u64>,
+    pub file: Option<PathBuf>,
 }
 
 impl Piece {
@@ -43,27 +57,52 @@ impl Piece {
             Recipe::Beam(beam) => {
                 stream.enqueue(&BearBeam { beam: *beam, nursery }, self.photons)?
             }
-            Recipe::Gensteps(gensteps) => {
-                enqueue_gensteps(setup, stream, gensteps.view(), nursery)?
+            Recipe::Gensteps(Steps { gensteps, delay, rows, file }) => {
+                let (gensteps, tables) = (gensteps.view(), setup.tables());
+                let places = enqueue_places(setup, stream, gensteps)?;
+                if !rows.is_empty()
+                    && let Some(step) = first_ambiguous(setup, gensteps, &places)?
+                {
+                    let error = PhotonError::Component { genstep: rows[step as usize] };
+                    return Err(match file {
+                        Some(file) => FileError::new(file, error).into(),
+                        None => error,
+                    });
+                }
+                let (places, delay) = (places.view(), *delay);
+                let kernel = BearGensteps { gensteps, places, tables, delay, nursery };
+                stream.enqueue(&kernel, self.photons)?;
             }
         }
         Ok(())
     }
 }
 
-fn enqueue_gensteps<R: Real>(
+/// Queues finding where the middle of each genstep is.
+fn enqueue_places<R: Real>(
     setup: &Setup<R>,
     stream: &Device,
     gensteps: View<'_, Genstep>,
-    nursery: Nursery<'_, R>,
-) -> Result<(), PhotonError> {
+) -> Result<Buffer<Place>, PhotonError> {
     let steps = gensteps.len();
     let (mut middles, mut places) =
         (stream.buffer(steps as usize)?, stream.buffer(steps as usize)?);
     stream.enqueue(&FindMiddles { gensteps, middles: middles.view_mut() }, steps)?;
     setup.enqueue_locate(stream, middles.view(), places.view_mut())?;
-    let kernel = BearGensteps { gensteps, places: places.view(), tables: setup.tables(), nursery };
-    Ok(stream.enqueue(&kernel, nursery.photons.len())?)
+    Ok(places)
+}
+
+/// Waits for the first genstep that may mean either of two scintillation components.
+fn first_ambiguous<R: Real>(
+    setup: &Setup<R>,
+    gensteps: View<'_, Genstep>,
+    places: &Buffer<Place>,
+) -> Result<Option<u32>, PhotonError> {
+    let (stream, places, tables) = (places.device(), places.view(), setup.tables());
+    let mut first = stream.upload(&[NONE])?;
+    let kernel = CheckComponents { gensteps, places, tables, ambiguous: first.view_mut() };
+    stream.enqueue(&kernel, gensteps.len())?;
+    Ok(first.to_vec()?.into_iter().find(|&step| step != NONE))
 }
 
 /// The photons of gensteps that are on the setup's device. The host learns only their number.
@@ -92,8 +131,14 @@ pub(crate) fn bear_on_device<R: Real>(
     if let Some(&genstep) = disorder.to_vec()?.first().filter(|&&genstep| genstep < steps) {
         return Err(PhotonError::EventOrder { genstep });
     }
+    let places = enqueue_places(setup, device, gensteps)?;
+    if let Some(step) = first_ambiguous(setup, gensteps, &places)? {
+        return Err(PhotonError::Component { genstep: step.into() });
+    }
     let mut photons = device.buffer(sums.total()? as usize)?;
     let nursery = Nursery { photons: photons.view_mut(), spans: spans.view(), seed };
-    enqueue_gensteps(setup, device, gensteps, nursery)?;
+    let (places, tables) = (places.view(), setup.tables());
+    let kernel = BearGensteps { gensteps, places, tables, delay: 0.0, nursery };
+    device.enqueue(&kernel, nursery.photons.len())?;
     Ok(photons)
 }

@@ -61,7 +61,10 @@ impl Genstep {
                 &step,
                 &light,
                 #[inline(always)]
-                |share| tables.scintillation_wavelength(material, light.component, share),
+                |share| {
+                    let component = light.component_in(tables, material).unwrap_or(NONE);
+                    tables.scintillation_wavelength(material, component, share)
+                },
                 random,
             ),
             Emission::Unknown => self.no_photon(Flag::Torch, random),
@@ -71,14 +74,42 @@ impl Genstep {
     #[inline(always)]
     fn no_photon<R: Real>(&self, origin: Flag, random: Random) -> Photon<R> {
         let (position, none) = (self.middle(), Vector3::zeros());
-        let time = widen(self.time);
+        let (time, weight, wavelength) = (widen(self.time), 0.0, R::ZERO);
         let birth =
-            Birth { position, direction: none, polarisation: none, time, wavelength: R::ZERO };
+            Birth { position, direction: none, polarisation: none, time, weight, wavelength };
         let mut photon = birth.checked(origin, random);
         if origin != Flag::Torch && norm_l1(position).is_finite() {
             photon.status = Status::OutsideWorld;
         }
         photon
+    }
+}
+
+impl ScintillationLight {
+    /// Its component counted from 0, or `None` if nothing tells how it was counted.
+    ///
+    /// Opticks counts from 0 and Simphony from 1, under the same type codes. Both take the decay
+    /// time from the material, so that shows which component is meant.
+    #[inline(always)]
+    pub(super) fn component_in<R: Real>(
+        &self,
+        tables: Tables<'_, R>,
+        material: u32,
+    ) -> Option<u32> {
+        let (given, record) = (self.component, tables.materials.at(material));
+        if !self.may_count_from_one() {
+            return Some(given);
+        }
+        let ((spectrum, decay_time), (before, decay_before)) =
+            (record.scintillation_component(given), record.scintillation_component(given - 1));
+        if before == NONE || before == spectrum {
+            return Some(given);
+        }
+        // Wide enough for a time that has been through six digits of text.
+        let tolerance = 1e-5 * self.decay_time;
+        let from_zero = spectrum != NONE && (self.decay_time - decay_time).abs() <= tolerance;
+        let from_one = (self.decay_time - decay_before).abs() <= tolerance;
+        if from_zero == from_one { None } else { Some(given - u32::from(from_one)) }
     }
 }
 
@@ -123,7 +154,8 @@ pub fn cerenkov_photon<R: Real>(
         position: genstep.along(step, fraction.to_f64()),
         direction: add_scaled(frame.z * cos, sin, outward),
         polarisation: add_scaled(outward * cos, -sin, frame.z),
-        time: widen::<R>(genstep.time) + flight_time(step, fraction, mean_speed),
+        time: f64::from(genstep.time) + flight_time(step, fraction, mean_speed).to_f64(),
+        weight: step.weight,
         wavelength,
     };
     birth.checked(Flag::Cerenkov, random)
@@ -146,12 +178,13 @@ pub fn scintillation_photon<R: Real>(
     let Wave { direction, polarisation } = Wave::isotropic([polar, azimuth, turns]);
     let fraction = if step.charge == 0.0 { R::ONE } else { place };
     let decay_time = if light.decay_time >= 0.0 { widen(light.decay_time) } else { R::NAN };
-    let excited = widen::<R>(genstep.time) + flight_time(step, fraction, widen(step.speed));
+    let excited = f64::from(genstep.time) + flight_time(step, fraction, widen(step.speed)).to_f64();
     let birth = Birth {
         position: genstep.along(step, fraction.to_f64()),
         direction,
         polarisation,
-        time: (-decay_time).mul_add(survival.ln(), excited),
+        time: excited - (decay_time * survival.ln()).to_f64(),
+        weight: step.weight,
         wavelength: quantile(share),
     };
     birth.checked(Flag::Scintillation, random)

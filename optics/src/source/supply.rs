@@ -3,15 +3,16 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use navray_core::files::FileError;
 use navray_device::Device;
 
 use super::kernels::Span;
-use super::piece::{Piece, Recipe};
+use super::piece::{Piece, Recipe, Steps};
 use super::rows::Rows;
 use super::{Beam, Genstep};
+use crate::files::read_timed_torch;
 use crate::{OpticksPhoton, PhotonError};
 
 /// Photons to be born, in order. They belong to event 0 unless told otherwise.
@@ -41,7 +42,26 @@ struct Part<'a> {
 enum Light<'a> {
     Photons(Rows<'a, OpticksPhoton, f32>),
     Beam(Beam),
-    Gensteps(Rows<'a, Genstep, f32>, Begun),
+    Gensteps(Rows<'a, Genstep, f32>, Begun, Survey),
+}
+
+/// What holds for all the gensteps of an array or a file.
+#[derive(Debug, Default)]
+struct Survey {
+    photons: u64,
+    /// Whether one has the scintillation component 0, so that none counts from 1.
+    counts_from_zero: bool,
+    /// What is added to every time, in ns.
+    delay: f64,
+    file: Option<PathBuf>,
+}
+
+impl Survey {
+    fn add(&mut self, genstep: &Genstep) {
+        self.photons += u64::from(genstep.photons);
+        self.counts_from_zero |= genstep.photons > 0
+            && genstep.scintillation_light().is_some_and(|light| light.component == 0);
+    }
 }
 
 /// The genstep that the last batch ended in.
@@ -50,6 +70,8 @@ struct Begun {
     genstep: Genstep,
     event: u32,
     done: u32,
+    /// How many gensteps have been read, with this one.
+    read: u64,
 }
 
 #[derive(Debug)]
@@ -85,9 +107,22 @@ impl<'a> Source<'a> {
 
     /// The photons of these gensteps, one step after another.
     pub fn gensteps(gensteps: impl Into<Cow<'a, [Genstep]>>) -> Self {
-        let gensteps = gensteps.into();
-        let count = gensteps.iter().map(|genstep| u64::from(genstep.photons)).sum();
-        Self::of(Light::Gensteps(Rows::of(gensteps), Begun::default()), count)
+        let (gensteps, mut survey) = (gensteps.into(), Survey::default());
+        gensteps.iter().for_each(|genstep| survey.add(genstep));
+        Self::of_gensteps(Rows::of(gensteps), survey)
+    }
+
+    fn of_gensteps(rows: Rows<'a, Genstep, f32>, survey: Survey) -> Self {
+        let photons = survey.photons;
+        Self::of(Light::Gensteps(rows, Begun::default(), survey), photons)
+    }
+
+    /// The photons of a [torch's file](crate::files::read_torch), with all the digits of its time.
+    pub fn torch_file(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let (genstep, time) = read_timed_torch(path.as_ref())?;
+        let mut survey = Survey { delay: time - f64::from(genstep.time), ..Survey::default() };
+        survey.add(&genstep);
+        Ok(Self::of_gensteps(Rows::of(vec![genstep].into()), survey))
     }
 
     /// The photons of the gensteps in an npy file of shape `(N, 6, 4)`. It is read once to count
@@ -96,7 +131,8 @@ impl<'a> Source<'a> {
         let path = path.as_ref();
         let open = || Rows::<Genstep, f32>::open(path, |file| file.rows_of_shape(&[6, 4]));
         let (mut rows, once) = (open()?, !path.is_file());
-        let (mut kept, mut count) = (Vec::new(), 0);
+        let mut kept = Vec::new();
+        let mut survey = Survey { file: Some(path.into()), ..Survey::default() };
         for row in 0..rows.left() {
             let genstep = rows.next()?;
             // Its count would be misread too, as about a thousand million.
@@ -108,11 +144,11 @@ impl<'a> Source<'a> {
                 );
                 return Err(FileError::at(path, format!("genstep {row}"), cause));
             }
-            count += u64::from(genstep.photons);
+            survey.add(&genstep);
             kept.extend(once.then_some(genstep));
         }
         let rows = if once { Rows::of(kept.into()) } else { open()? };
-        Ok(Self::of(Light::Gensteps(rows, Begun::default()), count))
+        Ok(Self::of_gensteps(rows, survey))
     }
 
     /// Puts all its photons in one event.
@@ -138,7 +174,7 @@ impl<'a> Source<'a> {
     fn with_event_rows(mut self, events: Rows<'a, u32, u32>) -> Result<Self, PhotonError> {
         let [part] = self.parts.make_contiguous() else { return Err(PhotonError::ChainedEvents) };
         let (rows, what) = match &part.light {
-            Light::Gensteps(rows, _) => (rows.left() as u64, "gensteps"),
+            Light::Gensteps(rows, ..) => (rows.left() as u64, "gensteps"),
             Light::Photons(_) | Light::Beam(_) => (part.left, "photons"),
         };
         if events.left() as u64 != rows {
@@ -232,19 +268,30 @@ impl Part<'_> {
                 self.events.label(count, &mut spans)?;
                 Recipe::Beam(*beam)
             }
-            Light::Gensteps(rows, begun) => {
-                let mut gensteps = Vec::new();
+            Light::Gensteps(rows, begun, survey) => {
+                let (mut gensteps, mut numbers) = (Vec::new(), Vec::new());
                 while spans.photons < count {
                     while begun.done == begun.genstep.photons {
-                        *begun =
-                            Begun { genstep: rows.next()?, event: self.events.next()?, done: 0 };
+                        let (genstep, event) = (rows.next()?, self.events.next()?);
+                        *begun = Begun { genstep, event, done: 0, read: begun.read + 1 };
                     }
                     let taken = (begun.genstep.photons - begun.done).min(count - spans.photons);
                     spans.push(begun.event, taken, begun.done);
                     gensteps.push(begun.genstep);
+                    numbers.push(begun.read - 1);
                     begun.done += taken;
                 }
-                Recipe::Gensteps(stream.upload(&gensteps)?)
+                if survey.counts_from_zero {
+                    gensteps.iter_mut().for_each(Genstep::count_from_zero);
+                }
+                let mut lights = gensteps.iter().filter_map(Genstep::scintillation_light);
+                let in_doubt = lights.any(|light| light.may_count_from_one());
+                Recipe::Gensteps(Steps {
+                    gensteps: stream.upload(&gensteps)?,
+                    delay: survey.delay,
+                    rows: if in_doubt { numbers } else { Vec::new() },
+                    file: survey.file.clone(),
+                })
             }
         };
         self.left -= u64::from(count);

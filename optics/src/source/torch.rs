@@ -66,6 +66,7 @@ pub fn torch_photon<R: Real>(
         direction: ray.direction,
         polarisation: Frame::along(ray.direction).across(ray.turns),
         time: widen(genstep.time),
+        weight: torch.weight,
         wavelength: widen(torch.wavelength),
     };
     birth.checked(Flag::Torch, random)

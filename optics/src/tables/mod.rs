@@ -14,7 +14,7 @@ use self::multifilm::Multifilms;
 #[cfg(feature = "std")]
 pub use self::pack::DeviceTables;
 use self::polylines::Polylines;
-use self::records::{EmitterRecord, MaterialRecord, SurfaceDetail, SurfaceRecord};
+use self::records::{DavisRow, EmitterRecord, MaterialRecord, SurfaceDetail, SurfaceRecord};
 use crate::Rules;
 
 /// The speed of light, in mm/ns.
@@ -34,6 +34,9 @@ pub struct Tables<'a, R: Real> {
     /// One for each of `surfaces`.
     pub(crate) details: View<'a, SurfaceDetail<R>>,
     pub(crate) multifilms: Multifilms<'a, R>,
+    pub(crate) davis_rows: View<'a, DavisRow>,
+    /// The azimuth from the plane of incidence and the angle from the normal, in radians.
+    pub(crate) davis_samples: View<'a, [f32; 2]>,
     pub(crate) rules: Rules,
 }
 
@@ -84,13 +87,7 @@ impl<R: Real> Tables<'_, R> {
     /// material has no such spectrum. Components count from 0.
     #[inline(always)]
     pub fn scintillation_wavelength(&self, material: u32, component: u32, u: R) -> R {
-        let [first, second, third] = self.materials.at(material).scintillation;
-        let spectrum = match component {
-            0 => first,
-            1 => second,
-            2 => third,
-            _ => crate::NONE,
-        };
+        let (spectrum, _) = self.materials.at(material).scintillation_component(component);
         if spectrum == crate::NONE { R::NAN } else { self.polylines.wavelength(spectrum, u) }
     }
 

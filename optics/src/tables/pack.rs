@@ -1,5 +1,7 @@
 //! Puts a model on a device.
 
+use std::collections::HashMap;
+
 use navray_core::Real;
 use navray_device::{Arena, ArenaBuilder, Device, DeviceError, Section};
 
@@ -7,10 +9,12 @@ use super::Tables;
 use super::curves::{CurvePacker, Curves, Knot};
 use super::multifilm::{MultifilmRecord, Multifilms};
 use super::polylines::Polylines;
-use super::records::{EmitterRecord, MaterialRecord, SurfaceDetail, SurfaceRecord, kind, traits};
+use super::records::{
+    DavisRow, EmitterRecord, MaterialRecord, SurfaceDetail, SurfaceRecord, kind, traits,
+};
 use crate::model::{
-    Axis, Chances, Curve, Delay, Dichroic, Emitter, Facets, Finish, Layer, Lobes, Material,
-    Multifilm, OpticalModel, Reflectivity, Response, Spectrum,
+    Axis, Chances, Curve, DavisTable, Delay, Dichroic, Emitter, Facets, Finish, Layer, Lobes,
+    LutTable, Material, Multifilm, OpticalModel, Reflectivity, Response, Spectrum,
 };
 use crate::{NONE, Rules};
 
@@ -30,6 +34,8 @@ pub struct DeviceTables<R: Real> {
     details: Section<SurfaceDetail<R>>,
     multifilms: Section<MultifilmRecord<R>>,
     multifilm_values: Section<[f32; 4]>,
+    davis_rows: Section<DavisRow>,
+    davis_samples: Section<[f32; 2]>,
     surface_count: usize,
     rules: Rules,
     rare: bool,
@@ -53,6 +59,8 @@ impl<R: Real> DeviceTables<R> {
                 records: arena.view(self.multifilms),
                 values: arena.view(self.multifilm_values),
             },
+            davis_rows: arena.view(self.davis_rows),
+            davis_samples: arena.view(self.davis_samples),
             rules: self.rules,
         }
     }
@@ -114,6 +122,8 @@ impl OpticalModel {
             details: builder.push(&details),
             multifilms: builder.push(&packer.multifilms),
             multifilm_values: builder.push(&packer.multifilm_values),
+            davis_rows: builder.push(&packer.measured.davis_rows),
+            davis_samples: builder.push(&packer.measured.davis_samples),
             arena: builder.upload(device)?,
             surface_count: self.surfaces().len(),
             rules: self.rules(),
@@ -131,6 +141,16 @@ struct Packer<'a, R: Real> {
     multifilms: Vec<MultifilmRecord<R>>,
     multifilm_values: Vec<[f32; 4]>,
     packed_multifilms: Vec<&'a Multifilm>,
+    measured: Measured,
+}
+
+/// The tables of measured surfaces, each of which is packed once.
+#[derive(Default)]
+struct Measured {
+    luts: HashMap<*const LutTable, u32>,
+    davises: HashMap<*const DavisTable, u32>,
+    davis_rows: Vec<DavisRow>,
+    davis_samples: Vec<[f32; 2]>,
 }
 
 impl<'a, R: Real> Packer<'a, R> {
@@ -165,7 +185,15 @@ impl<'a, R: Real> Packer<'a, R> {
         let lengths = [mie.map(|mie| &mie.length), shifting(0), shifting(1)];
         let shifters = self.emitters.len() as u32;
         material.shifters.iter().chain(&material.components).for_each(|e| self.emitter(e));
-        let scintillation = &material.scintillation.components;
+        let components = [0, 1, 2].map(|k| material.scintillation.components.get(k));
+        let spectra = components.map(|component| component?.spectrum.as_ref());
+        let mut scintillation = [NONE; 3];
+        for k in 0..3 {
+            scintillation[k] = match spectra[..k].iter().position(|it| *it == spectra[k]) {
+                Some(same) => scintillation[same],
+                None => self.spectrum(spectra[k]),
+            };
+        }
         MaterialRecord {
             lengths: match lengths {
                 [None, None, None] => NONE,
@@ -173,9 +201,9 @@ impl<'a, R: Real> Packer<'a, R> {
             },
             shifters,
             components: [shifters + material.shifters.len() as u32, self.emitters.len() as u32],
-            scintillation: [0, 1, 2]
-                .map(|k| self.spectrum(scintillation.get(k).and_then(|c| c.spectrum.as_ref()))),
-            spare: 0,
+            scintillation,
+            decay_times: components.map(|it| it.map_or(0.0, |it| it.decay_time as f32)),
+            spare: [0; 2],
             mie_forward: R::of(mie.map_or(0.0, |mie| mie.forward)),
             mie_backward: R::of(mie.map_or(0.0, |mie| mie.backward)),
             mie_forward_share: R::of(mie.map_or(0.0, |mie| mie.forward_share)),
@@ -187,6 +215,7 @@ impl<'a, R: Real> Packer<'a, R> {
         let (decay_time, delays) = match &emitter.delay {
             Delay::Prompt => (0.0, None),
             Delay::Exponential(mean) => (*mean, None),
+            Delay::Fixed(time) => (0.0, Some(vec![[0.0, *time], [1.0, *time]])),
             Delay::Cumulative(points) => (0.0, Delay::shares(points)),
         };
         let record = EmitterRecord {
@@ -230,6 +259,16 @@ impl<'a, R: Real> Packer<'a, R> {
             Response::Multifilm(film) => {
                 detail.link = self.multifilm(film);
                 [kind::MULTIFILM, self.curves.share(&[&film.quantum_efficiency]), NONE]
+            }
+            Response::Lut(lut) => {
+                detail.link = self.lut(&lut.table);
+                let shares = [&lut.reflectivity, &lut.transmittance, &lut.efficiency];
+                [kind::LUT, self.curves.share(&shares), NONE]
+            }
+            Response::Davis(davis) => {
+                detail.link = self.davis(&davis.table);
+                let unused = Curve::default();
+                [kind::DAVIS, self.curves.share(&[&unused, &unused, &davis.efficiency]), NONE]
             }
         };
         (SurfaceRecord { kind, curves, more_curves, upper_half: NONE }, detail)
@@ -281,9 +320,44 @@ impl<'a, R: Real> Packer<'a, R> {
                 detail.traits |= if *matt { traits::MATT_PAINT } else { 0 };
                 kind::BACK_PAINTED
             }
+            Layer::Coated { index, thickness, frustrated } => {
+                detail.gap_index = self.curves.share(&[index, &Curve::constant(*thickness)]);
+                detail.traits |= if *frustrated { traits::FRUSTRATED } else { 0 };
+                kind::COATED
+            }
         };
         let curves = self.curves.share(&[reflectivity, &finish.transmittance, &finish.efficiency]);
         [kind, curves, lobes.map_or(NONE, |lobes| self.curves.share(&lobes))]
+    }
+
+    fn lut(&mut self, table: &'a LutTable) -> u32 {
+        let next = self.line_ends.len() as u32;
+        let first = *self.measured.luts.entry(table).or_insert(next);
+        for row in table.rows.iter().filter(|_| first == next) {
+            // Level steps, so that no rounding gives a cell between two.
+            let mut sum = 0.0;
+            self.polyline(row.iter().flat_map(|&(cell, share)| {
+                let before = sum;
+                sum += share;
+                [[before, cell.into()], [sum, cell.into()]]
+            }));
+        }
+        first
+    }
+
+    fn davis(&mut self, table: &'a DavisTable) -> u32 {
+        let Measured { davises, davis_rows: rows, davis_samples: samples, .. } = &mut self.measured;
+        *davises.entry(table).or_insert_with(|| {
+            let (first_row, offset) = (rows.len() as u32, samples.len() as u32);
+            let moved = |[first, count]: [u32; 2]| [first + offset, count];
+            rows.extend(table.rows.iter().map(|row| DavisRow {
+                reflected: moved(row.reflected),
+                transmitted: moved(row.transmitted),
+                ..*row
+            }));
+            samples.extend(&table.samples);
+            first_row
+        })
     }
 
     fn multifilm(&mut self, film: &'a Multifilm) -> u32 {

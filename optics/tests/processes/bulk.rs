@@ -157,3 +157,31 @@ fn components_share_the_absorption_and_have_their_own_spectra_and_delays() {
     assert_mean(&from_fluor, delay, 0.5 * 1.0 + 0.5 * 6.0);
     assert_mean(&rest, delay, 0.0);
 }
+
+#[test]
+fn a_shifter_that_takes_up_its_own_light_loses_none_at_the_edge_of_its_spectrum() {
+    fn check<R: navray_core::Real>(density: &[[f64; 2]]) {
+        let mut material = Material::new("dye", flat(1.5));
+        let spectrum = Spectrum::of_energy_density(&Curve::of_energy(density.iter().copied()));
+        material.shifters = vec![Emitter::new(flat(1.0), flat(1.0), spectrum)];
+        // Each shift divides the distance to the edge by e.
+        let far = [Intersection::new(R::of(1e6), navray_core::algebra::cast(normal()), [0, 0])];
+        let photons =
+            beam().run::<R>(&lone(Rules::Geant4, material), &[Process::ToBoundary; 60], &far);
+        assert!(photons.iter().all(|photon| photon.is_alive() && photon.interactions() == 60));
+        assert_mean(&photons, |photon| photon.wavelength.to_f64(), EV_NM / 2.1);
+    }
+    check::<f32>(&[[2.1, 0.0], [2.5, 0.5], [3.2, 0.0]]);
+    check::<f32>(&[[1.7, 0.0], [2.1, 0.0], [2.3, 1.0]]);
+    check::<f64>(&[[2.1, 1.0], [2.9, 1.0]]);
+}
+
+#[test]
+fn a_shifters_delay_can_be_fixed() {
+    let (mut material, mut dye) = (Material::new("dye", flat(1.5)), shifter(1.0, 1.0));
+    dye.delay = Delay::Exponential(7.0);
+    material.shifters = vec![dye];
+    let mut model = lone(Rules::Geant4, material);
+    model.fix_shifter_delays();
+    assert!(beam().fly(&model, 1e6).iter().all(|photon| (delay(photon) - 7.0).abs() < 1e-12));
+}

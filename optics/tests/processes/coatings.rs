@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use navray_core::algebra::dot;
 use navray_core::nalgebra::{Complex, ComplexField};
 use navray_optics::model::{
-    Curve, Dichroic, DichroicAngle, Film, Multifilm, MultifilmAxes, OpticalModel,
+    Curve, Dichroic, DichroicAngle, Film, Finish, Layer, Multifilm, MultifilmAxes, OpticalModel,
 };
 use navray_optics::process::alone::{Alone, Process, Table};
 use navray_optics::process::thin_film_shares;
@@ -171,4 +171,36 @@ fn a_multifilm_cathode_detects_only_light_that_comes_into_its_upper_half() {
     let lower = [face::<f64>(&model).on_lower_half()];
     let photons = Trial::of(incident(0.4, 0.5)).run(&model, &[Process::AtBoundary], &lower);
     assert_flags(&photons, &[(Flag::SpecularReflection, 1.0)]);
+}
+
+#[test]
+fn geant4s_coating_reflects_as_its_characteristic_matrix_says() {
+    // The film's critical angle is 0.93, and that of the far side 1.20.
+    for (angle, frustrated, efficiency) in [
+        (0.0, true, 0.0),
+        (0.6, true, 0.0),
+        (0.6, true, 0.3),
+        (1.0, true, 0.0),
+        (1.0, false, 0.0),
+        (1.3, true, 0.0),
+    ] {
+        let mut coating = Finish::default();
+        coating.layer = Layer::Coated { index: flat(1.2), thickness: 100.0, frustrated };
+        coating.efficiency = flat(efficiency);
+        let model = pair(Rules::Geant4, [1.5, 1.4], Some(coating.into()));
+        let photons = Trial::of(incident(angle, PI / 6.0)).meet(&model);
+        let [[s, _], [p, _]] = by_matrix(1.5, [1.2, 0.0], 1.4, 100.0 / WAVELENGTH, angle);
+        let reflected = if frustrated { 0.75 * s + 0.25 * p } else { 1.0 };
+        let crossed = if efficiency > 0.0 { 0.0 } else { 1.0 - reflected };
+        let detected = efficiency * (1.0 - reflected);
+        assert_flags(
+            &photons,
+            &[
+                (Flag::FresnelReflection, reflected),
+                (Flag::Transmitted, crossed),
+                (Flag::Detected, detected),
+            ],
+        );
+        assert_transverse(&photons);
+    }
 }

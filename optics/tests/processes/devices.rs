@@ -15,6 +15,7 @@ use navray_optics::{Boundary, NONE, OpticalProcesses, Photon, Rules, Weighting};
 use crate::bulk::shifter;
 use crate::coatings::{dichroic, photomultiplier};
 use crate::finishes::finish;
+use crate::measured;
 use crate::support::*;
 
 fn common_materials() -> Vec<Material> {
@@ -54,7 +55,8 @@ fn zoo(rules: Rules) -> OpticalModel {
     let mut shifting = chances([0.0, 0.5, 0.0, 0.0]);
     (shifting.reemit, shifting.spectrum) = (flat(0.9), Some(Spectrum::line(440.0)));
     let painted = Layer::BackPainted { gap_index: flat(1.0), matt: true };
-    let rare: [Response; 7] = [
+    let coated = Layer::Coated { index: flat(1.2), thickness: 90.0, frustrated: true };
+    let rare: [Response; 10] = [
         finish(Layer::Dielectric, Facets::Polish(0.5), None, 0.9).into(),
         finish(painted, Facets::SigmaAlpha(0.2), lobes, 0.9).into(),
         metal.into(),
@@ -62,6 +64,9 @@ fn zoo(rules: Rules) -> OpticalModel {
         shifting.into(),
         Film::new(flat(2.7), flat(0.5), 20.0).into(),
         dichroic().into(),
+        finish(coated, Facets::SigmaAlpha(0.2), None, 1.0).into(),
+        measured::lut().into(),
+        measured::davis().into(),
     ];
     let rare = rare.map(|response| Surface::new("rare", response)).into();
     let surfaces = [photomultiplier().surfaces().to_vec(), common_surfaces(), rare].concat();
@@ -115,7 +120,7 @@ fn all_results<R: Real>(device: &Device, model: &OpticalModel, weighting: Weight
     let photons = photons.to_vec().unwrap();
     for Photon { direction, polarisation, time, weight, .. } in photons.iter().map(|p| p.restore(1))
     {
-        let sum = (direction + polarisation).iter().fold(time, |sum, &part| sum + part);
+        let sum = (direction + polarisation).iter().fold(time, |sum, &part| sum + part.to_f64());
         assert!(sum.is_finite() && weight.is_finite());
     }
     bytes.extend(cast_slice(&photons));

@@ -6,6 +6,7 @@ mod coatings;
 mod devices;
 mod draws;
 mod finishes;
+mod measured;
 mod references;
 mod support;
 mod tables;

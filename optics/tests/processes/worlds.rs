@@ -129,16 +129,72 @@ fn models_and_finishes_become_layers_facets_and_lobes() {
 }
 
 #[test]
-fn other_models_are_refused_by_name_when_in_use() {
-    for (from, to) in [
-        ("glisur", "LUT"),
-        ("glisur", "DAVIS"),
-        ("glisur", "dichroic"),
-        ("dielectric_metal", "coated"),
-        ("polished", "etchedtyvekair"),
+fn the_type_decides_what_a_look_up_finish_or_model_does() {
+    let read = |model, finish, kind| {
+        let style = format!(r#"model="{model}" finish="{finish}" type="{kind}" value="0.25""#);
+        surface(
+            Rules::Geant4,
+            &style,
+            &["REFLECTIVITY=2*eV 0.5 4*eV 0.5", "TRANSMITTANCE=2*eV 0.25 3*eV 0.25"],
+        )
+    };
+    let (mirror, matt, crossed) =
+        (Flag::SpecularReflection, Flag::DiffuseReflection, Flag::Transmitted);
+    for (model, finish, kind, shares) in [
+        ("glisur", "groundtyvekair", "dielectric_metal", [0.5, 0.0, 0.25]),
+        ("unified", "polishedair", "dielectric_metal", [0.0, 0.5, 0.25]),
+        ("LUT", "polished", "dielectric_metal", [0.5, 0.0, 0.25]),
+        ("DAVIS", "Rough_LUT", "dielectric_metal", [0.0, 0.5, 0.25]),
+        ("unified", "groundteflonair", "dielectric_dielectric", [0.0, 0.0, 0.75]),
+        ("unified", "polished", "x_ray", [0.0, 0.0, 1.0]),
+        ("unified", "polished", "coated", [0.0, 0.0, 1.0]),
     ] {
-        let error = surface(Rules::Geant4, &MIRROR.replace(from, to), &[]).unwrap_err();
-        assert!(error.starts_with("surface \"Skin\"") && error.contains(to), "{error}");
+        let read = read(model, finish, kind).unwrap();
+        assert_eq!(read.warnings().is_empty(), kind == "dielectric_metal", "{kind}");
+        let photons =
+            Trial::of(incident(1.0, 0.0)).meet(&pair(Rules::Geant4, [1.8, 1.0], Some(skin(&read))));
+        assert_flags(&photons, &[(mirror, shares[0]), (matt, shares[1]), (crossed, shares[2])]);
+    }
+    for (finish, kind, cause) in [
+        ("polished", "dielectric_dichroic", "dielectric_dichroic is not supported"),
+        ("etchedair", "dielectric_LUT", "no table for etchedair"),
+        ("ground", "dielectric_LUTDAVIS", "and not ground"),
+    ] {
+        let error = read("LUT", finish, kind).unwrap_err();
+        assert!(error.starts_with("surface \"Skin\"") && error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn noise_below_zero_counts_as_zero() {
+    let model = surface(Rules::Geant4, MIRROR, &["REFLECTIVITY=2*eV -0.01 3*eV 0.09"]).unwrap();
+    assert_eq!(
+        model.warnings(),
+        ["surface \"Skin\": REFLECTIVITY dips below 0, and counts as 0 there"]
+    );
+    for (energy, share) in [(2.05, 0.0), (2.5, 0.04)] {
+        let trial = Trial { wavelength: EV_NM / energy, ..Trial::of(incident(0.0, 0.0)) };
+        let photons = trial.meet(&pair(Rules::Geant4, [1.0; 2], Some(skin(&model))));
+        assert_flags(&photons, &[(Flag::SpecularReflection, share)]);
+    }
+    assert!(surface(Rules::Geant4, MIRROR, &["REFLECTIVITY=2*eV -0.5 3*eV 1"]).is_err());
+
+    let glowing = |least| {
+        let spectrum = format!("SCINTILLATIONCOMPONENT1=2*eV {least} 3*eV 100 4*eV {least}");
+        material(Rules::Geant4, "Crystal", &[&spectrum]).map(|model| model.materials()[0].clone())
+    };
+    assert_eq!(glowing(-1).unwrap(), glowing(0).unwrap());
+    assert!(glowing(-20).unwrap_err().contains("SCINTILLATIONCOMPONENT1 must be 0 or more"));
+}
+
+#[test]
+fn an_index_may_end_at_zero_and_light_stays_slower_than_c() {
+    let model = material(Rules::Geant4, "Crystal", &["RINDEX=2*eV 1.8 4*eV 1.8 9*eV 0"]).unwrap();
+    assert!(model.warnings()[0].contains("falls to 0"));
+    let tables = upload::<f64>(&model);
+    assert_near(tables.view().refractive_index(0, EV_NM / 6.5), 0.9, 1e-4);
+    for energy in [3.0, 6.5, 12.0] {
+        assert_near(tables.view().bulk(0, EV_NM / energy).slowness, 1.8 / LIGHT_SPEED, 1e-12);
     }
 }
 

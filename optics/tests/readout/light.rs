@@ -88,7 +88,7 @@ fn cerenkov_photons_lie_on_the_cone_with_its_spectrum_and_the_tracks_time() {
                 1.0 / (beta * index(energy(photon))),
                 1e-4,
             );
-            assert_near(photon.time.into(), 3.0 + dot(photon.position(), axis) / (beta * NS), 1e-4);
+            assert_near(photon.time, 3.0 + dot(photon.position(), axis) / (beta * NS), 1e-4);
         }
         let moment =
             |power| integral(2.0..4.0, |energy| energy.powi(power) * frank_tamm(beta, energy));

@@ -28,7 +28,7 @@ fn photon<R: Real>(event: u32, item: u64, time: f64, weight: f32) -> Photon<R> {
         R::of(400.0),
         random,
     );
-    (photon.time, photon.weight) = (R::of(time), weight);
+    (photon.time, photon.weight) = (time, weight);
     photon
 }
 

@@ -4,7 +4,9 @@ mod batches;
 mod events;
 mod histories;
 mod input;
+mod lifetimes;
 mod npy;
+mod optics_file;
 mod steps;
 mod torch;
 

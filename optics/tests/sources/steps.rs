@@ -31,6 +31,8 @@ fn two_media() -> Setup<f64> {
     for (k, band) in (1..).zip(BANDS) {
         let properties = &mut world.substances[0].properties;
         properties.insert(format!("SCINTILLATIONCOMPONENT{k}"), flat(band, 1.0));
+        let decay_time = Property::Constant(DECAY_TIMES[k - 1].into());
+        properties.insert(format!("SCINTILLATIONTIMECONSTANT{k}"), decay_time);
     }
     world.volumes[1].daughters.push(Placement::new("inner", 0, Transform::identity()));
     world.top = 1;
@@ -179,5 +181,60 @@ fn a_bad_genstep_gives_aborted_photons_and_the_batch_goes_on() {
     for (index, photon) in photons.iter().enumerate() {
         assert_eq!(photon.status(), cases[index / 2].1, "genstep {}", index / 2);
         assert_eq!(photon.latest() == Flag::Aborted, !photon.is_alive());
+    }
+}
+
+/// As Opticks and Simphony write one, with nothing to say how its component counts.
+fn foreign_step(component: u32, decay_time: f32) -> Genstep {
+    let light = ScintillationLight::new(component, decay_time);
+    let mut genstep = Genstep::scintillation(20, [0.0; 3], 0.0, step([1.0, 0.0, 0.0]), light);
+    navray_core::bytemuck::cast_mut::<_, [[u32; 4]; 6]>(&mut genstep)[4][1] = 0;
+    genstep
+}
+
+#[test]
+fn the_decay_time_tells_whether_components_count_from_zero_or_from_one() {
+    let setup = two_media();
+    let bands = |steps: &[Genstep]| -> Vec<usize> {
+        let photons = born(&setup, Source::gensteps(steps));
+        let band =
+            |photon: &Photon<f64>| BANDS.iter().position(|it| EV_NM / photon.wavelength <= it[1]);
+        let mut bands: Vec<_> = photons.iter().map(|photon| band(photon).unwrap()).collect();
+        bands.dedup();
+        bands
+    };
+    for (k, decay_time) in DECAY_TIMES.into_iter().enumerate() {
+        for first in [0, 1] {
+            assert_eq!(bands(&[foreign_step(k as u32 + first, decay_time)]), [k]);
+        }
+    }
+    // A component 0 among them tells too.
+    assert_eq!(bands(&[foreign_step(1, 7.0), foreign_step(0, 7.0)]), [1, 0]);
+
+    for unclear in [foreign_step(1, 7.0), foreign_step(3, 7.0)] {
+        let steps = [foreign_step(1, 2.0), Genstep::default(), unclear];
+        let on_device = setup.device().upload(&steps).unwrap();
+        for photons in [
+            Photons::new(&setup, Source::gensteps(&steps), SEED),
+            Photons::from_device_gensteps(&setup, on_device.view(), navray_core::View::EMPTY, SEED),
+        ] {
+            assert!(matches!(photons, Err(navray_optics::PhotonError::Component { genstep: 2 })));
+        }
+    }
+}
+
+#[test]
+fn photons_inherit_the_weight_of_their_genstep() {
+    for (given, weight) in [(0.0, Some(1.0)), (2.5, Some(2.5)), (-1.0, None), (f32::NAN, None)] {
+        let step = ChargedStep { weight: given, ..step([1.0, 0.0, 0.0]) };
+        let torch = Torch { weight: given, ..Torch::new(TorchShape::Point, 0.0, 400.0) };
+        let steps = [
+            Genstep::torch(1, [0.0; 3], 0.0, torch),
+            Genstep::cerenkov(1, [0.0; 3], 0.0, step, cerenkov_light()),
+            Genstep::scintillation(1, [0.0; 3], 0.0, step, ScintillationLight::new(0, 1.0)),
+        ];
+        let photons = born(&two_media(), Source::gensteps(&steps));
+        let found: Vec<_> = photons.iter().map(|it| it.is_alive().then_some(it.weight)).collect();
+        assert_eq!(found, [weight; 3]);
     }
 }

@@ -17,7 +17,10 @@ _OPTICKS = [("position", "3f4"), ("time", "f4"), ("direction", "3f4"), ("", "u4"
 _OPTICKS += [("polarisation", "3f4"), ("wavelength", "f4"), ("latest", "u2"), ("boundary", "u2")]
 _OPTICKS += [("identity", "u4"), ("index", "u4"), ("flags", "u4")]
 PHOTON = arrays.record(_OPTICKS)
-HIT = arrays.record([*_OPTICKS, ("index_in_event", "u8"), ("event", "u4"), ("weight", "f4")])
+# A hit has its time in full, after the rest.
+_HIT = [("" if name == "time" else name, dtype) for name, dtype in _OPTICKS]
+_HIT += [("index_in_event", "u8"), ("event", "u4"), ("weight", "f4"), ("time", "f8")]
+HIT = arrays.record(_HIT)
 
 
 class Flag(enum.IntFlag):
@@ -79,9 +82,11 @@ class Results:
     fates: Counter[Flag]
     """How many photons have each latest flag."""
     statuses: Counter[Status]
-    """How many have each status. Those that are alive reached `max_steps`."""
+    """How many have each status. Those that are alive reached `max_steps`, and those at
+    `PATH_LIMIT` were trapped."""
     hits: NDArray[np.void]
-    """The detected ones: the fields of `photons`, and `index_in_event`, `event` and `weight`."""
+    """The detected ones: the fields of `photons`, and `index_in_event`, `event` and `weight`.
+    Their `time` is float64."""
     photons: NDArray[np.void]
     """Every last state, in Opticks's layout: `position`, `time`, `direction`, `polarisation`,
     `wavelength`, the `latest` flag, `boundary`, `identity`, `index` and all `flags`."""

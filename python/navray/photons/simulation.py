@@ -38,8 +38,11 @@ class Simulation(OnDevice):
     precision: Precision = "f32"
     rules: Literal["geant4", "opticks", "chroma"] | None = None
     """Whose conventions apply; by default Geant4's for GDML, and Chroma's for meshes."""
-    max_steps: int = 1000
-    """A photon pauses, still alive, once it has this many flags beyond its first."""
+    max_steps: int | None = None
+    """A photon pauses, still alive, once it has this many flags beyond its first. With no limit,
+    one that is trapped ends with `Status.PATH_LIMIT` after a million or more."""
+    shifter_delay: Literal["exponential", "fixed"] = "exponential"
+    """How long a wavelength shifter keeps its light. Geant4's default is fixed."""
     weighting: Literal["off", "unbiased", "chroma"] = "off"
     """Whether weights stand in for absorption. Chroma's way loses the light that sensors reflect."""
     weight_threshold: float | None = None
@@ -92,7 +95,7 @@ class Simulation(OnDevice):
 class Batch:
     """Photons on a device. A slice gives a copy of some, with their random numbers."""
 
-    def __init__(self, native: _native.Batch, max_steps: int, events: range) -> None:
+    def __init__(self, native: _native.Batch, max_steps: int | None, events: range) -> None:
         self._native, self._max_steps, self._event_range = native, max_steps, events
 
     def propagate(self, max_steps: int | None = None) -> Self:

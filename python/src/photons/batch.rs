@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use navray::core::Real;
-use navray::optics::{Filter, Photons, Records, Setup, TransportSettings};
+use navray::optics::{Filter, Photons, Setup, TransportSettings};
 use pyo3::prelude::*;
 
 use super::Simulation;
@@ -34,11 +34,12 @@ impl Batch {
         Ok(Self::of(detached(py, born)?, simulation))
     }
 
-    fn propagate(&self, py: Python<'_>, max_steps: u32) -> Result<()> {
+    #[pyo3(signature = (max_steps))]
+    fn propagate(&self, py: Python<'_>, max_steps: Option<u32>) -> Result<()> {
         detached(py, || {
             let simulation = self.simulation.get();
             let mut settings = simulation.settings.transport;
-            settings.max_interactions = max_steps;
+            settings.max_interactions = max_steps.unwrap_or(TransportSettings::NO_LIMIT);
             match (&*simulation.setup, &mut *lock(&self.photons)) {
                 (Either::Single(setup), Either::Single(all)) => propagate(setup, all, &settings),
                 (Either::Double(setup), Either::Double(all)) => propagate(setup, all, &settings),
@@ -113,19 +114,10 @@ fn bear<R: Real>(setup: &Setup<R>, source: &Source, seed: u64) -> Result<Photons
     Ok(photons?)
 }
 
-/// Goes piece by piece, to look for a Ctrl-C.
 fn propagate<R: Real>(
     setup: &Setup<R>,
     photons: &mut Photons<R>,
     settings: &TransportSettings,
 ) -> Result<()> {
-    let (device, len) = (photons.device().clone(), photons.len() as u32);
-    let piece = device.threads().map_or(1 << 26, |threads| threads as u32 * (1 << 16));
-    for first in (0..len).step_by(piece as usize) {
-        check_signals()?;
-        let part = photons.view_mut().slice(first..len.min(first.saturating_add(piece)));
-        setup.enqueue_transport(&device, part, settings, Records::NOTHING)?;
-        device.wait()?;
-    }
-    Ok(())
+    photons.propagate_watched(setup, settings, |_| check_signals())
 }

@@ -9,6 +9,7 @@ mod sources;
 use std::path::PathBuf;
 
 use navray::optics::PhotonGeometry;
+use navray::optics::files::OpticsFile;
 use pyo3::prelude::*;
 
 pub use self::batch::Batch;
@@ -17,7 +18,7 @@ pub use self::readout::{Channels, Readout};
 pub use self::simulation::Simulation;
 pub use self::sources::{count_photons, read_torch};
 use crate::device::detached;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 #[pyclass(frozen, module = "navray._native")]
 pub struct Geometry(pub PhotonGeometry);
@@ -25,8 +26,24 @@ pub struct Geometry(pub PhotonGeometry);
 #[pymethods]
 impl Geometry {
     #[new]
-    fn new(py: Python<'_>, path: PathBuf) -> Result<Self> {
-        detached(py, || Ok(Self(PhotonGeometry::open(path)?)))
+    #[pyo3(signature = (path, optics_file=None, optics_text=None))]
+    fn new(
+        py: Python<'_>,
+        path: PathBuf,
+        optics_file: Option<PathBuf>,
+        optics_text: Option<&str>,
+    ) -> Result<Self> {
+        detached(py, || {
+            let mut geometry = PhotonGeometry::open(path)?;
+            if let Some(file) = optics_file {
+                OpticsFile::read(file)?.apply(&mut geometry)?;
+            }
+            if let Some(text) = optics_text {
+                let optics = OpticsFile::parse(text, "optics");
+                optics.and_then(|optics| optics.apply(&mut geometry)).map_err(Error::input)?;
+            }
+            Ok(Self(geometry))
+        })
     }
 
     #[getter]

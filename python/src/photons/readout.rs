@@ -136,10 +136,10 @@ impl Readout {
     ) -> Result<()> {
         let (given, mut settings) = (self.simulation.get().settings, optics::Settings::default());
         (settings.transport, settings.batch_size) = (given.transport, given.batch_size);
-        let totals = optics::Simulation::new(setup, settings).stream(source.open()?, |batch| {
+        let (simulation, watch) = (optics::Simulation::new(setup, settings), |_| check_signals());
+        let totals = simulation.stream_watched(source.open()?, watch, |batch| {
             let (stream, photons) = (batch.photons.device(), batch.photons.view());
-            self.inner.enqueue(stream, photons, given.transport.seed, channels)?;
-            check_signals()
+            Ok(self.inner.enqueue(stream, photons, given.transport.seed, channels)?)
         });
         totals.map(drop)
     }

@@ -25,7 +25,8 @@ pub struct Simulation {
 #[derive(FromPyObject)]
 struct Settings {
     rules: Option<String>,
-    max_steps: u32,
+    max_steps: Option<u32>,
+    shifter_delay: String,
     weighting: String,
     weight_threshold: Option<f32>,
     first_scatter: String,
@@ -53,7 +54,8 @@ impl Settings {
             return Err(Error::input("weight_threshold must be between 0 and 1, with a weighting"));
         }
         let mut transport = TransportSettings::default();
-        (transport.seed, transport.max_interactions) = (self.seed, self.max_steps);
+        transport.seed = self.seed;
+        transport.max_interactions = self.max_steps.unwrap_or(TransportSettings::NO_LIMIT);
         transport.weighting = weighting
             .with_threshold(self.weight_threshold.unwrap_or(weighting.threshold))
             .with_first_scatter(choose("first_scatter", &self.first_scatter, &scatters)?);
@@ -90,9 +92,14 @@ impl Simulation {
                 Some(name) => choose("rules", name, &Rules::ALL.map(|all| (all.name(), all)))?,
                 None => geometry.0.default_rules(),
             };
+            let (mut model, profiles) =
+                (geometry.0.model(rules)?, [("exponential", false), ("fixed", true)]);
+            if choose("shifter_delay", &settings.shifter_delay, &profiles)? {
+                model.fix_shifter_delays();
+            }
             let settings = settings.build()?;
             let setup = map_either!(precision::named(precision)?, |()| {
-                Setup::new(&device.0, &geometry.0, rules)?
+                Setup::with_model(&device.0, &geometry.0, &model)?
             });
             Ok(Self { setup: setup.into(), settings })
         })
@@ -130,13 +137,14 @@ fn run<R: Real>(
     source: &Source,
 ) -> Result<(Counts, [Memory; 5])> {
     let mut all = optics::Results::default();
-    let totals = optics::Simulation::new(setup, settings).stream(source.open()?, |batch| {
+    let (simulation, watch) = (optics::Simulation::new(setup, settings), |_| check_signals());
+    let totals = simulation.stream_watched(source.open()?, watch, |batch| {
         all.hits.extend(batch.hits);
         all.final_photons.extend(batch.final_photons);
         all.weights.extend(batch.weights);
         all.histories.extend(batch.histories);
         all.points.extend(batch.points);
-        check_signals()
+        Ok(())
     })?;
     let optics::Results { hits, final_photons, weights, histories, points, .. } = all;
     let lists =

@@ -8,19 +8,6 @@ use super::names::{Names, shortened, stripped};
 use super::{Reader, Result};
 use crate::OpticalSurface;
 
-// Geant4's names, in the order of their numbers.
-const MODELS: &str = "glisur unified LUT DAVIS dichroic";
-const TYPES: &str = "dielectric_metal dielectric_dielectric dielectric_LUT dielectric_LUTDAVIS \
-    dielectric_dichroic firsov x_ray coated";
-const FINISHES: &str = "polished polishedfrontpainted polishedbackpainted ground \
-    groundfrontpainted groundbackpainted polishedlumirrorair polishedlumirrorglue polishedair \
-    polishedteflonair polishedtioair polishedtyvekair polishedvm2000air polishedvm2000glue \
-    etchedlumirrorair etchedlumirrorglue etchedair etchedteflonair etchedtioair etchedtyvekair \
-    etchedvm2000air etchedvm2000glue groundlumirrorair groundlumirrorglue groundair \
-    groundteflonair groundtioair groundtyvekair groundvm2000air groundvm2000glue Rough_LUT \
-    RoughTeflon_LUT RoughESR_LUT RoughESRGrease_LUT Polished_LUT PolishedTeflon_LUT \
-    PolishedESR_LUT PolishedESRGrease_LUT Detector_LUT";
-
 /// A border between placements that are still known by name only.
 pub struct NamedBorder {
     pub sides: [String; 2],
@@ -42,9 +29,9 @@ impl Reader {
         let name = self.defines.name(element)?;
         let mut surface = OpticalSurface::new(stripped(&name));
         for (attribute, names, field) in [
-            ("model", MODELS, &mut surface.model),
-            ("finish", FINISHES, &mut surface.finish),
-            ("type", TYPES, &mut surface.kind),
+            ("model", OpticalSurface::MODELS, &mut surface.model),
+            ("finish", OpticalSurface::FINISHES, &mut surface.finish),
+            ("type", OpticalSurface::TYPES, &mut surface.kind),
         ] {
             let Some(given) = element.text_of(attribute).map(str::trim) else {
                 self.warnings.add(element.fault(format_args!("it has no {attribute}, so {field}")));
@@ -56,6 +43,10 @@ impl Reader {
                 let given = shortened(given);
                 element.fault(format_args!("its {attribute} is '{given}', not one of: {names}"))
             })?;
+        }
+        // Geant4's reader does not know this type, and takes it for the last that it does know.
+        if surface.kind == "coated" {
+            surface.kind = "x_ray".into();
         }
         surface.value = self.defines.number(element, "value")?;
         surface.properties = self.properties(element)?;

@@ -191,7 +191,13 @@ impl World {
                 placement,
                 sensor: NONE,
                 boundary: 0,
-                contacts: outer_contacts | if is_lined[logical] { contact::DAUGHTER } else { 0 },
+                contacts: outer_contacts
+                    | if is_lined[logical] { contact::DAUGHTER } else { 0 }
+                    | if self.volumes[logical].skin.is_some_and(|it| self.surfaces[it].prevails) {
+                        contact::SKIN_PREVAILS
+                    } else {
+                        0
+                    },
                 borders: coatings.first_border(placement),
             };
             record.boundary =

@@ -38,6 +38,8 @@ pub(super) mod contact {
     pub const MOTHER: u16 = 1;
     pub const SIBLING: u16 = 2;
     pub const DAUGHTER: u16 = 4;
+    /// No contact: its skin comes before that of any volume that it touches.
+    pub const SKIN_PREVAILS: u16 = 1 << 15;
 }
 
 /// A placed volume's frame in the world's.

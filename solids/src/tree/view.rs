@@ -82,7 +82,10 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
         let border = self.border(&near, far.placement);
         if border != NONE {
             Coating { surface: border, sensor: far.sensor }
-        } else if near.skin == NONE || (far.mother == from && far.skin != NONE) {
+        } else if near.skin == NONE
+            || (far.mother == from && far.skin != NONE)
+            || far.contacts & super::records::contact::SKIN_PREVAILS != 0
+        {
             Coating { surface: far.skin, sensor: far.sensor }
         } else {
             Coating { surface: near.skin, sensor: near.sensor }

@@ -70,6 +70,9 @@ pub struct OpticalSurface {
     pub value: f64,
     /// `REFLECTIVITY`, `EFFICIENCY` and the like.
     pub properties: Properties,
+    /// Whether, as a skin, it comes before the skin of the volume that light leaves. In Geant4 only
+    /// a daughter's does.
+    pub prevails: bool,
 }
 
 impl OpticalSurface {
@@ -81,6 +84,7 @@ impl OpticalSurface {
             finish: "polished".into(),
             kind: "dielectric_dielectric".into(),
             value: 1.0,
+            prevails: false,
             properties: Properties::default(),
         }
     }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::OpticalSurface;
+
 /// Properties by Geant4's names, such as `RINDEX`.
 pub type Properties = BTreeMap<String, Property>;
 
@@ -24,4 +26,21 @@ impl Property {
         };
         constant.into_iter().chain(points.iter().map(|point| point[1]))
     }
+}
+
+impl OpticalSurface {
+    /// Geant4's models, in the order of their numbers and with spaces between them.
+    pub const MODELS: &'static str = "glisur unified LUT DAVIS dichroic";
+    /// Its types, likewise.
+    pub const TYPES: &'static str = "dielectric_metal dielectric_dielectric dielectric_LUT \
+        dielectric_LUTDAVIS dielectric_dichroic firsov x_ray coated";
+    /// Its finishes, likewise.
+    pub const FINISHES: &'static str = "polished polishedfrontpainted polishedbackpainted ground \
+        groundfrontpainted groundbackpainted polishedlumirrorair polishedlumirrorglue polishedair \
+        polishedteflonair polishedtioair polishedtyvekair polishedvm2000air polishedvm2000glue \
+        etchedlumirrorair etchedlumirrorglue etchedair etchedteflonair etchedtioair \
+        etchedtyvekair etchedvm2000air etchedvm2000glue groundlumirrorair groundlumirrorglue \
+        groundair groundteflonair groundtioair groundtyvekair groundvm2000air groundvm2000glue \
+        Rough_LUT RoughTeflon_LUT RoughESR_LUT RoughESRGrease_LUT Polished_LUT PolishedTeflon_LUT \
+        PolishedESR_LUT PolishedESRGrease_LUT Detector_LUT";
 }

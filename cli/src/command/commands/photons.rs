@@ -25,6 +25,8 @@ use crate::command::progress::Progress;
 use crate::command::shard::Shard;
 use crate::command::summary::Summary;
 use crate::core::Real;
+use crate::navigation::Status;
+use crate::optics::files::OpticsFile;
 use crate::optics::{PhotonGeometry, Settings, Simulation, builtin};
 
 #[derive(Args)]
@@ -32,6 +34,9 @@ pub struct Arguments {
     /// A GDML file, a mesh scene (.json), or tank, the built-in example
     #[arg(default_value = builtin::TANK)]
     geometry: PathBuf,
+    /// Add to a GDML geometry's optical properties, surfaces and sensors, or replace them
+    #[arg(long, value_name = "FILE.yaml")]
+    optics: Option<PathBuf>,
     /// Print every point of the photon in this row, as in the whole run, and do no more
     #[arg(long, value_name = "INDEX", conflicts_with = "files")]
     replay: Option<u64>,
@@ -62,7 +67,9 @@ fn simulate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<S
     tracks.check()?;
     let is_example = geometry.as_os_str() == builtin::TANK;
     let source = (!tracks.are_given()).then(|| arguments.source.open(is_example)).transpose()?;
-    let (geometry, device) = (PhotonGeometry::open(geometry)?, common.open_device()?);
+    let optics = arguments.optics.as_ref().map(OpticsFile::read).transpose()?;
+    let (mut geometry, device) = (PhotonGeometry::open(geometry)?, common.open_device()?);
+    optics.iter().try_for_each(|optics| optics.apply(&mut geometry))?;
     let setup = physics.setup::<R>(&device, &geometry)?;
     let (source, tracked) = match source {
         Some(source) => (source, None),
@@ -96,16 +103,25 @@ fn simulate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<S
     }
 
     let (start, progress) = (Instant::now(), Progress::new("photons", Some(source.len())));
-    let mut is_first = true;
-    let totals = simulation.stream(source, |batch| {
+    let (mut is_first, mut shown) = (true, 0);
+    let show = |ended| {
+        progress.advance(ended - std::mem::replace(&mut shown, ended));
+        Ok(())
+    };
+    let totals = simulation.stream_watched(source, show, |batch| {
         if std::mem::take(&mut is_first) {
             warnings.extend(setup.birth_warnings(batch.photons)?);
         }
         files.append(&batch)?;
         channels.iter_mut().try_for_each(|channels| channels.add(batch.photons))?;
-        progress.advance(batch.photons.len() as u64);
         anyhow::Ok(())
     })?;
+    if let trapped @ 1.. = totals.tally.status(Status::PathLimit) {
+        warnings.push(format!(
+            "{trapped} photons were trapped for over a million interactions, and have the status \
+             path_limit; an absorption length would end them sooner, and --max-steps sets another limit"
+        ));
+    }
     let wants_hits = settings.hits.is_some() || channels.is_some();
     if wants_hits && totals.hits == 0 && setup.sensors().is_empty() {
         let name = geometry.name();

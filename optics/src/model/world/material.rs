@@ -60,10 +60,10 @@ fn mie(reader: &mut Reader<'_>) -> Result<Option<Mie>, String> {
 }
 
 fn spectrum(reader: &mut Reader<'_>, name: &str) -> Result<Option<Spectrum>, String> {
-    match reader.curve(name) {
-        Some(density) if density.points().iter().any(|point| !(point[1] >= 0.0)) => {
-            Err(format!("{name} must be 0 or more at every energy"))
-        }
+    match reader.density(name) {
+        Some(density) if density.points().iter().any(|point| !(point[1] >= 0.0)) => Err(format!(
+            "{name} must be 0 or more at every energy, but for noise within 5% of its peak"
+        )),
         density => Ok(density.as_ref().and_then(Spectrum::of_energy_density)),
     }
 }

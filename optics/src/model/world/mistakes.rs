@@ -44,8 +44,8 @@ pub(super) fn note<'a>(
         let tagged: BTreeSet<_> =
             placed().filter(|(_, it)| is_tagged(it)).map(|(_, it)| it.name.as_str()).collect();
         for name in tagged {
-            let note =
-                "a SensDet tag makes no sensor; give it an optical surface with an EFFICIENCY";
+            let note = "a SensDet tag makes no sensor; name the tag under sensors in an optics \
+                        file (--optics), or give the volume a surface with an EFFICIENCY";
             notes.push("volume", name, note.into());
         }
     }

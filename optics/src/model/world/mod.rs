@@ -1,12 +1,14 @@
 //! Reads Geant4's properties of a world under each set of rules.
 
 mod material;
+mod measured;
 mod mistakes;
 mod reader;
 mod surface;
 
 use navray_solids::{PlacementId, World};
 
+use self::measured::Library;
 use self::reader::Reader;
 use super::{Finish, Material, ModelError, OpticalModel, Surface};
 use crate::Rules;
@@ -28,6 +30,7 @@ impl OpticalModel {
             materials.push(read.map_err(|cause| ModelError::in_material(name, cause))?);
             notes.add("material", name, reader);
         }
+        let mut library = Library::default();
         for (surface, &used) in world.surfaces.iter().zip(&placed.surfaces) {
             let name = &surface.name;
             if !used {
@@ -35,7 +38,7 @@ impl OpticalModel {
                 continue;
             }
             let mut reader = Reader::new(&surface.properties, rules);
-            let read = surface::read(surface, &mut reader);
+            let read = surface::read(surface, &mut reader, &mut library);
             surfaces.push(read.map_err(|cause| ModelError::in_surface(name, cause))?);
             notes.add("surface", name, reader);
         }
@@ -76,13 +79,13 @@ impl<'a> Notes<'a> {
 }
 
 /// Whether the top volume holds each item of a world's lists.
-struct InUse {
-    volumes: Vec<bool>,
-    materials: Vec<bool>,
+pub(crate) struct InUse {
+    pub volumes: Vec<bool>,
+    pub materials: Vec<bool>,
     surfaces: Vec<bool>,
 }
 
-fn in_use(world: &World) -> InUse {
+pub(crate) fn in_use(world: &World) -> InUse {
     let mut volumes = vec![false; world.volumes.len()];
     let mut materials = vec![false; world.substances.len()];
     let mut surfaces = vec![false; world.surfaces.len()];

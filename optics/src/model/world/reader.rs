@@ -30,6 +30,29 @@ impl<'a> Reader<'a> {
     }
 
     pub fn curve(&mut self, name: &str) -> Option<Curve> {
+        let curve = self.raw_curve(name)?;
+        Some(if self.dips_below_zero(name, &curve, 0.0) { curve.floored() } else { curve })
+    }
+
+    /// A spectrum. Its intervals stay as they are, since light is uniform within each.
+    pub fn density(&mut self, name: &str) -> Option<Curve> {
+        let curve = self.raw_curve(name)?;
+        let dips = self.dips_below_zero(name, &curve, 0.0);
+        Some(if dips { curve.map(|value| if value < 0.0 { 0.0 } else { value }) } else { curve })
+    }
+
+    /// Whether it is negative only by a measurement's noise, beside its peak or `least_scale`.
+    /// What is more negative than that is left for the model to refuse.
+    fn dips_below_zero(&mut self, name: &str, curve: &Curve, least_scale: f64) -> bool {
+        const NOISE: f64 = 0.05;
+        let dips = (-NOISE * curve.greatest().max(least_scale)..0.0).contains(&curve.least());
+        if dips {
+            self.note(format!("{name} dips below 0, and counts as 0 there"));
+        }
+        dips
+    }
+
+    fn raw_curve(&mut self, name: &str) -> Option<Curve> {
         match self.take(name)? {
             Property::Table(points) if points.is_empty() => None,
             Property::Table(points) => {
@@ -75,7 +98,10 @@ impl<'a> Reader<'a> {
                 }
                 Some(Curve::default())
             }
-            _ => self.curve(name),
+            _ => {
+                let curve = self.raw_curve(name)?;
+                Some(if self.dips_below_zero(name, &curve, 1.0) { curve.floored() } else { curve })
+            }
         }
     }
 

@@ -19,9 +19,12 @@ pub struct PhysicsArguments {
     /// Whose conventions apply: geant4, opticks or chroma [default: geant4 for GDML, chroma for meshes]
     #[arg(long)]
     rules: Option<Rules>,
-    /// Stop a photon after this many flags beyond its first; 0 gives the photons at birth
-    #[arg(long, value_name = "N", default_value_t = TransportSettings::default().max_interactions)]
-    max_steps: u32,
+    /// Stop a photon after this many flags beyond its first; 0 gives the photons at birth [default: when it ends or is trapped]
+    #[arg(long, value_name = "N")]
+    max_steps: Option<u32>,
+    /// How long a wavelength shifter keeps its light; Geant4's default is fixed
+    #[arg(long, value_name = "PROFILE", default_value = "exponential")]
+    shifter_delay: Profile,
     /// Trade absorption for weight, without bias
     #[arg(long, group = "weighting")]
     weighted: bool,
@@ -45,6 +48,12 @@ enum Scatter {
     Forbidden,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Profile {
+    Exponential,
+    Fixed,
+}
+
 #[derive(Clone)]
 pub struct Photocathode {
     surface: String,
@@ -55,7 +64,8 @@ pub struct Photocathode {
 impl PhysicsArguments {
     pub fn transport(&self, seed: u64) -> TransportSettings {
         let mut settings = TransportSettings::default();
-        (settings.seed, settings.max_interactions) = (seed, self.max_steps);
+        settings.seed = seed;
+        settings.max_interactions = self.max_steps.unwrap_or(TransportSettings::NO_LIMIT);
         let weighting = match (self.weighted, self.chroma_weights) {
             (true, _) => Weighting::UNBIASED,
             (_, true) => Weighting::CHROMA_SHORTCUT,
@@ -77,6 +87,9 @@ impl PhysicsArguments {
         geometry: &PhotonGeometry,
     ) -> anyhow::Result<Setup<R>> {
         let mut model = geometry.model(self.rules.unwrap_or(geometry.default_rules()))?;
+        if self.shifter_delay == Profile::Fixed {
+            model.fix_shifter_delays();
+        }
         for photocathode in &self.multifilm {
             photocathode.attach(&mut model).context("--multifilm")?;
         }

@@ -41,7 +41,7 @@ impl<'a> Row<'a> {
     fn of<R: Real>(Point { photon, volume, .. }: &'a Point<R>) -> Self {
         Self {
             flag: photon.latest().name(),
-            time: photon.time.to_f64(),
+            time: photon.time,
             position: photon.position().into(),
             direction: cast::<R, f64>(photon.direction).into(),
             polarisation: cast::<R, f64>(photon.polarisation).into(),

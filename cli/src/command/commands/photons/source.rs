@@ -8,7 +8,7 @@ use clap::{ArgGroup, Args};
 
 use crate::command::options::numbers;
 use crate::core::files::FileError;
-use crate::optics::files::{npy, read_torch};
+use crate::optics::files::npy;
 use crate::optics::{Beam, Source};
 
 /// What the built-in detector gets when no source is named.
@@ -60,7 +60,7 @@ impl SourceArguments {
         let kinds: [(_, Opener); 3] = [
             (&self.photons, |path| Source::photon_file(path)),
             (&self.gensteps, |path| Source::genstep_file(path)),
-            (&self.torch, |path| Ok(Source::gensteps(vec![read_torch(path)?]))),
+            (&self.torch, |path| Source::torch_file(path)),
         ];
         let files =
             kinds.into_iter().flat_map(|(paths, open)| paths.iter().map(move |it| open(it)));

@@ -1,0 +1,292 @@
+/* navray's C interface: optical photons, spline weights and likelihoods. It is C99 and C++.
+ *
+ * Errors   A function that can fail returns a navray_status, and navray_last_error() says why.
+ *          A handle that could not be made is set to NULL.
+ * Pointers None may be NULL, unless its comment says so or it is an array of no elements. Nothing
+ *          that you pass is kept after the call. What a handle gives you lives as long as it does.
+ * Options  Zero the struct, set `size` to its sizeof, and set what you need: zero is every field's
+ *          default, and NULL gives all defaults. Later versions only add fields at the end.
+ * Threads  Any thread may call any function at any time, with the same handles too, except that
+ *          nothing may use a handle while or after it is freed. Calls on one reweighter or
+ *          likelihood take turns. Handles may be freed in any order. None survives a fork.
+ * Units    mm, ns and nm.
+ */
+#ifndef NAVRAY_H
+#define NAVRAY_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Versions and errors ---- */
+
+/* Rises when a program has to be compiled again. Compare it with navray_abi_version(). */
+#define NAVRAY_ABI_VERSION 1
+
+uint32_t navray_abi_version(void);
+/* The release, such as "0.1.0". */
+const char *navray_version(void);
+
+typedef int32_t navray_status;
+#define NAVRAY_OK 0
+#define NAVRAY_BAD_ARGUMENT 1  /* a null pointer, a wrong length, an unknown name, a bad value */
+#define NAVRAY_BAD_FILE 2      /* a file cannot be read, or what it describes is faulty */
+#define NAVRAY_DEVICE_FAILED 3 /* there is no such GPU, or its driver failed */
+#define NAVRAY_OUT_OF_MEMORY 4
+#define NAVRAY_INTERNAL 5      /* a bug in navray */
+
+/* Why this thread's latest failed call failed, or "". It lives until the thread's next failure. */
+const char *navray_last_error(void);
+
+/* ---- Devices ---- */
+
+typedef struct navray_device navray_device;
+
+/* `name` is "auto", "cpu", "cuda" or "cuda:N". `threads` is for the CPU; 0 means one a core. */
+navray_status navray_device_open(const char *name, uint32_t threads, navray_device **device);
+/* The hardware's own name. */
+navray_status navray_device_name(const navray_device *device, const char **name);
+/* Like every function that frees, it does nothing with NULL. */
+void navray_device_free(navray_device *device);
+
+/* ---- Detectors ---- */
+
+/* A geometry with its optical properties, on a device. */
+typedef struct navray_detector navray_detector;
+
+typedef struct navray_detector_options {
+    size_t size;
+    const char *rules;     /* "geant4" (default for GDML), "opticks", "chroma" (for scenes) */
+    const char *precision; /* "f32" (default) or "f64" */
+} navray_detector_options;
+
+typedef struct navray_sensor {
+    const char *name;   /* of its logical volume or its mesh */
+    double position[3]; /* the origin of its frame */
+} navray_sensor;
+
+/* `path` is a GDML file, a mesh scene (.json), or "tank" for the built-in detector. */
+navray_status navray_detector_load(const navray_device *device, const char *path,
+                                   const navray_detector_options *options,
+                                   navray_detector **detector);
+/* A hit's sensor is an index into these. */
+navray_status navray_detector_sensors(const navray_detector *detector,
+                                      const navray_sensor **sensors, size_t *count);
+/* What was accepted, but a user should know of. */
+navray_status navray_detector_warnings(const navray_detector *detector,
+                                       const char *const **warnings, size_t *count);
+void navray_detector_free(navray_detector *detector);
+
+/* ---- Photons ---- */
+
+#define NAVRAY_GENSTEP_SCINTILLATION 5
+#define NAVRAY_GENSTEP_CERENKOV 18
+
+typedef struct navray_cerenkov {
+    float inverse_beta;       /* c over the mean speed */
+    float wavelengths[2];     /* the shortest and the longest */
+    float widest_cos;         /* inverse_beta over the largest refractive index */
+    float widest_sin_squared; /* 1 - widest_cos^2 */
+    float yields[2];          /* photons per mm at the start and at the end */
+    float end_speed;
+} navray_cerenkov;
+
+typedef struct navray_scintillation {
+    uint32_t component; /* which of the material's spectra, from 0 */
+    uint32_t spare[3];
+    float decay_time;
+} navray_scintillation;
+
+/* The light of one step of a particle, in the material at the step's middle. These are the 96 bytes
+ * of an Opticks genstep, so an array of those, torches too, may be cast. */
+typedef struct navray_genstep {
+    uint32_t kind;          /* NAVRAY_GENSTEP_... */
+    uint32_t track;         /* not read */
+    uint32_t material_line; /* not read */
+    uint32_t photons;
+    float position[3];      /* at the start */
+    float time;
+    float displacement[3];  /* from the start to the end */
+    float length;           /* of the path */
+    int32_t pdg;            /* not read */
+    float charge;           /* in e; a neutral particle scintillates at the end of its step */
+    float weight;           /* not read */
+    float speed;            /* at the start for Cerenkov light; the mean for scintillation */
+    union {
+        navray_cerenkov cerenkov;
+        navray_scintillation scintillation;
+    } light;
+} navray_genstep;
+
+/* The 64 bytes of an Opticks photon. */
+typedef struct navray_photon {
+    float position[3];
+    float time;
+    float direction[3];    /* of any length but 0 */
+    uint32_t spare;
+    float polarisation[3]; /* zero for a random one */
+    float wavelength;
+    uint32_t more_spare[4];
+} navray_photon;
+
+/* What can happen to a photon, with Opticks's numbers. */
+#define NAVRAY_FLAG_CERENKOV 0
+#define NAVRAY_FLAG_SCINTILLATION 1
+#define NAVRAY_FLAG_TORCH 2
+#define NAVRAY_FLAG_BULK_ABSORBED 3
+#define NAVRAY_FLAG_REEMITTED 4
+#define NAVRAY_FLAG_SCATTERED 5
+#define NAVRAY_FLAG_DETECTED 6
+#define NAVRAY_FLAG_SURFACE_ABSORBED 7
+#define NAVRAY_FLAG_DIFFUSE_REFLECTION 8
+#define NAVRAY_FLAG_SPECULAR_REFLECTION 9
+#define NAVRAY_FLAG_FRESNEL_REFLECTION 10
+#define NAVRAY_FLAG_TRANSMITTED 11
+#define NAVRAY_FLAG_ABORTED 12
+#define NAVRAY_FLAG_COLLECTED 13
+#define NAVRAY_FLAG_CULLED 14
+#define NAVRAY_FLAG_MISSED 15
+
+/* No sensor, or no bin. */
+#define NAVRAY_NONE 0xFFFFFFFFu
+
+typedef struct navray_hit {
+    uint64_t photon; /* how many photons of its event came before it */
+    uint32_t event;
+    uint32_t sensor; /* NAVRAY_NONE only under a hit_mask of your own */
+    float position[3];
+    float time;
+    float direction[3];
+    float wavelength;
+    float polarisation[3];
+    uint32_t flags;  /* 1 << NAVRAY_FLAG_... for all that happened to it */
+} navray_hit;
+
+typedef struct navray_run_options {
+    size_t size;
+    uint64_t seed;
+    uint32_t max_interactions; /* of one photon; the default is 1000 */
+    uint32_t hit_mask;         /* a hit has all these flags; 1 << NAVRAY_FLAG_DETECTED by default */
+} navray_run_options;
+
+/* Later versions may add fields at the end. */
+typedef struct navray_summary {
+    uint64_t photons;
+    uint64_t fates[16];      /* the photons by their last NAVRAY_FLAG_... */
+    uint64_t unfinished;     /* those that reached max_interactions */
+    uint64_t faults;         /* those that could not be made or followed */
+    const char *first_fault; /* which photon of the call that was and why, or "" */
+} navray_summary;
+
+typedef struct navray_result navray_result;
+
+/* Makes the photons of `count` gensteps and follows them to their ends. `events` has each genstep's
+ * event, in any order, or is NULL for event 0. A bad genstep is no error: see the summary's faults.
+ *
+ * A photon's random numbers depend only on the seed, its event, and how many photons of that event
+ * come before it in the call. So send each event whole, under a number of its own: its hits then
+ * have the same bits alone or among others, on any device. */
+navray_status navray_run_gensteps(const navray_detector *detector, const navray_genstep *gensteps,
+                                  const uint32_t *events, size_t count,
+                                  const navray_run_options *options, navray_result **result);
+/* The same for photons that you have made. */
+navray_status navray_run_photons(const navray_detector *detector, const navray_photon *photons,
+                                 const uint32_t *events, size_t count,
+                                 const navray_run_options *options, navray_result **result);
+/* The hits are in the order of their photons. */
+navray_status navray_result_hits(const navray_result *result, const navray_hit **hits,
+                                 size_t *count);
+navray_status navray_result_summary(const navray_result *result, const navray_summary **summary);
+void navray_result_free(navray_result *result);
+
+/* ---- Splines ---- */
+
+/* The splines of some events, on the host. */
+typedef struct navray_splines navray_splines;
+
+typedef struct navray_splines_options {
+    size_t size;
+    const char *parameters; /* a YAML or CSV file; by default every spline is read as a TSpline3 */
+    const char *sample;     /* only parameters whose SampleNames match it act on events */
+} navray_splines_options;
+
+/* `path` is a ROOT tree of splines, a MaCh3 monolith, a table of knots or a prepared set. */
+navray_status navray_splines_load(const char *path, const navray_splines_options *options,
+                                  navray_splines **splines);
+navray_status navray_splines_events(const navray_splines *splines, size_t *count);
+/* The names, in the order of a vector's values. */
+navray_status navray_splines_parameters(const navray_splines *splines, const char *const **names,
+                                        size_t *count);
+/* What was in the files and is not used. */
+navray_status navray_splines_notes(const navray_splines *splines, const char *const **notes,
+                                   size_t *count);
+void navray_splines_free(navray_splines *splines);
+
+/* Splines on a device, ready to give weights. */
+typedef struct navray_reweighter navray_reweighter;
+
+typedef struct navray_reweighter_options {
+    size_t size;
+    const char *extrapolation; /* beyond the knots: "cubic" (default), "linear" or "clamped" */
+} navray_reweighter_options;
+
+navray_status navray_reweighter_create(const navray_device *device, const navray_splines *splines,
+                                       const navray_reweighter_options *options,
+                                       navray_reweighter **reweighter);
+/* `values` has one vector or more, one after another. `weights` gets every event's for each. */
+navray_status navray_reweighter_weights(navray_reweighter *reweighter, const double *values,
+                                        size_t value_count, float *weights, size_t weight_count);
+void navray_reweighter_free(navray_reweighter *reweighter);
+
+/* ---- Likelihoods ---- */
+
+typedef struct navray_likelihood navray_likelihood;
+
+/* Simulated events, and the data that their histogram is compared with. Fill it in like options. */
+typedef struct navray_sample {
+    size_t size;
+    const navray_splines *splines;
+    const uint32_t *bins;  /* each event's, or NAVRAY_NONE */
+    const float *weights;  /* each event's before its splines, or NULL for 1 */
+    size_t event_count;
+    const double *data;    /* each bin's count */
+    size_t bin_count;
+    const char *statistic; /* "poisson" (default), "barlow-beeston", "icecube", "pearson" or
+                              "dembinski-abdelmotteleb" */
+} navray_sample;
+
+typedef struct navray_likelihood_options {
+    size_t size;
+    const char *extrapolation; /* as for a reweighter */
+    const char *prior;         /* a YAML file of parameters, whose Gaussian prior is added */
+} navray_likelihood_options;
+
+/* Parameters of the same name are the same in all samples. */
+navray_status navray_likelihood_create(const navray_device *device, const navray_sample *samples,
+                                       size_t count, const navray_likelihood_options *options,
+                                       navray_likelihood **likelihood);
+/* The names, in the order of a vector's values. */
+navray_status navray_likelihood_parameters(const navray_likelihood *likelihood,
+                                           const char *const **names, size_t *count);
+/* `values` has one vector or more, one after another. `nll` gets -ln L for each. */
+navray_status navray_likelihood_nll(navray_likelihood *likelihood, const double *values,
+                                    size_t value_count, double *nll, size_t nll_count);
+/* -ln L and its exact gradient at one vector. `values` and `gradient` each have `count` places. */
+navray_status navray_likelihood_gradient(navray_likelihood *likelihood, const double *values,
+                                         size_t count, double *nll, double *gradient);
+/* Replaces the weights of a sample's events. One that is not finite is an error, and becomes 0. */
+navray_status navray_likelihood_set_weights(navray_likelihood *likelihood, size_t sample,
+                                            const float *weights, size_t count);
+/* Replaces a sample's data. */
+navray_status navray_likelihood_set_data(navray_likelihood *likelihood, size_t sample,
+                                         const double *data, size_t count);
+void navray_likelihood_free(navray_likelihood *likelihood);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

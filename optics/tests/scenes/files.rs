@@ -150,3 +150,15 @@ fn faults_are_refused_with_their_place() {
         assert!(message.contains("scene.json: ") && message.contains(expected), "{message}");
     }
 }
+
+/// Python's `Scene.save` of release 0.1.0 wrote it.
+#[test]
+fn a_scene_of_version_1_still_opens() {
+    let scene = Scene::read("tests/data/scene_1.json").unwrap();
+    assert_eq!(scene.model().materials()[0].absorption_length.at(450.0), 40_000.0);
+    let geometry = navray_optics::PhotonGeometry::from(scene);
+    let sensors =
+        geometry.upload::<f32>(&navray_device::Device::cpu(1).unwrap()).unwrap().sensors();
+    let places: Vec<_> = sensors.iter().map(|sensor| sensor.position).collect();
+    assert_eq!(places, [[500.0, 0.0, 0.0], [-500.0, 0.0, 0.0]]);
+}

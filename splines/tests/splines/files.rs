@@ -299,3 +299,12 @@ fn a_prior_loses_no_term_silently() {
         );
     }
 }
+
+/// `navray prepare` of release 0.1.0 wrote it from the knots and the parameters beside it.
+#[test]
+fn a_prepared_set_of_version_1_still_opens() {
+    let parameters = Configuration::read(data("version_1.yaml"), None).unwrap().splines;
+    let knots = SplineFile::<f32>::read(data("version_1.csv"), Some(&parameters), None).unwrap();
+    let prepared = SplineFile::<f32>::read(data("version_1.prepared"), None, None).unwrap();
+    assert_eq!(prepared.splines, knots.splines);
+}

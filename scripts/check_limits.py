@@ -95,7 +95,8 @@ def cases() -> list[tuple[str, str | bytes, str]]:
             "optics_nested.yaml": "version: 1\na: " + "[" * 999_999,
             "optics_aliases.yaml": f"version: 1\na0: &a0 [1]\n{aliases}",
             "optics_nodes.yaml": "version: 1\nskins: [" + "1," * 2_000_000 + "]",
-            "optics_patterns.yaml": "version: 1\nsensors:\n" + "- {volumes: '*', efficiency: 1}\n" * 2000,
+            "optics_patterns.yaml": "version: 1\nsensors:\n"
+            + "- {volumes: '*', efficiency: 1}\n" * 2000,
         },
         f"{reweight} --values vectors.csv --parameters {{}}": {
             "spaces.yaml.gz": gzip_of("Systematics:", " ", 2000),

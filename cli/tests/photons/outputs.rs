@@ -166,12 +166,17 @@ fn shards_join_into_the_whole_run() {
 }
 
 #[test]
-fn a_table_of_hits_has_a_late_torchs_time_in_full() {
+fn a_table_of_hits_has_the_time_of_a_late_source_in_full() {
     let scratch = Scratch::with_block();
     scratch.write("late.json", &TORCH.replace("\"radius", "\"time\": 123456789.25, \"radius"));
-    scratch.run("photons block.gdml --torch late.json --hits hits.csv");
-    scratch.rows("hits.csv")[0]
-        .assert_near(1e-5, &[("time", 123_456_789.25 + 250.0 / 299.792_458)]);
+    let row =
+        [[0.0, 0.0, 0.0, 123_456_789.25], [0.0, 0.0, 1.0, 0.0], [1.0, 0.0, 0.0, 420.0], [0.0; 4]];
+    npy::write::<f64>(scratch.path("late.npy"), &[1500, 4, 4], &row.concat().repeat(1500)).unwrap();
+    for source in ["--torch late.json", "--photons late.npy"] {
+        scratch.run(&format!("photons block.gdml {source} --hits hits.csv"));
+        let wanted = [("time", 123_456_789.25 + 250.0 / 299.792_458)];
+        scratch.rows("hits.csv").last().unwrap().assert_near(1e-5, &wanted);
+    }
 }
 
 #[test]

@@ -62,6 +62,8 @@ fn partition_point(len: u32, before: impl Fn(u32) -> bool) -> u32 {
 #[derive(Clone, Copy, DeviceCopy)]
 pub struct BearInput<'a, R: Real> {
     pub rows: View<'a, OpticksPhoton>,
+    /// The rows' times in full, unless it is empty.
+    pub times: View<'a, f64>,
     pub nursery: Nursery<'a, R>,
 }
 
@@ -69,7 +71,9 @@ impl<R: Real> Kernel for BearInput<'_, R> {
     #[inline(always)]
     fn run(&self, slot: u32) {
         let (_, _, random) = self.nursery.find(slot);
-        self.nursery.photons.set(slot, input_photon(&self.rows.at(slot), random).store());
+        let mut photon = input_photon(&self.rows.at(slot), random);
+        photon.time = self.times.get(slot).map_or(photon.time, Real::canonical);
+        self.nursery.photons.set(slot, photon.store());
     }
 }
 

@@ -23,7 +23,8 @@ pub(crate) struct Piece {
 }
 
 pub(super) enum Recipe {
-    Photons(HostBuffer<OpticksPhoton>),
+    /// With their times in full, or with none.
+    Photons(HostBuffer<OpticksPhoton>, Buffer<f64>),
     Beam(Beam),
     Gensteps(Steps),
 }
@@ -48,11 +49,12 @@ impl Piece {
         let stream = self.spans.device();
         let nursery = Nursery { photons, spans: self.spans.view(), seed };
         match &self.recipe {
-            Recipe::Photons(staged) => {
+            Recipe::Photons(staged, times) => {
                 // A copy runs beside the other stream's kernel; reading across the bus would not.
                 let mut rows = stream.buffer(staged.len())?;
                 rows.enqueue_write(staged)?;
-                stream.enqueue(&BearInput { rows: rows.view(), nursery }, self.photons)?;
+                let kernel = BearInput { rows: rows.view(), times: times.view(), nursery };
+                stream.enqueue(&kernel, self.photons)?;
             }
             Recipe::Beam(beam) => {
                 stream.enqueue(&BearBeam { beam: *beam, nursery }, self.photons)?

@@ -38,7 +38,11 @@ impl<'a, T: Pod + Send + Sync, N: Number> Rows<'a, T, N> {
     ) -> Result<Self, FileError> {
         let reader = Reader::open(path)?;
         let left = count(&reader)?;
-        Ok(Self { store: Store::File(reader), left, number: PhantomData })
+        Ok(Self::of_file(reader, left))
+    }
+
+    pub fn of_file(reader: Reader, left: usize) -> Self {
+        Self { store: Store::File(reader), left, number: PhantomData }
     }
 
     pub fn left(&self) -> usize {

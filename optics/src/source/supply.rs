@@ -5,6 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use navray_core::bytemuck;
 use navray_core::files::FileError;
 use navray_device::Device;
 
@@ -12,7 +13,7 @@ use super::kernels::Span;
 use super::piece::{Piece, Recipe, Steps};
 use super::rows::Rows;
 use super::{Beam, Genstep};
-use crate::files::read_timed_torch;
+use crate::files::{npy, read_timed_torch};
 use crate::{OpticksPhoton, PhotonError};
 
 /// Photons to be born, in order. They belong to event 0 unless told otherwise.
@@ -41,6 +42,8 @@ struct Part<'a> {
 #[derive(Debug)]
 enum Light<'a> {
     Photons(Rows<'a, OpticksPhoton, f32>),
+    /// Photons that a file holds in `f64`, and whose times must stay so.
+    WidePhotons(Rows<'a, [f64; 16], f64>),
     Beam(Beam),
     Gensteps(Rows<'a, Genstep, f32>, Begun, Survey),
 }
@@ -93,11 +96,16 @@ impl<'a> Source<'a> {
         Self::of(Light::Photons(rows), count)
     }
 
-    /// The photons of an npy file of shape `(N, 4, 4)`, which is read as they are needed.
+    /// The photons of an npy file of shape `(N, 4, 4)`, which is read as they are needed. If it
+    /// is float64, their times keep all their digits.
     pub fn photon_file(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let rows = Rows::open(path.as_ref(), |file| file.photon_rows())?;
-        let count = rows.left() as u64;
-        Ok(Self::of(Light::Photons(rows), count))
+        let file = npy::Reader::open(path)?;
+        let count = file.photon_rows()?;
+        let light = match &*file.dtype() {
+            "f8" => Light::WidePhotons(Rows::of_file(file, count)),
+            _ => Light::Photons(Rows::of_file(file, count)),
+        };
+        Ok(Self::of(light, count as u64))
     }
 
     /// `count` photons of a beam.
@@ -175,7 +183,7 @@ impl<'a> Source<'a> {
         let [part] = self.parts.make_contiguous() else { return Err(PhotonError::ChainedEvents) };
         let (rows, what) = match &part.light {
             Light::Gensteps(rows, ..) => (rows.left() as u64, "gensteps"),
-            Light::Photons(_) | Light::Beam(_) => (part.left, "photons"),
+            Light::Photons(_) | Light::WidePhotons(_) | Light::Beam(_) => (part.left, "photons"),
         };
         if events.left() as u64 != rows {
             return Err(PhotonError::EventCount { events: events.left() as u64, rows, what });
@@ -219,7 +227,10 @@ impl<'a> Source<'a> {
 
     /// The bytes that go to the device for each photon, leaving gensteps aside.
     pub(crate) fn bytes_per_photon(&self) -> usize {
-        let rows = self.parts.iter().any(|part| matches!(part.light, Light::Photons(_)));
+        let rows = self
+            .parts
+            .iter()
+            .any(|part| matches!(part.light, Light::Photons(_) | Light::WidePhotons(_)));
         usize::from(rows) * size_of::<OpticksPhoton>()
     }
 
@@ -262,7 +273,20 @@ impl Part<'_> {
                 self.events.label(count, &mut spans)?;
                 let mut staged = stream.host_buffer(count as usize)?;
                 rows.read(staged.edit()?)?;
-                Recipe::Photons(staged)
+                Recipe::Photons(staged, stream.buffer(0)?)
+            }
+            Light::WidePhotons(rows) => {
+                self.events.label(count, &mut spans)?;
+                let (mut staged, mut times) = (stream.host_buffer(count as usize)?, Vec::new());
+                let mut wide = vec![[0.0; 16]; 1024];
+                for photons in staged.edit()?.chunks_mut(wide.len()) {
+                    rows.read(&mut wide[..photons.len()])?;
+                    for (photon, row) in photons.iter_mut().zip(&wide) {
+                        *photon = bytemuck::cast(row.map(|value| value as f32));
+                        times.push(row[3]);
+                    }
+                }
+                Recipe::Photons(staged, stream.upload(&times)?)
             }
             Light::Beam(beam) => {
                 self.events.label(count, &mut spans)?;

@@ -124,7 +124,7 @@ fn a_shifter_emits_only_redder_light_after_its_delay() {
 
 #[test]
 fn a_shifter_absorbs_only_light_redder_than_all_its_own() {
-    for (energy, absorbed) in [(2.0001, 0.0), (2.0, 1.0), (1.5, 1.0), (5.0, 0.0)] {
+    for (energy, absorbed) in [(2.0001, 0.0), (2.0, 0.0), (1.9999, 1.0), (1.5, 1.0), (5.0, 0.0)] {
         assert_flags(&shifted(vec![shifter(1.0, 1.0)], energy), &[(Flag::BulkAbsorbed, absorbed)]);
     }
 }

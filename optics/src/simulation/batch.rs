@@ -120,7 +120,8 @@ impl<R: Real> Queued<R> {
             hit_share,
         };
         let mut copies = None;
-        if stream.is_gpu() {
+        // A CPU gains nothing by this, but its first batch goes the same way so that tests cover it.
+        if stream.is_gpu() || first_row == 0 {
             let (rounds, photons, records) = moving.parts(settings);
             rounds.enqueue(setup, photons, records)?;
             copies = Some(moving.enqueue_copies(settings)?);

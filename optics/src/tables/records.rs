@@ -78,6 +78,7 @@ pub(crate) mod kind {
     pub const MULTIFILM: u32 = 10;
     /// Geant4's measured surfaces, with the same first table as its others.
     pub const LUT: u32 = 11;
+    #[cfg(feature = "std")]
     pub const DAVIS: u32 = 12;
 }
 

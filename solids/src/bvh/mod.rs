@@ -7,6 +7,8 @@
 #[cfg(feature = "std")]
 mod binary;
 #[cfg(feature = "std")]
+mod boxes;
+#[cfg(feature = "std")]
 mod forest;
 mod node;
 #[cfg(feature = "std")]
@@ -14,6 +16,8 @@ mod split;
 mod stack;
 mod walk;
 
+#[cfg(feature = "std")]
+pub(crate) use boxes::BoxTree;
 #[cfg(feature = "std")]
 pub use forest::{Forest, MAX_ITEMS, Tree};
 pub(crate) use node::{LEAF, MAX_DEPTH, Slabs};

@@ -16,6 +16,7 @@
 
 pub(crate) mod flat;
 mod frame;
+pub(crate) mod helicoid;
 mod mesh;
 mod point;
 mod program;

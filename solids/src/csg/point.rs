@@ -4,6 +4,7 @@ use navray_core::Real;
 use navray_core::algebra::{Vector3, dot};
 
 use super::flat::{self, Cuboid, Guard};
+use super::helicoid::Helicoid;
 use super::mesh::Mesh;
 use super::program::{Hold, Op, Query, flag, kind};
 use super::quadric::Quadric;
@@ -149,6 +150,7 @@ impl<R: Real> Query<R> for Search<R> {
             kind::BOX | kind::GUARD => op.shape::<Cuboid<R>>().face(&point),
             kind::TORUS if RARE => op.shape::<Torus<R>>().face(&point),
             kind::TWISTED if RARE => op.shape::<Twisted<R>>().face(&point),
+            kind::HELICOID if RARE => op.shape::<Helicoid<R>>().face(&point),
             kind::MESH if RARE => Mesh::of(solids, op).face(&point, op.shape()),
             _ => flat::face(solids.planes, op.first..op.first + op.count, &point),
         };

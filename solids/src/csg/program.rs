@@ -34,6 +34,7 @@ pub mod kind {
     pub const TORUS: u32 = 6;
     pub const TWISTED: u32 = 7;
     pub const MESH: u32 = 8;
+    pub const HELICOID: u32 = 9;
     pub const MASK: u32 = 15;
 }
 

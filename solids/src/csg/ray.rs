@@ -4,6 +4,7 @@ use navray_core::Real;
 use navray_core::algebra::{Vector3, cast};
 
 use super::flat::{self, Cuboid};
+use super::helicoid::Helicoid;
 use super::mesh::Mesh;
 use super::point::TOLERANCE;
 use super::program::{Hold, Op, Query, flag, kind};
@@ -135,6 +136,7 @@ impl<R: Real> Query<R> for Ray<R> {
             kind::BOX | kind::GUARD => op.shape::<Cuboid<R>>().span(&ray),
             kind::TORUS if RARE => op.shape::<Torus<R>>().span(&ray),
             kind::TWISTED if RARE => op.shape::<Twisted<R>>().span(&ray),
+            kind::HELICOID if RARE => op.shape::<Helicoid<R>>().span(&ray),
             kind::MESH if RARE => {
                 return Some(Mesh::of(solids, op).hold(&ray).negated_if(ray.open));
             }

@@ -190,6 +190,7 @@ impl<R: Real> SolidTable<R> {
             }
             Primitive::Torus(torus) => op(kind::TORUS, torus),
             Primitive::Twisted(twisted) => op(kind::TWISTED, twisted),
+            Primitive::Helicoid(helicoid) => op(kind::HELICOID, helicoid),
             Primitive::Mesh(solid) => self.mesh(solid),
         };
         self.rare |= op.kind() >= kind::TORUS;

@@ -5,9 +5,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::limits::{BORDERS, Budget, Meter};
-use super::names::{Warnings, shortened, stripped};
+use super::names::{shortened, stripped};
 use super::structure::{Cell, Content, Draft, Layout};
 use super::surfaces::{NamedBorder, Surfaces};
+use super::warnings::Warnings;
 use super::{Reader, Result, frames};
 use crate::{Border, LogicalVolume, Placement, PlacementId, Solid, World};
 

@@ -58,7 +58,8 @@ impl Reader {
             "rotation" => Triple::Rotation,
             "scale" => Triple::Scale,
             "constant" | "variable" | "quantity" | "expression" => {
-                return defines.add_number(name, element);
+                // Geant4's evaluator drops the spaces around a name.
+                return defines.add_number(name.trim().into(), element);
             }
             "matrix" => return self.add_matrix(name, element),
             _ => {

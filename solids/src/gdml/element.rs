@@ -1,4 +1,4 @@
-//! An XML element that remembers which of its parts were read, so that the rest can be refused.
+//! An XML element that remembers which of its parts were read, so that the rest can be reported.
 
 use std::cell::Cell;
 use std::fmt::Display;
@@ -7,8 +7,9 @@ use std::rc::Rc;
 
 use navray_core::files::FileError;
 
-use super::Result;
 use super::names::shortened;
+use super::warnings::Warnings;
+use super::{Result, strays};
 
 /// Attributes that change nothing where they are not read.
 const HARMLESS: [&str; 2] = ["name", "xmlns"];
@@ -68,6 +69,11 @@ impl Element {
         Some(&self.attributes[index][1])
     }
 
+    /// Whether it has this attribute, which is not noted as read.
+    pub fn has(&self, attribute: &str) -> bool {
+        self.attributes.iter().any(|[name, _]| **name == *attribute)
+    }
+
     pub fn required(&self, attribute: &str) -> Result<&str> {
         self.text_of(attribute)
             .ok_or_else(|| self.fault(format_args!("the attribute '{attribute}' is missing")))
@@ -106,20 +112,21 @@ impl Element {
         self.child(&[tag]).ok_or_else(|| self.fault(format_args!("<{tag}> is missing")))
     }
 
-    /// Refuses the first attribute or descendant that was not read.
-    pub fn finish(&self) -> Result<()> {
-        match self.used.get() {
-            Use::Skipped => return Ok(()),
-            Use::Unread => return Err(self.fault("this element is not supported here")),
-            Use::Read => {}
+    /// Warns of each attribute and descendant that was not read, once, or refuses it.
+    pub fn finish(&self, warnings: &mut Warnings) -> Result<()> {
+        if self.used.get() == Use::Skipped {
+            return Ok(());
         }
-        for (index, [name, _]) in self.attributes.iter().enumerate() {
-            let read = self.attributes_read.get() >> index & 1 == 1;
-            if !read && !HARMLESS.contains(&&**name) && !name.contains(':') {
-                return Err(self.fault(format_args!("the attribute '{name}' is not known")));
+        let read = self.attributes_read.replace(u64::MAX);
+        for (index, [name, value]) in self.attributes.iter().enumerate() {
+            if read >> index & 1 == 0 && !HARMLESS.contains(&&**name) && !name.contains(':') {
+                strays::attribute(self, name, value, warnings)?;
             }
         }
-        self.content.iter().try_for_each(Self::finish)
+        self.content.iter().try_for_each(|child| match child.used.get() {
+            Use::Unread => strays::element(&self.tag, child, warnings),
+            _ => child.finish(warnings),
+        })
     }
 
     /// The elements and the bytes in this element and below it.

@@ -6,6 +6,10 @@ use navray_geometry::Transform;
 use super::Result;
 use super::defines::{Defines, Triple};
 use super::element::Element;
+use super::warnings::Warnings;
+
+/// A placement's scale may differ from ±1 by this, as it does in a matrix that was rounded.
+const SCALE_SLACK: f64 = 1e-3;
 
 impl Defines {
     /// The frame that an element's position and rotation give.
@@ -16,13 +20,17 @@ impl Defines {
     }
 
     /// The frame of a `<physvol>`, whose scale may reflect it.
-    pub fn reflected_frame(&self, element: &Element) -> Result<Transform> {
+    pub fn reflected_frame(&self, element: &Element, warnings: &mut Warnings) -> Result<Transform> {
         let scale = self.triple(element, Triple::Scale, Triple::Scale.tags())?;
-        if scale.iter().any(|factor| (factor.abs() - 1.0).abs() > 1e-6) {
+        let stretch = scale.abs().add_scalar(-1.0).amax();
+        if stretch > SCALE_SLACK {
             return Err(element.fault(format_args!(
                 "its scale is {:?}, but each factor must be 1 or -1; <scaledSolid> takes others",
                 scale.as_slice()
             )));
+        }
+        if stretch > 1e-6 {
+            warnings.add(element.fault("its scale is nearly 1 or -1, and only its signs count"));
         }
         let frame = self.frame(element)?;
         Ok(Transform {

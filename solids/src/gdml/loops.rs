@@ -7,14 +7,14 @@ use super::{Reader, Result};
 type Handler<'a> = dyn FnMut(&mut Reader, &Element) -> Result<()> + 'a;
 
 impl Reader {
-    /// Gives each child to `handle`, and refuses whatever that leaves unread.
+    /// Gives each child to `handle`, and reports whatever that leaves unread.
     pub(super) fn each(&mut self, parent: &Element, handle: &mut Handler) -> Result<()> {
         for child in parent.content.iter().map(Element::visit) {
             match child.tag() {
                 "loop" => self.repeat(child, handle)?,
                 _ => handle(self, child)?,
             }
-            child.finish()?;
+            child.finish(&mut self.warnings)?;
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use navray_geometry::material::{Material, State};
 
 use super::composition::{Atom, Composition, Recipe};
 use super::element::Element;
-use super::names::{Names, stripped, undefined};
+use super::names::{Stemmed, stem, stripped, undefined};
 use super::units::{Dimension, G_PER_CM3, G_PER_MOLE};
 use super::{Reader, Result, nist};
 use crate::Substance;
@@ -16,9 +16,9 @@ const LEAST_DENSITY: f64 = 1e-25;
 
 #[derive(Default)]
 pub struct Materials {
-    isotopes: Names<Atom>,
-    elements: Names<Atom>,
-    indices: Names<usize>,
+    isotopes: Stemmed<Atom>,
+    elements: Stemmed<Atom>,
+    indices: Stemmed<usize>,
     nist_indices: HashMap<String, usize>,
     compositions: Vec<Composition>,
     pub substances: Vec<Substance>,
@@ -40,10 +40,12 @@ impl Materials {
 
     /// The file's material of this name, or else NIST's.
     pub fn index(&mut self, name: &str, at: &Element) -> Result<usize> {
-        if let Some(&index) = self.nist_indices.get(name).or(self.indices.get(name)) {
+        let nists = self.nist_indices.get(stem(name)).copied();
+        if let Some(index) = nists.or_else(|| self.indices.get(name)) {
             return Ok(index);
         }
-        let recipe = nist::material(name).ok_or_else(|| undefined("material", name, at))?;
+        let recipe = nist::material(stem(name)).ok_or_else(|| undefined("material", name, at))?;
+        let name = stem(name);
         let index = self.reserve();
         self.fill(index, name, &recipe, at)?;
         self.nist_indices.insert(name.to_owned(), index);
@@ -51,7 +53,7 @@ impl Materials {
     }
 
     fn element(&self, name: &str) -> Option<Atom> {
-        self.elements.get(name).copied().or_else(|| nist::element(name))
+        self.elements.get(name).or_else(|| nist::element(stem(name)))
     }
 }
 
@@ -74,7 +76,7 @@ impl Reader {
                 let (name, recipe) = (self.defines.name(element)?, self.recipe(element)?);
                 self.materials.fill(index, &name, &recipe, element)?;
                 self.materials.substances[index].properties = self.properties(element)?;
-                if self.materials.nist_indices.contains_key(&name) {
+                if self.materials.nist_indices.contains_key(stem(&name)) {
                     self.warnings.add(element.fault("the name is in use, and still means NIST's"));
                 }
                 self.materials.indices.add(name, index, element, &mut self.warnings);
@@ -97,11 +99,25 @@ impl Reader {
         }
     }
 
+    /// The atom of a material that has no parts. With only a Z, it is NIST's.
+    fn lone_atom(&mut self, element: &Element) -> Result<Atom> {
+        let natural = nist::element_near(self.defines.number(element, "Z")?);
+        match natural.filter(|_| element.child(&["atom", "atomref"]).is_none()) {
+            Some(atom) => {
+                let warning = "it has no <atom>, and is the natural element as in Geant4";
+                self.warnings.add(element.fault(warning));
+                Ok(atom)
+            }
+            None => self.atom(element),
+        }
+    }
+
     fn element(&self, element: &Element) -> Result<Atom> {
         let (mut z, mut mass, mut total) = (None, 0.0, 0.0);
         for fraction in element.children(&["fraction"]) {
             let name = self.defines.reference(fraction)?;
-            let isotope = self.materials.isotopes.find("isotope", &name, fraction)?;
+            let isotope = self.materials.isotopes.get(&name);
+            let isotope = isotope.ok_or_else(|| undefined("isotope", &name, fraction))?;
             if *z.get_or_insert(isotope.z) != isotope.z {
                 return Err(fraction.fault("the isotopes of an element must have one Z"));
             }
@@ -175,7 +191,7 @@ impl Reader {
             });
         }
         if parts.is_empty() {
-            return Ok(Composition::of(self.atom(element)?));
+            return self.lone_atom(element).map(Composition::of);
         }
         Self::skip_own_atom(element)?;
         let total: f64 = parts.iter().map(|part| part.1).sum();

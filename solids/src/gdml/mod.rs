@@ -33,9 +33,11 @@ mod properties;
 mod repeats;
 mod slices;
 mod solids;
+mod strays;
 mod structure;
 mod surfaces;
 mod units;
+mod warnings;
 mod xml;
 
 use std::collections::HashMap;
@@ -44,9 +46,11 @@ use std::path::{Path, PathBuf};
 use navray_core::files::FileError;
 
 use self::defines::Defines;
-use self::element::Element;
+use self::element::{Element, Site};
 use self::limits::Budget;
-use self::names::Warnings;
+use self::names::{shortened, undefined};
+use self::structure::Target;
+use self::warnings::Warnings;
 use crate::World;
 
 type Result<T> = std::result::Result<T, FileError>;
@@ -54,7 +58,8 @@ type Result<T> = std::result::Result<T, FileError>;
 /// Reads a file, which may be gzipped, and the files that it includes.
 ///
 /// The world holds the volumes that its setup reaches, and every material and optical surface in
-/// Geant4's order. Anything that is not understood is refused, with its file and line.
+/// Geant4's order. What Geant4 passes over is listed in its warnings, and what is faulty is
+/// refused with its file and line.
 pub fn read(path: impl AsRef<Path>) -> Result<World> {
     parse(&files::load(path.as_ref(), &Budget::default())?, path)
 }
@@ -64,6 +69,7 @@ pub fn parse(text: &str, name: impl AsRef<Path>) -> Result<World> {
     let path = name.as_ref();
     let mut reader = Reader::default();
     let top = reader.document(text, path, None)?;
+    let top = reader.world_volume(top)?;
     let mut world = reader.build(top)?;
     world.name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     Ok(world)
@@ -78,23 +84,35 @@ struct Reader {
     structure: structure::Structure,
     surfaces: surfaces::Surfaces,
     /// The documents being read, outermost first.
-    open: Vec<PathBuf>,
-    /// The volume that each included document stands for, unless another is asked for.
-    included: HashMap<PathBuf, Option<usize>>,
+    open: Vec<Document>,
+    /// The setup of each document that has been read.
+    included: HashMap<PathBuf, Option<Setup>>,
     budget: Budget,
     warnings: Warnings,
 }
 
+struct Document {
+    path: PathBuf,
+    identity: PathBuf,
+}
+
+/// Names the volume that a document stands for, which may be defined after it.
+#[derive(Clone)]
+struct Setup {
+    world: String,
+    site: Site,
+}
+
 impl Reader {
     /// Reads a document, and returns the volume of this name, or else that of its setup.
-    fn document(&mut self, text: &str, path: &Path, volume: Option<&str>) -> Result<usize> {
+    fn document(&mut self, text: &str, path: &Path, volume: Option<&str>) -> Result<Target> {
         let root = xml::parse(text, path, &mut self.budget)?;
         if !root.tag().starts_with("gdml") {
             return Err(root.fault("the outermost element must be <gdml>"));
         }
         let identity = files::identity(path);
         let outer_defines = std::mem::take(&mut self.defines);
-        self.open.push(identity.clone());
+        self.open.push(Document { path: path.into(), identity: identity.clone() });
         let mut setups = Vec::new();
         self.each(&root, &mut |reader, section| match section.tag() {
             "define" => reader.each(section, &mut Self::define),
@@ -103,8 +121,8 @@ impl Reader {
             "structure" => reader.each(section, &mut Self::structure),
             "setup" => {
                 let world = reader.defines.reference(section.required_child("world")?)?;
-                let volume = reader.volume_named(&world, section)?;
-                setups.push((section.text_of("name") == Some("Default"), volume));
+                let name = section.text_of("name").unwrap_or_default().to_owned();
+                setups.push((name, Setup { world, site: section.site.clone() }));
                 section.ignore(&["version"]);
                 Ok(())
             }
@@ -113,33 +131,41 @@ impl Reader {
         })?;
         self.open.pop();
         self.defines = outer_defines;
-        let top = match setups[..] {
-            [(_, only)] => Some(only),
-            _ => setups.iter().rfind(|(default, _)| *default).map(|setup| setup.1),
-        };
-        self.included.insert(identity, top);
-        self.chosen_volume(top, volume, &root)
+        // Of setups with one name the last counts, and only the chosen one is looked up.
+        let is_sole = setups.iter().all(|setup| setup.0 == setups[0].0);
+        let setup = setups.into_iter().rfind(|(name, _)| is_sole || name == "Default");
+        let setup = setup.map(|setup| setup.1);
+        self.included.insert(identity, setup.clone());
+        self.chosen_volume(setup, volume, &root)
     }
 
-    fn chosen_volume(&self, top: Option<usize>, name: Option<&str>, at: &Element) -> Result<usize> {
-        match name {
-            Some(name) => self.volume_named(name, at),
-            None => top.ok_or_else(|| {
-                at.fault("the file needs one <setup>, or among several one that is named Default")
+    fn chosen_volume(
+        &mut self,
+        setup: Option<Setup>,
+        name: Option<&str>,
+        at: &Element,
+    ) -> Result<Target> {
+        match (name, setup) {
+            (Some(name), _) => self.outermost(name).ok_or_else(|| undefined("volume", name, at)),
+            (None, Some(Setup { world, site })) => self.outermost(&world).ok_or_else(|| {
+                site.fault(format_args!("<setup>: no volume is named '{}'", shortened(&world)))
             }),
+            (None, None) => Err(
+                at.fault("the file needs one <setup>, or among several one that is named Default")
+            ),
         }
     }
 
     /// The volume that a `<file>` stands for. Each document is read once.
-    fn include(&mut self, element: &Element) -> Result<usize> {
-        let path = files::beside(&element.site.file, element.required("name")?)
-            .map_err(|cause| element.fault(cause))?;
+    fn include(&mut self, element: &Element) -> Result<Target> {
+        let parents = self.open.iter().map(|open| &*open.path).chain([&*element.site.file]);
+        let path = files::find(parents, element.required("name")?, element, &mut self.warnings)?;
         let volume = element.text_of("volname").filter(|name| !name.is_empty());
         let identity = files::identity(&path);
-        if let Some(&top) = self.included.get(&identity) {
-            return self.chosen_volume(top, volume, element);
+        if let Some(setup) = self.included.get(&identity) {
+            return self.chosen_volume(setup.clone(), volume, element);
         }
-        if self.open.contains(&identity) {
+        if self.open.iter().any(|open| open.identity == identity) {
             return Err(element.fault("this file includes itself"));
         }
         limits::INCLUDE_DEPTH.check(self.open.len()).map_err(|cause| element.fault(cause))?;

@@ -1,4 +1,4 @@
-//! Looks things up by name, and collects warnings.
+//! Looks things up by name.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -8,10 +8,27 @@ use navray_core::files::FileError;
 
 use super::Result;
 use super::element::Element;
+use super::warnings::Warnings;
 
-/// A name as Geant4 shows it: cut at the first `0x`, where its writer appends an address.
+/// A name up to the address that Geant4's writer appends, such as `0x55d0c8a3f2b0`.
 pub fn stripped(name: &str) -> String {
-    name.split_once("0x").map_or(name, |(start, _)| start).to_owned()
+    let address = name.match_indices("0x").find(|(at, _)| begins_with_address(&name[at + 2..]));
+    name[..address.map_or(name.len(), |(at, _)| at)].to_owned()
+}
+
+/// No heap lies below 2^22, and six decimal digits are more likely a size.
+fn begins_with_address(text: &str) -> bool {
+    let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_hexdigit).count());
+    let least = if digits.bytes().all(|digit| digit.is_ascii_digit()) { 7 } else { 6 };
+    // A file that was read and written again has one address after another.
+    let is_repeated = digits.ends_with('0') && rest.starts_with('x');
+    let ends_word = is_repeated || !rest.starts_with(char::is_alphanumeric);
+    ends_word && (least..=16).contains(&(digits.len() - usize::from(is_repeated)))
+}
+
+/// A name up to its first `0x`, which is how Geant4 knows materials and their properties.
+pub fn stem(name: &str) -> &str {
+    name.split_once("0x").map_or(name, |(start, _)| start)
 }
 
 /// A text that is short enough for a message.
@@ -48,35 +65,30 @@ impl<T> Names<T> {
     }
 }
 
+/// Isotopes, elements or materials. Geant4 finds these by their [`stem`]s.
+pub struct Stemmed<T> {
+    whole: Names<T>,
+    stems: HashMap<String, T>,
+}
+
+impl<T> Default for Stemmed<T> {
+    fn default() -> Self {
+        Self { whole: Names::default(), stems: HashMap::new() }
+    }
+}
+
+impl<T: Copy> Stemmed<T> {
+    pub fn add(&mut self, name: String, value: T, at: &Element, warnings: &mut Warnings) {
+        self.stems.entry(stem(&name).into()).or_insert(value);
+        self.whole.add(name, value, at, warnings);
+    }
+
+    /// The one with this whole name, or else the first with its stem.
+    pub fn get(&self, name: &str) -> Option<T> {
+        self.whole.get(name).or_else(|| self.stems.get(stem(name))).copied()
+    }
+}
+
 pub fn undefined(kind: &str, name: &str, at: &Element) -> FileError {
     at.fault(format_args!("no {kind} named '{}' is defined before this", shortened(name)))
-}
-
-/// The first warnings, and a count of the rest.
-#[derive(Default)]
-pub struct Warnings {
-    kept: Vec<String>,
-    others: usize,
-}
-
-impl Warnings {
-    const MOST: usize = 100;
-
-    pub fn add(&mut self, warning: FileError) {
-        if self.kept.len() == Self::MOST {
-            self.others += 1;
-            return;
-        }
-        let warning = warning.to_string();
-        if !self.kept.contains(&warning) {
-            self.kept.push(warning);
-        }
-    }
-
-    pub fn into_list(mut self) -> Vec<String> {
-        if self.others > 0 {
-            self.kept.push(format!("and {} more warnings", self.others));
-        }
-        self.kept
-    }
 }

@@ -46,6 +46,11 @@ pub fn element(symbol: &str) -> Option<Atom> {
     ROWS[..ELEMENTS].iter().position(|row| row.name == symbol).map(|index| atom(index + 1))
 }
 
+/// The natural element whose atomic number this rounds to.
+pub fn element_near(z: f64) -> Option<Atom> {
+    Some(z.round() as usize).filter(|z| (1..=ELEMENTS).contains(z)).map(atom)
+}
+
 /// The mean excitation energy of the element nearest to this atomic number, in eV.
 pub fn excitation_ev(z: f64) -> f64 {
     ROWS[(z.round() as usize).clamp(1, ELEMENTS) - 1].excitation_ev

@@ -1,7 +1,7 @@
 //! The solids that are not made of others.
 
 use std::collections::HashMap;
-use std::f64::consts::TAU;
+use std::f64::consts::{PI, TAU};
 
 use navray_core::algebra::{Vector2, Vector3};
 
@@ -36,15 +36,23 @@ const ALIASES: [[&str; 3]; 15] = [
 pub struct Sizes<'a> {
     defines: &'a Defines,
     element: &'a Element,
-    length_unit: f64,
-    angle_unit: f64,
+    /// The element whose units hold: this one or its parent.
+    units: &'a Element,
 }
 
 impl<'a> Sizes<'a> {
-    pub fn new(defines: &'a Defines, element: &'a Element) -> Result<Self> {
-        let length_unit = unit(element, "lunit", Dimension::Length)?.unwrap_or(1.0);
-        let angle_unit = unit(element, "aunit", Dimension::Angle)?.unwrap_or(1.0);
-        Ok(Self { defines, element, length_unit, angle_unit })
+    pub fn new(defines: &'a Defines, element: &'a Element) -> Self {
+        // Many files give both units to every solid. One is read only where it is used.
+        element.ignore(&["lunit", "aunit"]);
+        Self { defines, element, units: element }
+    }
+
+    fn length_unit(self) -> Result<f64> {
+        Ok(unit(self.units, "lunit", Dimension::Length)?.unwrap_or(1.0))
+    }
+
+    fn angle_unit(self) -> Result<f64> {
+        Ok(unit(self.units, "aunit", Dimension::Angle)?.unwrap_or(1.0))
     }
 
     /// The solid, or `None` if the element is no primitive.
@@ -98,8 +106,8 @@ impl<'a> Sizes<'a> {
             },
             "hype" => Solid::Hyperboloid {
                 radii: self.radii()?,
-                inner_stereo: self.angle("inst")?.abs(),
-                outer_stereo: self.angle("outst")?.abs(),
+                inner_stereo: self.stereo("inst")?,
+                outer_stereo: self.stereo("outst")?,
                 half_length: self.half("z")?,
             },
             "torus" => Solid::Torus {
@@ -107,14 +115,25 @@ impl<'a> Sizes<'a> {
                 swept_radius: self.length("rtor")?,
                 phi: self.phi()?,
             },
-            "para" => self.trapezoid([["y", "x", "x", "alpha"]; 2], self.tilt()?)?,
+            "para" => {
+                self.trapezoid([["y", "x", "x", "alpha"]; 2], self.tilt(["theta", "phi"])?)?
+            }
             "trd" => {
                 self.trapezoid([["y1", "x1", "x1", ""], ["y2", "x2", "x2", ""]], Vector2::zeros())?
             }
             "trap" => self.trapezoid(
                 [["y1", "x1", "x2", "alpha1"], ["y2", "x3", "x4", "alpha2"]],
-                self.tilt()?,
+                self.tilt(["theta", "phi"])?,
             )?,
+            "twistedbox" => self.twisted([["y", "x", "x", ""]; 2], Vector2::zeros())?,
+            "twistedtrd" => {
+                self.twisted([["y1", "x1", "x1", ""], ["y2", "x2", "x2", ""]], Vector2::zeros())?
+            }
+            "twistedtrap" => self.twisted(
+                [["y1", "x1", "x2", "Alph"], ["y2", "x3", "x4", "Alph"]],
+                self.tilt(["Theta", "Phi"])?,
+            )?,
+            "twistedtubs" => self.twisted_tube()?,
             "arb8" => self.arb8()?,
             "tet" => {
                 let [a, b, c, d] = [1, 2, 3, 4].map(|corner| self.vertex(corner));
@@ -149,7 +168,7 @@ impl<'a> Sizes<'a> {
     }
 
     fn length(self, attribute: &str) -> Result<f64> {
-        Ok(self.number(attribute)? * self.length_unit)
+        Ok(self.number(attribute)? * self.length_unit()?)
     }
 
     fn half(self, attribute: &str) -> Result<f64> {
@@ -157,7 +176,16 @@ impl<'a> Sizes<'a> {
     }
 
     fn angle(self, attribute: &str) -> Result<f64> {
-        Ok(self.number(attribute)? * self.angle_unit)
+        match self.number(attribute)? {
+            0.0 => Ok(0.0),
+            angle => Ok(angle * self.angle_unit()?),
+        }
+    }
+
+    /// Only the square of its tangent counts, so Geant4 takes any angle.
+    fn stereo(self, attribute: &str) -> Result<f64> {
+        let angle = self.angle(attribute)?.abs() % PI;
+        Ok(angle.min(PI - angle))
     }
 
     fn point(self, x: &str, y: &str) -> Result<Vector2<f64>> {
@@ -169,11 +197,11 @@ impl<'a> Sizes<'a> {
     }
 
     pub fn lengths(self, attributes: [&str; 3]) -> Result<Vector3<f64>> {
-        Ok(self.numbers(attributes)? * self.length_unit)
+        Ok(self.numbers(attributes)? * self.length_unit()?)
     }
 
     pub fn angles(self, attributes: [&str; 3]) -> Result<Vector3<f64>> {
-        Ok(self.numbers(attributes)? * self.angle_unit)
+        Ok(self.numbers(attributes)? * self.angle_unit()?)
     }
 
     fn normal(self, attributes: [&str; 3], default: Vector3<f64>) -> Result<Vector3<f64>> {
@@ -215,25 +243,58 @@ impl<'a> Sizes<'a> {
     }
 
     /// How far the middle of a section moves for each unit of z.
-    fn tilt(self) -> Result<Vector2<f64>> {
-        let (sin, cos) = libm::sincos(self.angle("phi")?);
-        Ok(Vector2::new(cos, sin) * libm::tan(self.angle("theta")?))
+    fn tilt(self, [theta, phi]: [&str; 2]) -> Result<Vector2<f64>> {
+        let (sin, cos) = libm::sincos(self.angle(phi)?);
+        Ok(Vector2::new(cos, sin) * libm::tan(self.angle(theta)?))
     }
 
-    /// Each end names its height, its widths at -y and +y, and its shear angle.
+    /// The corners of an end that names its height, its widths at -y and +y, and its shear angle.
+    fn end(self, [height, below, above, alpha]: [&str; 4]) -> Result<[Vector2<f64>; 4]> {
+        let (y, below, above) = (self.half(height)?, self.half(below)?, self.half(above)?);
+        if y.min(below).min(above) < 0.0 {
+            return Err(self.element.fault("its lengths must not be negative"));
+        }
+        let shear = libm::tan(self.angle(alpha)?);
+        let corners = [(-below, -y), (-above, y), (above, y), (below, -y)];
+        Ok(corners.map(|(x, y)| Vector2::new(x + shear * y, y)))
+    }
+
     fn trapezoid(self, ends: [[&str; 4]; 2], tilt: Vector2<f64>) -> Result<Solid> {
         let half_length = self.half("z")?;
-        let end = |[height, below, above, alpha]: [&str; 4], z: f64| {
-            let (y, below, above) = (self.half(height)?, self.half(below)?, self.half(above)?);
-            if y.min(below).min(above) < 0.0 {
-                return Err(self.element.fault("its lengths must not be negative"));
-            }
-            let shear = libm::tan(self.angle(alpha)?);
-            let corners = [(-below, -y), (-above, y), (above, y), (below, -y)];
-            Ok(corners.map(|(x, y)| Vector2::new(x + shear * y, y) + tilt * z))
-        };
-        let (low, high) = (end(ends[0], -half_length)?, end(ends[1], half_length)?);
+        let low = self.end(ends[0])?.map(|corner| corner - tilt * half_length);
+        let high = self.end(ends[1])?.map(|corner| corner + tilt * half_length);
         Ok(Solid::Hexahedron { low, high, half_length })
+    }
+
+    fn twisted(self, ends: [[&str; 4]; 2], drift: Vector2<f64>) -> Result<Solid> {
+        let (low, high, half_length) = (self.end(ends[0])?, self.end(ends[1])?, self.half("z")?);
+        Ok(Solid::TwistedPrism { low, high, half_length, twist: self.angle("PhiTwist")?, drift })
+    }
+
+    /// It is given by its length and its radii at the ends, or else by its ends and its radii at
+    /// z = 0. The twist is that over twice the height of the further end.
+    fn twisted_tube(self) -> Result<Solid> {
+        let twist = self.angle("twistedangle")?;
+        if twist.abs() >= PI {
+            let cause = format!("its twistedangle is {twist}, but must be between -pi and pi");
+            return Err(self.element.fault(cause));
+        }
+        let at_ends = self.point("endinnerrad", "endouterrad")? * libm::cos(twist / 2.0);
+        let in_middle = self.point("midinnerrad", "midouterrad")?;
+        let ends = self.point("negativeEndz", "positiveEndz")?;
+        let (radii, ends) = match self.half("zlen")? {
+            0.0 => (in_middle, ends),
+            half => (at_ends, Vector2::new(-half, half)),
+        };
+        let (phi, whole) = (self.angle("phi")?, self.angle("totphi")?);
+        let segments = self.defines.integer(self.element, "nseg")?;
+        Ok(Solid::TwistedTube {
+            radii: Radii { inner: radii.x, outer: radii.y },
+            low_z: ends.x,
+            high_z: ends.y,
+            width: if segments == 0 { phi } else { whole / f64::from(segments) },
+            kappa: libm::tan(twist / 2.0) / ends.amax().max(f64::MIN_POSITIVE),
+        })
     }
 
     fn arb8(self) -> Result<Solid> {
@@ -290,14 +351,15 @@ impl<'a> Sizes<'a> {
 
     fn vertex(self, number: usize) -> Result<Vector3<f64>> {
         let attribute = ["vertex1", "vertex2", "vertex3", "vertex4"][number - 1];
-        Ok(self.defines.triple_named(self.element, attribute, Triple::Position)? * self.length_unit)
+        Ok(self.defines.triple_named(self.element, attribute, Triple::Position)?
+            * self.length_unit()?)
     }
 
     /// Only a facet's own `lunit` scales its vertices.
     fn tessellated(self) -> Result<Solid> {
         let (mut vertices, mut triangles, mut indices) = (Vec::new(), Vec::new(), HashMap::new());
         for facet in self.element.children(&["triangular", "quadrangular"]) {
-            let sizes = Self::new(self.defines, facet)?;
+            let sizes = Self::new(self.defines, facet);
             let base = match facet.text_of("type") {
                 None | Some("ABSOLUTE") => Vector3::zeros(),
                 Some("RELATIVE") => sizes.vertex(1)?,

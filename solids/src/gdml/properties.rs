@@ -2,7 +2,7 @@
 
 use super::defines::Matrix;
 use super::element::Element;
-use super::names::{stripped, undefined};
+use super::names::{stem, undefined};
 use super::{Reader, Result};
 use crate::{Properties, Property};
 
@@ -10,7 +10,7 @@ impl Reader {
     pub(super) fn properties(&mut self, owner: &Element) -> Result<Properties> {
         let mut properties = Properties::new();
         for element in owner.children(&["property"]) {
-            let name = stripped(&self.defines.name(element)?);
+            let name = stem(&self.defines.name(element)?).to_owned();
             if element.text_of("ref").is_none() {
                 self.warnings.add(element.fault("it has no 'ref', and is left out as in Geant4"));
                 element.skip()?;

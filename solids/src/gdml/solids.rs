@@ -8,21 +8,25 @@ use navray_geometry::Transform;
 
 use super::defines::Triple;
 use super::element::{Element, Site};
-use super::limits::{SOLID_DEPTH, SOLID_PARTS};
+use super::limits::{SCALINGS, SOLID_PARTS};
 use super::primitives::Sizes;
 use super::{Reader, Result, frames};
 use crate::Solid;
-use crate::solid::Part;
+use crate::solid::{Part, mend};
 
 const KNOWN: &str = "box, tube, cutTube, cone, sphere, orb, ellipsoid, eltube, elcone, \
     paraboloid, hype, torus, para, trd, trap, arb8, tet, polycone, genericPolycone, polyhedra, \
-    genericPolyhedra, xtru, tessellated, scaledSolid, reflectedSolid, union, subtraction, \
-    intersection, multiUnion, opticalsurface";
+    genericPolyhedra, xtru, tessellated, twistedbox, twistedtrd, twistedtrap, twistedtubs, \
+    scaledSolid, reflectedSolid, union, subtraction, intersection, multiUnion, opticalsurface";
+
+/// Geant4 joins corners that are no further apart, in mm.
+const GEANT4_TOLERANCE: f64 = 1e-9;
 
 /// A solid, with its size as a tree.
 pub struct Shape {
     solid: Arc<Solid>,
-    depth: usize,
+    /// How many scaled solids lie within one another at its top.
+    scalings: usize,
     parts: usize,
     /// Where it is defined, until it has been checked.
     unchecked: Cell<Option<Site>>,
@@ -36,7 +40,7 @@ impl Reader {
             _ => {}
         }
         let shape = match self.primitive(element)? {
-            Some(solid) => Shape { solid, depth: 1, parts: 1, unchecked: Cell::new(None) },
+            Some(solid) => Shape { solid, scalings: 0, parts: 1, unchecked: Cell::new(None) },
             None => self.composite(element)?,
         };
         self.solids.add(self.defines.name(element)?, shape, element, &mut self.warnings);
@@ -59,12 +63,24 @@ impl Reader {
 
     /// The checked solid, or `None` if the element is no primitive.
     pub(super) fn primitive(&mut self, element: &Element) -> Result<Option<Arc<Solid>>> {
-        let Some(solid) = Sizes::new(&self.defines, element)?.primitive()? else { return Ok(None) };
+        let Some(mut solid) = Sizes::new(&self.defines, element).primitive()? else {
+            return Ok(None);
+        };
         // A misspelt attribute is a better message than the bad size that follows from it.
-        element.finish()?;
+        element.finish(&mut self.warnings)?;
         if element.tag() != "arb8" && is_flattened(&solid) {
             self.warnings.add(element.fault("it is sheared by a right angle, so it holds nothing"));
             return Ok(Some(Arc::new(nothing())));
+        }
+        if let Solid::Tessellated { vertices, triangles } = &mut solid {
+            let repairs = mend(vertices, triangles);
+            if repairs.crack > GEANT4_TOLERANCE {
+                self.warnings
+                    .add(element.fault("it has cracks from lost digits, which are closed"));
+            }
+            if repairs.has_turned {
+                self.warnings.add(element.fault("some facets face the wrong way, and are turned"));
+            }
         }
         solid.check().map_err(|error| element.fault(error.cause))?;
         Ok(Some(Arc::new(solid)))
@@ -72,10 +88,10 @@ impl Reader {
 
     fn composite(&self, element: &Element) -> Result<Shape> {
         let defines = &self.defines;
-        let (mut depth, mut parts) = (0, 0_usize);
+        let (mut scalings, mut parts) = (0, 0_usize);
         let mut operand = |at: &Element, attribute| -> Result<_> {
             let shape = self.solids.find("solid", &defines.name_in(at, attribute)?, at)?;
-            (depth, parts) = (depth.max(shape.depth), parts.saturating_add(shape.parts));
+            (scalings, parts) = (shape.scalings, parts.saturating_add(shape.parts));
             Ok(shape.solid.clone())
         };
         let mut part = |parent: &Element, tag, frame| -> Result<_> {
@@ -103,11 +119,15 @@ impl Reader {
             }
             "scaledSolid" => {
                 let factors = defines.triple(element, Triple::Scale, Triple::Scale.tags())?;
-                scaled(part(element, "solidref", Transform::identity())?.solid, factors, element)?
+                scaled(
+                    part(element, "solidref", Transform::identity())?.solid.clone(),
+                    factors,
+                    element,
+                )?
             }
             "reflectedSolid" => {
                 // Geant4 applies the transform to the points that it tests, so the body gets the inverse.
-                let sizes = Sizes::new(defines, element)?;
+                let sizes = Sizes::new(defines, element);
                 let [x, y, z] =
                     ["sx", "sy", "sz"].map(|axis| defines.number_or(element, axis, 1.0));
                 let mut frame = frames::frame(Vector3::zeros(), sizes.angles(["rx", "ry", "rz"])?);
@@ -117,9 +137,10 @@ impl Reader {
             }
             _ => return Err(element.unknown(KNOWN)),
         };
+        let scalings = if element.tag() == "scaledSolid" { scalings + 1 } else { 0 };
         Ok(Shape {
             solid: solid.into(),
-            depth: SOLID_DEPTH.check(depth + 1).map_err(|cause| element.fault(cause))?,
+            scalings: SCALINGS.check(scalings).map_err(|cause| element.fault(cause))?,
             parts: SOLID_PARTS.check(parts).map_err(|cause| element.fault(cause))?,
             unchecked: Cell::new(Some(element.site.clone())),
         })

@@ -1,14 +1,16 @@
 //! The `<structure>` section: volumes, assemblies and placements as the file gives them.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
+use navray_core::algebra::Vector3;
 use navray_geometry::Transform;
 
 use super::element::{Element, Site};
 use super::limits::{PLACEMENTS, VOLUME_DEPTH};
 use super::names::{Names, stripped};
 use super::slices::Slicing;
-use super::{Reader, Result, frames};
+use super::{Reader, Result, frames, strays};
 use crate::{Auxiliary, LogicalVolume, Solid};
 
 /// A `<volume>`. It becomes several logical volumes if it is reflected or its size varies.
@@ -45,13 +47,14 @@ pub struct Cell {
 }
 
 #[derive(Clone, Copy)]
-enum Target {
+pub enum Target {
     Volume(usize),
     Assembly(usize),
 }
 
-#[derive(Default)]
 struct Assembly {
+    name: String,
+    site: Site,
     members: Vec<(Target, Transform)>,
     imprints: usize,
     depth: usize,
@@ -84,6 +87,41 @@ impl Reader {
         self.structure.draft_indices.find("volume", name, at).copied()
     }
 
+    /// The volume of this name, or else the assembly.
+    pub(super) fn outermost(&self, name: &str) -> Option<Target> {
+        let Structure { draft_indices, assembly_indices, .. } = &self.structure;
+        (draft_indices.get(name).copied().map(Target::Volume))
+            .or_else(|| assembly_indices.get(name).copied().map(Target::Assembly))
+    }
+
+    /// The draft for a setup's world. An assembly gets a box of vacuum around it.
+    pub(super) fn world_volume(&mut self, target: Target) -> Result<usize> {
+        let assembly = match target {
+            Target::Volume(draft) => return Ok(draft),
+            Target::Assembly(assembly) => assembly,
+        };
+        let Assembly { name, site, .. } = &self.structure.assemblies[assembly];
+        let (name, site) = (name.clone(), site.clone());
+        let at = Element::new("assembly", vec![["name".into(), (*name).into()]], site.clone());
+        let mut contents = Vec::new();
+        self.imprint([assembly; 2], &Transform::identity(), 0, &mut contents, &at)?;
+        let (mut known, mut half) = (HashMap::new(), Vector3::repeat(1.0));
+        for Content { draft, layout, .. } in &contents {
+            let solid = &self.structure.drafts[*draft].volume.solid;
+            let bounds = *known.entry(draft).or_insert_with(|| solid.bounds());
+            if let (Layout::Single { frame, .. }, false) = (layout, bounds.is_empty()) {
+                let bounds = bounds.placed(frame);
+                half = half.sup(&bounds.low.abs()).sup(&bounds.high.abs());
+            }
+        }
+        let solid = Solid::Box { half: 1.1 * half };
+        solid.check().map_err(|error| at.fault(error))?;
+        self.warnings.add(at.fault("it is the world, so a box of vacuum is put around it"));
+        let volume = LogicalVolume::new(&name, solid, self.materials.index("G4_Galactic", &at)?);
+        self.structure.drafts.push(Draft { volume, contents, site, bytes: name.len(), depth: 0 });
+        Ok(self.structure.drafts.len() - 1)
+    }
+
     fn volume(&mut self, element: &Element) -> Result<()> {
         let name = self.defines.name(element)?;
         let mut contents = Vec::new();
@@ -114,15 +152,7 @@ impl Reader {
             "replicavol" | "divisionvol" | "paramvol" => contents.push(self.repeats(element)?),
             // The volume reads the first three afterwards.
             "materialref" | "solidref" | "auxiliary" | "colorref" | "visref" => element.skip()?,
-            "opticalsurface" => {
-                self.warnings.add(element.fault("within a volume it has no effect, as in Geant4"));
-                element.skip()?;
-            }
-            _ => {
-                return Err(element.unknown(
-                    "materialref, solidref, physvol, replicavol, divisionvol, paramvol, auxiliary",
-                ));
-            }
+            _ => strays::element("volume", element, &mut self.warnings)?,
         }
         Ok(())
     }
@@ -132,7 +162,7 @@ impl Reader {
         let child = element.child(&["volumeref", "file"]);
         let child = child.ok_or_else(|| element.fault("it needs a <volumeref> or a <file>"))?;
         let target = if child.tag() == "file" {
-            Target::Volume(self.include(child)?)
+            self.include(child)?
         } else {
             let name = self.defines.reference(child)?;
             match self.structure.assembly_indices.get(&name) {
@@ -140,7 +170,7 @@ impl Reader {
                 None => Target::Volume(self.volume_named(&name, child)?),
             }
         };
-        Ok((target, self.defines.reflected_frame(element)?))
+        Ok((target, self.defines.reflected_frame(element, &mut self.warnings)?))
     }
 
     fn physvol(&mut self, element: &Element, contents: &mut Vec<Content>) -> Result<()> {
@@ -178,7 +208,9 @@ impl Reader {
     }
 
     fn assembly(&mut self, element: &Element) -> Result<()> {
-        let mut assembly = Assembly { depth: 1, ..Assembly::default() };
+        let (name, site) = (self.defines.name(element)?, element.site.clone());
+        let mut assembly =
+            Assembly { name, site, members: Vec::new(), imprints: 0, depth: 1, size: 0 };
         self.each(element, &mut |reader, child| match child.tag() {
             "physvol" => {
                 child.ignore(&["copynumber"]);
@@ -196,11 +228,10 @@ impl Reader {
                 Ok(())
             }
             "auxiliary" | "colorref" | "visref" => child.skip(),
-            _ => Err(child.unknown("physvol")),
+            _ => strays::element("assembly", child, &mut reader.warnings),
         })?;
         let Structure { assemblies, assembly_indices, .. } = &mut self.structure;
-        let name = self.defines.name(element)?;
-        assembly_indices.add(name, assemblies.len(), element, &mut self.warnings);
+        assembly_indices.add(assembly.name.clone(), assemblies.len(), element, &mut self.warnings);
         assemblies.push(assembly);
         Ok(())
     }

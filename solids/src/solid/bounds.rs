@@ -7,12 +7,12 @@ use navray_core::algebra::{Vector2, Vector3};
 
 use super::outline::{Outline, Point, length};
 use super::shapes::{heading, tangent, whole_if_unset};
-use super::{Angles, Radii, Solid};
+use super::{Angles, Radii, Solid, twists};
 use crate::Bounds;
 
 impl Solid {
-    /// A box around a solid that passes [`check`](Self::check). It is the least one, unless parts
-    /// are turned, intersected or subtracted.
+    /// A box around a solid that passes [`check`](Self::check). It is the least one, unless it is
+    /// a twisted prism, or parts are turned, intersected or subtracted.
     pub fn bounds(&self) -> Bounds {
         self.fold(|solid, boxes| {
             let parts = solid.parts().into_iter().zip(boxes);
@@ -67,6 +67,19 @@ impl Solid {
             Self::Hexahedron { low, high, half_length } => {
                 let low = low.map(|corner| corner.push(-half_length));
                 Bounds::around(high.map(|corner| corner.push(half_length)).into_iter().chain(low))
+            }
+            Self::TwistedPrism { low, high, half_length, twist, drift } => {
+                twists::prism_bounds([low, high], half_length, twist, drift)
+            }
+            // It is made of straight lines from one end to the other.
+            Self::TwistedTube { radii, low_z, high_z, width, kappa } => {
+                let [low, high] = [low_z, high_z].map(|z| {
+                    let secant = length(Point::new(1.0, kappa * z));
+                    let radii = Radii { inner: radii.inner * secant, outer: radii.outer * secant };
+                    let start = Real::atan2(kappa * z, 1.0) - width / 2.0;
+                    ring(radii, Angles { start, width }, z, z)
+                });
+                low.union(high)
             }
             Self::Tetrahedron { corners } => Bounds::around(corners),
             Self::Polycone { ref outline, phi } => {

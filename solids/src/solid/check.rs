@@ -85,6 +85,7 @@ impl Solid {
                 | Self::Polyhedra { .. }
                 | Self::Extrusion { .. }
                 | Self::Hexahedron { .. }
+                | Self::TwistedPrism { .. }
         ) {
             self.region()?;
         }
@@ -154,6 +155,18 @@ impl Solid {
             }
             Self::Hexahedron { low, high, half_length } => {
                 finite("a coordinate", low.iter().chain(&high).flatten()).and(long(half_length))
+            }
+            Self::TwistedPrism { low, high, half_length, twist, drift } => {
+                finite("a coordinate", low.iter().chain(&high).flatten()).and(long(half_length))?;
+                finite("its drift", &drift)?;
+                require(twist.abs() <= FRAC_PI_2, || {
+                    format!("its twist is {twist}, but must be from -pi/2 to pi/2")
+                })
+            }
+            Self::TwistedTube { radii, low_z, high_z, width, kappa } => {
+                finite("an end's height", &[low_z, high_z]).and(finite("its twist", &[kappa]))?;
+                tube(radii, (high_z - low_z) / 2.0, Angles { start: 0.0, width })?;
+                finite("an end's radius", &[low_z, high_z].map(|z| radii.outer * kappa * z))
             }
             Self::Tetrahedron { corners: [a, b, c, d] } => {
                 finite("a coordinate", [a, b, c, d].iter().flatten())?;

@@ -3,16 +3,19 @@
 mod bounds;
 mod check;
 mod lower;
+mod mend;
 mod outline;
 mod placing;
 pub(crate) mod region;
 mod shapes;
+mod twists;
 mod walk;
 
 use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
 pub use check::SolidError;
+pub(crate) use mend::mend;
 use navray_core::algebra::{Vector2, Vector3};
 use navray_geometry::Transform;
 pub(crate) use placing::Placing;
@@ -47,6 +50,20 @@ pub enum Solid {
     /// Four corners at the low end, joined to four at the high end: GDML's para, trd, trap and
     /// arb8. They may go round either way and may coincide. A side that is not flat is twisted.
     Hexahedron { low: [Vector2<f64>; 4], high: [Vector2<f64>; 4], half_length: f64 },
+    /// GDML's twistedbox, twistedtrd and twistedtrap. The section goes from `low` to `high` as a
+    /// hexahedron's does, with each edge parallel to itself. It turns evenly about the axis, by
+    /// `twist` from end to end and not at all at z = 0, and then moves by z times `drift`.
+    TwistedPrism {
+        low: [Vector2<f64>; 4],
+        high: [Vector2<f64>; 4],
+        half_length: f64,
+        twist: f64,
+        drift: Vector2<f64>,
+    },
+    /// GDML's twistedtubs, from `low_z` to `high_z`. At z = 0 it is a ring's sector of this `width`
+    /// about the x axis. At other heights, that is turned by atan(`kappa` z) and enlarged by the
+    /// secant of that angle.
+    TwistedTube { radii: Radii, low_z: f64, high_z: f64, width: f64, kappa: f64 },
     /// A tetrahedron.
     Tetrahedron { corners: [Vector3<f64>; 4] },
     /// A polygon of (r, z) points, turned about the axis. It may go round either way, repeat
@@ -85,6 +102,8 @@ impl Solid {
             Self::Hyperboloid { .. } => "hyperboloid",
             Self::Torus { .. } => "torus",
             Self::Hexahedron { .. } => "hexahedron",
+            Self::TwistedPrism { .. } => "twisted prism",
+            Self::TwistedTube { .. } => "twisted tube",
             Self::Tetrahedron { .. } => "tetrahedron",
             Self::Polycone { .. } => "polycone",
             Self::Polyhedra { .. } => "polyhedra",

@@ -8,6 +8,7 @@ use navray_core::algebra::{Vector3, norm};
 use super::{Placing, Solid};
 use crate::Bounds;
 use crate::csg::flat::{Cuboid, Plane};
+use crate::csg::helicoid::Helicoid;
 use crate::csg::quadric::Quadric;
 use crate::csg::torus::Torus;
 use crate::csg::twisted::Twisted;
@@ -22,6 +23,7 @@ pub enum Primitive {
     Quadric(Quadric<f64>),
     Torus(Torus<f64>),
     Twisted(Twisted<f64>),
+    Helicoid(Helicoid<f64>),
     Mesh(Arc<Solid>),
 }
 

@@ -8,7 +8,7 @@ use navray_core::algebra::{Vector2, Vector3, cross};
 use super::outline::{self, Outline, Point, length, turn};
 use super::placing::snapped;
 use super::region::{Primitive, Region};
-use super::{Angles, Radii, Section, Solid};
+use super::{Angles, Radii, Section, Solid, twists};
 use crate::csg::flat::Cuboid;
 use crate::csg::quadric::Quadric;
 use crate::csg::torus::Torus;
@@ -86,12 +86,7 @@ impl Solid {
                     .between(-half_length, half_length)
             }
             Self::Hyperboloid { radii, inner_stereo, outer_stereo, half_length } => {
-                let sheet = |radius: f64, stereo| -> Region {
-                    let scales = Vector3::new(1.0, 1.0, tangent(stereo));
-                    // Any `constant` keeps both halves of a double cone.
-                    let constant = (radius * radius).max(1e-30);
-                    Quadric { scales, constant, ..AXIS }.into()
-                };
+                let sheet = |radius, stereo| hyperboloid(radius, tangent(stereo));
                 let bore = (radii.inner > 0.0 || inner_stereo != 0.0)
                     .then(|| !sheet(radii.inner, inner_stereo));
                 let outer = sheet(radii.outer, outer_stereo).between(-half_length, half_length);
@@ -102,6 +97,12 @@ impl Solid {
                 sector(hollow(radii, ring), phi)
             }
             Self::Hexahedron { low, high, half_length } => hexahedron(low, high, half_length)?,
+            Self::TwistedPrism { low, high, half_length, twist, drift } => {
+                twists::prism([low, high], half_length, twist, drift)?
+            }
+            Self::TwistedTube { radii, low_z, high_z, width, kappa } => {
+                twists::tube(radii, [low_z, high_z], width, kappa)
+            }
             Self::Tetrahedron { corners } => Region::all((0..4).map(|first| {
                 let [a, b, c, opposite] = [0, 1, 2, 3].map(|step| corners[(first + step) % 4]);
                 let normal = cross(b - a, c - a);
@@ -152,6 +153,13 @@ fn cylinder(radius: f64) -> Region {
     Quadric { waist: radius, ..AXIS }.into()
 }
 
+/// r² ≤ `radius`² + (`slope` z)².
+pub fn hyperboloid(radius: f64, slope: f64) -> Region {
+    // Any `constant` keeps both halves of a double cone.
+    let constant = (radius * radius).max(1e-30);
+    Quadric { scales: Vector3::new(1.0, 1.0, slope), constant, ..AXIS }.into()
+}
+
 fn ellipsoid(semi_axes: Vector3<f64>) -> Quadric<f64> {
     let least = semi_axes.min();
     Quadric {
@@ -162,7 +170,7 @@ fn ellipsoid(semi_axes: Vector3<f64>) -> Quadric<f64> {
     }
 }
 
-fn hollow(radii: Radii, body: impl Fn(f64) -> Region) -> Region {
+pub fn hollow(radii: Radii, body: impl Fn(f64) -> Region) -> Region {
     let bore = (radii.inner > 0.0).then(|| !body(radii.inner));
     Region::all([body(radii.outer)].into_iter().chain(bore))
 }

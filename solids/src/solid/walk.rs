@@ -5,6 +5,29 @@ use std::sync::Arc;
 
 use super::{Part, Placing, Solid};
 
+/// Takes a chain of booleans apart link by link, since recursion would overflow the stack.
+impl Drop for Part {
+    fn drop(&mut self) {
+        fn take(solid: &mut Arc<Solid>) -> Option<Solid> {
+            Arc::get_mut(solid).map(|solid| std::mem::replace(solid, Solid::Union(Vec::new())))
+        }
+        let (mut next, mut pending) = (take(&mut self.solid), Vec::new());
+        while let Some(mut solid) = next {
+            let parts: &mut [Part] = match &mut solid {
+                Solid::Scaled { solid, .. } => {
+                    pending.extend(take(solid));
+                    &mut []
+                }
+                Solid::Union(parts) => parts,
+                Solid::Intersection(parts) | Solid::Subtraction(parts) => parts,
+                _ => &mut [],
+            };
+            pending.extend(parts.iter_mut().filter_map(|part| take(&mut part.solid)));
+            next = pending.pop();
+        }
+    }
+}
+
 impl Solid {
     /// The solids that this one is made from, and where each lies.
     pub(super) fn parts(&self) -> Vec<(&Arc<Solid>, Placing)> {

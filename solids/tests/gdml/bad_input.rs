@@ -35,14 +35,20 @@ fn faults_have_their_line_and_cause() {
         (DEFINES, "<constant name='cm' value='1'/>", "the name of a unit"),
         (DEFINES, "<matrix name='a' coldim='2' values='1 2 3'/>", "3 values fill no rows of 2"),
         (DEFINES, "<position name='a' x='1' unit='deg'/>", "'deg' is no unit of the kind of mm cm"),
-        (DEFINES, "<position name='a' x='1' lunit='cm'/>", "the attribute 'lunit' is not known"),
+        (DEFINES, "<position name='a' x='1' units='cm'/>", "'units' is not known; spell it 'unit'"),
         (DEFINES, "<position name='a' x='1' x='2'/>", "bad XML"),
         (DEFINES, "&nothing;", "the entity 'nothing' is not declared"),
         (MATERIALS, "<material name='a'><fraction ref='b' n='1'/></material>", "no material named 'b'"),
         (MATERIALS, "<element name='a' Z='0'><atom value='1'/></element>", "Z is 0"),
-        (SOLIDS, "<twistedbox name='a'/>", "<twistedbox> 'a': this element is not supported"),
-        (SOLIDS, "<orb name='a' radius='1'/>", "the attribute 'radius' is not known"),
-        (SOLIDS, "<orb name='a' r='1'><position x='1'/></orb>", "<position>: this element is not"),
+        (SOLIDS, "<ball name='a'/>", "<ball> 'a': this element is not supported"),
+        (SOLIDS, "<orb name='a' radius='1'/>", "the outer radius is 0"),
+        (SOLIDS, "<orb name='a' r='1' lunit='deg'/>", "'deg' is no unit"),
+        (SOLIDS, "<tube name='a' rMin='1' rmax='2' z='1' deltaphi='1'/>", "spell it 'rmin'"),
+        (SOLIDS, "<twistedbox name='a' x='1' y='1' z='1' PhiTwist='2'/>", "its twist is 2"),
+        (SOLIDS, "<twistedtrap name='a' x1='1' x2='2' x3='2' x4='1' y1='1' y2='1' z='1'/>", "parallel"),
+        (SOLIDS, "<twistedtubs name='a' endouterrad='1' phi='1'/>", "must be positive"),
+        (CONTENT, "<physvol><volumeref ref='Cube'/><place x='1'/></physvol>", "<place>: this element is not"),
+        (CONTENT, "<physVol><volumeref ref='Cube'/></physVol>", "spell it <physvol>"),
         (SOLIDS, "<tube name='a' rmin='2' rmax='1' z='1' deltaphi='1'/>", "<tube> 'a': "),
         (SOLIDS, "<union name='a'><first ref='cube'/><second ref='a'/></union>", "no solid named 'a'"),
         (SOLIDS, "<opticalsurface name='a' finish='shiny'/>", "its finish is 'shiny'"),
@@ -70,6 +76,7 @@ fn limits_hold() {
     };
     let solids =
         |turns, second| "<orb name='s_0' r='1'/>".to_owned() + &chain(turns, &union(second));
+    let scaled = "<scaledSolid name='s[i+1]'><solidref ref='s[i]'/></scaledSolid>";
     let inner = "<physvol><volumeref ref='v[i]'/></physvol>";
     let volumes =
         |turns, body: String| format!("<volume name='v_0'>{CUBE}</volume>{}", chain(turns, &body));
@@ -86,7 +93,7 @@ fn limits_hold() {
         (CONTENT, chain(1_000_000, &"<auxiliary/>".repeat(100)), "elements that loops"),
         (CONTENT, chain(1_000_000, &format!("<auxiliary auxtype='{:9999}'/>", "")), "bytes"),
         (CONTENT, slices.into(), "placements"),
-        (SOLIDS, solids(3000, "cube"), "levels of solids"),
+        (SOLIDS, "<orb name='s_0' r='1'/>".to_owned() + &chain(3000, scaled), "scaled solids"),
         (SOLIDS, solids(40, "s[i]"), "parts in one solid"),
         (
             VOLUMES,

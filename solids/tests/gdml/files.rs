@@ -89,6 +89,29 @@ fn a_placed_file_is_read_once_and_has_its_own_defines() {
 }
 
 #[test]
+fn a_placed_file_is_sought_from_the_top_file_then_its_own_then_the_folders_above() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |path: &str, name: &str, placed: &str| {
+        let content = format!("<physvol><file name='{placed}'/></physvol>");
+        let text = document(["", "", "", "", if placed.is_empty() { "" } else { &content }]);
+        let path = folder.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text.replace("Hall", name)).unwrap();
+    };
+    write("top/main.gdml", "Top", "sub/mid.gdml");
+    write("top/sub/mid.gdml", "Mid", "leaf.gdml");
+    for (path, name) in
+        [("leaf.gdml", "Above"), ("top/sub/leaf.gdml", "Own"), ("top/leaf.gdml", "Beside")]
+    {
+        write(path, name, "");
+        let world = gdml::read(folder.path().join("top/main.gdml")).unwrap();
+        assert_eq!(world.volumes[0].name, name);
+        let warns = world.warnings.iter().any(|warning| warning.contains("<file>"));
+        assert_eq!(warns, name != "Own");
+    }
+}
+
+#[test]
 fn only_relative_paths_are_included() {
     let folder = tempfile::tempdir().unwrap();
     let (main, part) = (folder.path().join("main.gdml"), folder.path().join("part.xml"));

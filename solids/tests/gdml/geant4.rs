@@ -4,11 +4,12 @@ use navray_core::algebra::{Vector3, norm};
 use navray_solids::csg::SolidTable;
 use navray_solids::{Placement, PlacementId, World, gdml};
 
-pub const FILES: [[&str; 2]; 4] = [
+pub const FILES: [[&str; 2]; 5] = [
     [include_str!("placements.gdml"), include_str!("placements.txt")],
     [include_str!("divisions.gdml"), include_str!("divisions.txt")],
     [include_str!("parameterised.gdml"), include_str!("parameterised.txt")],
     [include_str!("solids.gdml"), include_str!("solids.txt")],
+    [include_str!("twisted.gdml"), include_str!("twisted.txt")],
 ];
 
 /// The words and the numbers that Geant4's table has for a point, by brute force.

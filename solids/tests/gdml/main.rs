@@ -3,7 +3,9 @@
 mod bad_input;
 mod files;
 mod geant4;
+mod leniency;
 mod meaning;
+mod meshes;
 mod reference;
 mod world;
 

@@ -56,10 +56,10 @@ fn materials() -> World {
         <isotope name='U5' Z='92' N='235'><atom value='235.04'/></isotope>
         <isotope name='U8' Z='92' N='238'><atom value='238.05' unit='g/mole'/></isotope>
         <element name='eU'><fraction ref='U5' n='0.9'/><fraction ref='U8' n='0.1'/></element>
-        <material name='fuel0x1a'><property name='RINDEX' ref='n'/><property name='T0x2' ref='t'/>
+        <material name='fuel0x1a2b3c0'><property name='RINDEX' ref='n'/><property name='T0x2' ref='t'/>
             <D value='10.9'/><composite ref='eU' n='1'/><composite ref='O' n='2'/></material>
         <material name='mix'><Dref ref='d'/><fraction ref='G4_WATER' n='0.6'/>
-            <fraction ref='fuel0x1a' n='0.1'/><fraction ref='Si' n='0.3'/></material>
+            <fraction ref='fuel0x1a2b3c0' n='0.1'/><fraction ref='Si' n='0.3'/></material>
         <material name='lAr' Z='18' state='liquid'><T value='87'/><MEE value='188' unit='eV'/>
             <D value='1.39'/><atom value='39.95'/></material>";
     let volumes = ["G4_He", "G4_Cf", "G4_STAINLESS-STEEL", "G4_DNA_URACIL"].map(|name| {

@@ -59,6 +59,17 @@ pub fn holds(solid: &Solid, point: Vector3<f64>) -> bool {
             let section = [0, 1, 2, 3].map(|i| low[i] + (high[i] - low[i]) * rise(half_length));
             z.abs() <= half_length && encloses(&section, x, y)
         }
+        Solid::TwistedPrism { low, high, half_length, twist, drift } => {
+            let flat = point.xy() - drift * z;
+            let (sin, cos) = (twist * z / (2.0 * half_length)).sin_cos();
+            let back = Vector3::new(cos * flat.x + sin * flat.y, cos * flat.y - sin * flat.x, z);
+            holds(&Solid::Hexahedron { low, high, half_length }, back)
+        }
+        Solid::TwistedTube { radii, low_z, high_z, width, kappa } => {
+            let turn = (kappa * z).atan();
+            let phi = Angles { start: turn - width / 2.0, width };
+            between(radii, r * turn.cos()) && (low_z..=high_z).contains(&z) && in_phi(phi)
+        }
         Solid::Tetrahedron { corners: [a, b, c, d] } => {
             let [u, v, w] = [b - a, c - a, d - a];
             let shares = [cross(v, w), cross(w, u), cross(u, v)]

@@ -93,6 +93,11 @@ pub fn hexahedron(low: [i32; 8], high: [i32; 8]) -> Solid {
     Solid::Hexahedron { low, high, half_length: 15.0 }
 }
 
+fn twisted_prism(low: [i32; 8], high: [i32; 8], twist: f64, drift: [f64; 2]) -> Solid {
+    let [low, high] = [low, high].map(|flat| points(&flat).try_into().unwrap());
+    Solid::TwistedPrism { low, high, half_length: 15.0, twist, drift: drift.into() }
+}
+
 pub fn prism(polygon: Vec<Vector2<f64>>) -> Solid {
     let sections = [-5.0, 5.0].map(|z| Section { z, offset: Vector2::zeros(), scale: 1.0 });
     Solid::Extrusion { polygon, sections: sections.into() }
@@ -177,6 +182,10 @@ pub fn zoo() -> Vec<Exhibit> {
         ("pyramid", hexahedron(square, [3, 4, 3, 4, 3, 4, 3, 4]), Some(4000.0)),
         ("twisted", hexahedron(square, [-14, -4, -4, 14, 14, 4, 4, -14]), None),
         ("twisted wedge", hexahedron([10, -10, 10, 10, -10, 10, -10, -10], [8, 2, 8, 2, -8, -2, -8, -2]), None),
+        ("twisted box", twisted_prism(square, square, 1.5, [0.0, 0.0]), Some(12_000.0)),
+        ("twisted trapezoid", twisted_prism([-20, -5, -8, 5, 12, 5, 16, -5], [-16, -10, 8, 10, 12, 10, 20, -10], -0.9, [0.3, -0.5]), None),
+        ("twisted cell", Solid::TwistedTube { radii: radii(10.0, 20.0), low_z: -9.0, high_z: 15.0, width: 1.2, kappa: 0.05 }, Some(0.6 * 300.0 * (24.0 + 0.0025 * 4104.0 / 3.0))),
+        ("wide twisted tube", Solid::TwistedTube { radii: radii(0.0, 20.0), low_z: -15.0, high_z: 15.0, width: 4.5, kappa: -0.03 }, None),
         ("tetrahedron", Solid::Tetrahedron { corners: [xyz(0.0, 0.0, 0.0), xyz(30.0, 0.0, 0.0), xyz(5.0, 20.0, 0.0), xyz(9.0, 7.0, -10.0)] }, Some(1000.0)),
         ("neck", neck.clone(), Some(frustum(42.0, 42.0, 90.0) + frustum(42.0, 80.0, 70.0))),
         ("cup", polycone(&cup, wide), None),

@@ -1,0 +1,65 @@
+//! Attributes and elements that have no meaning where they stand.
+//!
+//! Geant4 passes over most of them, and so does this reader, with a warning. One that looks like a
+//! slip of the pen is refused, since the geometry would not be the one that its author meant.
+
+use super::Result;
+use super::element::Element;
+use super::names::shortened;
+use super::warnings::Warnings;
+
+/// Geant4 refuses a child that it does not know within these.
+const STRICT: &str = "physvol union subtraction intersection multiUnion multiUnionNode \
+    scaledSolid replicavol replicate_along_axis skinsurface";
+
+/// The attributes and the children that shape or place a body, and may be left out.
+const ATTRIBUTES: &str = "unit lunit aunit rmin rmax rmin1 rmax1 rmin2 rmax2 startphi deltaphi \
+    starttheta deltatheta alpha alpha1 alpha2 theta zcut zcut1 zcut2 inst outst xOffset yOffset \
+    zPosition scalingFactor offset";
+const ELEMENTS: &str = "physvol replicavol divisionvol paramvol loop zplane rzpoint \
+    twoDimVertex section triangular quadrangular";
+
+/// Values that an attribute which is left out has too.
+const DEFAULTS: [&str; 3] = ["mm", "rad", "radian"];
+
+fn has(words: &str, word: &str) -> bool {
+    words.split(' ').any(|known| known == word)
+}
+
+/// The word that differs from `stray` by one letter or by case, unless `stray` is a word itself.
+fn meant<'a>(words: &'a str, stray: &str) -> Option<&'a str> {
+    if has(words, stray) || stray.len() > 20 {
+        return None;
+    }
+    let stray = stray.to_lowercase();
+    let distances =
+        words.split(' ').map(|it| (strsim::osa_distance(&it.to_lowercase(), &stray), it));
+    distances.min_by_key(|it| it.0).filter(|it| it.0 <= 1).map(|it| it.1)
+}
+
+pub fn attribute(of: &Element, name: &str, value: &str, warnings: &mut Warnings) -> Result<()> {
+    let is_default = DEFAULTS.contains(&value.trim()) || value.trim().parse() == Ok(0.0);
+    let is_lost = |word: &&str| !is_default && of.tag() != "auxiliary" && !of.has(word);
+    if let Some(word) = meant(ATTRIBUTES, name).filter(is_lost) {
+        return Err(of.fault(format_args!(
+            "the attribute '{name}' is not known; spell it '{word}', or remove it to get what \
+             Geant4 builds"
+        )));
+    }
+    let name = shortened(name);
+    warnings.add(of.fault(format_args!("the attribute '{name}' has no effect, as in Geant4")));
+    Ok(())
+}
+
+pub fn element(parent: &str, stray: &Element, warnings: &mut Warnings) -> Result<()> {
+    if has(STRICT, parent) {
+        return Err(stray.fault("this element is not supported here"));
+    }
+    if let Some(word) = meant(ELEMENTS, stray.tag()) {
+        return Err(stray.fault(format_args!(
+            "this element is not known; spell it <{word}>, or remove it to get what Geant4 builds"
+        )));
+    }
+    warnings.add(stray.fault(format_args!("within <{parent}> it has no effect, as in Geant4")));
+    stray.skip()
+}

@@ -12,7 +12,7 @@ use navray_solids::{World, gdml};
 
 use crate::rays::{RayEnd, ScanRays};
 use crate::scene::Scene;
-use crate::{OpticksPhoton, Rules, Segment, builtin};
+use crate::{OpticksPhoton, Rules, Segment, Sensor, builtin};
 
 /// A geometry on the host.
 #[derive(Clone, Debug)]
@@ -84,12 +84,17 @@ impl PhotonGeometry {
     /// Checks it, builds its hierarchies and copies it to `device`.
     pub fn upload<R: Real>(&self, device: &Device) -> Result<DeviceGeometry<R>, PackError> {
         match self {
-            Self::World(world) => Ok(DeviceGeometry {
-                shapes: Shapes::World(world.upload(device)?),
-                names: world.volumes.iter().map(|volume| volume.name.clone()).collect(),
-            }),
+            Self::World(world) => {
+                let packed = world.upload(device)?;
+                Ok(DeviceGeometry {
+                    sensors: Sensor::all_in(world, &packed),
+                    shapes: Shapes::World(Box::new(packed)),
+                    names: world.volumes.iter().map(|volume| volume.name.clone()).collect(),
+                })
+            }
             Self::Scene(scene) => Ok(DeviceGeometry {
-                shapes: Shapes::Scene(scene.assembly().upload(device)?, scene.sensors()),
+                shapes: Shapes::Scene(scene.assembly().upload(device)?),
+                sensors: scene.sensors(),
                 names: scene
                     .model()
                     .materials()
@@ -106,11 +111,12 @@ pub struct DeviceGeometry<R: Real> {
     pub(crate) shapes: Shapes<R>,
     /// Of a world's logical volumes, or of a scene's materials.
     names: Vec<String>,
+    pub(crate) sensors: Vec<Sensor>,
 }
 
 pub(crate) enum Shapes<R: Real> {
-    World(DeviceWorld<R>),
-    Scene(DeviceAssembly, Vec<Sensor>),
+    World(Box<DeviceWorld<R>>),
+    Scene(DeviceAssembly),
 }
 
 /// Evaluates `$body` with `$view` as the [`Navigable`](crate::navigator::Navigable) of either kind.
@@ -121,7 +127,7 @@ macro_rules! with_view {
                 let $view = world.view();
                 $body
             }
-            $crate::geometry::Shapes::Scene(meshes, _) => {
+            $crate::geometry::Shapes::Scene(meshes) => {
                 let $view = meshes.view();
                 $body
             }
@@ -129,16 +135,6 @@ macro_rules! with_view {
     };
 }
 pub(crate) use with_view;
-
-/// Something that detects photons. Its number is its place in [`DeviceGeometry::sensors`].
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Sensor {
-    /// The name of its logical volume or its mesh.
-    pub name: String,
-    /// The origin of its frame, in mm.
-    pub position: [f64; 3],
-}
 
 /// The segments of some rays.
 #[derive(Clone, Debug)]
@@ -155,7 +151,7 @@ impl<R: Real> DeviceGeometry<R> {
     pub fn device(&self) -> &Device {
         match &self.shapes {
             Shapes::World(world) => world.device(),
-            Shapes::Scene(meshes, _) => meshes.device(),
+            Shapes::Scene(meshes) => meshes.device(),
         }
     }
 
@@ -163,7 +159,7 @@ impl<R: Real> DeviceGeometry<R> {
     pub fn bytes(&self) -> usize {
         match &self.shapes {
             Shapes::World(world) => world.bytes(),
-            Shapes::Scene(meshes, _) => meshes.bytes(),
+            Shapes::Scene(meshes) => meshes.bytes(),
         }
     }
 
@@ -179,7 +175,7 @@ impl<R: Real> DeviceGeometry<R> {
     pub fn meshes(&self) -> Option<&DeviceAssembly> {
         match &self.shapes {
             Shapes::World(_) => None,
-            Shapes::Scene(meshes, _) => Some(meshes),
+            Shapes::Scene(meshes) => Some(meshes),
         }
     }
 
@@ -193,16 +189,7 @@ impl<R: Real> DeviceGeometry<R> {
 
     /// Its sensors, in the order of their numbers.
     pub fn sensors(&self) -> Vec<Sensor> {
-        match &self.shapes {
-            Shapes::World(world) => (world.sensors().iter())
-                .filter_map(|&volume| world.volume(volume))
-                .map(|volume| Sensor {
-                    name: self.names[volume.logical].clone(),
-                    position: volume.frame.origin.into(),
-                })
-                .collect(),
-            Shapes::Scene(_, sensors) => sensors.clone(),
-        }
+        self.sensors.clone()
     }
 
     /// Sends each photon straight on through at most `segments` volumes.

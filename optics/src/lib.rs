@@ -66,6 +66,8 @@ mod rules;
 #[cfg(feature = "std")]
 pub mod scene;
 #[cfg(feature = "std")]
+mod sensor;
+#[cfg(feature = "std")]
 mod setup;
 #[cfg(feature = "std")]
 mod simulation;
@@ -84,7 +86,7 @@ pub use error::PhotonError;
 pub use flag::Flag;
 pub use flight::{Flight, Straight};
 #[cfg(feature = "std")]
-pub use geometry::{DeviceGeometry, PhotonGeometry, Rays, Sensor};
+pub use geometry::{DeviceGeometry, PhotonGeometry, Rays};
 pub use history::{BadHistory, History};
 #[cfg(feature = "std")]
 pub use history::{Comparison, HistoryCounts, HistoryGroup};
@@ -94,6 +96,8 @@ pub use photon::Photon;
 pub use process::{OpticalProcesses, Weighting};
 pub use rays::Segment;
 pub use rules::Rules;
+#[cfg(feature = "std")]
+pub use sensor::Sensor;
 #[cfg(feature = "std")]
 pub use setup::{Setup, SetupError};
 #[cfg(feature = "std")]

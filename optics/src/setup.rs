@@ -55,7 +55,6 @@ pub enum SetupError {
 pub struct Setup<R: Real> {
     geometry: DeviceGeometry<R>,
     tables: DeviceTables<R>,
-    sensors: Vec<Sensor>,
     warnings: Vec<String>,
     /// For each logical volume of a world, the name of its material if that has no index.
     unindexed: Vec<Option<String>>,
@@ -102,7 +101,7 @@ impl<R: Real> Setup<R> {
             _ => Vec::new(),
         };
         let (geometry, tables) = (geometry.upload(device)?, model.upload(device)?);
-        Ok(Self { sensors: geometry.sensors(), geometry, tables, warnings, unindexed })
+        Ok(Self { geometry, tables, warnings, unindexed })
     }
 
     /// The device that holds it.
@@ -122,7 +121,7 @@ impl<R: Real> Setup<R> {
 
     /// Its sensors, in the order of their numbers.
     pub fn sensors(&self) -> &[Sensor] {
-        &self.sensors
+        &self.geometry.sensors
     }
 
     /// What was accepted, but a user should know of.
@@ -184,8 +183,12 @@ impl<R: Real> Setup<R> {
         if let Some(meshes) = self.geometry.meshes().filter(|_| is_common) {
             return job.enqueue::<_, false>(meshes.view());
         }
-        match self.geometry.world().and_then(DeviceWorld::common_view).filter(|_| is_common) {
-            Some(geometry) => job.enqueue::<_, false>(geometry),
+        let world = self.geometry.world();
+        if let Some(geometry) = world.and_then(DeviceWorld::common_view).filter(|_| is_common) {
+            return job.enqueue::<_, false>(geometry);
+        }
+        match world.and_then(DeviceWorld::uniform_view) {
+            Some(geometry) => job.enqueue::<_, true>(geometry),
             None => with_view!(self.geometry, |geometry| job.enqueue::<_, true>(geometry)),
         }
     }

@@ -77,6 +77,9 @@ def test_a_built_scene_absorbs_and_detects_as_it_should() -> None:
     np.testing.assert_allclose(results.hits["position"] - (100, 1, 2), 0, atol=1e-3)
     assert set(results.hits["latest"]) == {Flag.SD} and set(results.hits["wavelength"]) == {450}
     assert simulation.sensors.positions[:, 0].tolist() == [-110, 110]
+    assert simulation.sensors.placements == ["pmt", "pmt"]
+    assert simulation.sensors.copies.tolist() == [0, 1]
+    assert simulation.sensors.paths == ["/pmt:0", "/pmt:1"]
     assert content(pickle.loads(pickle.dumps(simulation)).run(ALONG_X)) == content(results)
 
 

@@ -30,7 +30,10 @@ fn all_outputs_tell_of_the_same_photons() {
     assert_eq!(summary["fates"], json!({"SD": hits.len(), "AB": 2000 - hits.len()}));
     let listed = summary["histories"]["commonest"].as_array().unwrap();
     assert!(listed.contains(&json!({"history": "TO BT BT SD", "photons": hits.len()})));
-    assert_eq!(scratch.text("sensors.csv"), "sensor,name,x,y,z\n0,sensor,0.0,0.0,300.0\n");
+    assert_eq!(
+        scratch.text("sensors.csv"),
+        "sensor,name,x,y,z,placement,copy,path\n0,sensor,0.0,0.0,300.0,sensor_PV,0,/hall_PV:0/sensor_PV:0\n"
+    );
     assert_eq!(scratch.array::<f32>("weights.npy").values, [1.0; 2000]);
 
     let seq = scratch.array::<u64>("seq.npy.gz");

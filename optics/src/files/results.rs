@@ -134,13 +134,16 @@ impl ResultWriter {
     }
 }
 
-/// Starts a table of `sensor,name,x,y,z` with all its rows. It appears when it is finished.
+/// Starts a table of `sensor,name,x,y,z,placement,copy,path` with all its rows. It appears when it
+/// is finished.
 pub fn sensor_table(path: impl AsRef<Path>, sensors: &[Sensor]) -> Result<TableWriter, FileError> {
     let path = path.as_ref();
-    let mut table = TableWriter::create(path, ["sensor", "name", "x", "y", "z"])?;
+    let columns = ["sensor", "name", "x", "y", "z", "placement", "copy", "path"];
+    let mut table = TableWriter::create(path, columns)?;
     table.append(sensors.len(), |number, cells| {
-        let Sensor { name, position } = &sensors[number];
-        cells.integer(number as u64).text(name).reals(*position).end_row();
+        let sensor @ Sensor { name, position, placement, copy, .. } = &sensors[number];
+        cells.integer(number as u64).text(name).reals(*position);
+        cells.text(placement).text(&copy.to_string()).text(&sensor.path()).end_row();
     })?;
     Ok(table)
 }

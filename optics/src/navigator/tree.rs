@@ -10,8 +10,8 @@ use super::{Navigable, Place};
 use crate::{Boundary, Flag, Flight, NONE, Photon, Side};
 
 /// The navigator for GDML geometry. A photon's volume is a number of the [`WorldView`].
-struct TreeNavigator<'a, 'room, R: Real, const RARE: bool> {
-    world: WorldView<'a, R, RARE>,
+struct TreeNavigator<'a, 'room, R: Real, const RARE: bool, const THIN: bool> {
+    world: WorldView<'a, R, RARE, THIN>,
     stack: &'room mut Stack,
     volume: u32,
     start: Vector3<f64>,
@@ -24,7 +24,7 @@ struct TreeNavigator<'a, 'room, R: Real, const RARE: bool> {
 /// A corner takes a few stalls. This many mean a solid that is thinner than its own rounding.
 const MAX_STALLS: u32 = 256;
 
-impl<R: Real, const RARE: bool> Navigable<R> for WorldView<'_, R, RARE> {
+impl<R: Real, const RARE: bool, const THIN: bool> Navigable<R> for WorldView<'_, R, RARE, THIN> {
     const HAS_LONG_STEPS: bool = true;
 
     type Room = Stack;
@@ -51,7 +51,9 @@ impl<R: Real, const RARE: bool> Navigable<R> for WorldView<'_, R, RARE> {
     }
 }
 
-impl<R: Real, const RARE: bool> Navigator<R, Photon<R>> for TreeNavigator<'_, '_, R, RARE> {
+impl<R: Real, const RARE: bool, const THIN: bool> Navigator<R, Photon<R>>
+    for TreeNavigator<'_, '_, R, RARE, THIN>
+{
     #[inline(always)]
     fn start(&mut self, photon: &mut Photon<R>, _portals: bool) -> Option<Passage> {
         if photon.volume == NONE {

@@ -83,9 +83,8 @@ impl Scene {
     /// Its sensors, in the order of their numbers.
     pub fn sensors(&self) -> Vec<Sensor> {
         let copies = self.assembly.instances().filter(|(part, _)| part.sensor);
-        let sensor = |(part, copy): (&Part, usize)| Sensor {
-            name: part.name.clone(),
-            position: part.placements[copy].origin.into(),
+        let sensor = |(part, copy): (&Part, usize)| {
+            Sensor::of_mesh(&part.name, copy, part.placements[copy].origin.into())
         };
         copies.map(sensor).collect()
     }

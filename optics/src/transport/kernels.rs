@@ -15,9 +15,11 @@ use crate::{NONE, OpticalProcesses, StoredPhoton, Straight, Tables};
 kernels! {
     locate_in_world<R> = Locate<'_, R, WorldView<'_, R>>;
     admit_to_world<R> = Admit<'_, R, WorldView<'_, R, false>>;
-    admit_to_any_world<R> = Admit<'_, R, WorldView<'_, R>>;
+    admit_to_any_world<R> = Admit<'_, R, WorldView<'_, R, true, false>>;
+    admit_to_layers<R> = Admit<'_, R, WorldView<'_, R>>;
     transport_in_world<R> = Transport<'_, R, WorldView<'_, R, false>, false>;
-    transport_in_any_world<R> = Transport<'_, R, WorldView<'_, R>, true>;
+    transport_in_any_world<R> = Transport<'_, R, WorldView<'_, R, true, false>, true>;
+    transport_in_layers<R> = Transport<'_, R, WorldView<'_, R>, true>;
     locate_in_scene<R> = Locate<'_, R, AssemblyView<'_>>;
     admit_to_scene<R> = Admit<'_, R, AssemblyView<'_>>;
     transport_in_scene<R> = Transport<'_, R, AssemblyView<'_>, false>;

@@ -1,7 +1,9 @@
 //! Photons in trees of volumes.
 
 mod faces;
+mod layers;
 mod leaks;
 mod rays;
+mod sensors;
 mod support;
 mod transport;

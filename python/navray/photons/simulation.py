@@ -24,6 +24,10 @@ class Sensors:
 
     names: list[str]
     positions: NDArray[np.float64]
+    placements: list[str]
+    copies: NDArray[np.int32]
+    paths: list[str]
+    """Each placement and copy number from the top volume down, as in `/World_PV:0/pmt:7`."""
 
     def __len__(self) -> int:
         return len(self.names)
@@ -63,8 +67,9 @@ class Simulation(OnDevice):
     @cached_property
     def sensors(self) -> Sensors:
         """The geometry's sensors."""
-        names, positions = self._native.sensors()
-        return Sensors(names, arrays.on_host(positions, "3f8"))
+        names, positions, placements, copies, paths = self._native.sensors()
+        numbers = np.array(copies, np.int32)
+        return Sensors(names, arrays.on_host(positions, "3f8"), placements, numbers, paths)
 
     @property
     def warnings(self) -> list[str]:

@@ -103,11 +103,17 @@ impl Simulation {
         either!(&*self.setup, |setup| setup.warnings())
     }
 
-    /// Their names and their positions.
-    fn sensors(&self) -> (Vec<&str>, Memory) {
+    /// Their names, positions, placements, copy numbers and paths.
+    fn sensors(&self) -> (Vec<&str>, Memory, Vec<&str>, Vec<i32>, Vec<String>) {
         let sensors = either!(&*self.setup, |setup| setup.sensors());
         let positions: Vec<_> = sensors.iter().map(|sensor| sensor.position).collect();
-        (sensors.iter().map(|sensor| sensor.name.as_str()).collect(), positions.into())
+        (
+            sensors.iter().map(|sensor| sensor.name.as_str()).collect(),
+            positions.into(),
+            sensors.iter().map(|sensor| sensor.placement.as_str()).collect(),
+            sensors.iter().map(|sensor| sensor.copy).collect(),
+            sensors.iter().map(|sensor| sensor.path()).collect(),
+        )
     }
 
     /// The counts, then hits, photons, weights, histories and points.

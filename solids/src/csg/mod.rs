@@ -23,6 +23,8 @@ mod program;
 pub(crate) mod quadric;
 mod ray;
 #[cfg(feature = "std")]
+pub(crate) mod sheet;
+#[cfg(feature = "std")]
 mod table;
 pub(crate) mod torus;
 pub(crate) mod twisted;

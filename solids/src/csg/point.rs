@@ -16,7 +16,7 @@ use crate::NONE;
 /// Half the thickness that Geant4 gives a surface, in mm.
 pub(super) const TOLERANCE: f64 = 0.5e-9;
 /// Covers a face's own numbers, its equation, and the rounding of a point that is moved off it.
-const BLUR_EPSILONS: f64 = 4.0;
+pub(super) const BLUR_EPSILONS: f64 = 4.0;
 /// Faces within this many blurs of one another are not alone.
 const CROWD_BLURS: f64 = 4.0;
 

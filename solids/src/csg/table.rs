@@ -208,15 +208,7 @@ impl<R: Real> SolidTable<R> {
         if let Some(&(_, known)) = self.meshes.get(&address) {
             return known;
         }
-        let Solid::Tessellated { vertices, triangles } = &**solid else {
-            unreachable!("only tessellated solids become meshes");
-        };
-        let mut corners: Vec<[Vector3<f64>; 3]> =
-            triangles.iter().map(|corners| corners.map(|i| vertices[i as usize])).collect();
-        // Geant4 warns of a mesh that is inside out, and goes on.
-        if corners.iter().map(|&[a, b, c]| cross(b - a, c - a).dot(&a)).sum::<f64>() < 0.0 {
-            corners.iter_mut().for_each(|corners| corners.swap(1, 2));
-        }
+        let corners = outward_corners(solid);
         let boxes: Vec<_> = corners.iter().map(|&corners| Bounds::around(corners)).collect();
         let (tree, first) = (self.forest.add(&boxes, 4), self.facets.len() as u32);
         self.facets.extend(tree.order.iter().map(|&index| {
@@ -226,12 +218,25 @@ impl<R: Real> SolidTable<R> {
             Facet { corners: [a, b, c].map(cast), normal: cast(normal) }
         }));
         let bounds = boxes.into_iter().fold(Bounds::EMPTY, Bounds::union);
-        let sight = bounds.size().max() / (triangles.len() as f64).sqrt();
+        let sight = bounds.size().max() / (corners.len() as f64).sqrt();
         let scale = MeshScale { reach: bounds.reach(), sight: sight.max(1e-3 * bounds.reach()) };
         let op = Op { first, count: tree.root, ..op(kind::MESH, &scale) };
         self.meshes.insert(address, (solid.clone(), op));
         op
     }
+}
+
+/// The triangles of a tessellated solid. Geant4 warns of one that is inside out, and goes on.
+pub(super) fn outward_corners(solid: &Solid) -> Vec<[Vector3<f64>; 3]> {
+    let Solid::Tessellated { vertices, triangles } = solid else {
+        unreachable!("only tessellated solids become meshes");
+    };
+    let mut corners: Vec<[Vector3<f64>; 3]> =
+        triangles.iter().map(|corners| corners.map(|i| vertices[i as usize])).collect();
+    if corners.iter().map(|&[a, b, c]| cross(b - a, c - a).dot(&a)).sum::<f64>() < 0.0 {
+        corners.iter_mut().for_each(|corners| corners.swap(1, 2));
+    }
+    corners
 }
 
 /// How the ops of a region meet the result so far; each holds the flags that do it.

@@ -60,6 +60,12 @@ pub fn element(parent: &str, stray: &Element, warnings: &mut Warnings) -> Result
             "this element is not known; spell it <{word}>, or remove it to get what Geant4 builds"
         )));
     }
+    if let Some(inner) = stray.content.iter().find(|child| has(ELEMENTS, child.tag())) {
+        let tag = inner.tag();
+        return Err(stray.fault(format_args!(
+            "it is not read within <{parent}>, so its <{tag}> would be lost, as it is in Geant4"
+        )));
+    }
     warnings.add(stray.fault(format_args!("within <{parent}> it has no effect, as in Geant4")));
     stray.skip()
 }

@@ -183,14 +183,9 @@ impl Region {
 impl Primitive {
     /// Takes a placing into its own numbers, if they can express it.
     fn absorb(&mut self, placing: &Placing) -> bool {
-        let rows = placing.rows();
         match self {
             Self::Planes(planes) => {
-                for Plane { normal, offset } in planes {
-                    let gradient = rows[0] * normal.x + rows[1] * normal.y + rows[2] * normal.z;
-                    *offset = (*offset + gradient.dot(&placing.origin)) / norm(gradient);
-                    *normal = gradient / norm(gradient);
-                }
+                planes.iter_mut().for_each(|plane| *plane = plane.placed(placing));
                 true
             }
             Self::Box(cuboid) if placing.axes.iter().filter(|&&term| term != 0.0).count() == 3 => {
@@ -202,6 +197,15 @@ impl Primitive {
             Self::Quadric(quadric) => quadric.absorb(placing),
             _ => false,
         }
+    }
+}
+
+impl Plane<f64> {
+    pub(crate) fn placed(self, placing: &Placing) -> Self {
+        let (rows, Self { normal, offset }) = (placing.rows(), self);
+        let gradient = rows[0] * normal.x + rows[1] * normal.y + rows[2] * normal.z;
+        let offset = (offset + gradient.dot(&placing.origin)) / norm(gradient);
+        Self { normal: gradient / norm(gradient), offset }
     }
 }
 

@@ -34,10 +34,25 @@ const SETTLING_ROUNDS: u32 = 5;
 /// If that fails, each of these rounds goes further back along the line.
 const RETREATING_ROUNDS: u32 = 6;
 
-impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
+impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
     /// What is at `stop`, which [`trace`](Self::trace) gave for the same volume, start and direction.
     #[inline(always)]
     pub fn cross(
+        &self,
+        volume: u32,
+        start: Vector3<f64>,
+        direction: Vector3<R>,
+        stop: Stop,
+    ) -> Interface<R> {
+        if Self::IS_MIXED && self.is_at_thin_layer(stop.body) {
+            self.wide().cross_face(volume, start, cast(direction), stop).narrowed(direction)
+        } else {
+            self.cross_face(volume, start, direction, stop)
+        }
+    }
+
+    #[inline(always)]
+    fn cross_face(
         &self,
         volume: u32,
         start: Vector3<f64>,
@@ -153,6 +168,24 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
         let outward = outward * 1f64.copysign(dot(outward, direction));
         (interface.point, interface.normal) = (add_scaled(point, blur, outward), cast(outward));
         true
+    }
+}
+
+impl Interface<f64> {
+    /// The same in the precision of the line's `direction`.
+    #[inline(always)]
+    fn narrowed<R: Real>(self, direction: Vector3<R>) -> Interface<R> {
+        let normal: Vector3<R> = cast(self.normal);
+        // A line that grazes the face must still head out once the normal is rounded.
+        let lack = (grazing::<R>() - dot(normal, direction)).clamp(R::ZERO, R::TWO * grazing());
+        Interface {
+            point: self.point,
+            normal: add_scaled(normal, lack, direction),
+            beyond: self.beyond,
+            near_offset: R::of(self.near_offset),
+            far_offset: R::of(self.far_offset),
+            height: R::of(self.height),
+        }
     }
 }
 

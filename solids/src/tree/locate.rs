@@ -24,13 +24,13 @@ pub(super) struct Probe<R: Real> {
     pub reach: R,
 }
 
-impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
+impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
     /// The deepest volume at `point`, or [`NONE`] outside the world. On a face, it is the volume
     /// that the unit vector `direction` leads into.
     #[inline(always)]
     pub fn locate(&self, point: Vector3<f64>, direction: Vector3<R>) -> u32 {
         let probe = Probe { point, direction, reach: R::ZERO };
-        if self.passage::<false>(0, R::ONE, &probe) < R::INFINITY {
+        if self.way_in::<false>(0, &probe) < R::INFINITY {
             self.descend::<false>(0, NONE, R::ZERO, &probe).0
         } else {
             NONE
@@ -91,7 +91,7 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
                 }
                 let daughter = record.first_daughter + leaf.first;
                 if daughter != left {
-                    let way_in = self.passage::<AT_FACE>(daughter, R::ONE, probe);
+                    let way_in = self.way_in::<AT_FACE>(daughter, probe);
                     if way_in < least {
                         (first, least) = (daughter, way_in);
                     }
@@ -101,6 +101,18 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
                 return (holder, advance);
             }
             (holder, advance) = (first, least);
+        }
+    }
+
+    /// The [`passage`](Self::passage) into `body`. From a face, that face sets the precision.
+    #[inline(always)]
+    fn way_in<const AT_FACE: bool>(&self, body: u32, probe: &Probe<R>) -> R {
+        if !AT_FACE && Self::IS_MIXED && self.is_at_thin_layer(body) {
+            let Probe { point, direction, reach } = *probe;
+            let probe = Probe { point, direction: cast(direction), reach: reach.to_f64() };
+            R::of(self.wide().passage::<false>(body, 1.0, &probe))
+        } else {
+            self.passage::<AT_FACE>(body, R::ONE, probe)
         }
     }
 

@@ -2,8 +2,11 @@
 
 mod coatings;
 mod contacts;
+mod faces;
+mod gaps;
+mod layers;
 
-use navray_core::{Real, algebra};
+use navray_core::{Precision, Real, algebra};
 use navray_device::{Arena, ArenaBuilder, Device, DeviceError, Section};
 use navray_geometry::Transform;
 
@@ -50,12 +53,15 @@ pub struct PlacedVolume {
     pub mother: u32,
     /// Its frame in the world's.
     pub frame: Transform,
+    /// Whether `f32` cannot resolve a layer at it, so that its solid is tested in `f64`.
+    pub is_at_thin_layer: bool,
 }
 
 /// A world on a device. Solids and hierarchies are stored once, however often they are placed.
 pub struct DeviceWorld<R: Real> {
     arena: Arena,
     solids: SolidSections<R>,
+    wide_solids: SolidSections<f64>,
     nodes: Section<Node>,
     volumes: Section<VolumeRecord>,
     frames: Section<FrameRecord>,
@@ -63,6 +69,7 @@ pub struct DeviceWorld<R: Real> {
     borders: Section<BorderRecord>,
     bounds: Bounds,
     has_rare: bool,
+    has_thin_layers: bool,
     unrolled: Unrolled,
 }
 
@@ -72,6 +79,7 @@ struct Shared {
     bounds: Bounds,
     /// Whether its distances are safe to step by.
     is_measurable: bool,
+    is_at_thin_layer: bool,
     root: u32,
     /// Its daughters' indices, in the hierarchy's order.
     order: Vec<u32>,
@@ -103,7 +111,15 @@ impl World {
                 (table.add(&volume.solid).map_err(in_solid)?, with_margin(volume.solid.bounds()))
             };
             let is_measurable = table.never_overstates(solid);
-            shared.push(Shared { solid, bounds, is_measurable, root: NONE, order: Vec::new() });
+            let (root, order) = (NONE, Vec::new());
+            shared.push(Shared {
+                solid,
+                bounds,
+                is_measurable,
+                is_at_thin_layer: false,
+                root,
+                order,
+            });
         }
         for (index, volume) in self.volumes.iter().enumerate() {
             if copies[index] > 0 && !volume.daughters.is_empty() {
@@ -125,6 +141,13 @@ impl World {
             })
             .collect();
 
+        let wide = match R::PRECISION {
+            Precision::Single => {
+                self.widen_thin_layers(&copies, &contacts, &mut shared).map_err(faulty)?
+            }
+            Precision::Double => SolidTable::default(),
+        };
+
         let mut coatings = Coatings::new(self);
         let mut unrolled = Unrolled::with_room(copies.iter().sum()).map_err(faulty)?;
         self.unroll(&shared, &contacts, &mut coatings, &mut unrolled);
@@ -133,6 +156,7 @@ impl World {
         let mut arena = ArenaBuilder::default();
         Ok(DeviceWorld {
             solids: table.push(&mut arena),
+            wide_solids: wide.push(&mut arena),
             nodes: arena.push(forest.nodes()),
             volumes: arena.push(&unrolled.volumes),
             frames: arena.push(&unrolled.frames),
@@ -141,8 +165,31 @@ impl World {
             arena: arena.upload(device)?,
             bounds: shared[self.top].bounds,
             has_rare: table.has_rare(),
+            has_thin_layers: shared.iter().any(|shared| shared.is_at_thin_layer),
             unrolled,
         })
+    }
+
+    /// Marks the volumes at thin layers. If there are any, gives all solids again in `f64`, in the
+    /// same order and so with the same references.
+    fn widen_thin_layers(
+        &self,
+        copies: &[usize],
+        contacts: &[Vec<u16>],
+        shared: &mut [Shared],
+    ) -> Result<SolidTable<f64>, String> {
+        let order = self.daughters_first().map_err(|cause| cause.to_string())?;
+        let placed: Vec<_> = order.into_iter().rev().filter(|&index| copies[index] > 0).collect();
+        let thin = layers::thin_volumes(self, &placed, contacts).map_err(|it| it.to_string())?;
+        let mut table = SolidTable::default();
+        if thin.contains(&true) {
+            for index in (0..shared.len()).filter(|&index| copies[index] > 0) {
+                let solid = table.add(&self.volumes[index].solid).map_err(|it| it.to_string())?;
+                assert_eq!(solid, shared[index].solid, "a program is the same in both precisions");
+                shared[index].is_at_thin_layer = thin[index];
+            }
+        }
+        Ok(table)
     }
 
     /// How often each logical volume is placed in all; `None` past the limit.
@@ -172,32 +219,33 @@ impl World {
         let is_lined: Vec<bool> = (contacts.iter())
             .map(|daughters| daughters.iter().any(|contacts| contacts & contact::MOTHER != 0))
             .collect();
-        let mut record = |logical: usize,
-                          placement: PlacementId,
-                          mother: Option<(u32, VolumeRecord)>| {
-            let outer_contacts = match placement {
-                PlacementId::Top => 0,
-                PlacementId::Daughter { mother, index } => contacts[mother][index],
+        let mut record =
+            |logical: usize, placement: PlacementId, mother: Option<(u32, VolumeRecord)>| {
+                let outer_contacts = match placement {
+                    PlacementId::Top => 0,
+                    PlacementId::Daughter { mother, index } => contacts[mother][index],
+                };
+                let lining = if is_lined[logical] { contact::DAUGHTER } else { 0 };
+                let layer = if shared[logical].is_at_thin_layer { contact::THIN_LAYER } else { 0 };
+                let (volume, placement) = (&self.volumes[logical], coatings.number(placement));
+                let mut record = VolumeRecord {
+                    solid: shared[logical].solid,
+                    root: shared[logical].root,
+                    first_daughter: NONE,
+                    mother: mother.map_or(NONE, |(number, _)| number),
+                    material: volume.substance as u32,
+                    skin: volume.skin.map_or(NONE, |skin| skin as u32),
+                    logical: logical as u32,
+                    placement,
+                    sensor: NONE,
+                    boundary: 0,
+                    contacts: outer_contacts | lining | layer,
+                    borders: coatings.first_border(placement),
+                };
+                record.boundary =
+                    coatings.boundary(&mother.map_or(record, |(_, mother)| mother), &record);
+                record
             };
-            let (volume, placement) = (&self.volumes[logical], coatings.number(placement));
-            let mut record = VolumeRecord {
-                solid: shared[logical].solid,
-                root: shared[logical].root,
-                first_daughter: NONE,
-                mother: mother.map_or(NONE, |(number, _)| number),
-                material: volume.substance as u32,
-                skin: volume.skin.map_or(NONE, |skin| skin as u32),
-                logical: logical as u32,
-                placement,
-                sensor: NONE,
-                boundary: 0,
-                contacts: outer_contacts | if is_lined[logical] { contact::DAUGHTER } else { 0 },
-                borders: coatings.first_border(placement),
-            };
-            record.boundary =
-                coatings.boundary(&mother.map_or(record, |(_, mother)| mother), &record);
-            record
-        };
         unrolled.push(record(self.top, PlacementId::Top, None), Transform::identity(), 0);
         let mut number = 0;
         while let Some(&mother) = unrolled.volumes.get(number) {
@@ -267,15 +315,22 @@ impl<R: Real> DeviceWorld<R> {
         self.any_view()
     }
 
-    /// The view for smaller and faster kernels, unless the world has one of the rare solids.
+    /// The view for smaller and faster kernels, unless the world has a rare solid or a thin layer.
     #[doc(hidden)]
     pub fn common_view(&self) -> Option<WorldView<'_, R, false>> {
-        (!self.has_rare).then(|| self.any_view())
+        (!self.has_rare && !self.has_thin_layers).then(|| self.any_view())
     }
 
-    fn any_view<const RARE: bool>(&self) -> WorldView<'_, R, RARE> {
+    /// The view for kernels that test solids in one precision, unless the world has a thin layer.
+    #[doc(hidden)]
+    pub fn uniform_view(&self) -> Option<WorldView<'_, R, true, false>> {
+        (!self.has_thin_layers).then(|| self.any_view())
+    }
+
+    fn any_view<const RARE: bool, const THIN: bool>(&self) -> WorldView<'_, R, RARE, THIN> {
         WorldView {
             solids: self.solids.view(&self.arena),
+            wide_solids: self.wide_solids.view(&self.arena),
             nodes: self.arena.view(self.nodes),
             volumes: self.arena.view(self.volumes),
             frames: self.arena.view(self.frames),
@@ -303,7 +358,8 @@ impl<R: Real> DeviceWorld<R> {
             PlacementId::Daughter { mother: mother.logical as usize, index: indices[at] as usize }
         });
         let (logical, mother) = (record.logical as usize, record.mother);
-        Some(PlacedVolume { logical, placement, mother, frame: frames[at].0 })
+        let is_at_thin_layer = record.contacts & contact::THIN_LAYER != 0;
+        Some(PlacedVolume { logical, placement, mother, frame: frames[at].0, is_at_thin_layer })
     }
 
     /// The volume of each sensor. A sensor is a volume whose skin has an `EFFICIENCY`, or that a

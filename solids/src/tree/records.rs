@@ -38,6 +38,8 @@ pub(super) mod contact {
     pub const MOTHER: u16 = 1;
     pub const SIBLING: u16 = 2;
     pub const DAUGHTER: u16 = 4;
+    /// It is at a layer that is too thin for `f32`, so its solid is tested in `f64`.
+    pub const THIN_LAYER: u16 = 8;
 }
 
 /// A placed volume's frame in the world's.

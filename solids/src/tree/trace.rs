@@ -5,6 +5,7 @@ use navray_core::algebra::{Vector3, add_scaled, cast, norm_l1};
 
 use super::WorldView;
 use crate::bvh::{Stack, StackWalk};
+use crate::csg::SolidRef;
 use crate::{Bounds, NONE};
 
 /// Where a line first meets a face.
@@ -16,7 +17,7 @@ pub struct Stop {
     pub body: u32,
 }
 
-impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
+impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
     /// The first face within `limit` mm of `start`, which is in `volume` and in none of its
     /// daughters. [`cross`](Self::cross) tells whether the line really passes through it.
     #[inline(always)]
@@ -37,17 +38,17 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
     ) -> Stop {
         let (record, frame) = (self.volumes.at(volume), self.frame(volume));
         let direction = cast(direction);
-        let (origin, heading) =
-            (cast(frame.to_local(start)), cast(frame.vector_to_local(direction)));
-        let exit = self.solids.distance::<RARE>(record.solid, origin, heading, true, limit);
-        let mut stop = Stop { distance: exit.to_f64(), body: volume };
+        let (origin, heading) = (frame.to_local(start), frame.vector_to_local(direction));
+        let (exit, mut reach) = if Self::IS_MIXED && self.is_at_thin_layer(volume) {
+            self.wide().exit(record.solid, origin, heading, limit.to_f64())
+        } else {
+            self.exit(record.solid, cast(origin), cast(heading), limit)
+        };
+        let mut stop = Stop { distance: exit, body: volume };
         if record.root == NONE {
             return stop;
         }
 
-        // A film on the wall may be thinner than the wall's rounding, so it wins a tie.
-        let slack = R::of(4.0) * R::EPSILON * (exit + norm_l1(origin));
-        let mut reach = (exit + slack).min(limit).to_f64();
         let mut walk = StackWalk::new(record.root, cast(origin), cast(heading));
         loop {
             let limit = R::of(reach) * (R::ONE + R::TWO * R::EPSILON);
@@ -56,11 +57,30 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
                 return stop;
             }
             let daughter = record.first_daughter + leaf.first;
-            let distance = self.entry(daughter, start, direction, limit);
+            let distance = if Self::IS_MIXED && self.is_at_thin_layer(daughter) {
+                self.wide().entry(daughter, start, direction, limit.to_f64())
+            } else {
+                self.entry(daughter, start, direction, limit)
+            };
             if distance < reach {
                 (stop, reach) = (Stop { distance, body: daughter }, distance);
             }
         }
+    }
+
+    /// The distance out of a solid, and that within which a daughter comes first.
+    #[inline(always)]
+    fn exit(
+        &self,
+        solid: SolidRef,
+        origin: Vector3<R>,
+        heading: Vector3<R>,
+        limit: R,
+    ) -> (f64, f64) {
+        let exit = self.solids.distance::<RARE>(solid, origin, heading, true, limit);
+        // A film on the wall may be thinner than the wall's rounding, so it wins a tie.
+        let slack = R::of(4.0) * R::EPSILON * (exit + norm_l1(origin));
+        (exit.to_f64(), (exit + slack).min(limit).to_f64())
     }
 
     /// The distance to a daughter. The line is first moved up to the daughter's box, so that the

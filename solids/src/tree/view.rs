@@ -1,10 +1,10 @@
 //! The view of a world, and what it tells of its volumes.
 
 use navray_core::algebra::{Vector3, cast};
-use navray_core::{DeviceCopy, Real, View};
+use navray_core::{DeviceCopy, Precision, Real, View};
 use navray_geometry::Transform;
 
-use super::records::{BorderRecord, BoxRecord, FrameRecord, VolumeRecord};
+use super::records::{BorderRecord, BoxRecord, FrameRecord, VolumeRecord, contact};
 use crate::NONE;
 use crate::bvh::Node;
 use crate::csg::{Face, Solids};
@@ -13,9 +13,10 @@ use crate::csg::{Face, Solids};
 /// panics.
 ///
 /// With `RARE` false, kernels are smaller and leave out tori, twisted faces and tessellated solids.
+/// With `THIN` false they leave out the `f64` tests that thin layers need in `f32`.
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
-pub struct WorldView<'a, R: Real, const RARE: bool = true> {
+pub struct WorldView<'a, R: Real, const RARE: bool = true, const THIN: bool = RARE> {
     pub(super) solids: Solids<'a, R>,
     pub(super) nodes: View<'a, Node>,
     pub(super) volumes: View<'a, VolumeRecord>,
@@ -24,6 +25,8 @@ pub struct WorldView<'a, R: Real, const RARE: bool = true> {
     pub(super) borders: View<'a, BorderRecord>,
     /// No straight path within the world is longer, in mm.
     pub(super) span: R,
+    /// The same solids, if any volume is at a thin layer.
+    pub(super) wide_solids: Solids<'a, f64>,
 }
 
 /// What is on the face between two volumes.
@@ -36,7 +39,7 @@ pub struct Coating {
     pub sensor: u32,
 }
 
-impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
+impl<'a, R: Real, const RARE: bool, const THIN: bool> WorldView<'a, R, RARE, THIN> {
     /// A length in mm that no straight path within the world exceeds.
     #[inline(always)]
     pub fn span(&self) -> R {
@@ -102,6 +105,23 @@ impl<R: Real, const RARE: bool> WorldView<'_, R, RARE> {
                 if border.to < to { (middle + 1, high.min(border.end)) } else { (low, middle) };
         }
         NONE
+    }
+
+    /// Whether volumes at thin layers are tested in the [`wide`](Self::wide) view. As the first
+    /// term of a condition, it spares the compiler the other branch.
+    pub(super) const IS_MIXED: bool = THIN && matches!(R::PRECISION, Precision::Single);
+
+    #[inline(always)]
+    pub(super) fn is_at_thin_layer(&self, volume: u32) -> bool {
+        self.volumes.at(volume).contacts & contact::THIN_LAYER != 0
+    }
+
+    /// The same world in `f64`.
+    #[inline(always)]
+    pub(super) fn wide(&self) -> WorldView<'a, f64, RARE, false> {
+        let Self { wide_solids, nodes, volumes, frames, boxes, borders, span, .. } = *self;
+        let (solids, span) = (wide_solids, span.to_f64());
+        WorldView { solids, nodes, volumes, frames, boxes, borders, span, wide_solids }
     }
 
     /// The face of a volume's solid that is nearest to a point of the world; its normal is local.

@@ -48,6 +48,7 @@ fn faults_have_their_line_and_cause() {
         (SOLIDS, "<twistedtrap name='a' x1='1' x2='2' x3='2' x4='1' y1='1' y2='1' z='1'/>", "parallel"),
         (SOLIDS, "<twistedtubs name='a' endouterrad='1' phi='1'/>", "must be positive"),
         (CONTENT, "<physvol><volumeref ref='Cube'/><place x='1'/></physvol>", "<place>: this element is not"),
+        (CONTENT, "<group><physvol/></group>", "its <physvol> would be lost"),
         (CONTENT, "<physVol><volumeref ref='Cube'/></physVol>", "spell it <physvol>"),
         (SOLIDS, "<tube name='a' rmin='2' rmax='1' z='1' deltaphi='1'/>", "<tube> 'a': "),
         (SOLIDS, "<union name='a'><first ref='cube'/><second ref='a'/></union>", "no solid named 'a'"),

@@ -1,6 +1,7 @@
 //! Every kind of solid, against its definition and in both precisions.
 
 mod bounces;
+mod layers;
 mod oracle;
 mod queries;
 mod refusals;

@@ -40,7 +40,7 @@ pub struct OutputArguments {
     #[arg(long, value_name = "N", default_value_t = 32, requires = "record")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     max_record: u16,
-    /// Write each sensor's number, name and position
+    /// Write each sensor's number, name, position, placement, copy number and path
     #[arg(long, value_name = "FILE.csv", group = "files")]
     sensors: Option<PathBuf>,
     /// The summary's histories are those of this many photons, from the first

@@ -16,11 +16,14 @@
 
 pub(crate) mod flat;
 mod frame;
+pub(crate) mod helicoid;
 mod mesh;
 mod point;
 mod program;
 pub(crate) mod quadric;
 mod ray;
+#[cfg(feature = "std")]
+pub(crate) mod sheet;
 #[cfg(feature = "std")]
 mod table;
 pub(crate) mod torus;

@@ -187,7 +187,7 @@ typedef struct navray_result navray_result;
 
 /* Makes the photons of `count` gensteps and follows them to their ends. `events` has each genstep's
  * event, in any order, or is NULL for event 0. A bad genstep is no error: see the summary's faults.
- * One that may mean either of two scintillation components is.
+ * But the call fails if nothing tells whether a scintillation component counts from 0 or from 1.
  *
  * A photon's random numbers depend only on the seed, its event, and how many photons of that event
  * come before it in the call. So send each event whole, under a number of its own: its hits then

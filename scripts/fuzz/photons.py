@@ -91,7 +91,7 @@ def targets(samples: dict[str, bytes]) -> list[Target]:
         files = named_in(f"{command} {beside}", samples)
         return Target(name, command, files, tuple(damaged.split()))
 
-    shapes = ["solids", "placements", "divisions", "parameterised"]
+    shapes = ["solids", "placements", "divisions", "parameterised", "twisted"]
     optics = f"photons optics.gdml {RUN}"
     film = "--rules opticks --multifilm cathode=film.npy"
     # A damaged count or yield would make a sound run of billions.

@@ -295,6 +295,13 @@ fn only_volumes_at_a_thin_layer_pay_for_f64() {
         let solid = Solid::Subtraction(parts.map(|solid| part(solid, at(0.0, 0.0, 0.0))));
         place(&mut world, 0, name, solid, at(0.0, y, 0.0));
     }
+    // A lens is both faces of its layer. Off its solid's centre, its coordinates are coarse.
+    for (name, x, half) in [("lens", -3000.0, 1e-3), ("pill", -5000.0, 10.0)] {
+        let lens =
+            Solid::Ellipsoid { semi_axes: xyz(half, 90.0, 90.0), low_z: -90.0, high_z: 90.0 };
+        let solid = Solid::Union(vec![part(lens, at(500.0, 0.0, 0.0))]);
+        place(&mut world, 0, name, solid, at(x, 0.0, 0.0));
+    }
     let packed = world.upload::<f32>(&Device::cpu(1).unwrap()).unwrap();
     let volumes = (0..packed.volume_count()).filter_map(|number| packed.volume(number));
     let mut wide: Vec<_> = volumes
@@ -302,5 +309,5 @@ fn only_volumes_at_a_thin_layer_pay_for_f64() {
         .map(|it| &world.volumes[it.logical].name)
         .collect();
     wide.sort();
-    assert_eq!(wide, ["apart", "bulb", "coat", "near", "skinned"]);
+    assert_eq!(wide, ["apart", "bulb", "coat", "lens", "near", "skinned"]);
 }

@@ -137,6 +137,22 @@ impl Pair<'_> {
     }
 }
 
+impl Body {
+    /// Marks each curved sheet that is both faces of a layer, as that of a flat ellipsoid is.
+    pub fn mark_folds(&self, faces: &mut Faces) {
+        let curved = self.sheets.list.iter().enumerate().filter(|it| it.1.flat_normal().is_none());
+        for (index, sheet) in curved {
+            let seed =
+                sheet.bounds.low + sheet.bounds.size().component_mul(&Vector3::from(SEEDS[0]));
+            let Some((point, normal)) = projected(sheet, seed) else { continue };
+            let group = faces.group(self.first_face + index);
+            let step = normal * RESOLVED * sheet.blur(normal).max(group.blur);
+            group.is_thin |=
+                sheet.height(point - step).0 > 0.0 || sheet.height(point + step).0 < 0.0;
+        }
+    }
+}
+
 /// A point of the sheet near `point`, by Newton's method, and the normal there.
 fn projected(sheet: &Sheet, mut point: Vector3<f64>) -> Option<(Vector3<f64>, Vector3<f64>)> {
     for _ in 0..50 {

@@ -143,6 +143,7 @@ impl Search<'_> {
 
     fn own_faces(&mut self, body: usize) {
         self.work_left += WORK_PER_SHEET * self.bodies[body].sheets.list.len();
+        self.bodies[body].mark_folds(&mut self.faces);
         let outer_blur = self.outer_blur(body);
         self.compare([body; 2], Relation::Itself, Transform::identity(), outer_blur);
     }

@@ -4,7 +4,7 @@
 //! Their form does not depend on how far the portals reach. So a portal may be larger than its
 //! face, as one is that a row of volumes shares.
 
-use navray_core::algebra::{Vector3, cross, dot, norm, unit};
+use navray_core::algebra::{Vector3, cross, dot, norm, perp, unit};
 
 use super::{Surface, Volume};
 
@@ -28,7 +28,7 @@ pub(super) fn outward(volume: &Volume) -> Option<Vec<i32>> {
 /// How far a global point is above a portal's plane, or outside its cylinder, in mm.
 pub(super) fn height(portal: &Surface, point: Point) -> f64 {
     let local = portal.transform.squared_up().to_local(point);
-    portal.masks[0].shape.radius().map_or(local.z, |radius| local.xy().norm() - radius)
+    portal.masks[0].shape.radius().map_or(local.z, |radius| perp(local) - radius)
 }
 
 /// Whether a mask of any of the portals holds a global point.
@@ -54,7 +54,7 @@ fn within_tube(portals: &[&Surface], cylinder: &Surface) -> Option<Point> {
     let is_coaxial = |portal: &&Surface| {
         let centre = frame.to_local(portal.transform.origin);
         norm(cross(portal.transform.z_axis, frame.z_axis)) < 1e-7
-            && (portal.frame().is_plane() || centre.xy().norm() <= SEAM)
+            && (portal.frame().is_plane() || perp(centre) <= SEAM)
     };
     if !portals.iter().all(is_coaxial) {
         return None;

@@ -193,7 +193,7 @@ impl<'a, R: Real, const EVEN: bool> MapView<'a, R, EVEN> {
 
     /// Whether a track is outside the map, and how far it can go before it may cross the edge.
     #[inline(always)]
-    fn to_edge(&self, track: &Departure<R>) -> (bool, R) {
+    fn edge_ahead(&self, track: &Departure<R>) -> (bool, R) {
         let (straight, depth) = (Departure { bend: R::ZERO, ..*track }, track.depth);
         let (mut outside, mut to_leave, mut to_enter) = (false, R::INFINITY, R::ZERO);
         for dimension in 0..3 {
@@ -214,7 +214,7 @@ impl<'a, R: Real, const EVEN: bool> MapView<'a, R, EVEN> {
     #[inline(always)]
     fn is_cut_off(&self, position: Vector3<R>) -> bool {
         let at_rest = Departure { position, heading: position, bend: R::ZERO, depth: R::ZERO };
-        self.outside == Outside::Zero && self.to_edge(&at_rest).0
+        self.outside == Outside::Zero && self.edge_ahead(&at_rest).0
     }
 }
 
@@ -246,7 +246,7 @@ impl<R: Real, const EVEN: bool> Field<R> for MapView<'_, R, EVEN> {
             return StepStart { tesla: field, max_step, outside: false };
         }
         cold_path();
-        let (outside, to_edge) = self.to_edge(track);
+        let (outside, to_edge) = self.edge_ahead(track);
         let max_step = if outside { to_edge } else { to_edge.min(max_step) };
         StepStart { tesla: unless(outside, field), max_step, outside }
     }

@@ -145,7 +145,7 @@ impl<R: Real> Propagator<R> {
         let transports = job.material || !job.inputs.covariances.is_empty();
         let simulates = job.simulate || settings.smearing != [0.0; 2];
         (!rare.contains(&true))
-            .then_some(u32::from(transports) * TRANSPORT | u32::from(simulates) * SIMULATION)
+            .then_some((u32::from(transports) * TRANSPORT) | (u32::from(simulates) * SIMULATION))
     }
 
     fn any<'a>(&'a self, detector: DetectorView<'a, R>, job: Job<'a, R>) -> PropagateAny<'a, R> {

@@ -6,6 +6,7 @@ mod outputs;
 mod readout;
 #[path = "../scratch/mod.rs"]
 mod scratch;
+mod sources;
 mod tools;
 
 use navray::core::bytemuck::{cast_slice, pod_read_unaligned};

@@ -164,7 +164,7 @@ impl<'a, R: Real> Tracker<'a, R> {
             let (gensteps, genstep_events) = (gensteps.view_mut(), events.view_mut());
             enqueue(Outputs { firsts: sums.before.view(), gensteps, genstep_events, ..none })?;
         }
-        Ok(TrackLight { gensteps, events, outcomes })
+        Ok(TrackLight { gensteps, events, outcomes, firsts: sums.before })
     }
 }
 
@@ -175,6 +175,8 @@ pub struct TrackLight<R: Real> {
     pub gensteps: Buffer<Genstep>,
     /// The event of each genstep.
     pub events: Buffer<u32>,
+    /// Where each track's gensteps begin.
+    pub firsts: Buffer<u64>,
     /// How each track ended.
     pub outcomes: Buffer<Outcome<R>>,
 }

@@ -55,7 +55,13 @@ impl Beam {
     pub fn photon_from<R: Real>(&self, uniform: [R; 6], random: Random) -> Photon<R> {
         let [radius, angle, polar, azimuth, turn, colour] = uniform;
         let frame = frame_about::<R>(cast(unit(self.axis)));
-        let direction = frame.tilted(between([1.0, self.least_cos], polar), azimuth);
+        let cos = between([1.0, self.least_cos], polar);
+        let direction = if self.least_cos < NARROW {
+            frame.tilted(cos, azimuth)
+        } else {
+            let versine = R::of(1.0 - self.least_cos) * polar;
+            add_scaled(frame.z * cos, (versine * (R::TWO - versine)).sqrt(), frame.across(azimuth))
+        };
         let offset = cast(frame.across(angle));
         let birth = Birth {
             position: add_scaled(self.position, self.radius * radius.to_f64(), offset),
@@ -68,6 +74,9 @@ impl Beam {
         birth.checked(Flag::Torch, random)
     }
 }
+
+/// In a cone whose cosines are above this, one in `f32` says too little of the angle.
+const NARROW: f64 = 0.99;
 
 #[inline(always)]
 fn between<R: Real>([first, last]: [f64; 2], fraction: R) -> R {

@@ -115,9 +115,7 @@ impl<'a> Source<'a> {
 
     /// The photons of these gensteps, one step after another.
     pub fn gensteps(gensteps: impl Into<Cow<'a, [Genstep]>>) -> Self {
-        let (gensteps, mut survey) = (gensteps.into(), Survey::default());
-        gensteps.iter().for_each(|genstep| survey.add(genstep));
-        Self::of_gensteps(Rows::of(gensteps), survey)
+        Self::gensteps_after(gensteps, 0.0)
     }
 
     fn of_gensteps(rows: Rows<'a, Genstep, f32>, survey: Survey) -> Self {
@@ -157,6 +155,15 @@ impl<'a> Source<'a> {
         }
         let rows = if once { Rows::of(kept.into()) } else { open()? };
         Ok(Self::of_gensteps(rows, survey))
+    }
+
+    /// As [`gensteps`](Self::gensteps) whose times count from `epoch`, in ns. Late light so keeps
+    /// the digits that a genstep has no room for.
+    pub fn gensteps_after(gensteps: impl Into<Cow<'a, [Genstep]>>, epoch: f64) -> Self {
+        let (gensteps, mut survey) =
+            (gensteps.into(), Survey { delay: epoch, ..Survey::default() });
+        gensteps.iter().for_each(|genstep| survey.add(genstep));
+        Self::of_gensteps(Rows::of(gensteps), survey)
     }
 
     /// Puts all its photons in one event.

@@ -16,14 +16,16 @@ pub fn stripped(name: &str) -> String {
     name[..address.map_or(name.len(), |(at, _)| at)].to_owned()
 }
 
-/// No heap lies below 2^22, and six decimal digits are more likely a size.
+/// An address has at least six digits, and six decimal ones are more likely a size. One that begins
+/// with zeros, and has fewer without them, is a channel's number.
 fn begins_with_address(text: &str) -> bool {
     let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_hexdigit).count());
     let least = if digits.bytes().all(|digit| digit.is_ascii_digit()) { 7 } else { 6 };
     // A file that was read and written again has one address after another.
     let is_repeated = digits.ends_with('0') && rest.starts_with('x');
     let ends_word = is_repeated || !rest.starts_with(char::is_alphanumeric);
-    ends_word && (least..=16).contains(&(digits.len() - usize::from(is_repeated)))
+    let length = digits.trim_start_matches('0').len().saturating_sub(usize::from(is_repeated));
+    ends_word && (least..=16).contains(&length)
 }
 
 /// A name up to its first `0x`, which is how Geant4 knows materials and their properties.

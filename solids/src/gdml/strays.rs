@@ -20,7 +20,9 @@ const ELEMENTS: &str = "physvol replicavol divisionvol paramvol loop zplane rzpo
     twoDimVertex section triangular quadrangular";
 
 /// Values that an attribute which is left out has too.
-const DEFAULTS: [&str; 3] = ["mm", "rad", "radian"];
+const DEFAULTS: [&str; 4] = ["mm", "rad", "radian", "g/cm3"];
+/// Elements that take none of those attributes.
+const SHAPELESS: &str = "auxiliary volume assembly matrix";
 
 fn has(words: &str, word: &str) -> bool {
     words.split(' ').any(|known| known == word)
@@ -39,8 +41,11 @@ fn meant<'a>(words: &'a str, stray: &str) -> Option<&'a str> {
 
 pub fn attribute(of: &Element, name: &str, value: &str, warnings: &mut Warnings) -> Result<()> {
     let is_default = DEFAULTS.contains(&value.trim()) || value.trim().parse() == Ok(0.0);
-    let is_lost = |word: &&str| !is_default && of.tag() != "auxiliary" && !of.has(word);
-    if let Some(word) = meant(ATTRIBUTES, name).filter(is_lost) {
+    let is_lost = |word: &&str| !is_default && !has(SHAPELESS, of.tag()) && !of.has(word);
+    let is_axis =
+        |axis: &&str| has("position rotation", of.tag()) && axis.eq_ignore_ascii_case(name);
+    let axis = ["x", "y", "z"].into_iter().find(is_axis);
+    if let Some(word) = axis.or_else(|| meant(ATTRIBUTES, name)).filter(is_lost) {
         return Err(of.fault(format_args!(
             "the attribute '{name}' is not known; spell it '{word}', or remove it to get what \
              Geant4 builds"

@@ -44,6 +44,7 @@ fn faults_have_their_line_and_cause() {
         (SOLIDS, "<orb name='a' radius='1'/>", "the outer radius is 0"),
         (SOLIDS, "<orb name='a' r='1' lunit='deg'/>", "'deg' is no unit"),
         (SOLIDS, "<tube name='a' rMin='1' rmax='2' z='1' deltaphi='1'/>", "spell it 'rmin'"),
+        (DEFINES, "<position name='a' Z='1'/>", "spell it 'z'"),
         (SOLIDS, "<twistedbox name='a' x='1' y='1' z='1' PhiTwist='2'/>", "its twist is 2"),
         (SOLIDS, "<twistedtrap name='a' x1='1' x2='2' x3='2' x4='1' y1='1' y2='1' z='1'/>", "parallel"),
         (SOLIDS, "<twistedtubs name='a' endouterrad='1' phi='1'/>", "must be positive"),

@@ -117,6 +117,7 @@ fn only_an_address_is_stripped_from_a_name() {
         ("SiPM_10x100x7f3a2c0012e0", "SiPM_10x10"),
         ("plate_1000x100000", "plate_1000x100000"),
         ("cell_20xenon", "cell_20xenon"),
+        ("chan_0x00A001", "chan_0x00A001"),
     ] {
         let volumes = format!("<volume name='{name}'>{CUBE}</volume>");
         let world =

@@ -1,6 +1,7 @@
 //! `navray photons`: moves optical photons through a detector and writes what became of them.
 
 mod channels;
+mod numbering;
 mod output;
 mod physics;
 mod replay;

@@ -63,6 +63,26 @@ impl Changes {
     }
 }
 
+/// A scintillator with numbered spectra uses no fast and slow values, and one with only the latter
+/// spectra uses no numbered values.
+fn check_family(name: &str, properties: &Properties) -> Result<(), String> {
+    let is_older =
+        |name: &str| ["FAST", "SLOW", "YIELDRATIO"].iter().any(|it| name.starts_with(it));
+    let is_numbered =
+        |name: &str| name.starts_with("SCINTILLATION") && name.ends_with(['1', '2', '3']);
+    let spectra = || properties.keys().filter(|key| key.contains("COMPONENT"));
+    let numbered = spectra().find(|key| is_numbered(key));
+    match (numbered, spectra().find(|key| is_older(key))) {
+        (Some(spectrum), _) if is_older(name) => {
+            Err(format!("it has no effect beside {spectrum}; set the numbered properties"))
+        }
+        (None, Some(spectrum)) if is_numbered(name) => {
+            Err(format!("it has no effect beside {spectrum}; set the FAST and SLOW properties"))
+        }
+        _ => Ok(()),
+    }
+}
+
 impl Document {
     pub(super) fn apply(&self, world: &mut World) -> Result<(), Fault> {
         let mut editor = Editor::new(world);
@@ -121,9 +141,17 @@ impl<'a> Editor<'a> {
     fn set_materials(&mut self, pattern: &str, entry: &Entry) -> Result<(), Fault> {
         for index in self.materials.find(pattern).map_err(at("materials"))? {
             let properties = &mut self.world.substances[index].properties;
+            let place = |name| at(format!("materials.{pattern}.{name}"));
+            // The speed that the material had was that of its old index.
+            if entry.contains_key("RINDEX") && !entry.contains_key("GROUPVEL") {
+                properties.remove("GROUPVEL");
+            }
             for (name, value) in entry {
                 (self.changes.set(properties, &OF_MATERIALS, name, value.as_ref()))
-                    .map_err(|cause| (format!("materials.{pattern}.{name}"), cause))?;
+                    .map_err(place(name))?;
+            }
+            for (name, _) in entry.iter().filter(|(_, value)| value.is_some()) {
+                check_family(name, properties).map_err(place(name))?;
             }
         }
         Ok(())

@@ -1,21 +1,23 @@
 //! The options that make light from charged tracks.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use clap::{Args, ValueEnum};
 
+use super::numbering::Numbering;
 use crate::command::field::FieldArguments;
 use crate::command::summary::Summary;
 use crate::command::tracks::check_species;
 use crate::core::Real;
+use crate::core::units::NS;
 use crate::navigation::files::TrackReader;
 use crate::navigation::interaction::Straggling;
-use crate::navigation::{MaterialEffects, Particle, Tally};
+use crate::navigation::{MaterialEffects, Particle, Start, Tally};
 use crate::optics::charged::{TrackSettings, Tracker};
 use crate::optics::files::npy;
+use crate::optics::source::Genstep;
 use crate::optics::{PhotonGeometry, Setup, Source};
 
 /// The tracks of one launch.
@@ -27,7 +29,7 @@ pub struct TrackArguments {
     /// Make the light of free tracks: track_id,x,y,z,t,px,py,pz,q in mm and GeV
     #[arg(long, value_name = "FILE.csv", group = "source", conflicts_with_all = ["beam", "events"])]
     tracks: Vec<PathBuf>,
-    /// Make each track an event, in place of each file
+    /// Make each track an event, in place of each file or of its column of events
     #[arg(long)]
     event_per_track: bool,
     /// The particle's PDG code; a track's charge comes from the track [default: 13]
@@ -118,65 +120,88 @@ impl TrackArguments {
         let settings = self.settings()?;
         let (tracker, particle) =
             (Tracker::new(geometry, setup, &settings)?, Particle::from_pdg(settings.particle)?);
-        let (mut gensteps, mut genstep_events) = (Vec::new(), Vec::new());
-        let (mut tally, mut next_event) = (Tally::default(), first_event);
-        let mut new_event = || {
-            next_event = next_event.checked_add(1).context("the event numbers have run out")?;
-            anyhow::Ok(next_event - 1)
-        };
+        let (mut spells, mut tally) = (Vec::<Spell>::new(), Tally::default());
+        let mut numbering = Numbering::counting_from(first_event);
         for path in &self.tracks {
             let mut reader = TrackReader::open(path)?;
-            let common = (!self.event_per_track).then(&mut new_event).transpose()?;
-            let (mut ids, mut own_event) = (HashSet::new(), None);
+            let name = || path.display().to_string();
+            let are_own = reader.carried().events && !self.event_per_track;
+            let common = numbering.begin_file(are_own, self.event_per_track).with_context(name)?;
             while let Some(tracks) =
-                Some(reader.read::<R>(BATCH)?).filter(|it| !it.starts.is_empty())
+                Some(reader.read::<f64>(BATCH)?).filter(|it| !it.starts.is_empty())
             {
-                let starts = &tracks.starts;
                 check_species(&tracks, particle).with_context(|| {
                     format!("{}: light is made for one --particle at a time", path.display())
                 })?;
-                ensure!(
-                    common.is_none()
-                        || tracks
-                            .events
-                            .iter()
-                            .all(|&event| *own_event.get_or_insert(event) == event),
-                    "{}: these tracks are of several events; give a file for each, or use --event-per-track",
-                    path.display()
-                );
-                let is_free = starts[0].as_free().is_some();
-                ensure!(
-                    is_free,
-                    "{}: these tracks are bound to surfaces; give free ones",
-                    path.display()
-                );
-                // Within an event, a track's id is what gives it random numbers of its own.
-                if let Some(twin) =
-                    starts.iter().find(|start| common.is_some() && !ids.insert(start.id()))
-                {
-                    bail!(
-                        "{}: track_id {} comes twice in one event; give each track its own, or use --event-per-track",
-                        path.display(),
-                        twin.id()
-                    );
+                let split = tracks
+                    .starts
+                    .iter()
+                    .map(within_epoch::<R>)
+                    .collect::<Option<(Vec<_>, Vec<_>)>>();
+                let (starts, epochs) = split.with_context(|| {
+                    format!(
+                        "{}: these tracks are bound to surfaces; give free ones",
+                        path.display()
+                    )
+                })?;
+                let events = numbering.of(&tracks, common).with_context(name)?;
+                let light = tracker.run(&starts, &events, seed)?;
+                tally.add(&starts, &light.outcomes.to_vec()?);
+
+                let (gensteps, events) = (light.gensteps.to_vec()?, light.events.to_vec()?);
+                let firsts = light.firsts.to_vec()?;
+                for (track, &epoch) in epochs.iter().enumerate() {
+                    let end = if track + 1 < epochs.len() {
+                        firsts[track + 1] as usize
+                    } else {
+                        gensteps.len()
+                    };
+                    let own = firsts[track] as usize..end;
+                    if spells.last().is_none_or(|last| last.epoch != epoch) {
+                        spells.push(Spell { epoch, ..Spell::default() });
+                    }
+                    let spell = spells.last_mut().expect("there is one by now");
+                    spell.gensteps.extend_from_slice(&gensteps[own.clone()]);
+                    spell.events.extend_from_slice(&events[own]);
                 }
-                let events = starts.iter().map(|_| common.map_or_else(&mut new_event, Ok));
-                let light = tracker.run(starts, &events.collect::<Result<Vec<_>, _>>()?, seed)?;
-                tally.add(starts, &light.outcomes.to_vec()?);
-                gensteps.extend(light.gensteps.to_vec()?);
-                genstep_events.extend(light.events.to_vec()?);
             }
         }
+        let gensteps = spells.iter().map(|spell| spell.gensteps.len()).sum();
         let mut file = None;
         if let Some(path) = self.gensteps_out.as_deref() {
-            let mut writer = npy::Writer::create(path, Some(gensteps.len() as u64), &[6, 4])?;
-            writer.append(&gensteps)?;
+            let mut writer = npy::Writer::create(path, Some(gensteps as u64), &[6, 4])?;
+            for Spell { epoch, gensteps, .. } in &spells {
+                let mut rows = gensteps.clone();
+                rows.iter_mut().for_each(|row| row.time = (f64::from(row.time) + epoch) as f32);
+                writer.append(&rows)?;
+            }
             file = Some((path, writer));
         }
-        let (events, warnings) = (first_event..next_event, tracker.warnings().to_vec());
-        let tracked = Tracked { events, warnings, tally, gensteps: gensteps.len(), file };
-        Ok((Source::gensteps(gensteps).with_events(genstep_events)?, tracked))
+        let (events, warnings) = (numbering.events, tracker.warnings().to_vec());
+        let tracked = Tracked { events, warnings, tally, gensteps, file };
+        let mut source = Source::default();
+        for Spell { epoch, gensteps, events } in spells {
+            source = source.chain(Source::gensteps_after(gensteps, epoch).with_events(events)?);
+        }
+        Ok((source, tracked))
     }
+}
+
+/// The light of consecutive tracks whose times count from one epoch, in ns.
+#[derive(Default)]
+struct Spell {
+    epoch: f64,
+    gensteps: Vec<Genstep>,
+    events: Vec<u32>,
+}
+
+/// A free start with its time counted from an epoch, and that epoch in ns.
+fn within_epoch<R: Real>(start: &Start<f64>) -> Option<(Start<R>, f64)> {
+    /// Within this many ns, an `f32` is good to a quarter of a picosecond.
+    const SPAN: f64 = 4096.0;
+    let (position, time, momentum, charge) = start.as_free()?;
+    let epoch = if time.is_finite() { (time / NS / SPAN).trunc() * SPAN } else { 0.0 };
+    Some((Start::free(start.id(), position, time - epoch * NS, momentum, charge).cast(), epoch))
 }
 
 impl Tracked<'_> {

@@ -50,7 +50,7 @@ fn a_new_index_brings_its_own_speed_and_an_idle_property_is_refused() {
     scratch.write("block.gdml", &slow.replace("ABSORPTION", "1e9"));
     let line =
         "photons block.gdml --optics optics.yaml --generate 1 --direction 0,0,1 --hits hits.csv";
-    scratch.write("optics.yaml", "materials: {'*': {RINDEX: 1.2}}");
+    scratch.write("optics.yaml", "version: 1\nmaterials: {'*': {RINDEX: 1.2}}");
     scratch.run(line);
     scratch.rows("hits.csv")[0].assert_near(1e-5, &[("time", 250.0 * 1.2 / C)]);
 
@@ -61,7 +61,7 @@ fn a_new_index_brings_its_own_speed_and_an_idle_property_is_refused() {
     ] {
         scratch.write(
             "optics.yaml",
-            &format!("materials: {{glass: {{{used}: {spectrum}, {idle}: 5}}}}"),
+            &format!("version: 1\nmaterials: {{glass: {{{used}: {spectrum}, {idle}: 5}}}}"),
         );
         assert!(scratch.refusal(line).contains(&format!("no effect beside {used}")));
     }

@@ -197,8 +197,8 @@ struct Spell {
 
 /// A free start with its time counted from an epoch, and that epoch in ns.
 fn within_epoch<R: Real>(start: &Start<f64>) -> Option<(Start<R>, f64)> {
-    /// Within this many ns, an `f32` is good to a quarter of a picosecond.
-    const SPAN: f64 = 4096.0;
+    /// Within this many ns, a sum in `f32` is good to well under a picosecond.
+    const SPAN: f64 = 256.0;
     let (position, time, momentum, charge) = start.as_free()?;
     let epoch = if time.is_finite() { (time / NS / SPAN).trunc() * SPAN } else { 0.0 };
     Some((Start::free(start.id(), position, time - epoch * NS, momentum, charge).cast(), epoch))

@@ -236,7 +236,7 @@ def test_detectors_draw_themselves(tmp_path: Path) -> None:
         ({"field": "absent.cvf"}, navray.FileError, "absent.cvf"),
         ({"field": (0, 2)}, TypeError, "field"),
         ({"particle": 12345}, navray.InputError, "12345"),
-        ({"target": 10**6}, navray.InputError, "the target surface must be from 0 to 3229"),
+        ({"target": 10**6}, navray.InputError, "there is no surface 1000000"),
     ],
 )
 def test_bad_settings_are_refused(

@@ -1,9 +1,13 @@
 //! The options that give a magnetic field.
 
+use std::path::Path;
+
 use clap::Args;
 
+use crate::core::files::FileError;
+use crate::geometry::Detector;
 use crate::navigation::field::{
-    FieldError, MagneticField, MapOptions, Mirrors, Outside, TableUnits,
+    FieldError, MagneticField, MapOptions, Mirrors, NotCovered, Outside, TableUnits,
 };
 
 #[derive(Args)]
@@ -33,5 +37,15 @@ impl FieldArguments {
         options.outside = (self.no_field_outside.then_some(Outside::Zero))
             .or(self.nearest_field_outside.then_some(Outside::Nearest));
         options.parse(&self.field)
+    }
+
+    /// The field throughout this detector.
+    pub fn open_in(&self, detector: &Detector) -> anyhow::Result<MagneticField> {
+        Ok(self.open()?.throughout(&detector.extent()).map_err(|cause| self.refusal(cause))?)
+    }
+
+    /// Names the map's file.
+    pub fn refusal(&self, cause: NotCovered) -> FileError {
+        FileError::new(Path::new(&self.field), cause)
     }
 }

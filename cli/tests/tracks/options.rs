@@ -164,7 +164,7 @@ fn a_short_field_map_is_refused_unless_the_user_says_what_lies_outside() {
     assert!(
         scratch
             .refusal("propagate telescope --tracks tracks.csv --field map.csv")
-            .contains("does not cover")
+            .contains("map.csv: the field map does not cover")
     );
     scratch.telescope_hits("--field map.csv --nearest-field-outside")[9]
         .assert_near(1e-4, &[("y", bent)]);

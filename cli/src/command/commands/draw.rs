@@ -157,7 +157,7 @@ fn views(
     let mut settings = Settings::default();
     let named = motion.particle.map(Particle::from_pdg).transpose()?;
     (settings.field, settings.particle) =
-        (motion.field.open()?, named.unwrap_or(settings.particle));
+        (motion.field.open_in(detector)?, named.unwrap_or(settings.particle));
     (settings.path_limit, settings.seed) = (motion.path_limit.unwrap_or(settings.path_limit), seed);
     if motion.no_material {
         settings.material = MaterialEffects::Off;

@@ -158,6 +158,7 @@ fn propagate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<
     settings.seed = common.seed;
     physics.apply(&mut settings)?;
     let detector = arguments.detector.open()?;
+    settings.field = physics.field.open_in(&detector)?;
     let ids = detector.geometry_ids();
     course.apply(&mut settings, &detector, ids.as_ref())?;
     output.apply(&mut settings);
@@ -204,7 +205,6 @@ fn propagate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<
 
 impl Physics {
     fn apply(&self, settings: &mut Settings) -> anyhow::Result<()> {
-        settings.field = self.field.open()?;
         settings.field_gradient = !self.no_field_gradient;
         settings.particle = match self.custom_particle {
             Some([mass, charge]) => Particle::new(mass, charge),

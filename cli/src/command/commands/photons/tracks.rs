@@ -15,7 +15,7 @@ use crate::core::units::NS;
 use crate::navigation::files::TrackReader;
 use crate::navigation::interaction::Straggling;
 use crate::navigation::{MaterialEffects, Particle, Start, Tally};
-use crate::optics::charged::{TrackSettings, Tracker};
+use crate::optics::charged::{TrackError, TrackSettings, Tracker};
 use crate::optics::files::npy;
 use crate::optics::source::Genstep;
 use crate::optics::{PhotonGeometry, Setup, Source};
@@ -118,8 +118,11 @@ impl TrackArguments {
         seed: u64,
     ) -> anyhow::Result<(Source<'static>, Tracked<'_>)> {
         let settings = self.settings()?;
-        let (tracker, particle) =
-            (Tracker::new(geometry, setup, &settings)?, Particle::from_pdg(settings.particle)?);
+        let tracker = match Tracker::new(geometry, setup, &settings) {
+            Err(TrackError::Field(cause)) => return Err(self.field.refusal(cause).into()),
+            other => other?,
+        };
+        let particle = Particle::from_pdg(settings.particle)?;
         let (mut spells, mut tally) = (Vec::<Spell>::new(), Tally::default());
         let mut numbering = Numbering::counting_from(first_event);
         for path in &self.tracks {

@@ -36,15 +36,11 @@ class Geometry:
         origin = Origin(name)
         if isinstance(optics, str | os.PathLike):
             side, native = Origin(optics), _native.Geometry(name, optics_file=optics)
-            return cls(native, native.name, (side.load, (cls._load_with, {"origin": origin})))
+            return cls(native, native.name, (origin.load, (cls.load, {"optics": side})))
         text = None if optics is None else _as_json({"version": 1, **optics})
         native = _native.Geometry(name, optics_text=text)
         options = {} if text is None else {"optics": json.loads(text)}
         return cls(native, native.name, (origin.load, (cls.load, options)))
-
-    @classmethod
-    def _load_with(cls, optics: str, origin: Origin) -> Self:
-        return origin.load(cls.load, {"optics": optics})
 
     @classmethod
     def build(cls, name: str, scene: Scene) -> Self:

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use navray_core::files::{FileError, json};
 use navray_core::{Random, Real};
 use navray_device::Device;
+use navray_io::files::{FileError, json};
 use navray_navigation::Status;
 use navray_optics::files::OpticsFile;
 use navray_optics::{

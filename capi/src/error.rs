@@ -7,8 +7,8 @@ use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, MutexGuard};
 
-use navray_core::files::FileError;
 use navray_device::DeviceError;
+use navray_io::files::FileError;
 use navray_optics::{PhotonError, SetupError};
 use navray_solids::tree::PackError;
 use navray_splines::SplineError;

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use bytemuck::Zeroable;
 use navray_core::View;
-use navray_core::files::FileError;
+use navray_io::files::FileError;
 use navray_splines::{Configuration, Statistic};
 
 use crate::arguments::{

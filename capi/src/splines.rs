@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use bytemuck::Zeroable;
-use navray_core::files::FileError;
+use navray_io::files::FileError;
 use navray_splines::{Configuration, SplineFile, SplineSet};
 
 use crate::arguments::{self, Out, Owned, create, lend, required, text};

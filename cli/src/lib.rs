@@ -32,6 +32,8 @@ pub use navray_core as core;
 pub use navray_device as device;
 pub use navray_device::kernels;
 pub use navray_geometry as geometry;
+#[cfg(feature = "std")]
+pub use navray_io as io;
 pub use navray_navigation as navigation;
 #[cfg(feature = "photons")]
 pub use navray_optics as optics;

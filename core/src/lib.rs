@@ -33,8 +33,6 @@
 extern crate self as navray_core;
 
 pub mod algebra;
-#[cfg(feature = "std")]
-pub mod files;
 #[cfg(target_arch = "nvptx64")]
 mod gpu_math;
 pub mod grid;
@@ -44,8 +42,6 @@ mod math;
 mod memory;
 mod random;
 mod real;
-#[cfg(feature = "std")]
-pub mod table;
 pub mod units;
 mod view;
 pub mod warp;

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use navray_core::files::FileError;
 use navray_core::grid::Binning;
+use navray_io::files::FileError;
 
 /// What is wrong with a document, and where. The place grows outward as the fault is passed up.
 pub struct Fault {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use navray_core::files::{self, FileError};
+use navray_io::files::{self, FileError};
 
 use crate::{Detector, DetectorBuilder, acts, builtin, detray};
 

@@ -1,7 +1,7 @@
 //! What can stop a run of photons.
 
-use navray_core::files::FileError;
 use navray_device::DeviceError;
+use navray_io::files::FileError;
 
 /// A run that could not be made. A bad photon or genstep is no error: it gets a status.
 #[derive(Debug, thiserror::Error)]

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use navray_core::files::FileError;
 use navray_core::{Jagged, Real};
 use navray_device::{Device, DeviceError};
+use navray_io::files::FileError;
 use navray_navigation::Status;
 use navray_solids::mesh::DeviceAssembly;
 use navray_solids::tree::{DeviceWorld, PackError};

@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 
-use navray::core::{files, grid};
+use navray::core::grid;
+use navray::io::files;
 use navray::navigation::{self, field, generator};
 use navray::{device, geometry, optics, splines, validation};
 use pyo3::{PyErr, import_exception};

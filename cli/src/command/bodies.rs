@@ -6,8 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::command::summary::Summary;
-use crate::core::files::{self, FileError};
 use crate::device::Device;
+use crate::io::files::{self, FileError};
 use crate::optics::model::OpticalModel;
 use crate::optics::scene::Scene;
 use crate::optics::{DeviceGeometry, PhotonGeometry, builtin};

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::command::summary::Summary;
-use crate::core::files::FileError;
 use crate::geometry::{Detector, Opening, SurfaceKind, SurfaceMaterial, VolumeMaterial};
+use crate::io::files::FileError;
 use crate::optics::PhotonGeometry;
 
 /// The help on DETECTOR for the commands that take any geometry.

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use clap::Args;
 
-use crate::core::files::FileError;
 use crate::geometry::Detector;
+use crate::io::files::FileError;
 use crate::navigation::field::{
     FieldError, MagneticField, MapOptions, Mirrors, NotCovered, Outside, TableUnits,
 };

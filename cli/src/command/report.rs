@@ -6,7 +6,7 @@ use anyhow::ensure;
 use clap::Args;
 
 use crate::command::summary::Summary;
-use crate::core::files::{FileError, Output};
+use crate::io::files::{FileError, Output};
 use crate::validation::report::Page;
 
 /// The facts of a summary that a page repeats.

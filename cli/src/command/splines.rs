@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 
 use crate::command::summary::Summary;
 use crate::core::Real;
-use crate::core::files::FileError;
+use crate::io::files::FileError;
 use crate::splines::{
     Configuration, EventTable, Extrapolation, FileKind, SplineFile, SplineSet, Survey, Vectors,
     read_modes,

@@ -52,7 +52,7 @@ impl Scratch {
     }
 
     pub fn text(&self, name: &str) -> String {
-        String::from_utf8(navray::core::files::read(&self.path(name)).unwrap()).unwrap()
+        String::from_utf8(navray::io::files::read(&self.path(name)).unwrap()).unwrap()
     }
 
     pub fn rows(&self, name: &str) -> Vec<Row> {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use navray_core::algebra::Vector3;
-use navray_core::files::{self, FileError, json};
+use navray_io::files::{self, FileError, json};
 
 use super::binned::Sheet;
 use super::schema::{Geometry, Id, id_text};

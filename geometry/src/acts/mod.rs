@@ -13,7 +13,7 @@ mod versioned_map;
 use std::collections::HashMap;
 use std::path::Path;
 
-use navray_core::files::{FileError, json};
+use navray_io::files::{FileError, json};
 
 pub use self::material_map::{Origins, with_material_map};
 use self::schema::Geometry;

@@ -17,7 +17,7 @@ mod wire_chamber;
 
 use std::path::Path;
 
-use navray_core::files::FileError;
+use navray_io::files::FileError;
 pub use telescope::Telescope;
 pub use toy::{BarrelLayer, EndcapRing, ToyDetector};
 pub use wire_chamber::{WireChamber, WireShape};

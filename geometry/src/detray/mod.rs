@@ -25,7 +25,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use navray_core::files::{FileError, Output};
+use navray_io::files::{FileError, Output};
 
 use crate::document::{Fault, each};
 use crate::{Detector, DetectorBuilder};

@@ -121,7 +121,7 @@ fn written_documents_equal_detrays_own() {
             let theirs = folders.join(name).join(path.file_name().unwrap());
             if theirs.exists() {
                 let [ours, theirs] = [path, theirs].map(|path| {
-                    serde_json::from_slice::<Value>(&navray_core::files::read(&path).unwrap())
+                    serde_json::from_slice::<Value>(&navray_io::files::read(&path).unwrap())
                         .unwrap()
                 });
                 assert_same_document(&ours, &theirs, name);

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use navray_core::algebra::Vector3;
-use navray_core::files::{FileError, decode};
 use navray_core::grid::{Binning, Bounds};
+use navray_io::files::{FileError, decode};
 
 use super::map::{FieldMap, coordinates, node_count, regular_if_even};
 use super::units::{Quantity, Statements, TableUnits, Unit};

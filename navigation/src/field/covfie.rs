@@ -5,9 +5,9 @@ use std::fmt::Display;
 use std::path::Path;
 
 use navray_core::algebra::Vector3;
-use navray_core::files::FileError;
 use navray_core::grid::{Binning, Bounds};
 use navray_core::units::GEV_PER_TESLA_MM;
+use navray_io::files::FileError;
 
 use super::map::{FieldMap, node_count};
 

@@ -6,9 +6,9 @@ use std::str::FromStr;
 
 use navray_core::Real;
 use navray_core::algebra::{Vector3, cast};
-use navray_core::files::FileError;
 use navray_core::grid::BinningError;
 use navray_device::{Device, DeviceError};
+use navray_io::files::FileError;
 
 use super::map::DeviceMap;
 use super::{AnyField, ConstantField, FieldMap, Mirrors, Outside, Solenoid, TableUnits};

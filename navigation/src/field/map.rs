@@ -4,10 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use navray_core::algebra::{Vector3, cast, norm};
-use navray_core::files::{self, FileError, Output};
 use navray_core::grid::{Binning, Bounds};
 use navray_core::{Real, View};
 use navray_device::{Buffer, Device, DeviceError};
+use navray_io::files::{self, FileError, Output};
 use rayon::prelude::*;
 
 use super::interpolation::{Node, NodeAxis};

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use navray_core::files::FileError;
-use navray_core::table::{Column, Row};
+use navray_io::files::FileError;
+use navray_io::table::{Column, Row};
 
 /// Its free parameters, in the order of navray's. Its time is in mm too.
 pub const FREE_COLUMNS: [&str; 8] = ["vx", "vy", "vz", "vt", "px", "py", "pz", "q"];

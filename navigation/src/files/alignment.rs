@@ -5,10 +5,10 @@ use std::path::Path;
 
 use navray_core::Real;
 use navray_core::algebra::{Vector3, cross, dot, norm};
-use navray_core::files::FileError;
-use navray_core::table::Table;
 use navray_geometry::shape::Frame;
 use navray_geometry::{Detector, SurfaceKind, Transform};
+use navray_io::files::FileError;
+use navray_io::table::Table;
 
 use super::SURFACE_COLUMNS;
 use super::tracks::SurfaceColumns;

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use navray_core::Real;
-use navray_core::files::FileError;
 use navray_geometry::GeometryIds;
 use navray_geometry::flat::NONE;
+use navray_io::files::FileError;
 
 use super::table::{Kind, RowSink, RowSource, Table};
 use super::{BOUND_COLUMNS, Carried, FREE_COLUMNS, covariance_columns};

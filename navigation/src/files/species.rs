@@ -1,8 +1,8 @@
 //! The columns of a table of tracks that say what each one is.
 
 use navray_core::Real;
-use navray_core::files::FileError;
-use navray_core::table::{Column, Row, Table};
+use navray_io::files::FileError;
+use navray_io::table::{Column, Row, Table};
 
 use crate::Particle;
 

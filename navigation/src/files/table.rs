@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use navray_core::Real;
-use navray_core::files::FileError;
-use navray_core::table::{Cells, TableWriter};
+use navray_io::files::FileError;
+use navray_io::table::{Cells, TableWriter};
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

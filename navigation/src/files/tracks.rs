@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use navray_core::Real;
 use navray_core::algebra::Vector3;
-use navray_core::files::FileError;
-use navray_core::table::{Column, Row, Table};
 use navray_geometry::GeometryIds;
 use navray_geometry::flat::NONE;
+use navray_io::files::FileError;
+use navray_io::table::{Column, Row, Table};
 
 use super::acts_particles::{self, BARCODE};
 use super::species::Species;

@@ -14,5 +14,5 @@ pub fn file(name: &str) -> Option<PathBuf> {
 
 /// The text of a file that may be gzipped.
 pub fn text(path: &Path) -> String {
-    String::from_utf8(navray_core::files::read(path).unwrap()).unwrap()
+    String::from_utf8(navray_io::files::read(path).unwrap()).unwrap()
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use navray_core::files::{self, FileError};
+use navray_io::files::{self, FileError};
 
 use super::npy;
 use crate::model::{Curve, Multifilm, MultifilmAxes};

@@ -5,7 +5,7 @@ use std::io::{BufReader, Read};
 use std::path::Path;
 
 use flate2::bufread::ZlibDecoder;
-use navray_core::files::FileError;
+use navray_io::files::FileError;
 
 use crate::model::{DavisTable, LutTable};
 use crate::tables::records::{DAVIS_ANGLES, DavisRow, LUT_ANGLES, LUT_THETAS};

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use navray_core::Real;
-use navray_core::files::FileError;
-use navray_core::table::TableWriter;
+use navray_io::files::FileError;
+use navray_io::table::TableWriter;
 
 use super::npy::Writer;
 use crate::{Batch, Filter, Hit, Sensor, Settings};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use navray_core::files::{FileError, json};
+use navray_io::files::{FileError, json};
 use serde::Deserialize;
 
 use crate::source::{Genstep, Torch, TorchShape};

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use navray_core::bytemuck;
-use navray_core::files::FileError;
+use navray_io::files::FileError;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use super::History;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use navray_core::files::{FileError, json};
-use navray_core::table::TableWriter;
+use navray_io::files::{FileError, json};
+use navray_io::table::TableWriter;
 use serde::Deserialize;
 
 use super::{Distribution, Electronics, Signals};

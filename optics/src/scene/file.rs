@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use navray_core::files::{self, FileError, json};
+use navray_io::files::{self, FileError, json};
 use serde::Deserialize;
 use serde::de::{self, IgnoredAny};
 

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use navray_core::files::FileError;
 use navray_core::{Real, View, ViewMut};
 use navray_device::{Buffer, Device, HostBuffer};
+use navray_io::files::FileError;
 
 use super::kernels::{
     BearBeam, BearGensteps, BearInput, CheckComponents, CountPhotons, FindMiddles, Nursery, Span,

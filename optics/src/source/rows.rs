@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::path::Path;
 
-use navray_core::files::FileError;
 use navray_core::{Pod, bytemuck};
+use navray_io::files::FileError;
 use rayon::prelude::*;
 
 use crate::files::npy::{Number, Reader};

@@ -6,8 +6,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use navray_core::bytemuck;
-use navray_core::files::FileError;
 use navray_device::Device;
+use navray_io::files::FileError;
 
 use super::kernels::Span;
 use super::piece::{Piece, Recipe, Steps};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use navray_core::files::{FileError, Output};
+use navray_io::files::{FileError, Output};
 use navray_optics::files::npy;
 use navray_optics::model::{Delay, Response};
 use navray_optics::scene::{Scene, Sides};

@@ -97,7 +97,7 @@ fn a_written_array_has_the_bytes_of_the_specification() {
         [1u16, 258].into_iter().for_each(|value| writer.append(&[value]).unwrap());
         assert!(!path.exists());
         writer.finish().unwrap();
-        assert_eq!(navray_core::files::read(&path).unwrap(), wanted);
+        assert_eq!(navray_io::files::read(&path).unwrap(), wanted);
     }
     let short = folder.path().join("short.npy");
     assert!(npy::write(&short, &[3], &[1.0f32]).is_err() && !short.exists());

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::path::Path;
 use std::rc::Rc;
 
-use navray_core::files::FileError;
+use navray_io::files::FileError;
 
 use super::names::shortened;
 use super::warnings::Warnings;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use navray_core::files::{decode, read_within};
+use navray_io::files::{decode, read_within};
 
 use super::Result;
 use super::element::Element;

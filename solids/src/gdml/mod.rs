@@ -12,7 +12,7 @@
 //!     "room.gdml",
 //! )?;
 //! assert_eq!(world.volumes[world.top].name, "Room");
-//! # Ok::<(), navray_core::files::FileError>(())
+//! # Ok::<(), navray_io::files::FileError>(())
 //! ```
 
 mod build;
@@ -43,7 +43,7 @@ mod xml;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use navray_core::files::FileError;
+use navray_io::files::FileError;
 
 use self::defines::Defines;
 use self::element::{Element, Site};

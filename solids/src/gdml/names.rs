@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use navray_core::files::FileError;
+use navray_io::files::FileError;
 
 use super::Result;
 use super::element::Element;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use navray_core::files::FileError;
+use navray_io::files::FileError;
 
 /// Warnings, one for each kind, so that a slip that is made a thousand times hides no other.
 #[derive(Default)]

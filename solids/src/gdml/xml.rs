@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use navray_core::files::FileError;
+use navray_io::files::FileError;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 

@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::path::Path;
 
 use navray_core::algebra::{Vector3, cross, dot};
-use navray_core::files::{self, FileError};
+use navray_io::files::{self, FileError};
 
 use super::Mesh;
 

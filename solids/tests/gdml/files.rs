@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use navray_core::files::Output;
+use navray_io::files::Output;
 use navray_solids::gdml;
 
 use crate::{assert_has, document};

@@ -1,6 +1,6 @@
 //! STL and OBJ files.
 
-use navray_core::files::{FileError, Output};
+use navray_io::files::{FileError, Output};
 use navray_solids::mesh::Mesh;
 
 fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Mesh, FileError> {

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::io::Cursor;
 use std::path::Path;
 
-use navray_core::files::{self, FileError};
-use navray_core::table::Table;
+use navray_io::files::{self, FileError};
+use navray_io::table::Table;
 
 use super::{limits, yaml};
 use crate::error::some_of;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use navray_core::Real;
-use navray_core::files::FileError;
+use navray_io::files::FileError;
 
 use super::{FileKind, SplineFile, limits};
 use crate::error::some_of;

@@ -5,8 +5,8 @@ use std::io::Read;
 use std::path::Path;
 
 use navray_core::Real;
-use navray_core::files::FileError;
-use navray_core::table::Table;
+use navray_io::files::FileError;
+use navray_io::table::Table;
 
 use super::{FileKind, SplineFile};
 use crate::{Parameter, SplineSet, SplineSetBuilder};

@@ -15,7 +15,7 @@ use std::io::Read;
 use std::path::Path;
 
 use navray_core::Real;
-use navray_core::files::{self, FileError};
+use navray_io::files::{self, FileError};
 
 pub use configuration::{Configuration, Cut, Normalisation};
 pub use tables::{EventTable, Vectors, read_data};

@@ -9,8 +9,8 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use flate2::{CrcReader, CrcWriter};
-use navray_core::files::{FileError, Output};
 use navray_core::{Pod, Real, bytemuck};
+use navray_io::files::{FileError, Output};
 use serde::{Deserialize, Serialize};
 
 use super::{FileKind, SplineFile, limits};

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use navray_core::files::FileError;
-use navray_core::table::Table;
+use navray_io::files::FileError;
+use navray_io::table::Table;
 
 use super::{Normalisation, limits};
 use crate::error::some_of;

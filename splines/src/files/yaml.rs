@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use navray_core::files::{self, FileError};
+use navray_io::files::{self, FileError};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;

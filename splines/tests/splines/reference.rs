@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use navray_core::table::Table;
 use navray_device::Device;
+use navray_io::table::Table;
 use navray_splines::*;
 
 use crate::fixtures::*;

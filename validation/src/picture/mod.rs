@@ -38,8 +38,8 @@ mod svg;
 
 use std::path::Path;
 
-use navray_core::files::{FileError, Output};
 use navray_geometry::GeometryError;
+use navray_io::files::{FileError, Output};
 
 pub use self::bodies::{BodyScene, BodyView, PhotonPath};
 use self::canvas::Canvas;

@@ -22,8 +22,8 @@ use std::path::Path;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use navray_core::algebra::Vector3;
-use navray_core::files::{FileError, Output};
 use navray_geometry::Detector;
+use navray_io::files::{FileError, Output};
 
 pub use self::material::MaterialSurvey;
 use crate::picture::{Picture, Scene};

@@ -5,9 +5,9 @@
 use std::path::{Path, PathBuf};
 
 use navray_core::algebra::{Vector3, norm};
-use navray_core::files::FileError;
-use navray_core::table::{Cells, Column, Table, TableWriter};
 use navray_geometry::SurfaceKind;
+use navray_io::files::FileError;
+use navray_io::table::{Cells, Column, Table, TableWriter};
 use navray_navigation::Start;
 
 use super::tree::Root;

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use navray_core::algebra::norm;
-use navray_core::table::Table;
 use navray_geometry::builtin::ToyDetector;
+use navray_io::table::Table;
 use navray_navigation::files::TrackReader;
 use navray_validation::{Scanner, TrueTrack, TruthReader, TruthWriter, Validator};
 

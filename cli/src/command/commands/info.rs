@@ -8,9 +8,9 @@ use clap::Args;
 use crate::command::options::Common;
 use crate::command::summary::Summary;
 use crate::command::{bodies, detector};
-use crate::core::files::{self, FileError};
 use crate::core::grid::Binning;
 use crate::device::Device;
+use crate::io::files::{self, FileError};
 use crate::navigation::field::FieldMap;
 
 #[derive(Args)]

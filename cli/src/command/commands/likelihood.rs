@@ -11,7 +11,7 @@ use crate::command::options::{Common, in_precision};
 use crate::command::splines::{Inputs, Job};
 use crate::command::summary::Summary;
 use crate::core::Real;
-use crate::core::table::TableWriter;
+use crate::io::table::TableWriter;
 use crate::splines::{Likelihood, Sample, Statistic, read_data};
 
 #[derive(Args)]

@@ -9,7 +9,7 @@ use crate::command::options::{Common, in_precision};
 use crate::command::splines::Inputs;
 use crate::command::summary::Summary;
 use crate::core::Real;
-use crate::core::table::TableWriter;
+use crate::io::table::TableWriter;
 use crate::splines::{Per, Reweighter};
 
 #[derive(Args)]

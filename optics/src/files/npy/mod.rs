@@ -7,7 +7,7 @@ mod writer;
 
 use std::path::Path;
 
-use navray_core::files::FileError;
+use navray_io::files::FileError;
 
 pub use number::Number;
 pub use reader::Reader;

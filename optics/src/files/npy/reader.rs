@@ -4,7 +4,7 @@ use std::io::{BufRead, Cursor, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use navray_core::bytemuck;
-use navray_core::files::{self, FileError};
+use navray_io::files::{self, FileError};
 use npyz::{NpyHeader, Order};
 
 use super::number::Encoding;

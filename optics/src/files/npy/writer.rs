@@ -5,8 +5,8 @@ use std::io::{self, Seek, Write};
 use std::marker::PhantomData;
 use std::path::Path;
 
-use navray_core::files::{FileError, Output};
 use navray_core::{Pod, bytemuck};
+use navray_io::files::{FileError, Output};
 
 use super::{Number, shape_text};
 

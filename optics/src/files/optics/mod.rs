@@ -7,7 +7,7 @@ mod values;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use navray_core::files::{self, FileError};
+use navray_io::files::{self, FileError};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use navray_core::algebra::{Vector3, cast};
 use navray_core::bytemuck;
-use navray_core::files::FileError;
+use navray_io::files::FileError;
 use navray_optics::files::npy::Reader;
 use navray_optics::{Flag, OpticksPhoton};
 

@@ -7,8 +7,8 @@ use clap::{ArgGroup, Args};
 
 use crate::command::summary::Summary;
 use crate::core::Real;
-use crate::core::files::FileError;
-use crate::core::table::TableWriter;
+use crate::io::files::FileError;
+use crate::io::table::TableWriter;
 use crate::optics::files::{Content, ResultWriter, sensor_table};
 use crate::optics::{Batch, Filter, Flag, Sensor, Settings};
 

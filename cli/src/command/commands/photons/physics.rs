@@ -6,8 +6,8 @@ use anyhow::{Context, bail};
 use clap::{ArgGroup, Args, ValueEnum};
 
 use crate::core::Real;
-use crate::core::files::FileError;
 use crate::device::Device;
+use crate::io::files::FileError;
 use crate::optics::files::read_multifilm;
 use crate::optics::model::{OpticalModel, Response};
 use crate::optics::process::FirstScatter;

@@ -7,7 +7,7 @@ use anyhow::{bail, ensure};
 use clap::{ArgGroup, Args};
 
 use crate::command::options::numbers;
-use crate::core::files::FileError;
+use crate::io::files::FileError;
 use crate::optics::files::npy;
 use crate::optics::{Beam, Source};
 

@@ -9,8 +9,8 @@ use clap::Args;
 use crate::command::options::Common;
 use crate::command::progress::Progress;
 use crate::command::summary::Summary;
-use crate::core::table::TableWriter;
 use crate::core::{Real, Zeroable, bytemuck};
+use crate::io::table::TableWriter;
 use crate::optics::files::npy;
 use crate::optics::{OpticksPhoton, PhotonGeometry};
 

@@ -2,8 +2,8 @@
 
 use std::io::Cursor;
 
-use navray_core::files::{FileError, Output};
-use navray_core::table::{Cells, Table, TableWriter};
+use navray_io::files::{FileError, Output};
+use navray_io::table::{Cells, Table, TableWriter};
 
 const ROWS: [(u64, f64); 2] = [(u64::MAX, 1.5), (2, -1.234)];
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use crate::files::{FileError, Output};
-use crate::{Precision, Real};
+use navray_core::{Precision, Real};
 
 /// The items that one thread formats at a time.
 const CHUNK: usize = 512;

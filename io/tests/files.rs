@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use navray_core::files::{self, FileError, Output};
+use navray_io::files::{self, FileError, Output};
 
 fn write(path: &Path, bytes: &[u8]) {
     let mut output = Output::create(path).unwrap();

@@ -6,7 +6,7 @@
 //! have 1 MiB, and the header must end within the first.
 //!
 //! ```
-//! use navray_core::table::Table;
+//! use navray_io::table::Table;
 //!
 //! let text = "Run 7\nID;Mass\n18446744073709551615;0,5\n";
 //! let mut table = Table::from_reader(text.as_bytes(), "run.csv".as_ref(), &["id", "mass"])?;
@@ -14,7 +14,7 @@
 //! while let Some(row) = table.next_row()? {
 //!     assert_eq!((row.integer::<u64>(id)?, row.number(mass)?), (u64::MAX, 0.5));
 //! }
-//! # Ok::<(), navray_core::files::FileError>(())
+//! # Ok::<(), navray_io::files::FileError>(())
 //! ```
 
 mod layout;

@@ -32,34 +32,53 @@
 // The derives name this crate from outside.
 extern crate self as navray_core;
 
-pub mod algebra;
-#[cfg(target_arch = "nvptx64")]
-mod gpu_math;
-pub mod grid;
-mod jagged;
+#[cfg(feature = "std")]
+mod host;
 mod kernel;
-mod math;
-mod memory;
-mod random;
-mod real;
-pub mod units;
-mod view;
-pub mod warp;
 
 pub use bytemuck::{self, Pod, Zeroable};
 #[cfg(feature = "std")]
-pub use jagged::Jagged;
-pub use jagged::{JaggedView, JaggedViewMut, RowWriter};
-pub use kernel::{DeviceCopy, Kernel};
+pub use host::jagged::Jagged;
+pub use kernel::jagged::{JaggedView, JaggedViewMut, RowWriter};
+pub use kernel::random::Random;
+pub use kernel::real::{Precision, Real};
+pub use kernel::traits::{DeviceCopy, Kernel};
+pub use kernel::view::{Space, View, ViewMut};
+pub use kernel::{algebra, units, warp};
 pub use nalgebra;
 pub use navray_derive::{DeviceCopy, Record};
-pub use random::Random;
-pub use real::{Precision, Real};
-pub use view::{Space, View, ViewMut};
+
+pub mod grid {
+    //! Grids of any dimension over regular and irregular axes.
+    //!
+    //! A [`Grid`] turns a point into a bin's serial number. What the bins hold is any view indexed by
+    //! that number: a [`View`](crate::View) for one value or one fixed array a bin, a
+    //! [`JaggedView`](crate::JaggedView) for any number. Surface search, material maps and field maps
+    //! all work this way. Bins that a launch fills are a [`BinsViewMut`], and then a [`BinsView`].
+    //!
+    //! ```
+    //! use navray_core::grid::{Binning, Bounds, GridTable};
+    //!
+    //! let mut table = GridTable::<f32, 2>::default();
+    //! let index = table.push(&[
+    //!     Binning::regular(0.0, 360.0, 4, Bounds::Circular)?,
+    //!     Binning::irregular(vec![0.0, 1.0, 10.0], Bounds::Closed)?,
+    //! ])?;
+    //! let grid = table.view().grid(index);
+    //! assert_eq!(grid.deserialize(grid.bin([-10.0, 5.0])), [3, 1]);
+    //! assert!(grid.bins_around([-10.0, 5.0], [[0, 1], [1, 1]]).eq([3, 0, 7, 4]));
+    //! # Ok::<(), navray_core::grid::BinningError>(())
+    //! ```
+
+    #[cfg(feature = "std")]
+    pub use crate::host::binning::{Binning, BinningError, GridTable};
+    pub use crate::kernel::grid::axis::{Axis, BinRun, Bounds};
+    pub use crate::kernel::grid::bins::{BinsView, BinsViewMut, Entries, Item, Tally};
+    pub use crate::kernel::grid::neighbourhood::Neighbourhood;
+    pub use crate::kernel::grid::{Grid, GridCollection};
+}
 
 #[doc(hidden)]
 pub mod macro_support {
-    pub const fn pod_size<T: crate::Pod>() -> usize {
-        size_of::<T>()
-    }
+    pub use crate::kernel::traits::pod_size;
 }

@@ -31,39 +31,12 @@
 #![cfg_attr(not(feature = "std"), no_std)]
 #![cfg_attr(target_arch = "nvptx64", feature(asm_experimental_arch))]
 
-mod declare;
-#[cfg(target_arch = "nvptx64")]
-mod gpu_runtime;
-#[cfg(any(feature = "std", target_arch = "nvptx64"))]
-mod panic_place;
+#[cfg(feature = "std")]
+mod host;
+mod kernel;
 
 #[cfg(feature = "std")]
-mod allocator;
-#[cfg(feature = "std")]
-mod arena;
-#[cfg(feature = "std")]
-mod batches;
-#[cfg(feature = "std")]
-mod bins;
-#[cfg(feature = "std")]
-mod buffer;
-#[cfg(feature = "std")]
-mod cpu;
-#[cfg(feature = "std")]
-mod cuda;
-#[cfg(feature = "std")]
-mod device;
-#[cfg(feature = "std")]
-mod error;
-#[cfg(feature = "std")]
-mod grid;
-#[cfg(feature = "std")]
-mod jagged;
-#[cfg(feature = "std")]
-mod launch;
-
-#[cfg(feature = "std")]
-pub use {
+pub use host::{
     arena::{Arena, ArenaBuilder, GridSections, JaggedSections, Section},
     bins::{BinLayout, BinsBuffer},
     buffer::{Buffer, HostBuffer},
@@ -76,9 +49,9 @@ pub use {
 
 #[doc(hidden)]
 pub mod macro_support {
-    #[cfg(target_arch = "nvptx64")]
-    pub use crate::gpu_runtime::run_thread;
     #[cfg(feature = "std")]
-    pub use crate::launch::{Entry, Ptx};
+    pub use crate::host::launch::{Entry, Ptx};
+    #[cfg(target_arch = "nvptx64")]
+    pub use crate::kernel::gpu_runtime::run_thread;
     pub use navray_core::{Kernel, Precision, Real};
 }

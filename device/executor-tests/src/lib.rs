@@ -13,7 +13,6 @@
 #![cfg_attr(not(feature = "std"), no_std)]
 #![allow(missing_docs, reason = "a test kernel's fields are plain from its few lines")]
 
-pub mod grids;
-pub mod launches;
-pub mod maths;
-pub mod memory;
+mod kernel;
+
+pub use kernel::{grids, launches, maths, memory};

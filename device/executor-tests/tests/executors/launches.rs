@@ -50,7 +50,7 @@ fn arguments_of_every_alignment_arrive() {
 fn a_panic_names_the_kernel_and_the_place_and_the_next_launch_works() {
     on_every_device(|device| {
         let expected = format!(
-            "kernel fail_at_two panicked at executor-tests/src/launches.rs:{}:9",
+            "kernel fail_at_two panicked at device/executor-tests/src/kernel/launches.rs:{}:9",
             FailAtTwo::LINE
         );
         for _ in 0..2 {
@@ -69,7 +69,10 @@ fn an_index_outside_a_view_names_the_line_that_used_it() {
     on_every_device(|device| {
         let mut visits = device.zeroed(100)?;
         let message = device.launch(&Visit(visits.view_mut()), 101).unwrap_err().to_string();
-        assert!(message.contains("visit panicked at executor-tests/src/memory.rs:"), "{message}");
+        assert!(
+            message.contains("visit panicked at device/executor-tests/src/kernel/memory.rs:"),
+            "{message}"
+        );
         Ok(())
     });
 }

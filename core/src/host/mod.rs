@@ -1,0 +1,4 @@
+//! Owners and builders, which need `std`.
+
+pub mod binning;
+pub mod jagged;

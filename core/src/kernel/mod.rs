@@ -1,0 +1,15 @@
+//! All that is compiled for a GPU.
+
+pub mod algebra;
+#[cfg(target_arch = "nvptx64")]
+mod gpu_math;
+pub mod grid;
+pub mod jagged;
+mod math;
+mod memory;
+pub mod random;
+pub mod real;
+pub mod traits;
+pub mod units;
+pub mod view;
+pub mod warp;

@@ -1,0 +1,7 @@
+//! All that is compiled for a GPU.
+
+mod declare;
+#[cfg(target_arch = "nvptx64")]
+pub mod gpu_runtime;
+#[cfg(any(feature = "std", target_arch = "nvptx64"))]
+pub mod panic_place;

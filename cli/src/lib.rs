@@ -41,5 +41,12 @@ pub use navray_optics as optics;
 pub use navray_solids as solids;
 #[cfg(feature = "splines")]
 pub use navray_splines as splines;
+
+/// Checks of navigation and geometry, with pictures and reports.
 #[cfg(feature = "validation")]
-pub use navray_validation as validation;
+pub mod validation {
+    #[cfg(feature = "std")]
+    pub use navray_draw::{picture, report};
+    #[cfg(feature = "std")]
+    pub use navray_validation::*;
+}

@@ -31,36 +31,44 @@
 #![forbid(unsafe_code)]
 
 #[cfg(feature = "std")]
-mod acts;
-#[cfg(feature = "std")]
-mod blocks;
-#[cfg(feature = "std")]
-pub mod builtin;
-#[cfg(feature = "std")]
-pub mod detray;
-#[cfg(feature = "std")]
-mod document;
-pub mod flat;
-mod kind;
-pub mod material;
-#[cfg(feature = "std")]
-mod model;
-#[cfg(feature = "std")]
-mod open;
-#[cfg(feature = "std")]
-mod pack;
-pub mod shape;
-mod transform;
+mod host;
+#[cfg_attr(not(feature = "std"), allow(dead_code, unused_imports, reason = "the host uses them"))]
+mod kernel;
 
-pub use kind::SurfaceKind;
+/// What things are made of: a [`Material`] on the host, and the [`Medium`] that kernels read.
+///
+/// ```
+/// use navray_geometry::material::Material;
+///
+/// let foam = Material::mix_by_volume(&[(Material::POLYSTYRENE, 0.03), (Material::AIR, 0.97)])?;
+/// assert_eq!(foam.x0().round(), 13190.0);
+/// assert_eq!(Material::by_name("iron")?.medium::<f32>().inverse_x0, 1.0 / 17.57);
+/// # Ok::<(), navray_geometry::material::MaterialError>(())
+/// ```
+pub mod material {
+    #[cfg(feature = "std")]
+    pub use crate::host::material::*;
+    pub use crate::kernel::medium::Medium;
+}
+
+/// The shapes of surfaces, and the trait through which users add their own.
+pub mod shape {
+    #[cfg(feature = "std")]
+    pub use crate::host::shape::AnyShape;
+    pub use crate::kernel::shape::*;
+}
+
 #[cfg(feature = "std")]
-pub use model::{
-    Detector, DetectorBuilder, Enclosure, GeometryError, GeometryFault, GeometryIds,
-    MapCoordinates, Mask, NoSurface, Slab, StoredGrid, Surface, SurfaceMaterial, Volume,
-    VolumeMaterial,
+pub use host::{
+    builtin, detray,
+    model::{
+        Detector, DetectorBuilder, Enclosure, GeometryError, GeometryFault, GeometryIds,
+        MapCoordinates, Mask, NoSurface, Slab, StoredGrid, Surface, SurfaceMaterial, Volume,
+        VolumeMaterial,
+    },
+    open::{Opening, open},
+    pack::{Alignment, Coordinate, DeviceDetector, SurfaceGrid, WorldExtent},
 };
-#[cfg(feature = "std")]
-pub use open::{Opening, open};
-#[cfg(feature = "std")]
-pub use pack::{Alignment, Coordinate, DeviceDetector, SurfaceGrid, WorldExtent};
-pub use transform::Transform;
+pub use kernel::flat;
+pub use kernel::kind::SurfaceKind;
+pub use kernel::transform::Transform;

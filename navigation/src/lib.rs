@@ -24,40 +24,48 @@
 
 #![cfg_attr(not(feature = "std"), no_std)]
 
-pub mod actor;
-mod curve;
-pub mod field;
 #[cfg(feature = "std")]
-pub mod files;
-#[cfg(feature = "std")]
-pub mod generator;
-pub mod interaction;
-pub mod navigator;
-mod parameters;
-mod particle;
-mod propagate;
-mod status;
-pub mod stepper;
-mod stock;
-#[cfg(feature = "std")]
-mod tally;
-mod track;
-mod transport;
-mod traveller;
+mod host;
+#[cfg_attr(not(feature = "std"), allow(dead_code, unused_imports, reason = "the host uses them"))]
+mod kernel;
 
-pub use actor::{Actor, Hit};
-pub use curve::Curve;
-pub use navigator::{Crossing, Navigator, Passage};
-pub use parameters::{BoundParameters, Covariance};
-pub use particle::{Particle, UnknownParticle};
-pub use propagate::{propagate, take_step, visit_surface};
-pub use status::Status;
-pub use stepper::Stepper;
+/// Magnetic fields, in tesla at positions in mm.
+///
+/// A kernel takes any [`Field`]. An [`AnyField`] is any of the stock ones, and comes from a
+/// `MagneticField` on the host.
+///
+/// ```
+/// use navray_core::algebra::Vector3;
+/// use navray_device::Device;
+/// use navray_navigation::field::{Field, MagneticField};
+///
+/// let solenoid: MagneticField = "solenoid:2,1200,3000".parse()?;
+/// let field = solenoid.upload::<f64>(&Device::cpu(1)?)?;
+/// assert_eq!(format!("{:.3} T", field.view().at(Vector3::new(0.0, 0.0, 3000.0)).z), "1.056 T");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub mod field {
+    #[cfg(feature = "std")]
+    pub use crate::host::field::*;
+    pub use crate::kernel::field::{AnyField, ConstantField, Field, MapView, Outside, Solenoid};
+}
+
 #[cfg(feature = "std")]
-pub use stock::{MaterialEffects, PropagationError, Propagator, Results, Settings, Target, Tracks};
-pub use stock::{Outcome, Start};
-#[cfg(feature = "std")]
-pub use tally::Tally;
-pub use track::Track;
-pub use transport::{Variation, Variations};
-pub use traveller::{MAX_STEPS, Traveller};
+pub use host::{
+    files, generator,
+    stock::{MaterialEffects, PropagationError, Propagator, Results, Settings, Target, Tracks},
+    tally::Tally,
+};
+pub use kernel::actor::{Actor, Hit};
+pub use kernel::curve::Curve;
+pub use kernel::navigator::{Crossing, Navigator, Passage};
+pub use kernel::parameters::{BoundParameters, Covariance};
+pub use kernel::particle::{Particle, UnknownParticle};
+pub use kernel::propagate::{propagate, take_step, visit_surface};
+pub use kernel::status::Status;
+pub use kernel::stepper::Stepper;
+pub use kernel::stock::{Outcome, Start};
+pub use kernel::track::Track;
+pub use kernel::transport::{Variation, Variations};
+pub use kernel::traveller::{MAX_STEPS, Traveller};
+pub use kernel::{actor, interaction, navigator, stepper};

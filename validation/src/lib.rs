@@ -1,4 +1,4 @@
-//! Checks navigation against brute force, and shows the results.
+//! Checks navigation against brute force.
 //!
 //! A [`Validator`] moves tracks with the navigator, solves their exact rays or helices against
 //! every surface, and compares the two:
@@ -27,44 +27,32 @@
 #![cfg_attr(not(feature = "std"), no_std)]
 
 #[cfg(feature = "std")]
-mod bodies;
-#[cfg(feature = "std")]
-mod compare;
-#[cfg(feature = "std")]
-mod geometry;
+mod host;
+#[cfg_attr(not(feature = "std"), allow(dead_code, unused_imports, reason = "the host uses them"))]
 mod kernel;
-#[cfg(feature = "std")]
-pub mod picture;
-#[cfg(feature = "std")]
-mod replay;
-#[cfg(feature = "std")]
-pub mod report;
-#[cfg(feature = "std")]
-mod results;
-#[cfg(feature = "std")]
-mod room;
-#[cfg(feature = "std")]
-mod settings;
-#[cfg(feature = "proptest")]
-pub mod strategies;
-mod truth;
-#[cfg(feature = "std")]
-mod validator;
 
+/// The edges of masks as polygons, which `navray-draw` shares with the geometry checks.
 #[cfg(feature = "std")]
-pub use bodies::{Overlap, OverlapCheck, OverlapError, OverlapReport, find_overlaps, outline};
+#[doc(hidden)]
+pub mod contours {
+    pub use crate::host::geometry::contour::{length, simplified};
+    pub use crate::host::geometry::outline::{Outline, Outlines, edges};
+}
+
+#[cfg(feature = "proptest")]
+pub use host::strategies;
 #[cfg(feature = "std")]
-pub use geometry::{
-    BadTolerance, Defect, Finding, FindingGroup, GeometryCheck, GeometryReport, validate_geometry,
-};
-#[cfg(feature = "std")]
-pub use results::{
-    Counts, Fault, FaultKind, FaultyTrack, MaterialReport, MaterialRow, NavigationReport,
-    Residuals, TracePoint,
-};
-#[cfg(feature = "std")]
-pub use {
+pub use host::{
+    bodies::{Overlap, OverlapCheck, OverlapError, OverlapReport, find_overlaps, outline},
+    geometry::{
+        BadTolerance, Defect, Finding, FindingGroup, GeometryCheck, GeometryReport,
+        validate_geometry,
+    },
     replay::{Event, Replay},
+    results::{
+        Counts, Fault, FaultKind, FaultyTrack, MaterialReport, MaterialRow, NavigationReport,
+        Residuals, TracePoint,
+    },
     settings::{Settings, ValidationError},
     truth::{Scanner, TrueCrossing, TrueTrack, TruthReader, TruthWriter},
     validator::Validator,

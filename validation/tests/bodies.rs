@@ -1,8 +1,6 @@
-//! Overlaps of known depth, and pictures of known area.
+//! Overlaps of known depth.
 
-use navray_device::Device;
 use navray_solids::{World, gdml};
-use navray_validation::picture::{BodyScene, BodyView, View};
 use navray_validation::{OverlapCheck, OverlapReport, find_overlaps};
 
 /// Places volumes in a tube of radius 50, of which the world has two copies, at x = ∓100.
@@ -68,21 +66,4 @@ fn each_fault_is_found_once_with_nearly_its_depth() {
         );
         assert!((overlap.global.x - overlap.local.x + 100.0).abs() < 1e-9);
     }
-}
-
-#[test]
-fn a_slice_of_a_ball_has_the_area_of_its_circle() {
-    let mut world = world(&[("ball", "")]);
-    world.substances.push(world.substances[0].clone());
-    world.volumes.iter_mut().find(|volume| volume.name == "ball").unwrap().substance = 1;
-    let geometry = world.into();
-    let mut scene = BodyScene::new(&geometry);
-    (scene.views, scene.at, scene.scale) =
-        (vec![BodyView::Slice(View::Xy)], Some([0.0, 0.0, 6.0].into()), 1.0);
-    (scene.window.x, scene.window.y) = (Some([90.0, 110.0]), Some([-10.0, 10.0]));
-    let png = scene.draw(&Device::cpu(1).unwrap()).unwrap().png();
-    let pixels = tiny_skia::Pixmap::decode_png(&png).unwrap();
-    let blue = pixels.data().chunks(4).filter(|pixel| pixel[..3] == [0x8d, 0xb8, 0xe0]).count();
-    // A radius of 8 mm is 200 pixels. The outline takes 0.5% of them, and the legend adds 0.2%.
-    assert!((blue as f64 / (std::f64::consts::PI * 200.0 * 200.0) - 1.0).abs() < 0.01, "{blue}");
 }

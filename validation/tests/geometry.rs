@@ -9,7 +9,6 @@ use navray_geometry::shape::{
     ConcentricCylinder, Cylinder, Frame, Hull, Rectangle, Ring, Shape, Straw,
 };
 use navray_geometry::{DetectorBuilder, Surface, Transform, Volume};
-use navray_validation::picture::Scene;
 use navray_validation::{Defect, Finding, GeometryCheck, GeometryReport, validate_geometry};
 use proptest::prelude::*;
 
@@ -306,14 +305,8 @@ fn prism(lid: f64) -> DetectorBuilder {
 }
 
 #[test]
-fn a_shape_of_ones_own_is_checked_and_drawn_as_a_portal_and_as_a_module() {
+fn a_shape_of_ones_own_is_checked_as_a_portal_and_as_a_module() {
     assert_clean(&check(&prism(10.0)));
-    let svg = Scene::new(&prism(10.0).build().unwrap()).draw().unwrap().svg();
-    let paths = svg.split(" d=\"").skip(1).filter_map(|rest| rest.split('"').next());
-    // The lid's outline begins within a side.
-    let corners = |line: &str| line.matches(['l', 'h', 'v', 'z']).count();
-    assert!(paths.flat_map(|path| path.split('M')).any(|line| corners(line) == 7));
-
     expect(&check(&prism(9.8)).faults, Defect::Gap, 0.2 * FRAC_PI_3.sin());
     let module =
         Surface::sensitive(Transform::at(Vector3::new(43.0, -10.0, 0.0)), Hexagon { side: 7.5 });

@@ -1,0 +1,191 @@
+//! One mask of a surface, with all that a crossing needs.
+
+use navray_core::algebra::{Vector2, Vector3, add_scaled, cross, dot, norm, perp};
+use navray_core::{Real, Record};
+
+use super::{Envelope, NONE};
+use crate::kernel::kind::SurfaceKind;
+use crate::kernel::shape::{Frame, MAX_PARAMETERS};
+use crate::kernel::transform::Transform;
+
+/// One mask of a surface. In `f32`, its first 64 bytes rule out most steps, and a GPU then loads no
+/// more of it.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Record)]
+pub struct Facet<R: Real> {
+    /// The surface's frame.
+    pub transform: Transform<R>,
+    pub(crate) envelope: Envelope<R>,
+    /// The frame in the lowest 8 bits, and above them the shape's place in the layout.
+    form: u32,
+    surface: u32,
+    /// The kind in the lowest 8 bits, and above them the volume.
+    owner: u32,
+    pub(crate) material: u32,
+    pub(crate) parameters: [R; MAX_PARAMETERS],
+}
+
+impl<R: Real> Facet<R> {
+    /// An unbounded, passive surface that belongs to no detector. Only a cylinder uses `radius`.
+    #[inline(always)]
+    pub fn unbounded(frame: Frame, transform: Transform<R>, radius: R) -> Self {
+        let mut parameters = [R::ZERO; MAX_PARAMETERS];
+        parameters[0] = radius;
+        let owner = NONE << 8 | SurfaceKind::Passive as u32;
+        let envelope = Envelope::everywhere();
+        Self {
+            transform,
+            envelope,
+            form: frame as u32,
+            surface: NONE,
+            owner,
+            material: NONE,
+            parameters,
+        }
+    }
+
+    /// The line through `point` along z. There `loc0` is a track's transverse impact parameter, and
+    /// `loc1` its longitudinal one.
+    #[inline(always)]
+    pub fn perigee(point: Vector3<R>) -> Self {
+        Self::unbounded(Frame::Line, Transform::at(point), R::ZERO)
+    }
+
+    /// The plane through `position` that is square to the unit vector `direction`. Its x axis is
+    /// along z × `direction`, or along global y if that vanishes.
+    #[inline(always)]
+    pub fn curvilinear(position: Vector3<R>, direction: Vector3<R>) -> Self {
+        let sin_theta = perp(direction);
+        let x_axis = if sin_theta > R::of(1e-14) {
+            Vector3::new(-direction.y, direction.x, R::ZERO) * (R::ONE / sin_theta)
+        } else {
+            Vector3::y()
+        };
+        let transform = Transform {
+            origin: position,
+            z_axis: direction,
+            x_axis,
+            y_axis: cross(direction, x_axis),
+        };
+        Self::unbounded(Frame::Cartesian, transform, R::ZERO)
+    }
+
+    pub(crate) fn placed(self, surface: u32, volume: u32, kind: SurfaceKind, shape: u32) -> Self {
+        Self { form: shape << 8 | self.form, surface, owner: volume << 8 | kind as u32, ..self }
+    }
+
+    /// The surface's index in its detector, or [`NONE`].
+    #[inline(always)]
+    pub fn surface(&self) -> u32 {
+        self.surface
+    }
+
+    /// The index of the surface's volume, or [`NONE`].
+    #[inline(always)]
+    pub fn volume(&self) -> u32 {
+        if self.surface == NONE { NONE } else { self.owner >> 8 }
+    }
+
+    /// What the surface is for.
+    #[inline(always)]
+    pub fn kind(&self) -> SurfaceKind {
+        SurfaceKind::from_code(self.owner & 0xff).unwrap_or(SurfaceKind::Passive)
+    }
+
+    /// The unbounded surface.
+    #[inline(always)]
+    pub fn frame(&self) -> Frame {
+        match self.form & 0xff {
+            0 => Frame::Cartesian,
+            1 => Frame::Polar,
+            2 => Frame::Cylinder,
+            3 => Frame::ConcentricCylinder,
+            _ => Frame::Line,
+        }
+    }
+
+    /// The radius in mm, if the frame is a cylinder.
+    #[inline(always)]
+    pub fn radius(&self) -> R {
+        self.parameters[0]
+    }
+
+    #[inline(always)]
+    pub(crate) fn shape(&self) -> u32 {
+        self.form >> 8
+    }
+
+    /// The part of a global `vector` that is square to the local z axis.
+    #[inline(always)]
+    pub fn across(&self, vector: Vector3<R>) -> Vector3<R> {
+        add_scaled(vector, -dot(vector, self.transform.z_axis), self.transform.z_axis)
+    }
+
+    /// How far a global point is above a plane or outside a cylinder, in mm.
+    #[inline(always)]
+    pub fn height(&self, point: Vector3<R>) -> R {
+        let offset = point - self.transform.origin;
+        if self.frame().is_plane() {
+            dot(offset, self.transform.z_axis)
+        } else {
+            norm(self.across(offset)) - self.radius()
+        }
+    }
+
+    /// The normal of a plane, or of a cylinder at a global point on it.
+    #[inline(always)]
+    pub fn normal(&self, point: Vector3<R>) -> Vector3<R> {
+        if self.frame().is_plane() {
+            return self.transform.z_axis;
+        }
+        self.across(point - self.transform.origin) * (R::ONE / self.radius())
+    }
+
+    /// The unit vector along which a wire measures `loc0` for a track with this direction, and the
+    /// sine of their angle.
+    #[inline(always)]
+    pub fn drift_direction(&self, direction: Vector3<R>) -> (Vector3<R>, R) {
+        let sideways = cross(self.transform.z_axis, direction);
+        let sine = norm(sideways);
+        (if sine > R::of(1e-15) { sideways * (R::ONE / sine) } else { self.transform.x_axis }, sine)
+    }
+
+    /// `loc0` and `loc1` of a track that crosses at this global point.
+    #[inline(always)]
+    pub fn coordinates(&self, point: Vector3<R>, direction: Vector3<R>) -> Vector2<R> {
+        let (local, frame) = (self.transform.to_local(point), self.frame());
+        match frame {
+            Frame::Cartesian => Vector2::new(local.x, local.y),
+            Frame::Line => Vector2::new(
+                dot(point - self.transform.origin, self.drift_direction(direction).0),
+                local.z,
+            ),
+            _ => {
+                let phi = local.y.atan2(local.x);
+                match frame {
+                    Frame::Polar => Vector2::new(perp(local), phi),
+                    Frame::Cylinder => Vector2::new(self.radius() * phi, local.z),
+                    _ => Vector2::new(phi, local.z),
+                }
+            }
+        }
+    }
+
+    /// The global point of a track that crosses at `loc0` and `loc1`.
+    #[inline(always)]
+    pub fn point(&self, coordinates: Vector2<R>, direction: Vector3<R>) -> Vector3<R> {
+        let (loc0, loc1, transform) = (coordinates.x, coordinates.y, &self.transform);
+        let (radius, phi, z) = match self.frame() {
+            Frame::Cartesian => return transform.to_global(Vector3::new(loc0, loc1, R::ZERO)),
+            Frame::Line => {
+                return transform.origin
+                    + add_scaled(transform.z_axis * loc1, loc0, self.drift_direction(direction).0);
+            }
+            Frame::Polar => (loc0, loc1, R::ZERO),
+            Frame::Cylinder => (self.radius(), loc0 / self.radius(), loc1),
+            Frame::ConcentricCylinder => (self.radius(), loc0, loc1),
+        };
+        let (sin, cos) = phi.sin_cos();
+        transform.to_global(Vector3::new(radius * cos, radius * sin, z))
+    }
+}

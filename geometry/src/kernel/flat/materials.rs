@@ -1,0 +1,104 @@
+//! The material at a point of a surface.
+
+use core::hint::cold_path;
+
+use navray_core::algebra::{Vector3, dot};
+use navray_core::grid::GridCollection;
+use navray_core::{DeviceCopy, Real, Record, View};
+
+use super::filling::Filling;
+use super::{Facet, NONE};
+use crate::kernel::medium::Medium;
+use crate::kernel::shape::Frame;
+
+/// In a facet's link: the rest is a map's index, not a sheet's.
+pub const MAPPED: u32 = 1 << 31;
+
+/// A slab, or on a wire a rod whose radius is the thickness.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Record)]
+pub struct Sheet<R> {
+    pub thickness: R,
+    pub medium: u32,
+    pub spare: u32,
+}
+
+/// The material that a track meets in one crossing of a surface.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Layer<R: Real> {
+    medium: u32,
+    /// The length of the track in it, in mm; zero if it passes beside a rod.
+    pub path: R,
+    /// The slab's thickness or the rod's radius, in mm.
+    pub thickness: R,
+}
+
+/// A detector's material in a device's memory.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, DeviceCopy)]
+pub struct MaterialView<'a, R: Real> {
+    pub(crate) media: View<'a, Medium<R>>,
+    /// One for each bin of the maps, and then those of the other surfaces.
+    pub(crate) sheets: View<'a, Sheet<R>>,
+    pub(crate) maps: GridCollection<'a, R, 2>,
+    /// One for each volume, or none at all if all are empty.
+    pub(crate) fillings: View<'a, Filling<R>>,
+    pub(crate) filling_grids: GridCollection<'a, R, 3>,
+    /// The medium of each bin of those grids.
+    pub(crate) filling_media: View<'a, u32>,
+    pub(crate) on_portals: bool,
+}
+
+impl<R: Real> MaterialView<'_, R> {
+    /// Whether any portal carries material.
+    #[inline(always)]
+    pub fn on_portals(&self) -> bool {
+        self.on_portals
+    }
+
+    /// Whether any volume is filled.
+    #[inline(always)]
+    pub fn in_volumes(&self) -> bool {
+        !self.fillings.is_empty()
+    }
+
+    /// What a track with the unit vector `direction` goes through when it crosses `facet` at `point`.
+    #[inline(always)]
+    pub fn layer(
+        &self,
+        facet: &Facet<R>,
+        point: Vector3<R>,
+        direction: Vector3<R>,
+    ) -> Option<Layer<R>> {
+        let mut index = facet.material;
+        if index == NONE {
+            return None;
+        }
+        if index & MAPPED != 0 {
+            cold_path();
+            let coordinates = facet.coordinates(point, direction);
+            index = self.maps.grid(index & !MAPPED).bin([coordinates.x, coordinates.y]);
+        }
+        let Sheet { thickness, medium, .. } = self.sheets.at(index);
+        let (depth, slant) = if facet.frame() == Frame::Line {
+            let (sideways, sine) = facet.drift_direction(direction);
+            let miss = dot(point - facet.transform.origin, sideways).abs();
+            if miss >= thickness {
+                return Some(Layer { medium, path: R::ZERO, thickness });
+            }
+            (R::TWO * ((thickness - miss) * (thickness + miss)).sqrt(), sine)
+        } else {
+            (thickness, dot(facet.normal(point), direction).abs())
+        };
+        // The floor keeps the path of a track that lies in the surface finite.
+        let path = depth * slant.max(R::of(1e-7)).moderate_recip();
+        Some(Layer { medium, path, thickness })
+    }
+
+    /// What a layer is made of.
+    #[inline(always)]
+    pub fn medium(&self, layer: &Layer<R>) -> Medium<R> {
+        self.media.at(layer.medium)
+    }
+}

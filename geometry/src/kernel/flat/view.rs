@@ -1,0 +1,173 @@
+//! The view through which kernels read a detector.
+
+use core::marker::PhantomData;
+
+use navray_core::algebra::{Vector3, perp};
+use navray_core::grid::GridCollection;
+use navray_core::{DeviceCopy, JaggedView, Real, Record, View};
+
+use super::{Door, Facet, Layout, MaterialView, Stock};
+use crate::kernel::shape::{Frame, ShapeSet};
+
+/// What navigation needs of one volume.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Record)]
+pub struct VolumeRecord<R> {
+    /// The inner and the outer radius of a tube, or of a tube around any other volume, in mm.
+    pub radii: [R; 2],
+    /// That tube's two ends, in mm.
+    pub z: [R; 2],
+    /// A length that no straight line within the volume reaches, in mm.
+    pub reach: R,
+    pub(crate) inverse_inner_radius: R,
+    pub(crate) spare: [R; 2],
+    /// The code of the search grid's coordinates.
+    pub(crate) search: u32,
+    pub(crate) walled: u32,
+    pub(crate) unused: [u32; 2],
+}
+
+impl<R: Real> VolumeRecord<R> {
+    /// About how far a point is outside the volume's tube, in mm; negative within it.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn tube_excess(&self, point: Vector3<R>) -> R {
+        let radius = perp(point);
+        let hole = if self.radii[0] > R::ZERO { self.radii[0] - radius } else { -R::INFINITY };
+        hole.max(radius - self.radii[1]).max(self.z[0] - point.z).max(point.z - self.z[1])
+    }
+}
+
+/// What a detector uses of its layout.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, DeviceCopy)]
+pub struct Usage {
+    /// A bit for each place among the shapes.
+    pub shapes: u32,
+    pub walls: bool,
+}
+
+/// A detector in a device's memory, in one alignment.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, DeviceCopy)]
+pub struct DetectorView<'a, R: Real, L: Layout = Stock> {
+    pub(crate) volumes: View<'a, VolumeRecord<R>>,
+    /// Each surface's first mask at the surface's index, and then all other masks.
+    pub(crate) facets: View<'a, Facet<R>>,
+    /// One grid for each volume.
+    pub(crate) search_grids: GridCollection<'a, R, 2>,
+    pub(crate) search_bins: JaggedView<'a, u32>,
+    /// Four rows for each volume: a tube's faces, or all the walls and three empty rows.
+    pub(crate) doors: JaggedView<'a, Door>,
+    /// Where each door of a tube's face gives way to the next one, in z or in r².
+    pub(crate) door_ends: View<'a, R>,
+    /// One grid over r and z, whose bins list volumes.
+    pub(crate) locator: GridCollection<'a, R, 2>,
+    pub(crate) locator_bins: JaggedView<'a, u32>,
+    /// The material of surfaces and volumes.
+    pub materials: MaterialView<'a, R>,
+    pub(crate) surface_count: u32,
+    pub(crate) usage: Usage,
+    pub(crate) layout: PhantomData<L>,
+}
+
+impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
+    /// The same detector for a kernel with another layout. `None` unless that has this layout's
+    /// grids, the detector's forms of volume, and each of its shapes in the same place.
+    pub fn narrowed<N: Layout>(&self) -> Option<DetectorView<'a, R, N>> {
+        let (own, other) = (L::Shapes::<R>::MEMBERS, N::Shapes::<R>::MEMBERS);
+        let mut places = (0..own.len()).filter(|place| self.usage.shapes & 1 << place != 0);
+        let fits = places.all(|place| other.get(place) == Some(&own[place]))
+            && !(N::ONLY_TUBES && self.usage.walls)
+            && N::ACCELERATORS.and(L::ACCELERATORS) == N::ACCELERATORS;
+        fits.then_some(DetectorView {
+            volumes: self.volumes,
+            facets: self.facets,
+            search_grids: self.search_grids,
+            search_bins: self.search_bins,
+            doors: self.doors,
+            door_ends: self.door_ends,
+            locator: self.locator,
+            locator_bins: self.locator_bins,
+            materials: self.materials,
+            surface_count: self.surface_count,
+            usage: self.usage,
+            layout: PhantomData,
+        })
+    }
+
+    /// The volume with this index. Panics if there is none.
+    #[inline(always)]
+    pub fn volume(&self, index: u32) -> VolumeRecord<R> {
+        self.volumes.at(index)
+    }
+
+    /// Whether a volume is the tube that its record describes.
+    #[inline(always)]
+    pub fn is_tube(&self, volume: &VolumeRecord<R>) -> bool {
+        L::ONLY_TUBES || volume.walled == 0
+    }
+
+    /// The number of surfaces.
+    #[inline(always)]
+    pub fn surface_count(&self) -> u32 {
+        self.surface_count
+    }
+
+    /// The number of facets, which is that of the masks of all surfaces.
+    #[inline(always)]
+    pub fn facet_count(&self) -> u32 {
+        self.facets.len()
+    }
+
+    /// The facet with this index. A surface's first mask has the surface's own index. Panics if
+    /// there is none.
+    #[inline(always)]
+    #[track_caller]
+    pub fn facet(&self, index: u32) -> Facet<R> {
+        self.facets.at(index)
+    }
+
+    /// Whether any of the layout's shapes has this frame; known at compile time.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn has_frame(&self, frame: Frame) -> bool {
+        L::Shapes::<R>::FRAMES & 1 << frame as u32 != 0
+    }
+
+    /// Whether the mask of one of this detector's facets holds a global point of its surface.
+    #[inline(always)]
+    pub fn contains(&self, facet: &Facet<R>, point: Vector3<R>) -> bool {
+        L::Shapes::<R>::contains(facet.shape(), &facet.parameters, facet.transform.to_local(point))
+    }
+
+    /// Whether any mask of the surface with this index holds such a point.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn surface_contains(&self, surface: u32, point: Vector3<R>) -> bool {
+        // The masks after each surface's first are in the order of their surfaces.
+        let (mut next, mut end) = (self.surface_count, self.facet_count());
+        while next < end {
+            let middle = (next + end) / 2;
+            (next, end) = if self.facet(middle).surface() < surface {
+                (middle + 1, end)
+            } else {
+                (next, middle)
+            };
+        }
+        let mut facet = self.facet(surface);
+        while !self.contains(&facet, point) {
+            if next == self.facet_count() || self.facet(next).surface() != surface {
+                return false;
+            }
+            (facet, next) = (self.facet(next), next + 1);
+        }
+        true
+    }
+
+    /// About how far such a point lies beyond the mask, in mm; zero or negative within it.
+    #[inline(always)]
+    pub fn excess(&self, facet: &Facet<R>, point: Vector3<R>) -> R {
+        L::Shapes::<R>::excess(facet.shape(), &facet.parameters, facet.transform.to_local(point))
+    }
+}

@@ -1,0 +1,7 @@
+//! Readers, generators and drivers, which need `std`.
+
+pub mod field;
+pub mod files;
+pub mod generator;
+pub mod stock;
+pub mod tally;

@@ -1,0 +1,213 @@
+//! Runs the stock kernels.
+
+mod batch;
+mod launch;
+
+use navray_core::algebra::norm;
+use navray_core::{JaggedView, Real, View, ViewMut};
+use navray_device::{Device, DeviceError};
+use navray_geometry::flat::DetectorView;
+use navray_geometry::{
+    Alignment, Detector, DeviceDetector, GeometryError, SurfaceKind, Transform, WorldExtent,
+};
+
+use self::batch::{Batch, Room};
+use super::tracks::check_count;
+use super::{Results, Settings, Target, Tracks};
+use crate::host::field::{DeviceField, NotCovered};
+use crate::kernel::parameters::Covariance;
+use crate::kernel::stock::job::{Inputs, Outputs};
+use crate::kernel::stock::{Outcome, Start};
+
+/// A propagation that could not be set up or run. A bad track is no error: it gets a status.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum PropagationError {
+    #[error("{setting} must be from {} to {}, but is {}", short(*.low), short(*.high), short(*.value))]
+    Setting { setting: &'static str, value: f64, low: f64, high: f64 },
+    #[error("the target plane's transform must be finite, and its axes orthonormal")]
+    TargetPlane,
+    #[error(
+        "there are {count} {what} for {tracks} tracks; give none, one for all, or one for each"
+    )]
+    Count { what: &'static str, count: usize, tracks: usize },
+    #[error("there is room for {room} outcomes, but there are {tracks} tracks")]
+    Outcomes { room: u32, tracks: u32 },
+    #[error("there is no alignment {alignment}: {count} were added")]
+    NoSuchAlignment { alignment: usize, count: usize },
+    #[error(transparent)]
+    Field(#[from] NotCovered),
+    #[error(transparent)]
+    Geometry(#[from] GeometryError),
+    #[error(transparent)]
+    Device(#[from] DeviceError),
+}
+
+/// Counts print as whole numbers, and the very large or small with an exponent.
+fn short(value: f64) -> String {
+    let plain = value == 0.0 || (1e-3..1e9).contains(&value.abs());
+    if plain { format!("{value}") } else { format!("{value:e}") }
+}
+
+/// A detector and a field on a device, ready to take tracks in the precision `R`.
+pub struct Propagator<R: Real> {
+    detector: DeviceDetector<R>,
+    alignments: Vec<Alignment<R>>,
+    field: DeviceField<R>,
+    settings: Settings,
+    target_is_portal: bool,
+    /// How far from the origin a track on a route may stray by default, in mm.
+    horizon: f64,
+}
+
+/// Twice as far as the world and the target reach, and at least 10 m.
+fn horizon(world: &WorldExtent, target: Option<Target>) -> f64 {
+    let [low, high] = world.components[2];
+    let target = match target {
+        Some(Target::Plane(frame)) => norm(frame.origin),
+        Some(Target::Cylinder(radius)) => radius,
+        Some(Target::Perigee(point)) => norm(point),
+        _ => 0.0,
+    };
+    2.0 * (world.radii[1] + high.max(-low)).max(target).max(5000.0)
+}
+
+impl<R: Real> Propagator<R> {
+    /// Checks the settings, and copies the detector and the field to `device`. A field map must
+    /// [cover](crate::field::MagneticField::throughout) the detector.
+    pub fn new(
+        device: &Device,
+        detector: &Detector,
+        settings: Settings,
+    ) -> Result<Self, PropagationError> {
+        settings.check(detector.surface_count())?;
+        let target = if let Some(Target::Surface(index)) = settings.target {
+            detector.surface(index)
+        } else {
+            None
+        };
+        let extent = detector.extent();
+        Ok(Self {
+            field: settings.field.throughout(&extent)?.upload(device)?,
+            detector: detector.upload(device)?,
+            alignments: Vec::new(),
+            horizon: horizon(&extent, settings.target),
+            target_is_portal: target.is_some_and(|surface| surface.kind == SurfaceKind::Portal),
+            settings,
+        })
+    }
+
+    /// The settings that it was made with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The device that it runs on.
+    pub fn device(&self) -> &Device {
+        self.detector.device()
+    }
+
+    /// Adds an alignment of the same `detector` in which the surfaces with these indices have new
+    /// transforms, and returns its number for [`Tracks::alignment`].
+    pub fn add_alignment(
+        &mut self,
+        detector: &Detector,
+        moves: &[(u32, Transform)],
+    ) -> Result<usize, PropagationError> {
+        self.alignments.push(self.detector.align(detector, moves)?);
+        Ok(self.alignments.len() - 1)
+    }
+
+    /// Propagates any number of tracks, in batches that fit the device.
+    pub fn run(&self, tracks: &Tracks<R>) -> Result<Results<R>, PropagationError> {
+        let mut results = Results::default();
+        self.run_into(tracks, &mut results).map(|()| results)
+    }
+
+    /// As [`run`](Self::run), but replaces earlier `results` and uses their memory. The system
+    /// takes longer to hand out fresh memory than a GPU takes to fill it.
+    pub fn run_into(
+        &self,
+        tracks: &Tracks<R>,
+        results: &mut Results<R>,
+    ) -> Result<(), PropagationError> {
+        tracks.check()?;
+        results.clear();
+        results.outcomes.reserve(tracks.starts.len());
+        let (mut done, room) = (0, Room::new(&self.settings));
+        let start = |stream: &Device| {
+            let range =
+                done..tracks.starts.len().min(done + room.batch_len::<R>(stream, &self.settings)?);
+            done = range.end;
+            (!range.is_empty())
+                .then(|| Batch::start(self, stream, tracks, range, &room))
+                .transpose()
+        };
+        self.device().run_batches(start, |batch| batch.finish(self, &room, results))
+    }
+
+    /// Propagates batches until `next` has no more, and hands each to `finish` with its results, in
+    /// order. `next` is told the most tracks that a batch should have. On a GPU, one batch runs
+    /// while the host deals with another.
+    pub fn stream<E: From<PropagationError>>(
+        &self,
+        mut next: impl FnMut(usize) -> Result<Option<Tracks<R>>, E>,
+        mut finish: impl FnMut(Tracks<R>, Results<R>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        /// Lets the device's errors through without asking `E` to know them.
+        struct Failure<E>(E);
+        impl<E: From<PropagationError>> From<DeviceError> for Failure<E> {
+            fn from(error: DeviceError) -> Self {
+                Self(PropagationError::from(error).into())
+            }
+        }
+        let fail = |error: PropagationError| Failure(error.into());
+
+        let room = Room::new(&self.settings);
+        let start = |stream: &Device| {
+            let most = room.batch_len::<R>(stream, &self.settings)?;
+            let Some(tracks) = next(most).map_err(Failure)? else { return Ok(None) };
+            tracks.check().map_err(fail)?;
+            let batch = Batch::start(self, stream, &tracks, 0..tracks.starts.len(), &room);
+            Ok(Some((tracks, batch.map_err(fail)?)))
+        };
+        let end = |(tracks, batch): (Tracks<R>, Batch<R>)| {
+            let mut results = Results::default();
+            batch.finish(self, &room, &mut results).map_err(fail)?;
+            finish(tracks, results).map_err(Failure)
+        };
+        self.device().run_batches(start, end).map_err(|Failure(error)| error)
+    }
+
+    /// Queues tracks that are on the device already, and records only their outcomes. There may be
+    /// no covariances, one for all tracks, or one for each.
+    pub fn enqueue(
+        &self,
+        starts: View<'_, Start<R>>,
+        covariances: View<'_, Covariance<R>>,
+        outcomes: ViewMut<'_, Outcome<R>>,
+    ) -> Result<(), PropagationError> {
+        check_count("covariances", covariances.len() as usize, starts.len() as usize)?;
+        if outcomes.len() < starts.len() {
+            return Err(PropagationError::Outcomes { room: outcomes.len(), tracks: starts.len() });
+        }
+        let inputs = Inputs {
+            starts,
+            covariances,
+            particles: View::EMPTY,
+            events: View::EMPTY,
+            routes: JaggedView::EMPTY,
+            selection: View::EMPTY,
+        };
+        let outputs = Outputs { outcomes, ..Outputs::NONE };
+        self.launch(self.device(), self.detector.view(), inputs, outputs)?;
+        Ok(())
+    }
+
+    fn view(&self, alignment: Option<usize>) -> Result<DetectorView<'_, R>, PropagationError> {
+        let Some(alignment) = alignment else { return Ok(self.detector.view()) };
+        let missing = PropagationError::NoSuchAlignment { alignment, count: self.alignments.len() };
+        Ok(self.detector.view_in(self.alignments.get(alignment).ok_or(missing)?))
+    }
+}

@@ -1,0 +1,279 @@
+//! Field maps as kernels see them: nodes on a grid, with linear interpolation between.
+
+use core::hint::cold_path;
+
+use navray_core::algebra::{Matrix3, Vector3, add_scaled, perp_squared};
+use navray_core::grid::{Axis, Bounds};
+use navray_core::{DeviceCopy, Real, Record, View};
+
+use super::Field;
+use super::jump::{Departure, Level, StepStart};
+
+/// What a map gives beyond its outermost nodes.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, DeviceCopy)]
+pub enum Outside {
+    /// The field at the nearest point of the map, so that it is continuous.
+    Nearest,
+    /// No field.
+    Zero,
+}
+
+/// One node, which a GPU reads in one load in `f32`.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Record)]
+pub(crate) struct Node<R> {
+    pub field: [R; 3],
+    /// The longest step from near here that cannot miss a feature of the map, in mm.
+    pub max_step: R,
+}
+
+/// An axis whose edges are the nodes.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, DeviceCopy)]
+pub(crate) struct NodeAxis<R: Real> {
+    pub axis: Axis<R>,
+    /// The first and the last node.
+    pub span: [R; 2],
+    /// How far apart two neighbours along it are stored.
+    pub stride: u32,
+}
+
+/// A view of a map in x, y and z, or of Br, Bφ and Bz in r and z. It interpolates linearly along
+/// each axis, and gives that function's exact gradient. On the z axis, a map in r has its field
+/// along it.
+///
+/// With `EVEN`, the nodes of every axis are evenly spaced, and the kernel holds no search.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, DeviceCopy)]
+pub struct MapView<'a, R: Real, const EVEN: bool = false> {
+    pub(crate) nodes: View<'a, Node<R>>,
+    pub(crate) edges: View<'a, R>,
+    /// A map in r and z has them first and last.
+    pub(crate) axes: [NodeAxis<R>; 3],
+    /// The least of the nodes' longest steps, in mm.
+    pub(crate) max_step: R,
+    /// The greatest field, in tesla.
+    pub(crate) strongest: R,
+    pub(crate) outside: Outside,
+    pub(crate) cylindrical: bool,
+}
+
+/// Where a coordinate lies along one axis.
+#[derive(Clone, Copy)]
+struct Place<R> {
+    /// What the node below adds to the index.
+    offset: u32,
+    stride: u32,
+    /// From 0 at the node below to 1 at the node above.
+    fraction: R,
+    /// The derivative of the fraction; 0 beyond the ends.
+    rate: R,
+}
+
+/// The field at a point, and its derivatives along `N` axes. Callers pay only for what they use.
+struct Sample<R, const N: usize> {
+    field: Vector3<R>,
+    slopes: [Vector3<R>; N],
+    max_step: R,
+}
+
+#[inline(always)]
+fn between<R: Real>(low: Vector3<R>, high: Vector3<R>, place: Place<R>) -> Vector3<R> {
+    add_scaled(low, place.fraction, high - low)
+}
+
+/// Turns components along r, φ and z into those along x, y and z.
+#[inline(always)]
+fn turn<R: Real>(local: Vector3<R>, cos: R, sin: R) -> Vector3<R> {
+    Vector3::new(
+        cos.mul_add(local.x, -(sin * local.y)),
+        sin.mul_add(local.x, cos * local.y),
+        local.z,
+    )
+}
+
+impl<'a, R: Real, const EVEN: bool> MapView<'a, R, EVEN> {
+    /// NaN counts as below the first node.
+    #[inline(always)]
+    fn place(&self, dimension: usize, value: R) -> Place<R> {
+        let NodeAxis { axis, stride, .. } = self.axes[dimension];
+        let (cell, fraction, density) = if EVEN || axis.is_regular() {
+            let position = axis.position(value);
+            let cell = position.to_i32().min(axis.cells() as i32 - 1).max(0);
+            (cell as u32, position - R::of_i32(cell), axis.density())
+        } else {
+            cold_path();
+            let cell = axis.with_bounds(Bounds::Closed).bin(value, self.edges);
+            let (low, high) = (self.edge(&axis, cell), self.edge(&axis, cell + 1));
+            let density = (high - low).moderate_recip();
+            (cell, (value - low) * density, density)
+        };
+        let within = fraction.clamp(R::ZERO, R::ONE);
+        let rate = if within == fraction { density } else { R::ZERO };
+        let stride = if dimension == 2 { 1 } else { stride };
+        Place { offset: cell * stride, stride, fraction: within, rate }
+    }
+
+    #[inline(always)]
+    fn edge(&self, axis: &Axis<R>, node: u32) -> R {
+        axis.edge(node.min(axis.cells()), self.edges)
+    }
+
+    /// Within the face of a cell that begins at `offset` and lies along `u` and `v`.
+    #[inline(always)]
+    fn patch(&self, offset: u32, u: Place<R>, v: Place<R>) -> Sample<R, 2> {
+        let (first, nodes) = (offset + u.offset + v.offset, self.nodes);
+        let Node { field: a, max_step } = nodes.at_or_last(first);
+        let (a, b): (Vector3<R>, Vector3<R>) =
+            (a.into(), nodes.at_or_last(first + v.stride).field.into());
+        let c: Vector3<R> = nodes.at_or_last(first + u.stride).field.into();
+        let d: Vector3<R> = nodes.at_or_last(first + u.stride + v.stride).field.into();
+        let (low, high) = (between(a, b, v), between(c, d, v));
+        let slopes = [(high - low) * u.rate, between(b - a, d - c, u) * v.rate];
+        Sample { field: between(low, high, u), slopes, max_step }
+    }
+
+    /// The field of the nearest point of the map.
+    #[inline(always)]
+    fn nearest(&self, position: Vector3<R>) -> Sample<R, 3> {
+        let z = self.place(2, position.z);
+        if self.cylindrical {
+            return self.around_axis(position, z);
+        }
+        let (x, y) = (self.place(0, position.x), self.place(1, position.y));
+        let (low, high) = (self.patch(x.offset, y, z), self.patch(x.offset + x.stride, y, z));
+        let slopes = [
+            (high.field - low.field) * x.rate,
+            between(low.slopes[0], high.slopes[0], x),
+            between(low.slopes[1], high.slopes[1], x),
+        ];
+        Sample { field: between(low.field, high.field, x), slopes, max_step: low.max_step }
+    }
+
+    #[inline(always)]
+    fn around_axis(&self, position: Vector3<R>, z: Place<R>) -> Sample<R, 3> {
+        let r = perp_squared(position).moderate_sqrt();
+        let Sample { field, slopes: [along_r, along_z], max_step } =
+            self.patch(0, self.place(0, r), z);
+        let inverse_r = r.moderate_recip();
+        let (x, y) = (position.x * inverse_r, position.y * inverse_r);
+        // On the axis, the gradient is the limit from the side of positive x.
+        let (cos, sin, over_r) =
+            if r > R::of(1e-14) { (x, y, field * inverse_r) } else { (R::ONE, R::ZERO, along_r) };
+        let outward = turn(along_r, cos, sin);
+        let around = turn(Vector3::new(-over_r.y, over_r.x, R::ZERO), cos, sin);
+        let slopes = [
+            add_scaled(outward * cos, -sin, around),
+            add_scaled(outward * sin, cos, around),
+            turn(along_z, cos, sin),
+        ];
+        Sample { field: turn(field, x, y), slopes, max_step }
+    }
+
+    /// The level of the map's low or high face along an axis, which is positive outside.
+    #[inline(always)]
+    fn face(&self, track: &Departure<R>, dimension: usize, end: usize) -> Option<Level<R>> {
+        let edge = self.axes[dimension].span[end];
+        let level = match (self.cylindrical, dimension) {
+            (true, 0) if edge > R::ZERO => track.over_cylinder(edge, self.strongest),
+            (true, 0 | 1) => return None,
+            _ => track.over_plane(dimension, edge, self.strongest),
+        };
+        Some(if end == 0 { level.flipped() } else { level })
+    }
+
+    /// Whether a track is outside the map, and how far it can go before it may cross the edge.
+    #[inline(always)]
+    fn edge_ahead(&self, track: &Departure<R>) -> (bool, R) {
+        let (straight, depth) = (Departure { bend: R::ZERO, ..*track }, track.depth);
+        let (mut outside, mut to_leave, mut to_enter) = (false, R::INFINITY, R::ZERO);
+        for dimension in 0..3 {
+            for end in 0..2 {
+                if let Some(level) = self.face(track, dimension, end) {
+                    to_leave = to_leave.min(level.stride(depth));
+                }
+                if let Some(level) = self.face(&straight, dimension, end)
+                    && level.value > R::ZERO
+                {
+                    (outside, to_enter) = (true, to_enter.max(level.flipped().stride(depth)));
+                }
+            }
+        }
+        (outside, if outside { to_enter } else { to_leave })
+    }
+
+    #[inline(always)]
+    fn is_cut_off(&self, position: Vector3<R>) -> bool {
+        let at_rest = Departure { position, heading: position, bend: R::ZERO, depth: R::ZERO };
+        self.outside == Outside::Zero && self.edge_ahead(&at_rest).0
+    }
+}
+
+#[inline(always)]
+fn unless<R: Real>(outside: bool, vector: Vector3<R>) -> Vector3<R> {
+    vector * if outside { R::ZERO } else { R::ONE }
+}
+
+impl<R: Real, const EVEN: bool> Field<R> for MapView<'_, R, EVEN> {
+    #[inline(always)]
+    fn at(&self, position: Vector3<R>) -> Vector3<R> {
+        self.on_side(position, self.is_cut_off(position))
+    }
+
+    #[inline(always)]
+    fn gradient(&self, position: Vector3<R>) -> Matrix3<R> {
+        self.with_gradient(position, self.is_cut_off(position)).1
+    }
+
+    #[inline(always)]
+    fn max_step(&self) -> R {
+        self.max_step
+    }
+
+    #[inline(always)]
+    fn begin_step(&self, track: &Departure<R>) -> StepStart<R> {
+        let Sample { field, max_step, .. } = self.nearest(track.position);
+        if self.outside == Outside::Nearest {
+            return StepStart { tesla: field, max_step, outside: false };
+        }
+        cold_path();
+        let (outside, to_edge) = self.edge_ahead(track);
+        let max_step = if outside { to_edge } else { to_edge.min(max_step) };
+        StepStart { tesla: unless(outside, field), max_step, outside }
+    }
+
+    #[inline(always)]
+    fn on_side(&self, position: Vector3<R>, outside: bool) -> Vector3<R> {
+        unless(outside, self.nearest(position).field)
+    }
+
+    #[inline(always)]
+    fn with_gradient(&self, position: Vector3<R>, outside: bool) -> (Vector3<R>, Matrix3<R>) {
+        let Sample { field, slopes: [x, y, z], .. } = self.nearest(position);
+        let columns =
+            [unless(outside, x).into(), unless(outside, y).into(), unless(outside, z).into()];
+        (unless(outside, field), columns.into())
+    }
+
+    /// That of the face which the point is farthest beyond, or least far within.
+    #[inline(always)]
+    fn jump_normal(&self, position: Vector3<R>) -> Vector3<R> {
+        let at_rest = Departure { position, heading: position, bend: R::ZERO, depth: R::ZERO };
+        let (mut farthest, mut normal) = (-R::INFINITY, position);
+        for dimension in 0..3 {
+            for end in 0..2 {
+                if let Some(level) = self.face(&at_rest, dimension, end)
+                    && level.value > farthest
+                {
+                    let radial = Vector3::new(position.x, position.y, R::ZERO);
+                    let mut along = Vector3::new(R::ZERO, R::ZERO, R::ZERO);
+                    along[dimension] = R::ONE;
+                    let is_radial = self.cylindrical && dimension == 0;
+                    (farthest, normal) = (level.value, if is_radial { radial } else { along });
+                }
+            }
+        }
+        normal
+    }
+}

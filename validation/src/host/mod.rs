@@ -1,0 +1,13 @@
+//! Drivers, comparisons and checks, which need `std`.
+
+pub mod bodies;
+pub mod compare;
+pub mod geometry;
+pub mod replay;
+pub mod results;
+pub mod room;
+pub mod settings;
+#[cfg(feature = "proptest")]
+pub mod strategies;
+pub mod truth;
+pub mod validator;

@@ -7,7 +7,7 @@
 //! | feature | adds |
 //! |---|---|
 //! | `std` | builders, readers and drivers |
-//! | `photons` | `optics` and `solids` |
+//! | `photons` | `optics`, `readout` and `solids` |
 //! | `splines`, `validation` | those modules |
 //! | `parquet` | Parquet output of hits |
 //! | `cli`, the default | all of those, and the command |
@@ -37,6 +37,8 @@ pub use navray_io as io;
 pub use navray_navigation as navigation;
 #[cfg(feature = "photons")]
 pub use navray_optics as optics;
+#[cfg(feature = "photons")]
+pub use navray_readout as readout;
 #[cfg(feature = "photons")]
 pub use navray_solids as solids;
 #[cfg(feature = "splines")]

@@ -1,4 +1,4 @@
-//! Makes optical photons, moves them through detectors, and reads them out. Units are mm, ns and nm.
+//! Makes optical photons, and moves them through detectors. Units are mm, ns and nm.
 //!
 //! A [`Setup`] is a geometry with its optical tables on a device. A [`Simulation`] streams the
 //! photons of a [`Source`] through it, and [`Photons`] keeps a batch on the device.
@@ -24,89 +24,170 @@
 #![forbid(unsafe_code)]
 
 #[cfg(feature = "std")]
-static PTX: &[u8] = include_bytes!(env!("NAVRAY_PTX"));
+mod host;
+#[cfg_attr(not(feature = "std"), allow(dead_code, reason = "the host makes what kernels read"))]
+mod kernel;
 
-#[cfg(not(test))]
-macro_rules! kernels {
-    ($($list:tt)+) => { navray_device::kernels!(@in crate::PTX; $($list)+); };
-}
-
-// The unit tests launch none of these, and need not wait for them to be compiled again.
-#[cfg(test)]
-macro_rules! kernels {
-    ($($name:ident $(<$real:ident>)? = $kernel:ty;)+) => {
-        $(impl$(<$real: navray_core::Real>)? navray_device::Launch for $kernel {})+
-    };
-}
-
-mod batch;
-mod boundary;
 #[cfg(feature = "std")]
-pub mod builtin;
-pub mod charged;
+pub use crate::host::batch::photons::Photons;
 #[cfg(feature = "std")]
-mod error;
+pub use crate::host::batch::tally::Tally;
 #[cfg(feature = "std")]
-pub mod files;
-mod flag;
-mod flight;
+pub use crate::host::error::PhotonError;
 #[cfg(feature = "std")]
-mod geometry;
-mod history;
+pub use crate::host::geometry::sensor::Sensor;
 #[cfg(feature = "std")]
-pub mod model;
-pub mod navigator;
-mod opticks;
-pub mod pdf;
-mod photon;
-pub mod process;
-mod rays;
-pub mod readout;
-mod rules;
+pub use crate::host::geometry::{DeviceGeometry, PhotonGeometry, Rays, builtin, scene};
 #[cfg(feature = "std")]
-pub mod scene;
+pub use crate::host::setup::{Setup, SetupError};
 #[cfg(feature = "std")]
-mod sensor;
+pub use crate::host::simulation::batch::Batch;
 #[cfg(feature = "std")]
-mod setup;
+pub use crate::host::simulation::histories::{Comparison, HistoryCounts, HistoryGroup};
 #[cfg(feature = "std")]
-mod simulation;
-pub mod source;
-mod stored;
-mod streams;
-mod tables;
-mod transport;
-
-pub use batch::{Filter, Hit};
+pub use crate::host::simulation::replay::Point;
 #[cfg(feature = "std")]
-pub use batch::{Photons, Tally};
-pub use boundary::{Boundary, Side};
+pub use crate::host::simulation::{Results, Settings, Simulation, Totals};
 #[cfg(feature = "std")]
-pub use error::PhotonError;
-pub use flag::Flag;
-pub use flight::{Flight, Straight};
+pub use crate::host::source::supply::Source;
 #[cfg(feature = "std")]
-pub use geometry::{DeviceGeometry, PhotonGeometry, Rays};
-pub use history::{BadHistory, History};
+pub use crate::host::tables::DeviceTables;
 #[cfg(feature = "std")]
-pub use history::{Comparison, HistoryCounts, HistoryGroup};
+pub use crate::host::{files, model};
+pub use crate::kernel::batch::kernels::Hit;
+pub use crate::kernel::batch::selection::Filter;
+pub use crate::kernel::navigator;
+pub use crate::kernel::navigator::rays::Segment;
+pub use crate::kernel::photon::boundary::{Boundary, Side};
+pub use crate::kernel::photon::flag::Flag;
+pub use crate::kernel::photon::flight::Flight;
+pub use crate::kernel::photon::history::{BadHistory, History};
+pub use crate::kernel::photon::opticks::OpticksPhoton;
+pub use crate::kernel::photon::state::Photon;
+pub use crate::kernel::photon::stepper::Straight;
+pub use crate::kernel::photon::stored::StoredPhoton;
+pub use crate::kernel::photon::streams;
+pub use crate::kernel::process::actor::OpticalProcesses;
+pub use crate::kernel::process::weighting::Weighting;
+pub use crate::kernel::source::beam::Beam;
+pub use crate::kernel::source::genstep::Genstep;
+pub use crate::kernel::tables::rules::Rules;
+pub use crate::kernel::tables::{Bulk, Tables};
+pub use crate::kernel::transport::TransportSettings;
+pub use crate::kernel::transport::records::Records;
 pub use navray_solids::NONE;
-pub use opticks::OpticksPhoton;
-pub use photon::Photon;
-pub use process::{OpticalProcesses, Weighting};
-pub use rays::Segment;
-pub use rules::Rules;
-#[cfg(feature = "std")]
-pub use sensor::Sensor;
-#[cfg(feature = "std")]
-pub use setup::{Setup, SetupError};
-#[cfg(feature = "std")]
-pub use simulation::{Batch, Point, Results, Settings, Simulation, Totals};
-#[cfg(feature = "std")]
-pub use source::Source;
-pub use source::{Beam, Genstep};
-pub use stored::StoredPhoton;
-#[cfg(feature = "std")]
-pub use tables::DeviceTables;
-pub use tables::{Bulk, Tables};
-pub use transport::{Records, TransportSettings};
+
+pub mod charged {
+    //! Charged tracks in a tree of volumes, and the Cerenkov and scintillation light that they make.
+    //! There are no secondaries: a track loses energy and is deflected, and makes nothing but light.
+    //!
+    //! ```
+    //! use navray_core::algebra::Vector3;
+    //! use navray_device::Device;
+    //! use navray_geometry::material::Material;
+    //! use navray_navigation::Start;
+    //! use navray_optics::charged::{TrackSettings, Tracker};
+    //! use navray_optics::{PhotonGeometry, Rules, Setup};
+    //! use navray_solids::{LogicalVolume, Property, Solid, Substance, World};
+    //!
+    //! let mut water = Substance::new("water", Material::WATER);
+    //! water.properties.insert("RINDEX".into(), Property::Table(vec![[2e-6, 1.33], [4e-6, 1.35]]));
+    //! let mut world = World::default();
+    //! world.substances.push(water);
+    //! world.volumes.push(LogicalVolume::new("tank", Solid::Box { half: Vector3::repeat(100.0) }, 0));
+    //!
+    //! let geometry = PhotonGeometry::from(world);
+    //! let setup = Setup::<f32>::new(&Device::cpu(1)?, &geometry, Rules::Geant4)?;
+    //! let tracker = Tracker::new(&geometry, &setup, &TrackSettings::default())?;
+    //! let muon = Start::free(0, Vector3::zeros(), 0.0, Vector3::new(0.0, 0.0, 2.0), -1.0);
+    //! let photons = tracker.run(&[muon], &[], 7)?.photons(&setup, 7)?;
+    //! assert!((3000..3500).contains(&photons.len()));
+    //! # Ok::<(), Box<dyn std::error::Error>>(())
+    //! ```
+    //!
+    //! A kernel of your own gives [`propagate`](navray_navigation::propagate) a [`ChordNavigator`] and a
+    //! [`Radiator`].
+
+    #[cfg(feature = "std")]
+    pub use crate::host::charged::settings::TrackSettings;
+    #[cfg(feature = "std")]
+    pub use crate::host::charged::tracker::{TrackError, TrackLight, Tracker};
+    pub use crate::kernel::charged::media::Media;
+    pub use crate::kernel::charged::navigator::ChordNavigator;
+    pub use crate::kernel::charged::radiator::Radiator;
+}
+
+pub mod source {
+    //! Where photons come from: arrays, beams, and the gensteps of torches and charged particles.
+    //!
+    //! A [`Source`] lists a run's photons, which are then born on the device. The functions that make
+    //! one photon can be called from any kernel.
+
+    #[cfg(feature = "std")]
+    pub use crate::host::source::supply::Source;
+    pub use crate::kernel::source::beam::Beam;
+    pub use crate::kernel::source::birth::input_photon;
+    pub use crate::kernel::source::genstep::{
+        CerenkovLight, ChargedStep, Emission, Genstep, ScintillationLight, Torch, TorchShape,
+    };
+    pub use crate::kernel::source::step::{cerenkov_photon, scintillation_photon};
+    pub use crate::kernel::source::torch::torch_photon;
+}
+
+pub mod process {
+    //! Every optical process, as a function that kernels and hosts can call. [`alone`] runs one over
+    //! a batch.
+    //!
+    //! A normal points to the far side of its surface, so light comes in along it. The arguments
+    //! called `u` are uniform between 0 and 1.
+    //!
+    //! ```
+    //! use navray_core::algebra::Vector3;
+    //! use navray_optics::process::{Fresnel, Incidence, Wave};
+    //!
+    //! let wave = Wave { direction: Vector3::z(), polarisation: Vector3::x() };
+    //! let glass = Fresnel::<f64>::new(Incidence::new(wave, Vector3::z()), 1.0, 1.5);
+    //! assert!((glass.reflectance() - 0.04).abs() < 1e-12);
+    //! ```
+
+    pub use crate::kernel::process::actor::OpticalProcesses;
+    pub use crate::kernel::process::directions::{isotropic, lambertian};
+    pub use crate::kernel::process::facet::{facet_of_polish, facet_of_sigma_alpha};
+    pub use crate::kernel::process::film::{Shares, metal_shares, thin_film_shares};
+    pub use crate::kernel::process::fresnel::{Fresnel, Incidence};
+    pub use crate::kernel::process::surface::BoundaryState;
+    pub use crate::kernel::process::wave::{Polarised, Wave};
+    pub use crate::kernel::process::weighting::{Detection, FirstScatter, Weighting};
+
+    pub mod alone {
+        //! Runs one process over a batch, on either device, with no geometry.
+        //!
+        //! ```
+        //! use navray_core::{Random, algebra::Vector3};
+        //! use navray_optics::model::{Curve, Material, OpticalModel};
+        //! use navray_optics::process::Polarised;
+        //! use navray_optics::process::alone::{Alone, Intersection, Process};
+        //! use navray_optics::{Flag, Photon, Rules};
+        //!
+        //! let materials = [("air", 1.0), ("glass", 1.5)].map(|(name, n)| Material::new(name, Curve::constant(n)));
+        //! let model = OpticalModel::new(Rules::Geant4, materials.into(), Vec::new())?;
+        //! let device = navray_device::Device::cpu(1)?;
+        //! let tables = model.upload::<f32>(&device)?;
+        //!
+        //! let (origin, x, z) = (Vector3::zeros(), Vector3::x(), Vector3::z());
+        //! let born = |i| Photon::new(Flag::Torch, origin, z, x, 420.0, Random::new(0, 0, i)).store();
+        //! let mut photons = device.upload(&(0..10_000).map(born).collect::<Vec<_>>())?;
+        //! let (alone, pane) = (Alone::new(&tables, 1), [Intersection::new(0.0, z, [0, 1])]);
+        //! alone.apply(Process::Hemisphere(Polarised::S), photons.view_mut(), &pane)?;
+        //! alone.apply(Process::AtBoundary, photons.view_mut(), &pane)?;
+        //!
+        //! let flags = photons.to_vec()?.into_iter().map(|photon| photon.restore(1).latest());
+        //! assert!(flags.filter(|&flag| flag == Flag::FresnelReflection).count() > 2000);
+        //! # Ok::<(), Box<dyn std::error::Error>>(())
+        //! ```
+
+        #[cfg(feature = "std")]
+        pub use crate::host::alone::{Alone, AloneError};
+        pub use crate::kernel::process::alone::{Draw, Intersection, Process, Table};
+    }
+}

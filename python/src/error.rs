@@ -5,7 +5,7 @@ use std::fmt::Display;
 use navray::core::grid;
 use navray::io::files;
 use navray::navigation::{self, field, generator};
-use navray::{device, geometry, optics, splines, validation};
+use navray::{device, geometry, optics, readout, splines, validation};
 use pyo3::{PyErr, import_exception};
 
 import_exception!(navray.errors, InputError);
@@ -90,7 +90,7 @@ input_errors! {
     optics::PhotonError { File, Device };
     optics::SetupError { Device };
     optics::charged::TrackError { Device };
-    optics::readout::ReadoutError { Device };
+    readout::ReadoutError { Device };
     splines::SplineError { Device };
     validation::BadTolerance;
     validation::ValidationError { Device };

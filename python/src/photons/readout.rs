@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use navray::core::Real;
-use navray::optics::pdf::{self, Histograms, Likelihood};
-use navray::optics::readout::{self, Signal};
 use navray::optics::{self, Setup};
+use navray::readout::pdf::{self, Histograms, Likelihood};
+use navray::readout::{self, Signal};
 use pyo3::prelude::*;
 
 use super::sources::Source;

@@ -9,8 +9,8 @@ use clap::Args;
 
 use crate::command::summary::Summary;
 use crate::core::Real;
-use crate::optics::readout::{Channels, Electronics, Readout, SignalWriter};
 use crate::optics::{Photons, Setup};
+use crate::readout::{Channels, Electronics, Readout, SignalWriter};
 
 #[derive(Args)]
 #[command(next_help_heading = "Readout")]

@@ -1,0 +1,383 @@
+//! A run's photons in order, handed out a batch at a time.
+
+use std::borrow::Cow;
+use std::collections::{HashMap, VecDeque};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use navray_core::bytemuck;
+use navray_device::Device;
+use navray_io::files::FileError;
+
+use super::generator::{Piece, Recipe, Steps};
+use super::rows::Rows;
+use super::torch::read_timed_torch;
+use crate::host::error::PhotonError;
+use crate::host::npy;
+use crate::kernel::photon::opticks::OpticksPhoton;
+use crate::kernel::source::beam::Beam;
+use crate::kernel::source::genstep::{Emission, Genstep, ScintillationLight};
+use crate::kernel::source::kernels::Span;
+
+/// Photons to be born, in order. They belong to event 0 unless told otherwise.
+///
+/// A photon's random numbers depend only on the seed, its event, and how many photons of that event
+/// come before it. So an event's result does not depend on the other events in its run.
+#[derive(Debug, Default)]
+pub struct Source<'a> {
+    parts: VecDeque<Part<'a>>,
+    /// How many photons each event has had.
+    born: HashMap<u32, u64>,
+    /// The row of the parts' next photon.
+    row: u64,
+    /// The rows to hand out, if not all.
+    wanted: Option<Range<u64>>,
+}
+
+#[derive(Debug)]
+struct Part<'a> {
+    light: Light<'a>,
+    events: Events<'a>,
+    /// Photons still to come.
+    left: u64,
+}
+
+#[derive(Debug)]
+enum Light<'a> {
+    Photons(Rows<'a, OpticksPhoton, f32>),
+    /// Photons that a file holds in `f64`, and whose times must stay so.
+    WidePhotons(Rows<'a, [f64; 16], f64>),
+    Beam(Beam),
+    Gensteps(Rows<'a, Genstep, f32>, Begun, Survey),
+}
+
+/// What holds for all the gensteps of an array or a file.
+#[derive(Debug, Default)]
+struct Survey {
+    photons: u64,
+    /// Whether one has the scintillation component 0, so that none counts from 1.
+    counts_from_zero: bool,
+    /// What is added to every time, in ns.
+    delay: f64,
+    file: Option<PathBuf>,
+}
+
+impl Survey {
+    fn add(&mut self, genstep: &Genstep) {
+        self.photons += u64::from(genstep.photons);
+        self.counts_from_zero |= genstep.photons > 0
+            && genstep.scintillation_light().is_some_and(|light| light.component == 0);
+    }
+}
+
+/// The genstep that the last batch ended in.
+#[derive(Debug, Default)]
+struct Begun {
+    genstep: Genstep,
+    event: u32,
+    done: u32,
+    /// How many gensteps have been read, with this one.
+    read: u64,
+}
+
+#[derive(Debug)]
+enum Events<'a> {
+    One(u32),
+    ByRow(Rows<'a, u32, u32>),
+}
+
+impl<'a> Source<'a> {
+    fn of(light: Light<'a>, photons: u64) -> Self {
+        let part = Part { light, events: Events::One(0), left: photons };
+        Self { parts: [part].into(), ..Self::default() }
+    }
+
+    /// These photons, as [`input_photon`](crate::source::input_photon) reads them.
+    pub fn photons(photons: impl Into<Cow<'a, [OpticksPhoton]>>) -> Self {
+        let rows = Rows::of(photons.into());
+        let count = rows.left() as u64;
+        Self::of(Light::Photons(rows), count)
+    }
+
+    /// The photons of an npy file of shape `(N, 4, 4)`, which is read as they are needed. If it
+    /// is float64, their times keep all their digits.
+    pub fn photon_file(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let file = npy::Reader::open(path)?;
+        let count = file.photon_rows()?;
+        let light = match &*file.dtype() {
+            "f8" => Light::WidePhotons(Rows::of_file(file, count)),
+            _ => Light::Photons(Rows::of_file(file, count)),
+        };
+        Ok(Self::of(light, count as u64))
+    }
+
+    /// `count` photons of a beam.
+    pub fn beam(beam: Beam, count: u64) -> Self {
+        Self::of(Light::Beam(beam), count)
+    }
+
+    /// The photons of these gensteps, one step after another.
+    pub fn gensteps(gensteps: impl Into<Cow<'a, [Genstep]>>) -> Self {
+        Self::gensteps_after(gensteps, 0.0)
+    }
+
+    fn of_gensteps(rows: Rows<'a, Genstep, f32>, survey: Survey) -> Self {
+        let photons = survey.photons;
+        Self::of(Light::Gensteps(rows, Begun::default(), survey), photons)
+    }
+
+    /// The photons of a [torch's file](crate::files::read_torch), with all the digits of its time.
+    pub fn torch_file(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let (genstep, time) = read_timed_torch(path.as_ref())?;
+        let mut survey = Survey { delay: time - f64::from(genstep.time), ..Survey::default() };
+        survey.add(&genstep);
+        Ok(Self::of_gensteps(Rows::of(vec![genstep].into()), survey))
+    }
+
+    /// The photons of the gensteps in an npy file of shape `(N, 6, 4)`. It is read once to count
+    /// them and again as they are needed; a pipe's content is kept in memory.
+    pub fn genstep_file(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        let open = || Rows::<Genstep, f32>::open(path, |file| file.rows_of_shape(&[6, 4]));
+        let (mut rows, once) = (open()?, !path.is_file());
+        let mut kept = Vec::new();
+        let mut survey = Survey { file: Some(path.into()), ..Survey::default() };
+        for row in 0..rows.left() {
+            let genstep = rows.next()?;
+            // Its count would be misread too, as about a thousand million.
+            if genstep.kind > u32::from(u16::MAX) {
+                let cause = format!(
+                    "the type is the float {}; the first four words must hold the bits of uint32s, \
+                     as set through `gensteps.view('u4')`",
+                    f32::from_bits(genstep.kind)
+                );
+                return Err(FileError::at(path, format!("genstep {row}"), cause));
+            }
+            survey.add(&genstep);
+            kept.extend(once.then_some(genstep));
+        }
+        let rows = if once { Rows::of(kept.into()) } else { open()? };
+        Ok(Self::of_gensteps(rows, survey))
+    }
+
+    /// As [`gensteps`](Self::gensteps) whose times count from `epoch`, in ns. Late light so keeps
+    /// the digits that a genstep has no room for.
+    pub fn gensteps_after(gensteps: impl Into<Cow<'a, [Genstep]>>, epoch: f64) -> Self {
+        let (gensteps, mut survey) =
+            (gensteps.into(), Survey { delay: epoch, ..Survey::default() });
+        gensteps.iter().for_each(|genstep| survey.add(genstep));
+        Self::of_gensteps(Rows::of(gensteps), survey)
+    }
+
+    /// Puts all its photons in one event.
+    #[must_use]
+    pub fn in_event(mut self, event: u32) -> Self {
+        self.parts.iter_mut().for_each(|part| part.events = Events::One(event));
+        self
+    }
+
+    /// Gives each input photon, or each genstep, its event; they may come in any order. This is for
+    /// a source that has not been [chained](Self::chain).
+    pub fn with_events(self, events: impl Into<Cow<'a, [u32]>>) -> Result<Self, PhotonError> {
+        self.with_event_rows(Rows::of(events.into()))
+    }
+
+    /// As [`with_events`](Self::with_events), from an npy file of shape `(N,)`.
+    pub fn with_event_file(self, path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        self.with_event_rows(Rows::open(path, |file| file.rows_of_shape(&[]))?)
+            .map_err(|cause| FileError::new(path, cause))
+    }
+
+    fn with_event_rows(mut self, events: Rows<'a, u32, u32>) -> Result<Self, PhotonError> {
+        let [part] = self.parts.make_contiguous() else { return Err(PhotonError::ChainedEvents) };
+        let (rows, what) = match &part.light {
+            Light::Gensteps(rows, ..) => (rows.left() as u64, "gensteps"),
+            Light::Photons(_) | Light::WidePhotons(_) | Light::Beam(_) => (part.left, "photons"),
+        };
+        if events.left() as u64 != rows {
+            return Err(PhotonError::EventCount { events: events.left() as u64, rows, what });
+        }
+        part.events = Events::ByRow(events);
+        Ok(self)
+    }
+
+    /// Its photons, and then those of `next`.
+    #[must_use]
+    pub fn chain(mut self, next: Self) -> Self {
+        self.parts.extend(next.parts);
+        self
+    }
+
+    /// Just the photons in these rows, with the rows and the random numbers that they have in the
+    /// whole source. Chain sources before this.
+    #[must_use]
+    pub fn only(self, rows: Range<u64>) -> Self {
+        let Range { start, end } = self.rows();
+        Self { wanted: Some(start.max(rows.start)..end.min(rows.end)), ..self }
+    }
+
+    /// The rows of its photons in the results.
+    pub fn rows(&self) -> Range<u64> {
+        let end = self.parts.iter().fold(self.row, |row, part| row.saturating_add(part.left));
+        let wanted = self.wanted.clone().unwrap_or(0..end);
+        self.row.max(wanted.start)..end.min(wanted.end)
+    }
+
+    /// How many photons it has.
+    pub fn len(&self) -> u64 {
+        let Range { start, end } = self.rows();
+        end.saturating_sub(start)
+    }
+
+    /// Whether it has no photons.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The bytes that go to the device for each photon, leaving gensteps aside.
+    pub(crate) fn bytes_per_photon(&self) -> usize {
+        let rows = self
+            .parts
+            .iter()
+            .any(|part| matches!(part.light, Light::Photons(_) | Light::WidePhotons(_)));
+        usize::from(rows) * size_of::<OpticksPhoton>()
+    }
+
+    /// Takes the next `most` photons, or all that are left.
+    pub(crate) fn take(&mut self, stream: &Device, most: u32) -> Result<Vec<Piece>, PhotonError> {
+        /// The photons that are passed over at a time.
+        const STRIDE: u64 = 1 << 18;
+        let (first, count) = (self.rows().start, self.len().min(most.into()) as u32);
+        while self.row < first && count > 0 {
+            self.advance(stream, (first - self.row).min(STRIDE) as u32)?;
+        }
+        self.advance(stream, count)
+    }
+
+    fn advance(&mut self, stream: &Device, mut wanted: u32) -> Result<Vec<Piece>, PhotonError> {
+        let mut pieces = Vec::new();
+        self.row += u64::from(wanted);
+        while let Some(part) = self.parts.front_mut().filter(|_| wanted > 0) {
+            let count = part.left.min(wanted.into()) as u32;
+            let spans = Spans { list: Vec::new(), photons: 0, born: &mut self.born };
+            pieces.push(part.take(stream, count, spans)?);
+            wanted -= count;
+            if part.left == 0 {
+                self.parts.pop_front();
+            }
+        }
+        Ok(pieces)
+    }
+}
+
+impl Part<'_> {
+    fn take(
+        &mut self,
+        stream: &Device,
+        count: u32,
+        mut spans: Spans,
+    ) -> Result<Piece, PhotonError> {
+        let recipe = match &mut self.light {
+            Light::Photons(rows) => {
+                self.events.label(count, &mut spans)?;
+                let mut staged = stream.host_buffer(count as usize)?;
+                rows.read(staged.edit()?)?;
+                Recipe::Photons(staged, stream.buffer(0)?)
+            }
+            Light::WidePhotons(rows) => {
+                self.events.label(count, &mut spans)?;
+                let (mut staged, mut times) = (stream.host_buffer(count as usize)?, Vec::new());
+                let mut wide = vec![[0.0; 16]; 1024];
+                for photons in staged.edit()?.chunks_mut(wide.len()) {
+                    rows.read(&mut wide[..photons.len()])?;
+                    for (photon, row) in photons.iter_mut().zip(&wide) {
+                        *photon = bytemuck::cast(row.map(|value| value as f32));
+                        times.push(row[3]);
+                    }
+                }
+                Recipe::Photons(staged, stream.upload(&times)?)
+            }
+            Light::Beam(beam) => {
+                self.events.label(count, &mut spans)?;
+                Recipe::Beam(*beam)
+            }
+            Light::Gensteps(rows, begun, survey) => {
+                let (mut gensteps, mut numbers) = (Vec::new(), Vec::new());
+                while spans.photons < count {
+                    while begun.done == begun.genstep.photons {
+                        let (genstep, event) = (rows.next()?, self.events.next()?);
+                        *begun = Begun { genstep, event, done: 0, read: begun.read + 1 };
+                    }
+                    let taken = (begun.genstep.photons - begun.done).min(count - spans.photons);
+                    spans.push(begun.event, taken, begun.done);
+                    gensteps.push(begun.genstep);
+                    numbers.push(begun.read - 1);
+                    begun.done += taken;
+                }
+                if survey.counts_from_zero {
+                    gensteps.iter_mut().for_each(Genstep::count_from_zero);
+                }
+                let mut lights = gensteps.iter().filter_map(Genstep::scintillation_light);
+                let in_doubt = lights.any(|light| light.may_count_from_one());
+                Recipe::Gensteps(Steps {
+                    gensteps: stream.upload(&gensteps)?,
+                    delay: survey.delay,
+                    rows: if in_doubt { numbers } else { Vec::new() },
+                    file: survey.file.clone(),
+                })
+            }
+        };
+        self.left -= u64::from(count);
+        Ok(Piece { recipe, spans: stream.upload(&spans.list)?, photons: count })
+    }
+}
+
+impl Events<'_> {
+    fn next(&mut self) -> Result<u32, FileError> {
+        match self {
+            Self::One(event) => Ok(*event),
+            Self::ByRow(rows) => rows.next(),
+        }
+    }
+
+    /// Adds the spans of `count` rows of one photon each.
+    fn label(&mut self, count: u32, spans: &mut Spans) -> Result<(), FileError> {
+        match self {
+            Self::One(event) => spans.push(*event, count, 0),
+            Self::ByRow(rows) => {
+                let mut events = vec![0; count as usize];
+                rows.read(&mut events)?;
+                events.chunk_by(u32::eq).for_each(|run| spans.push(run[0], run.len() as u32, 0));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The spans of one piece.
+struct Spans<'a> {
+    list: Vec<Span>,
+    photons: u32,
+    born: &'a mut HashMap<u32, u64>,
+}
+
+impl Spans<'_> {
+    fn push(&mut self, event: u32, photons: u32, skipped: u32) {
+        let born = self.born.entry(event).or_default();
+        self.list.push(Span { item: *born, slot: self.photons, event, skipped, spare: 0 });
+        *born += u64::from(photons);
+        self.photons += photons;
+    }
+}
+
+impl Genstep {
+    /// Notes that its scintillation component, if it has one, counts from 0.
+    pub(crate) fn count_from_zero(&mut self) {
+        if let Emission::Scintillation(step, light) = self.emission() {
+            let light = ScintillationLight { from_zero: 1, ..light };
+            self.rows =
+                bytemuck::cast::<[[u32; 8]; 2], _>([bytemuck::cast(step), bytemuck::cast(light)]);
+        }
+    }
+}

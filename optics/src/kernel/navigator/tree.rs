@@ -1,0 +1,130 @@
+//! Takes photons through a tree of volumes.
+
+use navray_core::Real;
+use navray_core::algebra::Vector3;
+use navray_navigation::{Navigator, Passage, Status};
+use navray_solids::NONE;
+use navray_solids::bvh::Stack;
+use navray_solids::tree::{Interface, Stop, WorldView};
+
+use super::{Navigable, Place};
+use crate::kernel::photon::boundary::{Boundary, Side};
+use crate::kernel::photon::flag::Flag;
+use crate::kernel::photon::flight::Flight;
+use crate::kernel::photon::state::Photon;
+
+/// The navigator for GDML geometry. A photon's volume is a number of the [`WorldView`].
+struct TreeNavigator<'a, 'room, R: Real, const RARE: bool, const THIN: bool> {
+    world: WorldView<'a, R, RARE, THIN>,
+    stack: &'room mut Stack,
+    volume: u32,
+    start: Vector3<f64>,
+    stop: Stop,
+    interface: Interface<R>,
+    /// Stops in a row that were no crossing and hardly moved the photon.
+    stalls: u32,
+}
+
+/// A corner takes a few stalls. This many mean a solid that is thinner than its own rounding.
+const MAX_STALLS: u32 = 256;
+
+impl<R: Real, const RARE: bool, const THIN: bool> Navigable<R> for WorldView<'_, R, RARE, THIN> {
+    const HAS_LONG_STEPS: bool = true;
+
+    type Room = Stack;
+
+    #[inline(always)]
+    fn navigator(self, stack: &mut Stack) -> impl Navigator<R, Photon<R>> {
+        TreeNavigator {
+            world: self,
+            stack,
+            volume: NONE,
+            start: Vector3::zeros(),
+            stop: Stop { distance: f64::INFINITY, body: NONE },
+            interface: Interface::NOWHERE,
+            stalls: 0,
+        }
+    }
+
+    #[inline(always)]
+    fn place(self, point: Vector3<f64>) -> Place {
+        match self.locate(point, Vector3::z()) {
+            NONE => Place::NOWHERE,
+            volume => Place { volume, material: self.material(volume) },
+        }
+    }
+}
+
+impl<R: Real, const RARE: bool, const THIN: bool> Navigator<R, Photon<R>>
+    for TreeNavigator<'_, '_, R, RARE, THIN>
+{
+    #[inline(always)]
+    fn start(&mut self, photon: &mut Photon<R>, _portals: bool) -> Option<Passage> {
+        if photon.volume == NONE {
+            photon.volume = self.world.locate(photon.position, photon.direction);
+        }
+        if photon.volume == NONE {
+            photon.end(Flag::Missed, Status::OutsideWorld);
+        }
+        None
+    }
+
+    #[inline(always)]
+    fn prepare(&mut self, photon: &mut Photon<R>) -> R {
+        self.volume = photon.volume;
+        photon.material = self.world.material(photon.volume);
+        self.world.span()
+    }
+
+    #[inline(always)]
+    fn next_stop(&mut self, flight: &Flight<R>) -> R {
+        self.start = flight.start;
+        self.stop = self.world.trace_with(
+            self.stack,
+            self.volume,
+            flight.start,
+            flight.direction,
+            flight.length,
+        );
+        flight.stop_at(R::of(self.stop.distance))
+    }
+
+    #[inline(always)]
+    fn arrive(&mut self, photon: &mut Photon<R>, distance: R, reached: bool) -> Option<Passage> {
+        let stalls = core::mem::take(&mut self.stalls);
+        // Set on every path, so that it holds no registers from one step to the next.
+        self.interface = Interface::NOWHERE;
+        if !(reached && photon.is_alive()) || photon.has_retreated() {
+            return None;
+        }
+        self.interface = self.world.cross(self.volume, self.start, photon.direction, self.stop);
+        photon.position = self.interface.point;
+        if self.interface.is_world_edge() {
+            photon.end(Flag::Missed, Status::LeftWorld);
+        } else if self.interface.beyond != self.volume {
+            return Some(Passage::Hit);
+        } else if stalls == MAX_STALLS {
+            photon.end(Flag::Aborted, Status::Lost);
+        } else if distance < R::of(64.0) * self.interface.far_offset {
+            self.stalls = stalls + 1;
+        }
+        None
+    }
+
+    #[inline(always)]
+    fn surface(&self) -> Boundary<R> {
+        let Self { world, volume, stop, interface, .. } = *self;
+        let side = |volume, offset| Side { volume, material: world.material(volume), offset };
+        let coating = world.coating(volume, interface.beyond);
+        Boundary {
+            normal: interface.normal,
+            near: side(volume, interface.near_offset),
+            far: side(interface.beyond, interface.far_offset),
+            surface: coating.surface,
+            sensor: coating.sensor,
+            index: world.boundary(stop.body),
+            entering: stop.body != volume,
+            upper_half: interface.height >= R::ZERO,
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! The kernels that place photons in a geometry and move them through it.
+
+use core::marker::PhantomData;
+use core::ops::Range;
+
+use navray_core::{DeviceCopy, Kernel, Real, View, ViewMut, Zeroable, warp};
+use navray_navigation::{Navigator, Status, take_step, visit_surface};
+use navray_solids::NONE;
+use navray_solids::mesh::AssemblyView;
+use navray_solids::tree::WorldView;
+
+use super::TransportSettings;
+use super::records::Records;
+use crate::kernel::navigator::{Navigable, Place};
+use crate::kernel::photon::stepper::Straight;
+use crate::kernel::photon::stored::StoredPhoton;
+use crate::kernel::process::actor::OpticalProcesses;
+use crate::kernel::tables::Tables;
+
+kernels! {
+    locate_in_world<R> = Locate<'_, R, WorldView<'_, R>>;
+    admit_to_world<R> = Admit<'_, R, WorldView<'_, R, false>>;
+    admit_to_any_world<R> = Admit<'_, R, WorldView<'_, R, true, false>>;
+    admit_to_layers<R> = Admit<'_, R, WorldView<'_, R>>;
+    transport_in_world<R> = Transport<'_, R, WorldView<'_, R, false>, false>;
+    transport_in_any_world<R> = Transport<'_, R, WorldView<'_, R, true, false>, true>;
+    transport_in_layers<R> = Transport<'_, R, WorldView<'_, R>, true>;
+    locate_in_scene<R> = Locate<'_, R, AssemblyView<'_>>;
+    admit_to_scene<R> = Admit<'_, R, AssemblyView<'_>>;
+    transport_in_scene<R> = Transport<'_, R, AssemblyView<'_>, false>;
+    transport_in_any_scene<R> = Transport<'_, R, AssemblyView<'_>, true>;
+}
+
+/// Finds the volume and the material at each point.
+#[repr(C)]
+#[derive(Clone, Copy, DeviceCopy)]
+pub(crate) struct Locate<'a, R: Real, G: Navigable<R>> {
+    pub geometry: G,
+    pub points: View<'a, [f64; 3]>,
+    pub places: ViewMut<'a, Place>,
+    pub precision: PhantomData<R>,
+}
+
+impl<R: Real, G: Navigable<R>> Kernel for Locate<'_, R, G> {
+    #[inline(always)]
+    fn run(&self, index: u32) {
+        self.places.set(index, self.geometry.place(self.points.at(index).into()));
+    }
+}
+
+/// Starts the navigator and the records of each photon that has not moved yet. Here a warp's lanes
+/// all do that at once; in [`Transport`] they would take turns.
+#[repr(C)]
+#[derive(Clone, Copy, DeviceCopy)]
+pub(crate) struct Admit<'a, R: Real, G: Navigable<R>> {
+    pub geometry: G,
+    pub photons: ViewMut<'a, StoredPhoton<R>>,
+    pub records: Records<'a>,
+    pub max_interactions: u32,
+}
+
+impl<R: Real, G: Navigable<R>> Kernel for Admit<'_, R, G> {
+    #[inline(always)]
+    fn run(&self, index: u32) {
+        let mut photon = self.photons.at(index).restore(0);
+        if photon.interactions == 0 || photon.status == Status::BadStart {
+            self.records.begin(index, &photon);
+        }
+        if photon.is_alive() && photon.volume == NONE {
+            self.geometry.navigator(&mut G::Room::default()).start(&mut photon, false);
+            if !photon.is_alive() {
+                if photon.interactions > self.max_interactions {
+                    // It lies outside the world, but may have no further flag yet.
+                    return;
+                }
+                self.records.note(index, &photon);
+            }
+            // Among meshes, the first step finds the volume.
+            if photon.volume != NONE || !photon.is_alive() {
+                self.photons.set(index, photon.store());
+            }
+        }
+    }
+}
+
+/// Moves admitted photons until they end or pause. With `RARE` false it leaves out rare processes.
+///
+/// Photons live for very different numbers of steps, so on a GPU a thread takes a new one as soon
+/// as its last has ended. Its launch has whole blocks, and any number of them.
+#[repr(C)]
+#[derive(Clone, Copy, DeviceCopy)]
+pub(crate) struct Transport<'a, R: Real, G: Navigable<R>, const RARE: bool> {
+    pub geometry: G,
+    pub tables: Tables<'a, R>,
+    pub settings: TransportSettings,
+    pub photons: ViewMut<'a, StoredPhoton<R>>,
+    pub records: Records<'a>,
+    /// One counter, from 0: the photons that a GPU's threads have taken.
+    pub taken: ViewMut<'a, u32>,
+}
+
+impl<R: Real, G: Navigable<R>, const RARE: bool> Kernel for Transport<'_, R, G, RARE> {
+    const BLOCK_THREADS: u32 = if G::HAS_LONG_STEPS { 512 } else { 128 };
+    const RESIDENT_BLOCKS: u32 = 512 / Self::BLOCK_THREADS;
+
+    #[inline(always)]
+    fn run(&self, _index: u32) {
+        self.work(
+            #[inline(always)]
+            || self.taken.fetch_add(0, 1),
+        );
+    }
+
+    #[inline(always)]
+    fn run_range(&self, mut rows: Range<u32>) {
+        self.work(
+            #[inline(always)]
+            || rows.next().unwrap_or(NONE),
+        );
+    }
+}
+
+impl<R: Real, G: Navigable<R>, const RARE: bool> Transport<'_, R, G, RARE> {
+    /// Moves the photons whose rows `next_row` gives, until it gives one past the end.
+    #[inline(always)]
+    fn work(&self, mut next_row: impl FnMut() -> u32) {
+        let TransportSettings { seed, max_interactions, weighting } = self.settings;
+        let mut room = G::Room::default();
+        let mut navigator = self.geometry.navigator(&mut room);
+        let mut photon = StoredPhoton::<R>::zeroed().restore(seed);
+        let (mut row, mut is_moving) = (0, false);
+        loop {
+            if !is_moving && row < self.photons.len() {
+                row = next_row();
+                if row < self.photons.len() {
+                    photon = self.photons.at(row).restore(seed);
+                    is_moving = photon.is_alive() && photon.interactions < max_interactions;
+                }
+            }
+            let has_work = in_any_lane(row < self.photons.len());
+            if !(if G::HAS_LONG_STEPS { warp::any_in_block(has_work) } else { has_work }) {
+                return;
+            }
+            if is_moving {
+                let earlier = photon.interactions;
+                let mut processes = OpticalProcesses::<R, RARE>::new(self.tables, weighting);
+                if let Some(passage) =
+                    take_step(&mut photon, &Straight, &mut navigator, &mut processes)
+                {
+                    visit_surface(&mut photon, passage, &navigator, &mut processes);
+                }
+                if photon.interactions != earlier {
+                    self.records.note(row, &photon);
+                }
+                is_moving = photon.is_alive() && photon.interactions < max_interactions;
+                if !is_moving {
+                    self.photons.set(row, photon.store());
+                }
+            }
+        }
+    }
+}
+
+/// On a GPU the vote also brings the warp's lanes together, so that they begin each step as one.
+#[inline(always)]
+fn in_any_lane(holds: bool) -> bool {
+    if cfg!(target_arch = "nvptx64") { warp::ballot(|_| holds) != 0 } else { holds }
+}

@@ -1,0 +1,5 @@
+//! Histograms and likelihoods.
+
+pub(crate) mod histograms;
+pub(crate) mod likelihood;
+pub(crate) mod settings;

@@ -1,0 +1,4 @@
+//! Turns solids into the programs that kernels run.
+
+pub(crate) mod sheet;
+pub(crate) mod table;

@@ -1,0 +1,91 @@
+//! A ray's walk that keeps the boxes left for later, and so reads each node once.
+
+use navray_core::algebra::Vector3;
+use navray_core::{Record, View};
+use navray_geometry::flat::NONE;
+
+use super::node::{LEAF, Leaf, MAX_DEPTH, Node, Slabs};
+
+/// A box that is left for later.
+#[repr(C, align(8))]
+#[derive(Clone, Copy, Debug, Record)]
+struct Deferred {
+    near: f32,
+    link: u32,
+}
+
+/// Room for the boxes that a walk leaves for later: at most three on each level of a tree. Keep one
+/// for each thread, in a variable of its own, since a GPU holds in memory whatever contains it.
+#[derive(Clone, Debug)]
+pub struct Stack<const LEN: usize = { 3 * MAX_DEPTH as usize }>([Deferred; LEN]);
+
+impl<const LEN: usize> Default for Stack<LEN> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self([Deferred { near: 0.0, link: 0 }; LEN])
+    }
+}
+
+impl<const LEN: usize> Stack<LEN> {
+    /// Returns the link of the nearest box that has an entry, or [`NONE`], and pushes the others.
+    #[inline(always)]
+    pub(crate) fn descend(&mut self, depth: &mut u32, node: &Node, entries: [f32; 4]) -> u32 {
+        let mut boxes = [Deferred { near: 0.0, link: 0 }; 4];
+        for slot in 0..4 {
+            boxes[slot] = Deferred { near: entries[slot], link: node.links[slot] };
+        }
+        for (first, second) in [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)] {
+            let (a, b) = (boxes[first], boxes[second]);
+            (boxes[first], boxes[second]) = if b.near < a.near { (b, a) } else { (a, b) };
+        }
+        for slot in [3, 2, 1] {
+            if boxes[slot].near < f32::INFINITY {
+                self.0[(*depth as usize).min(LEN - 1)] = boxes[slot];
+                *depth += 1;
+            }
+        }
+        if boxes[0].near < f32::INFINITY { boxes[0].link } else { NONE }
+    }
+
+    /// Pops up to the latest box that is still within `limit`, and returns its link or [`NONE`].
+    #[inline(always)]
+    pub(crate) fn resume(&self, depth: &mut u32, limit: f32) -> u32 {
+        let mut next = NONE;
+        while next == NONE && *depth > 0 {
+            *depth -= 1;
+            let Deferred { near, link } = self.0[(*depth as usize).min(LEN - 1)];
+            next = if near <= limit { link } else { NONE };
+        }
+        next
+    }
+}
+
+/// As a [`RayWalk`](crate::bvh::RayWalk), but faster by a [`Stack`]. Its leaves' `near` is 0.
+pub(crate) struct StackWalk {
+    slabs: Slabs,
+    link: u32,
+    depth: u32,
+}
+
+impl StackWalk {
+    #[inline(always)]
+    pub fn new(root: u32, origin: Vector3<f32>, direction: Vector3<f32>) -> Self {
+        Self { slabs: Slabs::new(origin, direction), link: root, depth: 0 }
+    }
+
+    #[inline(always)]
+    pub fn next(&mut self, nodes: View<'_, Node>, stack: &mut Stack, limit: f32) -> Leaf {
+        // Adding zero makes -0 the same as 0.
+        let (mut link, limit) = (core::mem::replace(&mut self.link, NONE), limit + 0.0);
+        loop {
+            if link == NONE {
+                link = stack.resume(&mut self.depth, limit);
+            }
+            if link >= LEAF {
+                return if link == NONE { Leaf::END } else { Leaf::at(link, 0.0) };
+            }
+            let node = nodes.at(link);
+            link = stack.descend(&mut self.depth, &node, self.slabs.entries(&node, limit));
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Tessellated solids. A point is inside if a ray from it leaves more often than it enters.
+
+use navray_core::algebra::{Vector3, add_scaled, cross, dot};
+use navray_core::{Real, Record, View};
+
+use super::Solids;
+use super::point::{Face, Point};
+use super::program::{Hold, Op};
+use super::ray::Ray;
+use crate::kernel::bvh::node::Node;
+use crate::kernel::bvh::walk::{PointWalk, RayWalk};
+use crate::kernel::triangle;
+
+/// A triangle and its outward unit normal.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Record)]
+pub struct Facet<R: Real> {
+    pub corners: [Vector3<R>; 3],
+    pub normal: Vector3<R>,
+}
+
+/// The lengths that go with one mesh.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Record)]
+pub struct MeshScale<R: Real> {
+    /// The largest magnitude of any coordinate.
+    pub reach: R,
+    /// Facets that are further than this from a point are not looked for.
+    pub sight: R,
+}
+
+/// One mesh's tree and facets.
+pub struct Mesh<'a, R: Real> {
+    nodes: View<'a, Node>,
+    facets: View<'a, Facet<R>>,
+    root: u32,
+    first_facet: u32,
+}
+
+impl<R: Real> Facet<R> {
+    #[inline(always)]
+    fn distance(&self, point: Vector3<R>) -> R {
+        let (mut over, mut squared) = (true, R::INFINITY);
+        for side in 0..3 {
+            let corner = self.corners[side];
+            let (edge, offset) = (self.corners[(side + 1) % 3] - corner, point - corner);
+            over &= dot(cross(edge, offset), self.normal) > R::ZERO;
+            let share =
+                (dot(offset, edge) * dot(edge, edge).moderate_recip()).clamp(R::ZERO, R::ONE);
+            let miss = add_scaled(offset, -share, edge);
+            squared = squared.min(dot(miss, miss));
+        }
+        if over { dot(self.normal, point - self.corners[0]).abs() } else { squared.moderate_sqrt() }
+    }
+}
+
+impl<'a, R: Real> Mesh<'a, R> {
+    #[inline(always)]
+    pub(crate) fn of(solids: &Solids<'a, R>, op: &Op<R>) -> Self {
+        Self { nodes: solids.nodes, facets: solids.facets, root: op.count, first_facet: op.first }
+    }
+
+    #[inline(always)]
+    pub(crate) fn hold(&self, ray: &Ray<R>) -> Hold<R> {
+        // The next hit alone would not do: rounding can swap the two at a grazed edge.
+        let test = triangle::Ray::new(ray.origin, ray.direction);
+        let mut walk = RayWalk::new(self.root, ray.origin, ray.direction);
+        let (mut winding, mut next) = (0, triangle::Hit { distance: R::INFINITY, entering: true });
+        loop {
+            let leaf = walk.next(self.nodes, R::INFINITY);
+            if leaf.count == 0 {
+                let signed = if winding > 0 { next.distance } else { -next.distance };
+                return Hold { signed, exact: winding == i32::from(!next.entering) };
+            }
+            for index in leaf.first..leaf.first + leaf.count {
+                let hit = test.hit(self.facets.at(self.first_facet + index).corners);
+                if (hit.distance > ray.now) & (hit.distance < R::INFINITY) {
+                    winding += if hit.entering { -1 } else { 1 };
+                    next = if hit.distance < next.distance { hit } else { next };
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn face(&self, point: &Point<R>, scale: MeshScale<R>) -> Face<R> {
+        // The triangle test mixes all coordinates of corners that may lie right across the mesh.
+        let size = point.sizes.x + point.sizes.y + point.sizes.z + R::TWO * scale.reach;
+        let even = Point { at: point.at, sizes: Vector3::new(size, size, size) };
+        let mut best = even.face(scale.sight, Vector3::z());
+        let mut walk = PointWalk::new(self.root, point.at, scale.sight);
+        loop {
+            let leaf = walk.next(self.nodes);
+            if leaf.count == 0 {
+                break;
+            }
+            for index in leaf.first..leaf.first + leaf.count {
+                let facet = self.facets.at(self.first_facet + index);
+                let face =
+                    Face { distance: facet.distance(point.at), normal: facet.normal, ..best };
+                let gap = face.distance - best.distance;
+                let (winner, rival) =
+                    if gap < R::ZERO { (Face { alone: true, ..face }, best) } else { (best, face) };
+                best = winner.beside(rival, gap);
+            }
+        }
+        let (origin, direction) = (point.at, best.normal);
+        let ray = Ray { origin, direction, now: R::ZERO, limit: R::INFINITY, open: false };
+        Face { distance: best.distance.copysign(-self.hold(&ray).signed), ..best }
+    }
+}

@@ -1,0 +1,193 @@
+//! The `f32` search of both levels of trees, for the few triangles that may be a ray's first.
+
+use navray_core::Real;
+use navray_core::algebra::{Vector3, cast, dot, norm_l1};
+use navray_geometry::flat::NONE;
+
+use super::records::Entrance;
+use super::screen::RoughRay;
+use super::view::AssemblyView;
+use crate::kernel::bvh::node::{LEAF, Leaf, MAX_DEPTH, Node, Slabs};
+use crate::kernel::bvh::stack::Stack;
+
+/// The most triangles in a leaf.
+pub(crate) const LEAF_TRIANGLES: u32 = 2;
+/// Each level of either tree leaves at most three boxes for later.
+const STACK: usize = 6 * MAX_DEPTH as usize;
+const CANDIDATES: usize = 16;
+
+/// A triangle that the ray may hit, no sooner than `near`.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Candidate {
+    pub(crate) near: f32,
+    pub(crate) instance: u32,
+    pub(crate) triangle: u32,
+}
+
+/// Room for tracing one ray at a time. Clearing it costs about as much as a ray, so keep one for
+/// each thread, in a variable of its own: a GPU holds in memory whatever contains it.
+#[derive(Clone, Debug)]
+pub struct Workspace {
+    stack: Stack<STACK>,
+    pub(crate) candidates: [Candidate; CANDIDATES],
+}
+
+impl Workspace {
+    /// A fresh one.
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self {
+            stack: Stack::default(),
+            candidates: [Candidate { near: 0.0, instance: 0, triangle: 0 }; CANDIDATES],
+        }
+    }
+}
+
+impl Default for Workspace {
+    #[inline(always)]
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// A search under way.
+pub(crate) struct Search {
+    origin: Vector3<f64>,
+    direction: Vector3<f32>,
+    /// The first hit is no further than this.
+    pub(crate) limit: f32,
+    /// What comes next: a node, a leaf, or [`NONE`] at the end.
+    link: u32,
+    depth: u32,
+    /// The depth at which the present mesh was entered, or [`NONE`] in the upper tree.
+    floor: u32,
+    upper: Slabs,
+    /// The ray in the present frame, with `local_direction`.
+    slabs: Slabs,
+    local_direction: Vector3<f32>,
+    first_triangle: u32,
+    instance: u32,
+}
+
+impl Search {
+    #[inline(always)]
+    pub(crate) fn new(root: u32, origin: Vector3<f64>, direction: Vector3<f32>) -> Self {
+        let upper = Slabs::new(cast(origin), direction);
+        Self {
+            origin,
+            direction,
+            limit: f32::MAX,
+            link: root,
+            depth: 0,
+            floor: NONE,
+            upper,
+            slabs: upper,
+            local_direction: direction,
+            first_triangle: 0,
+            instance: NONE,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn restart(&mut self, root: u32) {
+        (self.link, self.limit, self.depth) = (root, f32::MAX, 0);
+        (self.floor, self.slabs) = (NONE, self.upper);
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_ended(&self) -> bool {
+        self.link == NONE
+    }
+
+    /// Goes on until it ends or the candidates fill their room, and returns how many there are.
+    #[inline(always)]
+    pub(crate) fn gather(&mut self, view: &AssemblyView<'_>, room: &mut Workspace) -> usize {
+        let mut found = 0;
+        while !self.has_ended() && found + LEAF_TRIANGLES <= CANDIDATES as u32 {
+            if self.link >= LEAF && self.floor == NONE {
+                self.enter(view.entrances.at(self.link - LEAF));
+            }
+            // With two nodes to a round, more of a GPU's lanes reach a leaf at the same time.
+            for turn in 0..2 {
+                if self.link < LEAF {
+                    self.descend(&view.nodes.at(self.link), room);
+                }
+                if turn == 1 && self.link >= LEAF && self.link != NONE && self.floor != NONE {
+                    found = self.screen(view, room, found);
+                }
+                if self.link == NONE {
+                    self.resume(room);
+                }
+            }
+        }
+        // Sifted first, so that the lanes of a GPU then test theirs at the same time.
+        let mut kept = 0;
+        for index in 0..found {
+            let candidate = room.candidates[index as usize % CANDIDATES];
+            if !(candidate.near > self.limit) {
+                room.candidates[kept % CANDIDATES] = candidate;
+                kept += 1;
+            }
+        }
+        kept
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, entrance: Entrance) {
+        let [x, y, z] = entrance.inverse;
+        let (from_centre, along) = (cast(self.origin - entrance.centre), self.direction);
+        let origin = Vector3::new(dot(x, from_centre), dot(y, from_centre), dot(z, from_centre));
+        let direction = Vector3::new(dot(x, along), dot(y, along), dot(z, along));
+        let slack = Real::mul_add(entrance.slack_rate, norm_l1(origin), entrance.slack);
+        self.local_direction = direction;
+        self.slabs = Slabs::with_margin(origin, direction, slack);
+        (self.link, self.floor) = (entrance.root, self.depth);
+        (self.first_triangle, self.instance) = (entrance.first_triangle, entrance.instance);
+    }
+
+    /// Goes to the nearest box that the ray meets, and leaves the others for later.
+    #[inline(always)]
+    fn descend(&mut self, node: &Node, room: &mut Workspace) {
+        let entries = self.slabs.entries(node, self.limit);
+        self.link = room.stack.descend(&mut self.depth, node, entries);
+    }
+
+    #[inline(always)]
+    fn screen(&mut self, view: &AssemblyView<'_>, room: &mut Workspace, mut found: u32) -> u32 {
+        let Leaf { first, count, .. } = Leaf::<f32>::at(self.link, 0.0);
+        let first = self.first_triangle + first;
+        let ray = RoughRay {
+            origin: self.slabs.origin,
+            direction: self.local_direction,
+            slack: self.slabs.margin,
+        };
+        // Both are read at once, since a GPU waits far longer for each than it takes to judge one.
+        let triangles: [_; LEAF_TRIANGLES as usize] = [first, first + count - 1];
+        let screens = [view.screens.at(triangles[0]), view.screens.at(triangles[1])];
+        for slot in 0..2 {
+            let (triangle, verdict) = (triangles[slot], screens[slot].judge(&ray, self.limit));
+            if verdict.possible & (slot < count as usize) {
+                room.candidates[found as usize % CANDIDATES] =
+                    Candidate { near: verdict.near, instance: self.instance, triangle };
+                found += 1;
+            }
+            if verdict.certain {
+                self.limit = Real::min(verdict.far, self.limit);
+            }
+        }
+        self.link = NONE;
+        found
+    }
+
+    /// Takes up the latest box that was left for later and is still within the limit.
+    #[inline(always)]
+    fn resume(&mut self, room: &Workspace) {
+        self.link = room.stack.resume(&mut self.depth, self.limit);
+        // As a signed number, the upper tree's floor is below every depth.
+        if (self.depth as i32) < self.floor as i32 {
+            self.floor = NONE;
+            self.slabs = self.upper;
+        }
+    }
+}

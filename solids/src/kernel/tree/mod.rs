@@ -1,0 +1,7 @@
+//! Finds points and faces in a tree of volumes.
+
+pub(crate) mod cross;
+mod locate;
+pub(crate) mod records;
+pub(crate) mod trace;
+pub(crate) mod view;

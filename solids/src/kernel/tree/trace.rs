@@ -1,0 +1,118 @@
+//! The next face along a straight line.
+
+use navray_core::Real;
+use navray_core::algebra::{Vector3, add_scaled, cast, norm_l1};
+use navray_geometry::flat::NONE;
+
+use super::view::WorldView;
+use crate::kernel::bounds::Bounds;
+use crate::kernel::bvh::stack::{Stack, StackWalk};
+use crate::kernel::csg::SolidRef;
+
+/// Where a line first meets a face.
+#[derive(Clone, Copy, Debug)]
+pub struct Stop {
+    /// In mm, or infinity. It is `f64`, to tell a film from its substrate 30 m away.
+    pub distance: f64,
+    /// Whose face it is: the volume that the line is in, or one of its daughters.
+    pub body: u32,
+}
+
+impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
+    /// The first face within `limit` mm of `start`, which is in `volume` and in none of its
+    /// daughters. [`cross`](Self::cross) tells whether the line really passes through it.
+    #[inline(always)]
+    pub fn trace(&self, volume: u32, start: Vector3<f64>, direction: Vector3<R>, limit: R) -> Stop {
+        self.trace_with(&mut Stack::default(), volume, start, direction, limit)
+    }
+
+    /// The same for a kernel that traces many lines, and so keeps one stack for all.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn trace_with(
+        &self,
+        stack: &mut Stack,
+        volume: u32,
+        start: Vector3<f64>,
+        direction: Vector3<R>,
+        limit: R,
+    ) -> Stop {
+        let (record, frame) = (self.volumes.at(volume), self.frame(volume));
+        let direction = cast(direction);
+        let (origin, heading) = (frame.to_local(start), frame.vector_to_local(direction));
+        let (exit, mut reach) = if Self::IS_MIXED && self.is_at_thin_layer(volume) {
+            self.wide().exit(record.solid, origin, heading, limit.to_f64())
+        } else {
+            self.exit(record.solid, cast(origin), cast(heading), limit)
+        };
+        let mut stop = Stop { distance: exit, body: volume };
+        if record.root == NONE {
+            return stop;
+        }
+
+        let mut walk = StackWalk::new(record.root, cast(origin), cast(heading));
+        loop {
+            let limit = R::of(reach) * (R::ONE + R::TWO * R::EPSILON);
+            let leaf = walk.next(self.nodes, stack, limit.to_f64() as f32);
+            if leaf.count == 0 {
+                return stop;
+            }
+            let daughter = record.first_daughter + leaf.first;
+            let distance = if Self::IS_MIXED && self.is_at_thin_layer(daughter) {
+                self.wide().entry(daughter, start, direction, limit.to_f64())
+            } else {
+                self.entry(daughter, start, direction, limit)
+            };
+            if distance < reach {
+                (stop, reach) = (Stop { distance, body: daughter }, distance);
+            }
+        }
+    }
+
+    /// The distance out of a solid, and that within which a daughter comes first.
+    #[inline(always)]
+    fn exit(
+        &self,
+        solid: SolidRef,
+        origin: Vector3<R>,
+        heading: Vector3<R>,
+        limit: R,
+    ) -> (f64, f64) {
+        let exit = self.solids.distance::<RARE>(solid, origin, heading, true, limit);
+        // A film on the wall may be thinner than the wall's rounding, so it wins a tie.
+        let slack = R::of(4.0) * R::EPSILON * (exit + norm_l1(origin));
+        (exit.to_f64(), (exit + slack).min(limit).to_f64())
+    }
+
+    /// The distance to a daughter. The line is first moved up to the daughter's box, so that the
+    /// rounding is that of the solid's own size, however far away it is.
+    #[inline(always)]
+    fn entry(&self, daughter: u32, start: Vector3<f64>, direction: Vector3<f64>, limit: R) -> f64 {
+        let (record, frame) = (self.volumes.at(daughter), self.frame(daughter));
+        let (start, direction) = (frame.to_local(start), frame.vector_to_local(direction));
+        let heading: Vector3<R> = cast(direction);
+        let approach = approach(self.boxes.at(record.logical).bounds, cast(start), heading);
+        if !(approach < limit) {
+            return f64::INFINITY;
+        }
+        let origin = cast(add_scaled(start, approach.to_f64(), direction));
+        let rest =
+            self.solids.distance::<RARE>(record.solid, origin, heading, false, limit - approach);
+        approach.to_f64() + rest.to_f64()
+    }
+}
+
+/// A distance that surely falls short of the box, or infinity if the line surely misses it.
+#[inline(always)]
+fn approach<R: Real>(bounds: Bounds<f32>, origin: Vector3<R>, direction: Vector3<R>) -> R {
+    let (low, high): (Vector3<R>, Vector3<R>) = (cast(bounds.low), cast(bounds.high));
+    let (mut enter, mut leave) = (R::ZERO, R::INFINITY);
+    for axis in 0..3 {
+        let inverse = direction[axis].moderate_recip();
+        let ends = [(low[axis] - origin[axis]) * inverse, (high[axis] - origin[axis]) * inverse];
+        enter = enter.max(ends[0].min(ends[1]));
+        leave = leave.min(ends[0].max(ends[1]));
+    }
+    let short = enter * (R::ONE - R::of(16.0) * R::EPSILON);
+    if short <= leave { short } else { R::INFINITY }
+}

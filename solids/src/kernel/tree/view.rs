@@ -1,0 +1,137 @@
+//! The view of a world, and what it tells of its volumes.
+
+use navray_core::algebra::{Vector3, cast};
+use navray_core::{DeviceCopy, Precision, Real, View};
+use navray_geometry::Transform;
+use navray_geometry::flat::NONE;
+
+use super::records::{BorderRecord, BoxRecord, FrameRecord, VolumeRecord, contact};
+use crate::kernel::bvh::node::Node;
+use crate::kernel::csg::Solids;
+use crate::kernel::csg::point::Face;
+
+/// A world for kernels. Volumes are numbered from 0, the top one; a number that is out of range
+/// panics.
+///
+/// With `RARE` false, kernels are smaller and leave out tori, twisted faces and tessellated solids.
+/// With `THIN` false they leave out the `f64` tests that thin layers need in `f32`.
+#[repr(C)]
+#[derive(Clone, Copy, DeviceCopy)]
+pub struct WorldView<'a, R: Real, const RARE: bool = true, const THIN: bool = RARE> {
+    pub(crate) solids: Solids<'a, R>,
+    pub(crate) nodes: View<'a, Node>,
+    pub(crate) volumes: View<'a, VolumeRecord>,
+    pub(crate) frames: View<'a, FrameRecord>,
+    pub(crate) boxes: View<'a, BoxRecord>,
+    pub(crate) borders: View<'a, BorderRecord>,
+    /// No straight path within the world is longer, in mm.
+    pub(crate) span: R,
+    /// The same solids, if any volume is at a thin layer.
+    pub(crate) wide_solids: Solids<'a, f64>,
+}
+
+/// What is on the face between two volumes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Coating {
+    /// The optical surface, or [`NONE`].
+    pub surface: u32,
+    /// The sensor that it belongs to, or [`NONE`].
+    pub sensor: u32,
+}
+
+impl<'a, R: Real, const RARE: bool, const THIN: bool> WorldView<'a, R, RARE, THIN> {
+    /// A length in mm that no straight path within the world exceeds.
+    #[inline(always)]
+    pub fn span(&self) -> R {
+        self.span
+    }
+
+    /// A volume's material, as an index into the world's substances.
+    #[inline(always)]
+    pub fn material(&self, volume: u32) -> u32 {
+        self.volumes.at(volume).material
+    }
+
+    /// The index of the logical volume that it is a copy of.
+    #[inline(always)]
+    pub fn logical(&self, volume: u32) -> u32 {
+        self.volumes.at(volume).logical
+    }
+
+    /// The volume that holds it, or [`NONE`].
+    #[inline(always)]
+    pub fn mother(&self, volume: u32) -> u32 {
+        self.volumes.at(volume).mother
+    }
+
+    /// Its frame in the world's.
+    #[inline(always)]
+    pub fn frame(&self, volume: u32) -> Transform<f64> {
+        self.frames.at(volume).0
+    }
+
+    /// The number of the combination of materials and surfaces between it and its mother, which is
+    /// Opticks's boundary index.
+    #[inline(always)]
+    pub fn boundary(&self, volume: u32) -> u32 {
+        self.volumes.at(volume).boundary.into()
+    }
+
+    /// What is met on the way from one volume into another. As in Geant4, a border comes first,
+    /// then the skin of a daughter that is entered, then that of the volume left, then the other.
+    #[inline(always)]
+    pub fn coating(&self, from: u32, to: u32) -> Coating {
+        let (near, far) = (self.volumes.at(from), self.volumes.at(to));
+        let border = self.border(&near, far.placement);
+        if border != NONE {
+            Coating { surface: border, sensor: far.sensor }
+        } else if near.skin == NONE
+            || (far.mother == from && far.skin != NONE)
+            || far.contacts & contact::SKIN_PREVAILS != 0
+        {
+            Coating { surface: far.skin, sensor: far.sensor }
+        } else {
+            Coating { surface: near.skin, sensor: near.sensor }
+        }
+    }
+
+    #[inline(always)]
+    fn border(&self, from: &VolumeRecord, to: u32) -> u32 {
+        let (mut low, mut high) = (from.borders, NONE);
+        while low < high {
+            let middle = if high == NONE { low } else { low + (high - low) / 2 };
+            let border = self.borders.at(middle);
+            if border.to == to {
+                return border.surface;
+            }
+            (low, high) =
+                if border.to < to { (middle + 1, high.min(border.end)) } else { (low, middle) };
+        }
+        NONE
+    }
+
+    /// Whether volumes at thin layers are tested in the [`wide`](Self::wide) view. As the first
+    /// term of a condition, it spares the compiler the other branch.
+    pub(crate) const IS_MIXED: bool = THIN && matches!(R::PRECISION, Precision::Single);
+
+    #[inline(always)]
+    pub(crate) fn is_at_thin_layer(&self, volume: u32) -> bool {
+        self.volumes.at(volume).contacts & contact::THIN_LAYER != 0
+    }
+
+    /// The same world in `f64`.
+    #[inline(always)]
+    pub(crate) fn wide(&self) -> WorldView<'a, f64, RARE, false> {
+        let Self { wide_solids, nodes, volumes, frames, boxes, borders, span, .. } = *self;
+        let (solids, span) = (wide_solids, span.to_f64());
+        WorldView { solids, nodes, volumes, frames, boxes, borders, span, wide_solids }
+    }
+
+    /// The face of a volume's solid that is nearest to a point of the world; its normal is local.
+    #[inline(always)]
+    pub(crate) fn nearest(&self, volume: u32, point: Vector3<f64>) -> Face<R> {
+        let local = cast(self.frame(volume).to_local(point));
+        self.solids.nearest::<RARE>(self.volumes.at(volume).solid, local)
+    }
+}

@@ -126,10 +126,10 @@ pub mod source {
     #[cfg(feature = "std")]
     pub use crate::host::source::supply::Source;
     pub use crate::kernel::source::beam::Beam;
-    pub use crate::kernel::source::birth::input_photon;
     pub use crate::kernel::source::genstep::{
         CerenkovLight, ChargedStep, Emission, Genstep, ScintillationLight, Torch, TorchShape,
     };
+    pub use crate::kernel::source::initial::input_photon;
     pub use crate::kernel::source::step::{cerenkov_photon, scintillation_photon};
     pub use crate::kernel::source::torch::torch_photon;
 }

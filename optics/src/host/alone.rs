@@ -8,7 +8,7 @@ use navray_solids::NONE;
 use crate::host::tables::DeviceTables;
 use crate::kernel::photon::stored::StoredPhoton;
 use crate::kernel::process::alone::kernels::{
-    ApplyAlone, Course, DrawAlone, LookUpAlone, StateAlone,
+    ApplyAlone, DrawAlone, Intersections, LookUpAlone, StateAlone,
 };
 use crate::kernel::process::alone::{Draw, Intersection, Process, Table};
 use crate::kernel::process::surface::BoundaryState;
@@ -100,10 +100,10 @@ impl<'a, R: Real> Alone<'a, R> {
         intersections: &[Intersection<R>],
     ) -> Result<Vec<BoundaryState<R>>, AloneError> {
         let (device, tables) = (self.tables.device(), self.tables.view());
-        let (intersections, stride) = self.course(intersections, photons.len(), 1)?;
-        let course = Course { intersections: intersections.view(), stride };
+        let (intersections, stride) = self.upload(intersections, photons.len(), 1)?;
+        let intersections = Intersections { all: intersections.view(), stride };
         let mut states = device.buffer(photons.len() as usize)?;
-        let kernel = StateAlone { tables, course, photons, states: states.view_mut() };
+        let kernel = StateAlone { tables, intersections, photons, states: states.view_mut() };
         device.launch(&kernel, photons.len())?;
         Ok(states.to_vec()?)
     }
@@ -116,15 +116,15 @@ impl<'a, R: Real> Alone<'a, R> {
         photons: ViewMut<'_, StoredPhoton<R>>,
         intersections: &[Intersection<R>],
     ) -> Result<(), AloneError> {
-        let (intersections, stride) = self.course(intersections, photons.len(), process.steps())?;
-        let course = Course { intersections: intersections.view(), stride };
+        let (intersections, stride) = self.upload(intersections, photons.len(), process.steps())?;
+        let intersections = Intersections { all: intersections.view(), stride };
         let (tables, Self { seed, weighting, .. }) = (self.tables.view(), *self);
-        let kernel = ApplyAlone { tables, course, process, weighting, seed, photons };
+        let kernel = ApplyAlone { tables, intersections, process, weighting, seed, photons };
         Ok(self.tables.device().launch(&kernel, photons.len())?)
     }
 
     /// The checked intersections on the device, and their stride.
-    fn course(
+    fn upload(
         &self,
         intersections: &[Intersection<R>],
         photons: u32,

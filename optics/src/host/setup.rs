@@ -15,7 +15,7 @@ use crate::kernel::photon::stored::StoredPhoton;
 use crate::kernel::tables::Tables;
 use crate::kernel::tables::rules::Rules;
 use crate::kernel::transport::TransportSettings;
-use crate::kernel::transport::kernels::{Admit, Locate, Transport};
+use crate::kernel::transport::kernels::{Initialise, Locate, Transport};
 use crate::kernel::transport::records::Records;
 
 /// More threads than any GPU holds at once. Those that start late find no photon left.
@@ -205,12 +205,13 @@ struct Job<'a, R: Real> {
 impl<'a, R: Real> Job<'a, R> {
     fn enqueue<G: Navigable<R>, const RARE: bool>(self, geometry: G) -> Result<(), DeviceError>
     where
-        Admit<'a, R, G>: Launch,
+        Initialise<'a, R, G>: Launch,
         Transport<'a, R, G, RARE>: Launch,
     {
         let Self { stream, tables, settings, photons, records, taken } = self;
         let max_interactions = settings.max_interactions;
-        stream.enqueue(&Admit { geometry, photons, records, max_interactions }, photons.len())?;
+        stream
+            .enqueue(&Initialise { geometry, photons, records, max_interactions }, photons.len())?;
         let count = if stream.is_gpu() {
             photons.len().min(GPU_THREADS).next_multiple_of(Transport::<R, G, RARE>::BLOCK_THREADS)
         } else {

@@ -94,7 +94,7 @@ fn leaks<R: Real>(count: u64) -> usize {
         let part = Part::new("body", mesh, Sides::new(INSIDE, 0)).placed([frame]);
         let meshes = Assembly::new(vec![part]).unwrap().upload(&Device::cpu(1).unwrap()).unwrap();
         let meshes = meshes.view();
-        let leaks = |room: &mut Workspace, item: u64| {
+        let leaks = |workspace: &mut Workspace, item: u64| {
             let mut random = Random::new(7, 0, item);
             // From the very centre, ties are exact.
             let spread = [0.0, 0.5][item as usize % 2];
@@ -103,7 +103,7 @@ fn leaks<R: Real>(count: u64) -> usize {
             let mut actor = Tormentor { triangles: &triangles, steps: 0, has_leaked: false };
             let direction = actor.aim(start, &mut random);
             let mut photon = Photon::new(Flag::Torch, start, direction, direction, R::ONE, random);
-            propagate(&mut photon, &Straight, &mut meshes.navigator(room), &mut actor);
+            propagate(&mut photon, &Straight, &mut meshes.navigator(workspace), &mut actor);
             usize::from(actor.has_leaked || photon.status() != Status::Stopped)
         };
         (0..count / bodies().len() as u64)
@@ -140,17 +140,18 @@ fn leaks_when_skimming<R: Real>() -> usize {
     let cube = Part::new("cube", Mesh::cuboid([50.0; 3]).unwrap(), Sides::new(INSIDE, 0));
     let meshes = Assembly::new(vec![cube.placed([frame])]).unwrap();
     let meshes = meshes.upload(&Device::cpu(1).unwrap()).unwrap();
-    let (meshes, mut room) = (meshes.view(), Workspace::new());
+    let (meshes, mut workspace) = (meshes.view(), Workspace::new());
     let leaks = |&item: &u64| {
         let mut random = Random::new(9, 0, item);
         let ([turn, slope], [shortfall, _]) = (random.uniform_pair::<f64>(), random.uniform_pair());
         let (slope, shortfall) = (1e-10_f64.powf(slope.sqrt()), 1e-12_f64.powf(shortfall));
         let direction = cast::<f64, R>(matrix * unit(Vector3::new(slope, turn.cos(), turn.sin())));
         let start = frame.apply(Vector3::new(50.0 - 20.0 * slope, 0.0, 0.0));
-        let length = meshes.first_hit(&mut room, start, direction).distance * (1.0 - shortfall);
+        let length =
+            meshes.first_hit(&mut workspace, start, direction).distance * (1.0 - shortfall);
         let mut photon = Photon::new(Flag::Torch, start, direction, direction, R::ONE, random);
         let mut actor = Halt { length: R::of(length), steps: 0 };
-        propagate(&mut photon, &Straight, &mut meshes.navigator(&mut room), &mut actor);
+        propagate(&mut photon, &Straight, &mut meshes.navigator(&mut workspace), &mut actor);
         photon.status() != Status::Stopped
     };
     (0..20_000).filter(leaks).count()

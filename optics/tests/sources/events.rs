@@ -78,7 +78,7 @@ fn events_may_be_interleaved() {
 #[test]
 fn hits_and_totals_are_those_of_the_final_photons() {
     let setup = tank::<f32>();
-    // Nearly all photons have the second mask, which overflows the room that hits get at first.
+    // Nearly all photons have the second mask, which overflows the first capacity for hits.
     for flag in [Flag::Detected, Flag::Transmitted] {
         let mut settings = every_output();
         settings.hits = Some(Filter::WithFlags(flag.bit()));

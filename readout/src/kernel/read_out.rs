@@ -54,7 +54,7 @@ fn quantile(points: View<'_, [f64; 2]>, probability: f64) -> f64 {
 impl<R: Real> ReadOut<'_, R> {
     /// What keeps a photon out of the channels, or makes it stand out.
     #[inline(always)]
-    fn remark(&self, photon: &Photon<R>, channel: u32, event: u32) -> Option<Count> {
+    fn anomaly(&self, photon: &Photon<R>, channel: u32, event: u32) -> Option<Count> {
         if !(photon.time.is_finite() && photon.weight >= 0.0 && photon.weight <= MAX_WEIGHT) {
             Some(Count::Unreadable)
         } else if event >= self.layout.events {
@@ -95,11 +95,11 @@ impl<R: Real> Kernel for ReadOut<'_, R> {
         }
         let channel = self.channel_of_sensor.get(photon.sensor()).unwrap_or(NONE);
         let event = photon.random.event().wrapping_sub(self.layout.first_event);
-        if let Some(remark) = self.remark(&photon, channel, event) {
+        if let Some(anomaly) = self.anomaly(&photon, channel, event) {
             if lane == 0 {
-                self.counts.fetch_add(remark as u32, 1);
+                self.counts.fetch_add(anomaly as u32, 1);
             }
-            if !matches!(remark, Count::Heavy) {
+            if !matches!(anomaly, Count::Heavy) {
                 return;
             }
         }

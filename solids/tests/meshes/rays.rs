@@ -74,7 +74,7 @@ fn the_search_finds_what_brute_force_finds() {
             triangles.extend(placed);
             owners.resize(triangles.len(), (instance as u32, frame.apply(Vector3::zeros())));
         }
-        let (device, mut room) =
+        let (device, mut workspace) =
             (assembly.upload(&Device::cpu(1).unwrap()).unwrap(), Workspace::new());
         for ray in 0..3000 {
             let origin = centre + in_cube(&mut random) * [30.0, 400.0, 1e5][ray % 3];
@@ -87,7 +87,7 @@ fn the_search_finds_what_brute_force_finds() {
             ahead.sort_by(|a, b| a.1.total_cmp(&b.1));
             let (triangle, distance) = ahead[0];
 
-            let hit = device.view().first_hit(&mut room, origin, direction);
+            let hit = device.view().first_hit(&mut workspace, origin, direction);
             assert_eq!(hit.is_miss(), distance.is_infinite(), "ray {ray}");
             if hit.is_miss() {
                 continue;
@@ -159,7 +159,7 @@ fn bodies_that_touch_share_one_face() {
         block(4.0, 22.0, Sides::new(3, 2)),
     ];
     let device = Assembly::new(parts).unwrap().upload(&Device::cpu(1).unwrap()).unwrap();
-    let (view, mut room) = (device.view(), Workspace::new());
+    let (view, mut workspace) = (device.view(), Workspace::new());
     let forward = [(0, 1, false), (1, 1, false), (1, 2, true), (2, 3, false), (3, 0, true)];
     let mut backward = forward.map(|(near, far, coated)| (far, near, coated));
     backward.reverse();
@@ -167,7 +167,7 @@ fn bodies_that_touch_share_one_face() {
         let mut point = frame.apply(Vector3::x() * (-40.0 * sense) + in_cube(&mut random));
         let direction = turn * (Vector3::x() * sense + in_cube(&mut random) * 0.02);
         for (near, far, coated) in expected {
-            let hit = view.first_hit(&mut room, point, direction);
+            let hit = view.first_hit(&mut workspace, point, direction);
             let (face, landing) = (view.face(hit), view.landing(hit, point, direction));
             assert_eq!(
                 (face.near, face.far, (face.surface, face.sensor) == (5, 0)),
@@ -175,6 +175,6 @@ fn bodies_that_touch_share_one_face() {
             );
             point = landing.point + landing.normal * face.clearance;
         }
-        assert!(view.first_hit(&mut room, point, direction).is_miss());
+        assert!(view.first_hit(&mut workspace, point, direction).is_miss());
     }
 }

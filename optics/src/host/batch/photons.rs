@@ -10,7 +10,7 @@ use super::selection::Selection;
 use super::tally::{PendingTally, Tally};
 use crate::host::error::PhotonError;
 use crate::host::setup::Setup;
-use crate::host::source::generator::bear_on_device;
+use crate::host::source::generator::generate_on_device;
 use crate::host::source::supply::Source;
 use crate::kernel::batch::kernels::{Export, Gather, GatherHits, Hit, INDEX_BITS, Repeat};
 use crate::kernel::batch::selection::Filter;
@@ -44,7 +44,7 @@ impl<R: Real> Photons<R> {
         Self::take(setup, setup.device(), &mut source, count, seed)
     }
 
-    /// Queues the birth of the next `most` photons of `source`, or of all that are left.
+    /// Queues the generation of the next `most` photons of `source`, or of all that are left.
     pub(crate) fn take(
         setup: &Setup<R>,
         stream: &Device,
@@ -54,23 +54,27 @@ impl<R: Real> Photons<R> {
     ) -> Result<Self, PhotonError> {
         let mut buffer = stream.buffer(source.len().min(most.into()) as usize)?;
         let mut first = 0;
-        for piece in source.take(stream, most)? {
-            piece.enqueue(setup, seed, buffer.view_mut().slice(first..first + piece.photons))?;
-            first += piece.photons;
+        for generation in source.take(stream, most)? {
+            generation.enqueue(
+                setup,
+                seed,
+                buffer.view_mut().slice(first..first + generation.photons),
+            )?;
+            first += generation.photons;
         }
         Ok(buffer.into())
     }
 
     /// The photons of gensteps that are on the device already; they are those that
     /// [`Source::gensteps`] gives. A genstep of no photons is passed over, so zeros may fill unused
-    /// room. `events` has one for each genstep and never falls, or is empty for event 0.
+    /// rows. `events` has one for each genstep and never falls, or is empty for event 0.
     pub fn from_device_gensteps(
         setup: &Setup<R>,
         gensteps: View<'_, Genstep>,
         events: View<'_, u32>,
         seed: u64,
     ) -> Result<Self, PhotonError> {
-        bear_on_device(setup, gensteps, events, seed).map(Self::from)
+        generate_on_device(setup, gensteps, events, seed).map(Self::from)
     }
 
     /// The number of photons.
@@ -188,14 +192,14 @@ impl<R: Real> Photons<R> {
         Selection::enqueue(&self.buffer, filter)
     }
 
-    /// Queues the first `room` hits, or as many as there are.
+    /// Queues the first `capacity` hits, or as many as there are.
     pub(crate) fn enqueue_hits(
         &self,
         selection: &Selection,
         first_row: u64,
-        room: usize,
+        capacity: usize,
     ) -> Result<Buffer<Hit>, DeviceError> {
-        let (mut hits, selection) = (self.device().buffer(room)?, selection.view());
+        let (mut hits, selection) = (self.device().buffer(capacity)?, selection.view());
         let kernel =
             GatherHits { photons: self.view(), selection, first_row, hits: hits.view_mut() };
         self.device().enqueue(&kernel, self.len() as u32)?;
@@ -216,7 +220,7 @@ impl<R: Real> Photons<R> {
 
 impl<R: Real> Setup<R> {
     /// Names the materials with no refractive index in which the first few thousand of these moved
-    /// photons were born. Under Geant4's rules, no photon enters or leaves such a material.
+    /// photons were generated. Under Geant4's rules, no photon enters or leaves such a material.
     pub fn birth_warnings(&self, photons: &Photons<R>) -> Result<Vec<String>, PhotonError> {
         const SAMPLE: usize = 4096;
         let Some(world) = self.geometry.world() else { return Ok(Vec::new()) };
@@ -226,7 +230,7 @@ impl<R: Real> Setup<R> {
             .collect();
         let warning = |name| {
             format!(
-                "material \"{name}\": photons are born in it, but it has no RINDEX, so they are \
+                "material \"{name}\": photons are generated in it, but it has no RINDEX, so they are \
                  absorbed at their first boundary"
             )
         };

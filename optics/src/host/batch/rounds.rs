@@ -20,7 +20,7 @@ use crate::kernel::transport::records::Records;
 const FIRST_CHECKPOINT: u32 = 1 << 20;
 /// Here every photon ends. A counter of random numbers could not go much further.
 const LAST_CHECKPOINT: u32 = 1 << 30;
-/// In mm/ns. Light in a guide makes hundreds of times this headway.
+/// In mm/ns. Light in a guide gets ahead hundreds of times as fast.
 const LEAST_SPEED: f64 = 1e-3 * NS;
 /// Far below the limit on the steps of one launch, which must not end a photon by the clock's choice.
 const LONGEST_STRIDE: u32 = 1 << 16;

@@ -10,11 +10,11 @@ use super::settings::TrackSettings;
 use crate::host::model::OpticalModel;
 use crate::host::model::curve::Curve;
 use crate::host::model::material::Scintillation;
-use crate::kernel::charged::media::{Glow, Media};
+use crate::kernel::charged::media::{LightYield, Media};
 
 pub(crate) struct DeviceMedia<R: Real> {
     bulk: Buffer<Medium<R>>,
-    glows: Buffer<Glow>,
+    yields: Buffer<LightYield>,
     indices: Buffer<[f64; 2]>,
     pub warnings: Vec<String>,
 }
@@ -26,38 +26,38 @@ impl<R: Real> DeviceMedia<R> {
         model: &OpticalModel,
         settings: &TrackSettings,
     ) -> Result<Self, DeviceError> {
-        let (mut glows, mut indices, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut yields, mut indices, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
         for (number, material) in model.materials().iter().enumerate() {
-            let (mut glow, mut faults) = (Glow::default(), Vec::new());
+            let (mut light_yield, mut faults) = (LightYield::default(), Vec::new());
             if let Some(index) = material.refractive_index.as_ref().filter(|_| settings.cerenkov) {
-                faults.extend(glow.set_index(index, &mut indices).err());
+                faults.extend(light_yield.set_index(index, &mut indices).err());
             }
             if settings.scintillation {
-                faults.extend(glow.set_scintillation(&material.scintillation).err());
+                faults.extend(light_yield.set_scintillation(&material.scintillation).err());
             }
             if world.volumes.iter().any(|volume| volume.substance == number) {
                 warnings.extend(
                     faults.iter().map(|fault| format!("material \"{}\" {fault}", material.name)),
                 );
             }
-            glows.push(glow);
+            yields.push(light_yield);
         }
         let bulk: Vec<_> =
             world.substances.iter().map(|substance| substance.bulk.medium()).collect();
         Ok(Self {
             bulk: device.upload(&bulk)?,
-            glows: device.upload(&glows)?,
+            yields: device.upload(&yields)?,
             indices: device.upload(&indices)?,
             warnings,
         })
     }
 
     pub fn view(&self) -> Media<'_, R> {
-        Media { bulk: self.bulk.view(), glows: self.glows.view(), indices: self.indices.view() }
+        Media { bulk: self.bulk.view(), yields: self.yields.view(), indices: self.indices.view() }
     }
 }
 
-impl Glow {
+impl LightYield {
     fn set_index(&mut self, index: &Curve, all: &mut Vec<[f64; 2]>) -> Result<(), &'static str> {
         let points = index.by_energy();
         if points.len() < 2 && index.greatest() > 1.0 {

@@ -115,7 +115,7 @@ impl<'a, R: Real> Tracker<'a, R> {
     /// Moves free tracks until they end. `events` has one number for each, or none for event 0.
     ///
     /// A track's random numbers depend on `seed`, its event and its id. The tracks run twice: once
-    /// to count their gensteps, and once to write them, in exactly the room that they need. Only
+    /// to count their gensteps, and once to write them, into a buffer of exactly that size. Only
     /// the total comes back to the host.
     pub fn run(
         &self,

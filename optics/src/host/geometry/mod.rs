@@ -200,11 +200,11 @@ impl<R: Real> DeviceGeometry<R> {
 
     /// Sends each photon straight on through at most `segments` volumes.
     pub fn scan_rays(&self, rays: &[OpticksPhoton], segments: u32) -> Result<Rays<R>, DeviceError> {
-        let (device, room) = (self.device(), segments as usize);
+        let (device, capacity) = (self.device(), segments as usize);
         let mut found = Rays { segments: Jagged::default(), statuses: Vec::new() };
-        for rays in rays.chunks(device.batch_len(64 + room * size_of::<Segment<R>>())?) {
+        for rays in rays.chunks(device.batch_len(64 + capacity * size_of::<Segment<R>>())?) {
             let (count, rays) = (rays.len(), device.upload(rays)?);
-            let (mut rows, mut ends) = (device.buffer(count * room)?, device.buffer(count)?);
+            let (mut rows, mut ends) = (device.buffer(count * capacity)?, device.buffer(count)?);
             with_view!(self, |geometry| {
                 let kernel = ScanRays {
                     geometry,
@@ -217,7 +217,9 @@ impl<R: Real> DeviceGeometry<R> {
             });
             let rows = rows.to_vec()?;
             for (ray, RayEnd { segments, status }) in ends.to_vec()?.into_iter().enumerate() {
-                found.segments.push_row(rows[ray * room..][..segments as usize].iter().copied());
+                found
+                    .segments
+                    .push_row(rows[ray * capacity..][..segments as usize].iter().copied());
                 found.statuses.push(Status::from_code(status).unwrap_or(Status::Lost));
             }
         }

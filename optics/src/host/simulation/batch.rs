@@ -54,7 +54,7 @@ struct Moving<R: Real> {
     rounds: Rounds<R>,
     histories: Buffer<History>,
     points: Buffer<OpticksPhoton>,
-    /// The hits get room for somewhat more than this share of the photons.
+    /// The buffer of hits holds somewhat more than this share of the photons.
     hit_share: f64,
 }
 
@@ -65,7 +65,7 @@ struct Copies {
     histories: HostBuffer<History>,
     points: HostBuffer<OpticksPhoton>,
     selection: Option<Selection>,
-    /// It may have more room than there are hits, or less.
+    /// Its capacity may be above the number of hits, or below.
     hits: HostBuffer<Hit>,
     tally: PendingTally,
 }
@@ -91,9 +91,9 @@ impl<R: Real> Moving<R> {
         let mut weights = buffer_if(settings.weights, stream, len)?;
         photons.enqueue_export(*first_row, rows.view_mut(), weights.view_mut())?;
         let selection = settings.hits.map(|hits| photons.enqueue_selection(hits)).transpose()?;
-        let room = len.min((1.25 * hit_share * len as f64) as usize + 1024);
+        let capacity = len.min((1.25 * hit_share * len as f64) as usize + 1024);
         let hits = match &selection {
-            Some(selection) => photons.enqueue_hits(selection, *first_row, room)?,
+            Some(selection) => photons.enqueue_hits(selection, *first_row, capacity)?,
             None => stream.buffer(0)?,
         };
         Ok(Copies {
@@ -154,7 +154,7 @@ impl<R: Real> Queued<R> {
         rounds.finish(setup, photons, records, watch)
     }
 
-    /// Waits for the results, and adds them to the totals. Hits that lacked room are gathered again.
+    /// Waits for the results, and adds them to the totals. If the hits overflowed, they are gathered again.
     pub fn wait(
         &mut self,
         settings: &Settings,

@@ -177,7 +177,7 @@ impl<'a, R: Real> Simulation<'a, R> {
             + hits.map_or(0, |_| (hit_share * size_of::<Hit>() as f64) as usize);
         let suited = match self.settings.batch_size {
             Some(size) => size.get() as usize,
-            // A GPU's batches are limited by their pinned memory, and need no room for a retry.
+            // A GPU's batches are limited by their pinned memory, and need no memory for a retry.
             None if stream.is_gpu() => 2 * stream.batch_len(host_bytes.max(LEAST_BYTES))?,
             None => stream.batch_len(2 * host_bytes + size_of::<StoredPhoton<R>>())?,
         };

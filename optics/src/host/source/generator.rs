@@ -1,4 +1,4 @@
-//! Launches the birth kernels.
+//! Launches the generation kernels.
 
 use std::path::PathBuf;
 
@@ -16,18 +16,18 @@ use crate::kernel::photon::stored::StoredPhoton;
 use crate::kernel::source::beam::Beam;
 use crate::kernel::source::genstep::Genstep;
 use crate::kernel::source::kernels::{
-    BearBeam, BearGensteps, BearInput, CheckComponents, CountPhotons, FindMiddles, Nursery, Span,
-    SpanGensteps,
+    CheckComponents, CountPhotons, FindMiddles, GenerateFromBeam, GenerateFromGensteps,
+    GenerateFromInput, PhotonSlots, Span, SpanGensteps,
 };
 
-/// What one launch of a birth kernel needs.
-pub(crate) struct Piece {
-    pub(crate) recipe: Recipe,
+/// What one launch of a generation kernel needs.
+pub(crate) struct Generation {
+    pub(crate) input: Input,
     pub(crate) spans: Buffer<Span>,
     pub photons: u32,
 }
 
-pub(crate) enum Recipe {
+pub(crate) enum Input {
     /// With their times in full, or with none.
     Photons(HostBuffer<OpticksPhoton>, Buffer<f64>),
     Beam(Beam),
@@ -43,8 +43,8 @@ pub(crate) struct Steps {
     pub file: Option<PathBuf>,
 }
 
-impl Piece {
-    /// Queues the birth of its photons, on the stream that it was made for.
+impl Generation {
+    /// Queues the generation of its photons, on the stream that it was made for.
     pub fn enqueue<R: Real>(
         &self,
         setup: &Setup<R>,
@@ -52,19 +52,19 @@ impl Piece {
         photons: ViewMut<'_, StoredPhoton<R>>,
     ) -> Result<(), PhotonError> {
         let stream = self.spans.device();
-        let nursery = Nursery { photons, spans: self.spans.view(), seed };
-        match &self.recipe {
-            Recipe::Photons(staged, times) => {
+        let slots = PhotonSlots { photons, spans: self.spans.view(), seed };
+        match &self.input {
+            Input::Photons(staged, times) => {
                 // A copy runs beside the other stream's kernel; reading across the bus would not.
                 let mut rows = stream.buffer(staged.len())?;
                 rows.enqueue_write(staged)?;
-                let kernel = BearInput { rows: rows.view(), times: times.view(), nursery };
+                let kernel = GenerateFromInput { rows: rows.view(), times: times.view(), slots };
                 stream.enqueue(&kernel, self.photons)?;
             }
-            Recipe::Beam(beam) => {
-                stream.enqueue(&BearBeam { beam: *beam, nursery }, self.photons)?
+            Input::Beam(beam) => {
+                stream.enqueue(&GenerateFromBeam { beam: *beam, slots }, self.photons)?
             }
-            Recipe::Gensteps(Steps { gensteps, delay, rows, file }) => {
+            Input::Gensteps(Steps { gensteps, delay, rows, file }) => {
                 let (gensteps, tables) = (gensteps.view(), setup.tables());
                 let places = enqueue_places(setup, stream, gensteps)?;
                 if !rows.is_empty()
@@ -77,7 +77,7 @@ impl Piece {
                     });
                 }
                 let (places, delay) = (places.view(), *delay);
-                let kernel = BearGensteps { gensteps, places, tables, delay, nursery };
+                let kernel = GenerateFromGensteps { gensteps, places, tables, delay, slots };
                 stream.enqueue(&kernel, self.photons)?;
             }
         }
@@ -113,7 +113,7 @@ fn first_ambiguous<R: Real>(
 }
 
 /// The photons of gensteps that are on the setup's device. The host learns only their number.
-pub(crate) fn bear_on_device<R: Real>(
+pub(crate) fn generate_on_device<R: Real>(
     setup: &Setup<R>,
     gensteps: View<'_, Genstep>,
     events: View<'_, u32>,
@@ -143,9 +143,9 @@ pub(crate) fn bear_on_device<R: Real>(
         return Err(PhotonError::Component { genstep: step.into() });
     }
     let mut photons = device.buffer(sums.total()? as usize)?;
-    let nursery = Nursery { photons: photons.view_mut(), spans: spans.view(), seed };
+    let slots = PhotonSlots { photons: photons.view_mut(), spans: spans.view(), seed };
     let (places, tables) = (places.view(), setup.tables());
-    let kernel = BearGensteps { gensteps, places, tables, delay: 0.0, nursery };
-    device.enqueue(&kernel, nursery.photons.len())?;
+    let kernel = GenerateFromGensteps { gensteps, places, tables, delay: 0.0, slots };
+    device.enqueue(&kernel, slots.photons.len())?;
     Ok(photons)
 }

@@ -9,7 +9,7 @@ use navray_core::bytemuck;
 use navray_device::Device;
 use navray_io::files::FileError;
 
-use super::generator::{Piece, Recipe, Steps};
+use super::generator::{Generation, Input, Steps};
 use super::rows::Rows;
 use super::torch::read_timed_torch;
 use crate::host::error::PhotonError;
@@ -19,7 +19,7 @@ use crate::kernel::source::beam::Beam;
 use crate::kernel::source::genstep::{Emission, Genstep, ScintillationLight};
 use crate::kernel::source::kernels::Span;
 
-/// Photons to be born, in order. They belong to event 0 unless told otherwise.
+/// Photons to be generated, in order. They belong to event 0 unless told otherwise.
 ///
 /// A photon's random numbers depend only on the seed, its event, and how many photons of that event
 /// come before it. So an event's result does not depend on the other events in its run.
@@ -27,7 +27,7 @@ use crate::kernel::source::kernels::Span;
 pub struct Source<'a> {
     parts: VecDeque<Part<'a>>,
     /// How many photons each event has had.
-    born: HashMap<u32, u64>,
+    generated: HashMap<u32, u64>,
     /// The row of the parts' next photon.
     row: u64,
     /// The rows to hand out, if not all.
@@ -48,12 +48,12 @@ enum Light<'a> {
     /// Photons that a file holds in `f64`, and whose times must stay so.
     WidePhotons(Rows<'a, [f64; 16], f64>),
     Beam(Beam),
-    Gensteps(Rows<'a, Genstep, f32>, Begun, Survey),
+    Gensteps(Rows<'a, Genstep, f32>, CurrentGenstep, GenstepSummary),
 }
 
 /// What holds for all the gensteps of an array or a file.
 #[derive(Debug, Default)]
-struct Survey {
+struct GenstepSummary {
     photons: u64,
     /// Whether one has the scintillation component 0, so that none counts from 1.
     counts_from_zero: bool,
@@ -62,7 +62,7 @@ struct Survey {
     file: Option<PathBuf>,
 }
 
-impl Survey {
+impl GenstepSummary {
     fn add(&mut self, genstep: &Genstep) {
         self.photons += u64::from(genstep.photons);
         self.counts_from_zero |= genstep.photons > 0
@@ -72,7 +72,7 @@ impl Survey {
 
 /// The genstep that the last batch ended in.
 #[derive(Debug, Default)]
-struct Begun {
+struct CurrentGenstep {
     genstep: Genstep,
     event: u32,
     done: u32,
@@ -121,17 +121,18 @@ impl<'a> Source<'a> {
         Self::gensteps_after(gensteps, 0.0)
     }
 
-    fn of_gensteps(rows: Rows<'a, Genstep, f32>, survey: Survey) -> Self {
-        let photons = survey.photons;
-        Self::of(Light::Gensteps(rows, Begun::default(), survey), photons)
+    fn of_gensteps(rows: Rows<'a, Genstep, f32>, summary: GenstepSummary) -> Self {
+        let photons = summary.photons;
+        Self::of(Light::Gensteps(rows, CurrentGenstep::default(), summary), photons)
     }
 
     /// The photons of a [torch's file](crate::files::read_torch), with all the digits of its time.
     pub fn torch_file(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let (genstep, time) = read_timed_torch(path.as_ref())?;
-        let mut survey = Survey { delay: time - f64::from(genstep.time), ..Survey::default() };
-        survey.add(&genstep);
-        Ok(Self::of_gensteps(Rows::of(vec![genstep].into()), survey))
+        let mut summary =
+            GenstepSummary { delay: time - f64::from(genstep.time), ..GenstepSummary::default() };
+        summary.add(&genstep);
+        Ok(Self::of_gensteps(Rows::of(vec![genstep].into()), summary))
     }
 
     /// The photons of the gensteps in an npy file of shape `(N, 6, 4)`. It is read once to count
@@ -141,7 +142,7 @@ impl<'a> Source<'a> {
         let open = || Rows::<Genstep, f32>::open(path, |file| file.rows_of_shape(&[6, 4]));
         let (mut rows, once) = (open()?, !path.is_file());
         let mut kept = Vec::new();
-        let mut survey = Survey { file: Some(path.into()), ..Survey::default() };
+        let mut summary = GenstepSummary { file: Some(path.into()), ..GenstepSummary::default() };
         for row in 0..rows.left() {
             let genstep = rows.next()?;
             // Its count would be misread too, as about a thousand million.
@@ -153,20 +154,20 @@ impl<'a> Source<'a> {
                 );
                 return Err(FileError::at(path, format!("genstep {row}"), cause));
             }
-            survey.add(&genstep);
+            summary.add(&genstep);
             kept.extend(once.then_some(genstep));
         }
         let rows = if once { Rows::of(kept.into()) } else { open()? };
-        Ok(Self::of_gensteps(rows, survey))
+        Ok(Self::of_gensteps(rows, summary))
     }
 
     /// As [`gensteps`](Self::gensteps) whose times count from `epoch`, in ns. Late light so keeps
-    /// the digits that a genstep has no room for.
+    /// the digits that a genstep's `f32` lacks.
     pub fn gensteps_after(gensteps: impl Into<Cow<'a, [Genstep]>>, epoch: f64) -> Self {
-        let (gensteps, mut survey) =
-            (gensteps.into(), Survey { delay: epoch, ..Survey::default() });
-        gensteps.iter().for_each(|genstep| survey.add(genstep));
-        Self::of_gensteps(Rows::of(gensteps), survey)
+        let (gensteps, mut summary) =
+            (gensteps.into(), GenstepSummary { delay: epoch, ..GenstepSummary::default() });
+        gensteps.iter().for_each(|genstep| summary.add(genstep));
+        Self::of_gensteps(Rows::of(gensteps), summary)
     }
 
     /// Puts all its photons in one event.
@@ -245,7 +246,11 @@ impl<'a> Source<'a> {
     }
 
     /// Takes the next `most` photons, or all that are left.
-    pub(crate) fn take(&mut self, stream: &Device, most: u32) -> Result<Vec<Piece>, PhotonError> {
+    pub(crate) fn take(
+        &mut self,
+        stream: &Device,
+        most: u32,
+    ) -> Result<Vec<Generation>, PhotonError> {
         /// The photons that are passed over at a time.
         const STRIDE: u64 = 1 << 18;
         let (first, count) = (self.rows().start, self.len().min(most.into()) as u32);
@@ -255,19 +260,23 @@ impl<'a> Source<'a> {
         self.advance(stream, count)
     }
 
-    fn advance(&mut self, stream: &Device, mut wanted: u32) -> Result<Vec<Piece>, PhotonError> {
-        let mut pieces = Vec::new();
+    fn advance(
+        &mut self,
+        stream: &Device,
+        mut wanted: u32,
+    ) -> Result<Vec<Generation>, PhotonError> {
+        let mut generations = Vec::new();
         self.row += u64::from(wanted);
         while let Some(part) = self.parts.front_mut().filter(|_| wanted > 0) {
             let count = part.left.min(wanted.into()) as u32;
-            let spans = Spans { list: Vec::new(), photons: 0, born: &mut self.born };
-            pieces.push(part.take(stream, count, spans)?);
+            let spans = Spans { list: Vec::new(), photons: 0, generated: &mut self.generated };
+            generations.push(part.take(stream, count, spans)?);
             wanted -= count;
             if part.left == 0 {
                 self.parts.pop_front();
             }
         }
-        Ok(pieces)
+        Ok(generations)
     }
 }
 
@@ -277,13 +286,13 @@ impl Part<'_> {
         stream: &Device,
         count: u32,
         mut spans: Spans,
-    ) -> Result<Piece, PhotonError> {
-        let recipe = match &mut self.light {
+    ) -> Result<Generation, PhotonError> {
+        let input = match &mut self.light {
             Light::Photons(rows) => {
                 self.events.label(count, &mut spans)?;
                 let mut staged = stream.host_buffer(count as usize)?;
                 rows.read(staged.edit()?)?;
-                Recipe::Photons(staged, stream.buffer(0)?)
+                Input::Photons(staged, stream.buffer(0)?)
             }
             Light::WidePhotons(rows) => {
                 self.events.label(count, &mut spans)?;
@@ -296,40 +305,41 @@ impl Part<'_> {
                         times.push(row[3]);
                     }
                 }
-                Recipe::Photons(staged, stream.upload(&times)?)
+                Input::Photons(staged, stream.upload(&times)?)
             }
             Light::Beam(beam) => {
                 self.events.label(count, &mut spans)?;
-                Recipe::Beam(*beam)
+                Input::Beam(*beam)
             }
-            Light::Gensteps(rows, begun, survey) => {
+            Light::Gensteps(rows, current, summary) => {
                 let (mut gensteps, mut numbers) = (Vec::new(), Vec::new());
                 while spans.photons < count {
-                    while begun.done == begun.genstep.photons {
+                    while current.done == current.genstep.photons {
                         let (genstep, event) = (rows.next()?, self.events.next()?);
-                        *begun = Begun { genstep, event, done: 0, read: begun.read + 1 };
+                        *current =
+                            CurrentGenstep { genstep, event, done: 0, read: current.read + 1 };
                     }
-                    let taken = (begun.genstep.photons - begun.done).min(count - spans.photons);
-                    spans.push(begun.event, taken, begun.done);
-                    gensteps.push(begun.genstep);
-                    numbers.push(begun.read - 1);
-                    begun.done += taken;
+                    let taken = (current.genstep.photons - current.done).min(count - spans.photons);
+                    spans.push(current.event, taken, current.done);
+                    gensteps.push(current.genstep);
+                    numbers.push(current.read - 1);
+                    current.done += taken;
                 }
-                if survey.counts_from_zero {
+                if summary.counts_from_zero {
                     gensteps.iter_mut().for_each(Genstep::count_from_zero);
                 }
                 let mut lights = gensteps.iter().filter_map(Genstep::scintillation_light);
                 let in_doubt = lights.any(|light| light.may_count_from_one());
-                Recipe::Gensteps(Steps {
+                Input::Gensteps(Steps {
                     gensteps: stream.upload(&gensteps)?,
-                    delay: survey.delay,
+                    delay: summary.delay,
                     rows: if in_doubt { numbers } else { Vec::new() },
-                    file: survey.file.clone(),
+                    file: summary.file.clone(),
                 })
             }
         };
         self.left -= u64::from(count);
-        Ok(Piece { recipe, spans: stream.upload(&spans.list)?, photons: count })
+        Ok(Generation { input, spans: stream.upload(&spans.list)?, photons: count })
     }
 }
 
@@ -355,18 +365,18 @@ impl Events<'_> {
     }
 }
 
-/// The spans of one piece.
+/// The spans of one launch.
 struct Spans<'a> {
     list: Vec<Span>,
     photons: u32,
-    born: &'a mut HashMap<u32, u64>,
+    generated: &'a mut HashMap<u32, u64>,
 }
 
 impl Spans<'_> {
     fn push(&mut self, event: u32, photons: u32, skipped: u32) {
-        let born = self.born.entry(event).or_default();
-        self.list.push(Span { item: *born, slot: self.photons, event, skipped, spare: 0 });
-        *born += u64::from(photons);
+        let generated = self.generated.entry(event).or_default();
+        self.list.push(Span { item: *generated, slot: self.photons, event, skipped, spare: 0 });
+        *generated += u64::from(photons);
         self.photons += photons;
     }
 }

@@ -83,7 +83,7 @@ pub(crate) fn read_timed_torch(path: &Path) -> Result<(Genstep, f64), FileError>
     };
     let ranges = [("zenith", torch.zenith), ("azimuth", torch.azimuth)];
     if let Some(((field, range), _)) =
-        ranges.into_iter().zip(torch.stray_ranges()).find(|&(_, is_stray)| is_stray)
+        ranges.into_iter().zip(torch.invalid_ranges()).find(|&(_, is_stray)| is_stray)
     {
         let shape = fields.shape;
         let cause =

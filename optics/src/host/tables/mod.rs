@@ -180,11 +180,15 @@ impl<'a, R: Real> Packer<'a, R> {
 
     fn common_curves(&mut self, material: &Material, rules: Rules) {
         let index = material.refractive_index.as_ref().map(|c| c.map(|n| n.max(LEAST_INDEX)));
-        let pace = match rules {
+        let speed_or_index = match rules {
             Rules::Chroma => index.clone().unwrap_or(Curve::constant(1.0)),
             _ => material.speed(),
         };
-        self.curves.push(&[&material.absorption_length, &material.scattering_length, &pace]);
+        self.curves.push(&[
+            &material.absorption_length,
+            &material.scattering_length,
+            &speed_or_index,
+        ]);
         self.curves.push(&[&index.unwrap_or_default()]);
     }
 

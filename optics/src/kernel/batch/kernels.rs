@@ -69,7 +69,7 @@ impl<R: Real> Kernel for Gather<'_, R> {
     }
 }
 
-/// Writes the hits that there is room for.
+/// Writes as many hits as `hits` holds.
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
 pub(crate) struct GatherHits<'a, R: Real> {
@@ -139,8 +139,8 @@ impl<R: Real> Kernel for EndTrapped<'_, R> {
         let is_due =
             photon.interactions == self.checkpoint && earlier.interactions < self.checkpoint;
         if photon.is_alive() && (is_due || self.least_speed == f64::INFINITY) {
-            let headway = norm(photon.position - earlier.position);
-            if !(headway > self.least_speed * (photon.time - earlier.time)) {
+            let net_distance = norm(photon.position - earlier.position);
+            if !(net_distance > self.least_speed * (photon.time - earlier.time)) {
                 photon.status = Status::PathLimit;
                 self.photons.set(slot, photon.store());
             }

@@ -1,4 +1,4 @@
-//! Materials as a shining track sees them.
+//! Materials as a radiating track sees them.
 
 use navray_core::{DeviceCopy, Real, Record, View};
 use navray_geometry::material::Medium;
@@ -11,7 +11,7 @@ pub(crate) const COMPONENTS: usize = 3;
 /// The light that a material makes. All zeros is none.
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, Default, Record)]
-pub(crate) struct Glow {
+pub(crate) struct LightYield {
     /// The least and the greatest refractive index.
     pub indices: [f64; 2],
     /// ∫ dE / n² over all the energies of the index, in eV.
@@ -33,7 +33,7 @@ pub(crate) struct Glow {
 #[derive(Clone, Copy, DeviceCopy)]
 pub struct Media<'a, R: Real> {
     pub(crate) bulk: View<'a, Medium<R>>,
-    pub(crate) glows: View<'a, Glow>,
+    pub(crate) yields: View<'a, LightYield>,
     /// An energy in eV and the refractive index there, in rising energy for each material.
     pub(crate) indices: View<'a, [f64; 2]>,
 }
@@ -50,13 +50,13 @@ impl<R: Real> Media<'_, R> {
     /// Frank and Tamm's (α/ħc) ∫ (1 - 1/(βn)²) dE, over the energies at which βn > 1. It is exact
     /// for an index that is linear in the energy, where ∫ dE / n² = ΔE / (n₁ n₂).
     #[inline(always)]
-    pub(crate) fn cone(&self, glow: &Glow, inverse_beta: f64) -> Cone {
-        let ([first, end], squared) = (glow.points, inverse_beta * inverse_beta);
+    pub(crate) fn cone(&self, light_yield: &LightYield, inverse_beta: f64) -> Cone {
+        let ([first, end], squared) = (light_yield.points, inverse_beta * inverse_beta);
         let (mut sum, mut energies) = (0.0, [f64::INFINITY, 0.0]);
-        if inverse_beta < glow.indices[0] {
+        if inverse_beta < light_yield.indices[0] {
             energies = [self.indices.at(first)[0], self.indices.at(end - 1)[0]];
-            sum = energies[1] - energies[0] - squared * glow.integral;
-        } else if inverse_beta < glow.indices[1] {
+            sum = energies[1] - energies[0] - squared * light_yield.integral;
+        } else if inverse_beta < light_yield.indices[1] {
             for point in first + 1..end {
                 let ([low, from], [high, to]) =
                     (self.indices.at(point - 1), self.indices.at(point));

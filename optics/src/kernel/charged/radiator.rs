@@ -10,7 +10,7 @@ use navray_navigation::{Actor, Status, Track};
 use navray_solids::tree::WorldView;
 
 use super::counts::{MAX_MEAN, poisson, widened_poisson};
-use super::media::{COMPONENTS, Glow, Media};
+use super::media::{COMPONENTS, LightYield, Media};
 use crate::kernel::photon::state::EV_NM;
 use crate::kernel::source::genstep::{CerenkovLight, ChargedStep, Genstep, ScintillationLight};
 
@@ -64,7 +64,7 @@ pub struct Radiator<'a, R: Real> {
 
 impl<'a, R: Real> Radiator<'a, R> {
     /// Without `bulk` the track loses no energy, and so does not scintillate. `random` draws the
-    /// counts, and its item and `pdg` label the gensteps, which go to `row` while that has room.
+    /// counts, and its item and `pdg` label the gensteps, which go to `row` until that is full.
     #[inline(always)]
     pub fn new(
         world: WorldView<'a, R>,
@@ -86,7 +86,7 @@ impl<'a, R: Real> Radiator<'a, R> {
         Self { world, media, bulk, random, start, pdg, row, gensteps: 0 }
     }
 
-    /// How many gensteps it has made, which is the room that its row needs.
+    /// How many gensteps it has made, which is the capacity that its row needs.
     #[inline(always)]
     pub fn gensteps(&self) -> u32 {
         self.gensteps
@@ -125,22 +125,28 @@ impl<'a, R: Real> Radiator<'a, R> {
     }
 
     #[inline(always)]
-    fn cerenkov(&mut self, track: &mut Track<R>, glow: &Glow, step: ChargedStep, end: &Moment<R>) {
+    fn cerenkov(
+        &mut self,
+        track: &mut Track<R>,
+        light_yield: &LightYield,
+        step: ChargedStep,
+        end: &Moment<R>,
+    ) {
         let (first, last) = (self.start.inverse_beta, end.inverse_beta);
         let inverse_beta = 2.0 * first * last / (first + last);
         let (cone, strength) =
-            (self.media.cone(glow, inverse_beta), f64::from(step.charge * step.charge));
+            (self.media.cone(light_yield, inverse_beta), f64::from(step.charge * step.charge));
         if !(cone.photons_per_mm > 0.0) {
             return;
         }
         let ends = [
-            self.media.cone(glow, first).photons_per_mm,
-            self.media.cone(glow, last).photons_per_mm,
+            self.media.cone(light_yield, first).photons_per_mm,
+            self.media.cone(light_yield, last).photons_per_mm,
         ];
         // Simpson's rule.
         let per_mm = strength * (ends[0] + 4.0 * cone.photons_per_mm + ends[1]) / 6.0;
         let photons = poisson(bounded(per_mm * f64::from(step.length), track), &mut self.random);
-        let widest_cos = inverse_beta / glow.indices[1];
+        let widest_cos = inverse_beta / light_yield.indices[1];
         let light = CerenkovLight {
             inverse_beta: inverse_beta as f32,
             wavelengths: [(EV_NM / cone.energies[1]) as f32, (EV_NM / cone.energies[0]) as f32],
@@ -158,12 +164,12 @@ impl<'a, R: Real> Radiator<'a, R> {
     fn scintillate(
         &mut self,
         track: &mut Track<R>,
-        glow: &Glow,
+        light_yield: &LightYield,
         medium: &Medium<R>,
         step: ChargedStep,
         loss: f64,
     ) {
-        if !(glow.photons[0] + glow.photons[1] + glow.photons[2] > 0.0
+        if !(light_yield.photons[0] + light_yield.photons[1] + light_yield.photons[2] > 0.0
             && medium.xi_per_mm > R::ZERO)
         {
             return;
@@ -172,12 +178,12 @@ impl<'a, R: Real> Radiator<'a, R> {
         let ionisation = effects(medium, particle, qop, R::ONE).energy_loss.to_f64();
         let deposit = loss * ionisation / stopping_power(medium, particle, qop).to_f64();
         // Birks's law, with the mean stopping power.
-        let visible = Real::max(deposit, 0.0) / (1.0 + glow.birks * ionisation);
+        let visible = Real::max(deposit, 0.0) / (1.0 + light_yield.birks * ionisation);
         let (position, time) = self.origin();
         for k in 0..COMPONENTS {
-            let mean = bounded(glow.photons[k] * visible, track);
-            let photons = widened_poisson(mean, glow.resolution_scale, &mut self.random);
-            let light = ScintillationLight::new(k as u32, glow.decay_times[k] as f32);
+            let mean = bounded(light_yield.photons[k] * visible, track);
+            let photons = widened_poisson(mean, light_yield.resolution_scale, &mut self.random);
+            let light = ScintillationLight::new(k as u32, light_yield.decay_times[k] as f32);
             self.write(Genstep::scintillation(photons, position, time, step, light));
         }
     }
@@ -204,8 +210,8 @@ impl<R: Real> Actor<R> for Radiator<'_, R> {
         let medium = self.media.bulk.at(material);
         bulk.prepare(track, Some(medium));
         if track.status() == Status::Stopped {
-            let (glow, step) = (self.media.glows.at(material), self.step(track, R::ZERO));
-            self.scintillate(track, &glow, &medium, step, self.start.kinetic);
+            let (light_yield, step) = (self.media.yields.at(material), self.step(track, R::ZERO));
+            self.scintillate(track, &light_yield, &medium, step, self.start.kinetic);
         }
     }
 
@@ -215,15 +221,15 @@ impl<R: Real> Actor<R> for Radiator<'_, R> {
             return;
         }
         let material = self.world.material(track.volume());
-        let (medium, glow) = (self.media.bulk.at(material), self.media.glows.at(material));
+        let (medium, light_yield) = (self.media.bulk.at(material), self.media.yields.at(material));
         let mut step = self.step(track, distance);
         if let Some(bulk) = &mut self.bulk {
             bulk.apply(track, Some(medium), distance);
         }
         let end = Moment::of(track);
         let left = if track.status() == Status::Stopped { 0.0 } else { end.kinetic };
-        self.cerenkov(track, &glow, step, &end);
+        self.cerenkov(track, &light_yield, step, &end);
         step.speed = 0.5 * (step.speed + (NS / end.inverse_beta) as f32);
-        self.scintillate(track, &glow, &medium, step, self.start.kinetic - left);
+        self.scintillate(track, &light_yield, &medium, step, self.start.kinetic - left);
     }
 }

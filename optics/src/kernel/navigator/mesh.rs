@@ -14,9 +14,9 @@ use crate::kernel::photon::state::Photon;
 
 /// The navigator for mesh scenes. As in Chroma, a photon's material is the one on its side of the
 /// triangle ahead, and with none ahead it is lost. Its volume is its material.
-struct MeshNavigator<'a, 'room, R: Real> {
+struct MeshNavigator<'a, 'work, R: Real> {
     meshes: AssemblyView<'a>,
-    room: &'room mut Workspace,
+    workspace: &'work mut Workspace,
     start: Vector3<f64>,
     hit: Hit,
     /// The longest step that surely ends short of the triangle.
@@ -24,12 +24,12 @@ struct MeshNavigator<'a, 'room, R: Real> {
     boundary: Boundary<R>,
 }
 
-impl<'a, 'room, R: Real> MeshNavigator<'a, 'room, R> {
+impl<'a, 'work, R: Real> MeshNavigator<'a, 'work, R> {
     /// A navigator for one photon after another.
     #[inline(always)]
-    pub fn new(meshes: AssemblyView<'a>, room: &'room mut Workspace) -> Self {
+    pub fn new(meshes: AssemblyView<'a>, workspace: &'work mut Workspace) -> Self {
         let (start, boundary) = (Vector3::zeros(), nowhere());
-        Self { meshes, room, start, hit: Hit::MISS, free_path: R::ZERO, boundary }
+        Self { meshes, workspace, start, hit: Hit::MISS, free_path: R::ZERO, boundary }
     }
 }
 
@@ -48,7 +48,7 @@ impl<R: Real> Navigator<R, Photon<R>> for MeshNavigator<'_, '_, R> {
     fn prepare(&mut self, photon: &mut Photon<R>) -> R {
         // Set on every path, so that they hold no registers from one step to the next.
         (self.boundary, self.free_path, self.start) = (nowhere(), R::ZERO, photon.position);
-        self.hit = self.meshes.first_hit(self.room, photon.position, photon.direction);
+        self.hit = self.meshes.first_hit(self.workspace, photon.position, photon.direction);
         if self.hit.is_miss() {
             (photon.volume, photon.material) = (NONE, NONE);
             photon.end(Flag::Missed, Status::LeftWorld);
@@ -101,11 +101,11 @@ impl<R: Real> Navigator<R, Photon<R>> for MeshNavigator<'_, '_, R> {
 }
 
 impl<R: Real> Navigable<R> for AssemblyView<'_> {
-    type Room = Workspace;
+    type Workspace = Workspace;
 
     #[inline(always)]
-    fn navigator(self, room: &mut Workspace) -> impl Navigator<R, Photon<R>> {
-        MeshNavigator::new(self, room)
+    fn navigator(self, workspace: &mut Workspace) -> impl Navigator<R, Photon<R>> {
+        MeshNavigator::new(self, workspace)
     }
 
     #[inline(always)]

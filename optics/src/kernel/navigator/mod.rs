@@ -19,10 +19,10 @@ pub trait Navigable<R: Real>: DeviceCopy {
 
     /// The arrays that its navigator needs. They are apart from it because a GPU holds in memory
     /// whatever contains an array.
-    type Room: Default;
+    type Workspace: Default;
 
     /// A navigator for one photon after another.
-    fn navigator(self, room: &mut Self::Room) -> impl Navigator<R, Photon<R>>;
+    fn navigator(self, workspace: &mut Self::Workspace) -> impl Navigator<R, Photon<R>>;
 
     /// Where a point is.
     fn place(self, point: Vector3<f64>) -> Place;

@@ -18,14 +18,14 @@ kernels! {
     rays_in_scene<R> = ScanRays<'_, R, AssemblyView<'_>>;
 }
 
-/// Shorter pieces of a ray, in mm, are rounding in the geometry's file, and join the next piece.
+/// Shorter segments of a ray, in mm, are rounding in the geometry's file, and join the next one.
 const SHORTEST: f64 = 1e-7;
 
-/// The piece of a ray that is in one volume.
+/// The part of a ray that is in one volume.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Record)]
 pub struct Segment<R: Real> {
-    /// From the ray's start to this piece's end, in mm.
+    /// From the ray's start to this segment's end, in mm.
     pub distance: f64,
     /// The unit normal there, out of the volume; zero at the world's edge.
     pub normal: Vector3<R>,
@@ -44,7 +44,7 @@ pub(crate) struct RayEnd {
     pub status: u32,
 }
 
-/// Follows each ray for as many segments as it has room for.
+/// Follows each ray for at most `segments_per_ray` segments.
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
 pub(crate) struct ScanRays<'a, R: Real, G: Navigable<R>> {
@@ -67,10 +67,15 @@ impl<R: Real, G: Navigable<R>> Kernel for ScanRays<'_, R, G> {
             photon.end(Flag::Aborted, Status::BadStart);
         }
         let first = index * self.segments_per_ray;
-        let room = self.segments.slice(first..first + self.segments_per_ray);
-        let mut recorder = SegmentRecorder { room, start, count: 0, reached: 0.0 };
-        let mut arrays = G::Room::default();
-        propagate(&mut photon, &Straight, &mut self.geometry.navigator(&mut arrays), &mut recorder);
+        let row = self.segments.slice(first..first + self.segments_per_ray);
+        let mut recorder = SegmentRecorder { row, start, count: 0, reached: 0.0 };
+        let mut workspace = G::Workspace::default();
+        propagate(
+            &mut photon,
+            &Straight,
+            &mut self.geometry.navigator(&mut workspace),
+            &mut recorder,
+        );
         if photon.status == Status::LeftWorld {
             recorder.note(&photon, Vector3::zeros());
         }
@@ -79,7 +84,7 @@ impl<R: Real, G: Navigable<R>> Kernel for ScanRays<'_, R, G> {
 }
 
 struct SegmentRecorder<'a, R: Real> {
-    room: ViewMut<'a, Segment<R>>,
+    row: ViewMut<'a, Segment<R>>,
     start: Vector3<f64>,
     count: u32,
     reached: f64,
@@ -93,7 +98,7 @@ impl<R: Real> SegmentRecorder<'_, R> {
             let Photon { volume, material, .. } = *photon;
             // Adding zero turns -0 into 0.
             let normal = normal.add_scalar(R::ZERO);
-            self.room
+            self.row
                 .set(self.count, Segment { distance, normal, spare: R::ZERO, volume, material });
             (self.count, self.reached) = (self.count + 1, distance);
         }
@@ -103,7 +108,7 @@ impl<R: Real> SegmentRecorder<'_, R> {
 impl<R: Real> Actor<R, Photon<R>> for SegmentRecorder<'_, R> {
     #[inline(always)]
     fn before_step(&mut self, photon: &mut Photon<R>) {
-        if self.count == self.room.len() {
+        if self.count == self.row.len() {
             photon.status = Status::PathLimit;
         }
     }

@@ -14,9 +14,9 @@ use crate::kernel::photon::flight::Flight;
 use crate::kernel::photon::state::Photon;
 
 /// The navigator for GDML geometry. A photon's volume is a number of the [`WorldView`].
-struct TreeNavigator<'a, 'room, R: Real, const RARE: bool, const THIN: bool> {
+struct TreeNavigator<'a, 'work, R: Real, const RARE: bool, const THIN: bool> {
     world: WorldView<'a, R, RARE, THIN>,
-    stack: &'room mut Stack,
+    stack: &'work mut Stack,
     volume: u32,
     start: Vector3<f64>,
     stop: Stop,
@@ -31,7 +31,7 @@ const MAX_STALLS: u32 = 256;
 impl<R: Real, const RARE: bool, const THIN: bool> Navigable<R> for WorldView<'_, R, RARE, THIN> {
     const HAS_LONG_STEPS: bool = true;
 
-    type Room = Stack;
+    type Workspace = Stack;
 
     #[inline(always)]
     fn navigator(self, stack: &mut Stack) -> impl Navigator<R, Photon<R>> {

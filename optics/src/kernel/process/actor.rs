@@ -3,7 +3,7 @@
 use navray_core::Real;
 use navray_navigation::{Actor, Traveller};
 
-use super::leg::Leg;
+use super::plan::StepPlan;
 use super::weighting::{Weighting, settle_plainly};
 use crate::kernel::photon::boundary::Boundary;
 use crate::kernel::photon::flight::Flight;
@@ -21,14 +21,14 @@ use crate::kernel::tables::Tables;
 pub struct OpticalProcesses<'a, R: Real, const RARE: bool> {
     pub(crate) tables: Tables<'a, R>,
     pub(crate) weighting: Weighting,
-    leg: Leg<R>,
+    plan: StepPlan<R>,
 }
 
 impl<'a, R: Real, const RARE: bool> OpticalProcesses<'a, R, RARE> {
     /// An actor for any number of photons, one step at a time.
     #[inline(always)]
     pub fn new(tables: Tables<'a, R>, weighting: Weighting) -> Self {
-        Self { tables, weighting, leg: Leg::UNPLANNED }
+        Self { tables, weighting, plan: StepPlan::UNPLANNED }
     }
 
     /// Takes a photon through `material` towards a boundary that is a finite `distance` mm ahead,
@@ -36,13 +36,13 @@ impl<'a, R: Real, const RARE: bool> OpticalProcesses<'a, R, RARE> {
     #[inline(always)]
     pub fn to_boundary(&self, photon: &mut Photon<R>, material: u32, distance: R) -> bool {
         photon.material = material;
-        let (leg, earlier) = (self.plan(photon), photon.interactions);
-        let length = leg.free_path.min(distance);
+        let (plan, earlier) = (self.plan_step(photon), photon.interactions);
+        let length = plan.free_path.min(distance);
         photon.follow(
             &Flight { start: photon.position, direction: photon.direction, length },
             R::ONE,
         );
-        self.fly(photon, &leg, length);
+        self.fly(photon, &plan, length);
         photon.interactions == earlier
     }
 
@@ -66,21 +66,21 @@ impl<'a, R: Real, const RARE: bool> OpticalProcesses<'a, R, RARE> {
 impl<R: Real, const RARE: bool> Actor<R, Photon<R>> for OpticalProcesses<'_, R, RARE> {
     #[inline(always)]
     fn before_step(&mut self, photon: &mut Photon<R>) {
-        self.leg = self.plan(photon);
-        photon.limit_step(self.leg.free_path);
+        self.plan = self.plan_step(photon);
+        photon.limit_step(self.plan.free_path);
     }
 
     #[inline(always)]
     fn after_step(&mut self, photon: &mut Photon<R>, distance: R) {
         if photon.is_alive() {
-            self.fly(photon, &self.leg, distance);
+            self.fly(photon, &self.plan, distance);
         }
     }
 
     #[inline(always)]
     fn at_surface(&mut self, photon: &mut Photon<R>, boundary: &Boundary<R>) {
         if photon.is_alive() {
-            self.at_boundary(photon, boundary, self.leg.u);
+            self.at_boundary(photon, boundary, self.plan.u);
         }
     }
 }

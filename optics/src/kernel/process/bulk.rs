@@ -5,7 +5,7 @@ use navray_navigation::Status;
 use navray_solids::NONE;
 
 use super::actor::OpticalProcesses;
-use super::leg::{Event, Leg};
+use super::plan::{Event, StepPlan};
 use super::wave::Wave;
 use super::weighting::FirstScatter;
 use crate::kernel::photon::flag::Flag;
@@ -14,16 +14,17 @@ use crate::kernel::photon::state::Photon;
 impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
     /// Draws a free path from the sum of all rates, and the process that ends it.
     #[inline(always)]
-    pub(crate) fn plan(&self, photon: &mut Photon<R>) -> Leg<R> {
+    pub(crate) fn plan_step(&self, photon: &mut Photon<R>) -> StepPlan<R> {
         let [depth, choice, u, v] = photon.random.uniform_four::<R>();
         let bulk = self.tables.bulk(photon.material, photon.wavelength);
-        let mut leg = Leg { u: [choice, u, v], slowness: bulk.slowness, ..Leg::UNPLANNED };
+        let mut plan =
+            StepPlan { u: [choice, u, v], slowness: bulk.slowness, ..StepPlan::UNPLANNED };
         // In the order of `Event`.
         let mut rates = [R::ZERO; 5];
         rates[0] = bulk.scattering_length.moderate_recip();
         rates[1] = bulk.absorption_length.moderate_recip();
         if RARE {
-            self.plan_rare(photon, &mut rates, &mut leg);
+            self.plan_rare(photon, &mut rates, &mut plan);
         }
         let count = if RARE { 5 } else { 2 };
         for k in 1..count {
@@ -31,7 +32,7 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
         }
         let total = rates[count - 1];
         let drawn = choice * total;
-        leg.event = match () {
+        plan.event = match () {
             () if drawn < rates[0] => Event::Rayleigh,
             () if !RARE || drawn < rates[1] => Event::Absorption,
             () if drawn < rates[2] => Event::Mie,
@@ -39,15 +40,15 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
             () => Event::SecondShifter,
         };
         // Below this rate only absent processes are left, whose lengths are merely huge.
-        if total > R::of(1e-25) && leg.forced == R::ZERO {
-            leg.free_path = -depth.ln() * total.moderate_recip();
+        if total > R::of(1e-25) && plan.forced == R::ZERO {
+            plan.free_path = -depth.ln() * total.moderate_recip();
         }
-        leg
+        plan
     }
 
     /// Adds the rare processes' rates, and trades rates for weight.
     #[inline(always)]
-    fn plan_rare(&self, photon: &mut Photon<R>, rates: &mut [R; 5], leg: &mut Leg<R>) {
+    fn plan_rare(&self, photon: &mut Photon<R>, rates: &mut [R; 5], plan: &mut StepPlan<R>) {
         let material = self.tables.materials.at(photon.material);
         if material.lengths != NONE {
             let lengths = self.tables.curves.at(material.lengths, photon.wavelength);
@@ -59,53 +60,53 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
         let scattering = rates[0] + rates[2];
         let first = photon.interactions == 0;
         if first && self.weighting.first_scatter == FirstScatter::Forced {
-            leg.forced = scattering + rates[1] + rates[3] + rates[4];
-            photon.scale_weight(scattering / leg.forced);
+            plan.forced = scattering + rates[1] + rates[3] + rates[4];
+            photon.scale_weight(scattering / plan.forced);
             *rates = [rates[0], R::ZERO, rates[2], R::ZERO, R::ZERO];
             return;
         }
         if first && self.weighting.first_scatter == FirstScatter::Forbidden {
-            (leg.fading, rates[0], rates[2]) = (scattering, R::ZERO, R::ZERO);
+            (plan.fading, rates[0], rates[2]) = (scattering, R::ZERO, R::ZERO);
         }
         // Where absorption may end in re-emission it still happens, and the emitter weights it.
         if self.weighting.spares(photon) && material.components[0] == material.components[1] {
-            leg.fading += core::mem::replace(&mut rates[1], R::ZERO);
+            plan.fading += core::mem::replace(&mut rates[1], R::ZERO);
         }
     }
 
-    /// The photon has gone `distance` mm of `leg`.
+    /// The photon has gone `distance` mm of `plan`.
     #[inline(always)]
-    pub(crate) fn fly(&self, photon: &mut Photon<R>, leg: &Leg<R>, mut distance: R) {
-        let mut interacts = distance >= leg.free_path;
-        if RARE && leg.forced > R::ZERO {
-            // Only now is the room for a scatter known, so the photon goes back to it.
-            let chance = one_less_exp(leg.forced * distance);
-            let scatter_at = (undo_one_less_exp(leg.u[2] * chance) / leg.forced).min(distance);
+    pub(crate) fn fly(&self, photon: &mut Photon<R>, plan: &StepPlan<R>, mut distance: R) {
+        let mut interacts = distance >= plan.free_path;
+        if RARE && plan.forced > R::ZERO {
+            // Only now is the length left for a scatter known, so the photon goes back to it.
+            let chance = one_less_exp(plan.forced * distance);
+            let scatter_at = (undo_one_less_exp(plan.u[2] * chance) / plan.forced).min(distance);
             photon.scale_weight(chance);
             photon.retreat(distance - scatter_at);
             (distance, interacts) = (scatter_at, true);
         }
-        photon.time += (distance * leg.slowness).to_f64();
-        if RARE && leg.fading > R::ZERO {
-            photon.scale_weight((-leg.fading * distance).exp());
+        photon.time += (distance * plan.slowness).to_f64();
+        if RARE && plan.fading > R::ZERO {
+            photon.scale_weight((-plan.fading * distance).exp());
         }
         if !interacts {
             return;
         }
-        if leg.event == Event::Rayleigh {
+        if plan.event == Event::Rayleigh {
             let [a, b, c, d] = photon.random.uniform_four();
-            photon.turn(photon.wave().rayleigh([a, b, c, d, leg.u[1]]));
+            photon.turn(photon.wave().rayleigh([a, b, c, d, plan.u[1]]));
             photon.mark(Flag::Scattered);
-        } else if !(RARE && self.survives_rare(photon, leg)) {
+        } else if !(RARE && self.survives_rare(photon, plan)) {
             photon.end(Flag::BulkAbsorbed, Status::Stopped);
         }
     }
 
     #[inline(always)]
-    fn survives_rare(&self, photon: &mut Photon<R>, leg: &Leg<R>) -> bool {
+    fn survives_rare(&self, photon: &mut Photon<R>, plan: &StepPlan<R>) -> bool {
         let material = self.tables.materials.at(photon.material);
-        let [_, u, v] = leg.u;
-        let emitter = match leg.event {
+        let [_, u, v] = plan.u;
+        let emitter = match plan.event {
             Event::FirstShifter => material.shifters,
             Event::SecondShifter => material.shifters + 1,
             Event::Absorption => self.absorbing_component(photon, material.components, u),
@@ -118,7 +119,7 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
                 return true;
             }
         };
-        emitter != NONE && self.emits(photon, emitter, leg.event != Event::Absorption, v)
+        emitter != NONE && self.emits(photon, emitter, plan.event != Event::Absorption, v)
     }
 
     /// Which of the emitters `first..end` took the photon, or [`NONE`] if there are none.

@@ -109,8 +109,8 @@ impl Weighting {
         } else if self.spares(photon) && survive + detect > R::ZERO {
             // Favour raises the weight of a photon that goes on. It stops at a weight of 1, so that
             // weights stay bounded among sensors that reflect well, and a readout can accept by them.
-            let room = R::of(photon.weight.into()).moderate_recip() - survive;
-            let favour = (room * detect.moderate_recip()).clamp(R::ONE, R::of(GREATEST_FAVOUR));
+            let margin = R::of(photon.weight.into()).moderate_recip() - survive;
+            let favour = (margin * detect.moderate_recip()).clamp(R::ONE, R::of(GREATEST_FAVOUR));
             // q is favour * detect / total.
             let total = favour.mul_add(detect, survive);
             drawn = (u * total).min(survive);

@@ -3,8 +3,8 @@
 use navray_core::algebra::{Vector3, add_scaled, cast, cross, unit};
 use navray_core::{DeviceCopy, Random, Real};
 
-use super::birth::Birth;
 use super::frame::Frame;
+use super::initial::InitialState;
 use crate::kernel::photon::flag::Flag;
 use crate::kernel::photon::state::Photon;
 
@@ -64,7 +64,7 @@ impl Beam {
             add_scaled(frame.z * cos, (versine * (R::TWO - versine)).sqrt(), frame.across(azimuth))
         };
         let offset = cast(frame.across(angle));
-        let birth = Birth {
+        let initial = InitialState {
             position: add_scaled(self.position, self.radius * radius.to_f64(), offset),
             direction,
             polarisation: frame_about(direction).across(between(self.polarisation_turns, turn)),
@@ -72,7 +72,7 @@ impl Beam {
             weight: 0.0,
             wavelength: between(self.wavelengths, colour),
         };
-        birth.checked(Flag::Torch, random)
+        initial.checked(Flag::Torch, random)
     }
 }
 

@@ -146,7 +146,7 @@ impl Torch {
 
     /// For the zenith and the azimuth, whether the shape reads it as shares and it leaves 0..1.
     #[inline(always)]
-    pub(crate) fn stray_ranges(&self) -> [bool; 2] {
+    pub(crate) fn invalid_ranges(&self) -> [bool; 2] {
         let (zenith, azimuth) = (!are_shares(self.zenith), !are_shares(self.azimuth));
         match TorchShape::from_number(self.shape) {
             Some(TorchShape::Disc | TorchShape::Sphere | TorchShape::SphereMarsaglia) => {

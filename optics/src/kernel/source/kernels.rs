@@ -4,8 +4,8 @@ use navray_core::{DeviceCopy, Kernel, Random, Real, Record, View, ViewMut};
 use navray_solids::NONE;
 
 use super::beam::Beam;
-use super::birth::input_photon;
 use super::genstep::Genstep;
+use super::initial::input_photon;
 use crate::kernel::navigator::Place;
 use crate::kernel::photon::opticks::OpticksPhoton;
 use crate::kernel::photon::stored::StoredPhoton;
@@ -25,17 +25,17 @@ pub struct Span {
     pub spare: u32,
 }
 
-/// The buffer that a birth kernel fills, and the random numbers of each slot.
+/// The buffer that a generation kernel fills, and the random numbers of each slot.
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
-pub struct Nursery<'a, R: Real> {
+pub struct PhotonSlots<'a, R: Real> {
     pub photons: ViewMut<'a, StoredPhoton<R>>,
     /// In rising slots, from 0.
     pub spans: View<'a, Span>,
     pub seed: u64,
 }
 
-impl<R: Real> Nursery<'_, R> {
+impl<R: Real> PhotonSlots<'_, R> {
     /// The number of the span that holds `slot`, the photon's index in its genstep, and its stream.
     #[inline(always)]
     fn find(&self, slot: u32) -> (u32, u32, Random) {
@@ -65,58 +65,58 @@ fn partition_point(len: u32, before: impl Fn(u32) -> bool) -> u32 {
 
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
-pub struct BearInput<'a, R: Real> {
+pub struct GenerateFromInput<'a, R: Real> {
     pub rows: View<'a, OpticksPhoton>,
     /// The rows' times in full, unless it is empty.
     pub times: View<'a, f64>,
-    pub nursery: Nursery<'a, R>,
+    pub slots: PhotonSlots<'a, R>,
 }
 
-impl<R: Real> Kernel for BearInput<'_, R> {
+impl<R: Real> Kernel for GenerateFromInput<'_, R> {
     #[inline(always)]
     fn run(&self, slot: u32) {
-        let (_, _, random) = self.nursery.find(slot);
+        let (_, _, random) = self.slots.find(slot);
         let mut photon = input_photon(&self.rows.at(slot), random);
         photon.time = self.times.get(slot).map_or(photon.time, Real::canonical);
-        self.nursery.photons.set(slot, photon.store());
+        self.slots.photons.set(slot, photon.store());
     }
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
-pub struct BearBeam<'a, R: Real> {
+pub struct GenerateFromBeam<'a, R: Real> {
     pub beam: Beam,
-    pub nursery: Nursery<'a, R>,
+    pub slots: PhotonSlots<'a, R>,
 }
 
-impl<R: Real> Kernel for BearBeam<'_, R> {
+impl<R: Real> Kernel for GenerateFromBeam<'_, R> {
     #[inline(always)]
     fn run(&self, slot: u32) {
-        let (_, _, random) = self.nursery.find(slot);
-        self.nursery.photons.set(slot, self.beam.photon(random).store());
+        let (_, _, random) = self.slots.find(slot);
+        self.slots.photons.set(slot, self.beam.photon(random).store());
     }
 }
 
 /// Each genstep has a span and a place.
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
-pub struct BearGensteps<'a, R: Real> {
+pub struct GenerateFromGensteps<'a, R: Real> {
     pub gensteps: View<'a, Genstep>,
     pub places: View<'a, Place>,
     pub tables: Tables<'a, R>,
     /// What is added to every time, in ns.
     pub delay: f64,
-    pub nursery: Nursery<'a, R>,
+    pub slots: PhotonSlots<'a, R>,
 }
 
-impl<R: Real> Kernel for BearGensteps<'_, R> {
+impl<R: Real> Kernel for GenerateFromGensteps<'_, R> {
     #[inline(always)]
     fn run(&self, slot: u32) {
-        let (step, index, random) = self.nursery.find(slot);
+        let (step, index, random) = self.slots.find(slot);
         let material = self.places.at(step).material;
         let mut photon = self.gensteps.at(step).photon(index, self.tables, material, random);
         photon.time = (photon.time + self.delay).canonical();
-        self.nursery.photons.set(slot, photon.store());
+        self.slots.photons.set(slot, photon.store());
     }
 }
 
@@ -135,8 +135,8 @@ impl<R: Real> Kernel for CheckComponents<'_, R> {
     fn run(&self, step: u32) {
         let (genstep, material) = (self.gensteps.at(step), self.places.at(step).material);
         let Some(light) = genstep.scintillation_light() else { return };
-        let shines = genstep.photons > 0 && material != NONE;
-        if shines && light.component_in(self.tables, material).is_none() {
+        let emits = genstep.photons > 0 && material != NONE;
+        if emits && light.component_in(self.tables, material).is_none() {
             self.ambiguous.fetch_min(0, step);
         }
     }
@@ -202,9 +202,9 @@ impl Kernel for SpanGensteps<'_> {
 }
 
 kernels! {
-    bear_input<R> = BearInput<'_, R>;
-    bear_beam<R> = BearBeam<'_, R>;
-    bear_gensteps<R> = BearGensteps<'_, R>;
+    generate_from_input<R> = GenerateFromInput<'_, R>;
+    generate_from_beam<R> = GenerateFromBeam<'_, R>;
+    generate_from_gensteps<R> = GenerateFromGensteps<'_, R>;
     check_components<R> = CheckComponents<'_, R>;
     find_middles = FindMiddles<'_>;
     count_photons = CountPhotons<'_>;

@@ -5,9 +5,9 @@ use navray_core::{Random, Real};
 use navray_navigation::Status;
 use navray_solids::NONE;
 
-use super::birth::Birth;
 use super::frame::{Frame, vector, widen, within};
 use super::genstep::{CerenkovLight, ChargedStep, Emission, Genstep, ScintillationLight};
+use super::initial::InitialState;
 use super::torch::torch_photon;
 use crate::kernel::photon::flag::Flag;
 use crate::kernel::photon::state::Photon;
@@ -80,9 +80,15 @@ impl Genstep {
     fn no_photon<R: Real>(&self, origin: Flag, random: Random) -> Photon<R> {
         let (position, none) = (self.middle(), Vector3::zeros());
         let (time, weight, wavelength) = (widen(self.time), 0.0, R::ZERO);
-        let birth =
-            Birth { position, direction: none, polarisation: none, time, weight, wavelength };
-        let mut photon = birth.checked(origin, random);
+        let initial = InitialState {
+            position,
+            direction: none,
+            polarisation: none,
+            time,
+            weight,
+            wavelength,
+        };
+        let mut photon = initial.checked(origin, random);
         if origin != Flag::Torch && norm_l1(position).is_finite() {
             photon.status = Status::OutsideWorld;
         }
@@ -132,20 +138,20 @@ pub fn cerenkov_photon<R: Real>(
     mut random: Random,
 ) -> Photon<R> {
     let energies = [1.0 / light.wavelengths[1], 1.0 / light.wavelengths[0]];
-    let (mut wavelength, mut cos, mut can_shine) = (R::ZERO, R::NAN, false);
+    let (mut wavelength, mut cos, mut can_radiate) = (R::ZERO, R::NAN, false);
     for attempt in 0..MOST_TRIES {
         let [energy, height] = random.uniform_pair::<R>();
         // Before giving up, look where an index is usually greatest.
-        let is_last_look = attempt == TRIES_BELOW_THRESHOLD && !can_shine;
+        let is_last_look = attempt == TRIES_BELOW_THRESHOLD && !can_radiate;
         wavelength = R::ONE / within(energies, if is_last_look { R::ONE } else { energy });
         let tried = widen::<R>(light.inverse_beta) / refractive_index(wavelength);
         let sin_squared = (R::ONE - tried) * (R::ONE + tried);
-        let shines = tried > R::ZERO && sin_squared > R::ZERO;
-        can_shine |= shines;
-        if is_last_look && !shines {
+        let radiates = tried > R::ZERO && sin_squared > R::ZERO;
+        can_radiate |= radiates;
+        if is_last_look && !radiates {
             break;
         }
-        if shines && !is_last_look && sin_squared > height * widen(light.widest_sin_squared) {
+        if radiates && !is_last_look && sin_squared > height * widen(light.widest_sin_squared) {
             cos = tried;
             break;
         }
@@ -155,7 +161,7 @@ pub fn cerenkov_photon<R: Real>(
     let (outward, sin) = (frame.across(turns), sine_of(cos));
     let fraction = along_profile([widen(light.yields[0]), widen(light.yields[1])], place);
     let mean_speed = within([step.speed, light.end_speed], R::HALF * fraction);
-    let birth = Birth {
+    let initial = InitialState {
         position: genstep.along(step, fraction.to_f64()),
         direction: add_scaled(frame.z * cos, sin, outward),
         polarisation: add_scaled(outward * cos, -sin, frame.z),
@@ -163,7 +169,7 @@ pub fn cerenkov_photon<R: Real>(
         weight: step.weight,
         wavelength,
     };
-    birth.checked(Flag::Cerenkov, random)
+    initial.checked(Flag::Cerenkov, random)
 }
 
 /// A scintillation photon, whose spectrum has the wavelength `quantile` at each share from 0 to 1.
@@ -184,7 +190,7 @@ pub fn scintillation_photon<R: Real>(
     let fraction = if step.charge == 0.0 { R::ONE } else { place };
     let decay_time = if light.decay_time >= 0.0 { widen(light.decay_time) } else { R::NAN };
     let excited = f64::from(genstep.time) + flight_time(step, fraction, widen(step.speed)).to_f64();
-    let birth = Birth {
+    let initial = InitialState {
         position: genstep.along(step, fraction.to_f64()),
         direction,
         polarisation,
@@ -192,7 +198,7 @@ pub fn scintillation_photon<R: Real>(
         weight: step.weight,
         wavelength: quantile(share),
     };
-    birth.checked(Flag::Scintillation, random)
+    initial.checked(Flag::Scintillation, random)
 }
 
 /// A particle at rest has a step of no length and no speed.

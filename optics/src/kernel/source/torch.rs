@@ -3,9 +3,9 @@
 use navray_core::algebra::{Vector3, cast, unit};
 use navray_core::{Random, Real};
 
-use super::birth::Birth;
 use super::frame::{Frame, vector, widen, within};
 use super::genstep::{Genstep, Torch, TorchShape};
+use super::initial::InitialState;
 use crate::kernel::photon::flag::Flag;
 use crate::kernel::photon::state::Photon;
 use crate::kernel::process::directions::isotropic;
@@ -35,8 +35,8 @@ pub fn torch_photon<R: Real>(
     let (zenith, azimuth) = (within(torch.zenith, first), within(torch.azimuth, second));
     let (shape, minus_y) = (TorchShape::from_number(torch.shape), R::of(-0.25));
     let parallel = Ray { offset: Vector3::zeros(), direction: frame.z, turns: minus_y };
-    let [stray_zenith, stray_azimuth] = torch.stray_ranges();
-    let shape = if stray_zenith || stray_azimuth { None } else { shape };
+    let [invalid_zenith, invalid_azimuth] = torch.invalid_ranges();
+    let shape = if invalid_zenith || invalid_azimuth { None } else { shape };
     let ray = match shape {
         Some(TorchShape::Point) => parallel,
         Some(TorchShape::Line) => {
@@ -62,7 +62,7 @@ pub fn torch_photon<R: Real>(
     };
     let centred = matches!(shape, Some(TorchShape::Sphere | TorchShape::SphereMarsaglia));
     let centre = if centred { Vector3::zeros() } else { vector::<f64>(genstep.position) };
-    let birth = Birth {
+    let initial = InitialState {
         position: centre + cast::<R, f64>(ray.offset),
         direction: ray.direction,
         polarisation: Frame::along(ray.direction).across(ray.turns),
@@ -70,7 +70,7 @@ pub fn torch_photon<R: Real>(
         weight: torch.weight,
         wavelength: widen(torch.wavelength),
     };
-    birth.checked(Flag::Torch, random)
+    initial.checked(Flag::Torch, random)
 }
 
 #[inline(always)]

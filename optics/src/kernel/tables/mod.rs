@@ -73,10 +73,11 @@ impl<R: Real> Tables<'_, R> {
     #[inline(always)]
     pub fn bulk(&self, material: u32, wavelength: R) -> Bulk<R> {
         // Each program interpolates its own quantity: Chroma the index, and the others the speed.
-        let [absorption_length, scattering_length, pace] = self.curves.at(2 * material, wavelength);
+        let [absorption_length, scattering_length, speed_or_index] =
+            self.curves.at(2 * material, wavelength);
         let slowness = match self.rules {
-            Rules::Chroma => pace * R::of(1.0 / LIGHT_SPEED),
-            _ => pace.moderate_recip(),
+            Rules::Chroma => speed_or_index * R::of(1.0 / LIGHT_SPEED),
+            _ => speed_or_index.moderate_recip(),
         };
         Bulk { absorption_length, scattering_length, slowness }
     }

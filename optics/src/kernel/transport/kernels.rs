@@ -19,14 +19,14 @@ use crate::kernel::tables::Tables;
 
 kernels! {
     locate_in_world<R> = Locate<'_, R, WorldView<'_, R>>;
-    admit_to_world<R> = Admit<'_, R, WorldView<'_, R, false>>;
-    admit_to_any_world<R> = Admit<'_, R, WorldView<'_, R, true, false>>;
-    admit_to_layers<R> = Admit<'_, R, WorldView<'_, R>>;
+    initialise_in_world<R> = Initialise<'_, R, WorldView<'_, R, false>>;
+    initialise_in_any_world<R> = Initialise<'_, R, WorldView<'_, R, true, false>>;
+    initialise_in_layers<R> = Initialise<'_, R, WorldView<'_, R>>;
     transport_in_world<R> = Transport<'_, R, WorldView<'_, R, false>, false>;
     transport_in_any_world<R> = Transport<'_, R, WorldView<'_, R, true, false>, true>;
     transport_in_layers<R> = Transport<'_, R, WorldView<'_, R>, true>;
     locate_in_scene<R> = Locate<'_, R, AssemblyView<'_>>;
-    admit_to_scene<R> = Admit<'_, R, AssemblyView<'_>>;
+    initialise_in_scene<R> = Initialise<'_, R, AssemblyView<'_>>;
     transport_in_scene<R> = Transport<'_, R, AssemblyView<'_>, false>;
     transport_in_any_scene<R> = Transport<'_, R, AssemblyView<'_>, true>;
 }
@@ -52,14 +52,14 @@ impl<R: Real, G: Navigable<R>> Kernel for Locate<'_, R, G> {
 /// all do that at once; in [`Transport`] they would take turns.
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
-pub(crate) struct Admit<'a, R: Real, G: Navigable<R>> {
+pub(crate) struct Initialise<'a, R: Real, G: Navigable<R>> {
     pub geometry: G,
     pub photons: ViewMut<'a, StoredPhoton<R>>,
     pub records: Records<'a>,
     pub max_interactions: u32,
 }
 
-impl<R: Real, G: Navigable<R>> Kernel for Admit<'_, R, G> {
+impl<R: Real, G: Navigable<R>> Kernel for Initialise<'_, R, G> {
     #[inline(always)]
     fn run(&self, index: u32) {
         let mut photon = self.photons.at(index).restore(0);
@@ -67,7 +67,7 @@ impl<R: Real, G: Navigable<R>> Kernel for Admit<'_, R, G> {
             self.records.begin(index, &photon);
         }
         if photon.is_alive() && photon.volume == NONE {
-            self.geometry.navigator(&mut G::Room::default()).start(&mut photon, false);
+            self.geometry.navigator(&mut G::Workspace::default()).start(&mut photon, false);
             if !photon.is_alive() {
                 if photon.interactions > self.max_interactions {
                     // It lies outside the world, but may have no further flag yet.
@@ -83,7 +83,7 @@ impl<R: Real, G: Navigable<R>> Kernel for Admit<'_, R, G> {
     }
 }
 
-/// Moves admitted photons until they end or pause. With `RARE` false it leaves out rare processes.
+/// Moves initialised photons until they end or pause. With `RARE` false it leaves out rare processes.
 ///
 /// Photons live for very different numbers of steps, so on a GPU a thread takes a new one as soon
 /// as its last has ended. Its launch has whole blocks, and any number of them.
@@ -125,8 +125,8 @@ impl<R: Real, G: Navigable<R>, const RARE: bool> Transport<'_, R, G, RARE> {
     #[inline(always)]
     fn work(&self, mut next_row: impl FnMut() -> u32) {
         let TransportSettings { seed, max_interactions, weighting } = self.settings;
-        let mut room = G::Room::default();
-        let mut navigator = self.geometry.navigator(&mut room);
+        let mut workspace = G::Workspace::default();
+        let mut navigator = self.geometry.navigator(&mut workspace);
         let mut photon = StoredPhoton::<R>::zeroed().restore(seed);
         let (mut row, mut is_moving) = (0, false);
         loop {

@@ -93,8 +93,8 @@ impl<R: Real> Kernel for LookUpAlone<'_, R> {
 /// The intersections of a batch: the same for all photons, or a run for each.
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
-pub(crate) struct Course<'a, R: Real> {
-    pub intersections: View<'a, Intersection<R>>,
+pub(crate) struct Intersections<'a, R: Real> {
+    pub all: View<'a, Intersection<R>>,
     /// From one photon's first to the next one's.
     pub stride: u32,
 }
@@ -103,7 +103,7 @@ pub(crate) struct Course<'a, R: Real> {
 #[derive(Clone, Copy, DeviceCopy)]
 pub(crate) struct StateAlone<'a, R: Real> {
     pub tables: Tables<'a, R>,
-    pub course: Course<'a, R>,
+    pub intersections: Intersections<'a, R>,
     pub photons: View<'a, StoredPhoton<R>>,
     pub states: ViewMut<'a, BoundaryState<R>>,
 }
@@ -112,7 +112,7 @@ impl<R: Real> Kernel for StateAlone<'_, R> {
     #[inline(always)]
     fn run(&self, index: u32) {
         let photon = self.photons.at(index).restore(0);
-        let intersection = self.course.intersections.at(index * self.course.stride);
+        let intersection = self.intersections.all.at(index * self.intersections.stride);
         let processes = OpticalProcesses::<R, true>::new(self.tables, Weighting::PLAIN);
         self.states
             .set(index, processes.state_at(&photon, &intersection.met_along(photon.direction)));
@@ -123,7 +123,7 @@ impl<R: Real> Kernel for StateAlone<'_, R> {
 #[derive(Clone, Copy, DeviceCopy)]
 pub(crate) struct ApplyAlone<'a, R: Real> {
     pub tables: Tables<'a, R>,
-    pub course: Course<'a, R>,
+    pub intersections: Intersections<'a, R>,
     pub process: Process,
     pub weighting: Weighting,
     pub seed: u64,
@@ -147,7 +147,7 @@ impl<R: Real> Kernel for ApplyAlone<'_, R> {
             if !photon.is_alive() {
                 break;
             }
-            let intersection = self.course.intersections.at(index * self.course.stride + step);
+            let intersection = self.intersections.all.at(index * self.intersections.stride + step);
             let (wave, boundary) = (photon.wave(), intersection.met_along(photon.direction));
             let [a, b, c, d] = photon.random.uniform_four::<R>();
             let (wave, flag) = match self.process {

@@ -4,7 +4,7 @@ use navray_core::Real;
 
 /// What ends a step that meets no boundary.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Event {
+pub(crate) enum Event {
     Rayleigh,
     Absorption,
     Mie,
@@ -14,7 +14,7 @@ pub(super) enum Event {
 
 /// The plan for one step.
 #[derive(Clone, Copy)]
-pub(crate) struct Leg<R> {
+pub(crate) struct StepPlan<R> {
     /// In mm.
     pub free_path: R,
     /// The random numbers for whatever ends the step.
@@ -28,7 +28,7 @@ pub(crate) struct Leg<R> {
     pub forced: R,
 }
 
-impl<R: Real> Leg<R> {
+impl<R: Real> StepPlan<R> {
     pub const UNPLANNED: Self = Self {
         free_path: R::INFINITY,
         u: [R::HALF; 3],

@@ -12,7 +12,7 @@ use crate::kernel::process::wave::Wave;
 
 /// A photon's first state, before it is checked.
 #[derive(Clone, Copy)]
-pub(crate) struct Birth<R: Real> {
+pub(crate) struct InitialState<R: Real> {
     pub position: Vector3<f64>,
     pub direction: Vector3<R>,
     pub polarisation: Vector3<R>,
@@ -22,7 +22,7 @@ pub(crate) struct Birth<R: Real> {
     pub wavelength: R,
 }
 
-impl<R: Real> Birth<R> {
+impl<R: Real> InitialState<R> {
     /// The photon; one with a value that is not finite, no positive wavelength or a negative weight
     /// is aborted.
     #[inline(always)]
@@ -76,7 +76,7 @@ pub fn input_photon<R: Real>(row: &OpticksPhoton, mut random: Random) -> Photon<
     } else {
         Vector3::new(R::NAN, R::NAN, R::NAN)
     };
-    let birth = Birth {
+    let initial = InitialState {
         position: vector(row.position),
         direction: cast(direction),
         polarisation,
@@ -84,5 +84,5 @@ pub fn input_photon<R: Real>(row: &OpticksPhoton, mut random: Random) -> Photon<
         weight: 0.0,
         wavelength: widen(row.wavelength),
     };
-    birth.checked(Flag::Torch, random)
+    initial.checked(Flag::Torch, random)
 }

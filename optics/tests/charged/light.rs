@@ -183,11 +183,10 @@ fn light_that_cannot_be_made_is_reported() {
 
 /// Geant4's muon has secondaries too, so only the light of its own steps is compared.
 #[test]
-fn a_muon_in_water_has_geant4s_photons_per_mm() {
+#[ignore = "needs the reference answers in ../shared"]
+fn reference_muon_in_water_has_geant4s_photons_per_mm() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/reference/optics");
-    if !folder.exists() {
-        return eprintln!("skipped: there is no {}", folder.display());
-    }
+    assert!(folder.is_dir(), "there is no {}", folder.display());
     let rows = npy::read::<f32>(folder.join("gen_muon_water_sphere.gensteps.npy")).unwrap().values;
     let gensteps = rows.chunks(24).map(|row| pod_read_unaligned::<Genstep>(cast_slice(row)));
     let gensteps = gensteps.filter(|genstep| genstep.track == 1).collect();

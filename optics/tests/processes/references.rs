@@ -10,9 +10,8 @@ use serde_json::Value;
 
 fn compare(case: &str, geometry: &str, count: u64) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/reference/optics");
-    let Ok(text) = std::fs::read_to_string(folder.join(case)) else {
-        return eprintln!("skipped: there is no {}", folder.join(case).display());
-    };
+    assert!(folder.is_dir(), "there is no {}", folder.display());
+    let text = std::fs::read_to_string(folder.join(case)).unwrap();
     let case: Value = serde_json::from_str(&text).unwrap();
     let number = |value: &Value| value.as_f64().unwrap_or(0.0);
     let (source, mut beam) = (&case["source"], Beam::default());
@@ -61,16 +60,19 @@ fn compare(case: &str, geometry: &str, count: u64) {
 }
 
 #[test]
-fn a_ring_imaging_detector_with_mirrors() {
+#[ignore = "needs the reference answers in ../shared"]
+fn reference_ring_imaging_detector_with_mirrors() {
     compare("pfrich_r0.json", "pfrich_min_FINAL.gdml", 100_000);
 }
 
 #[test]
-fn a_ball_of_wavelength_shifter() {
+#[ignore = "needs the reference answers in ../shared"]
+fn reference_ball_of_wavelength_shifter() {
     compare("wls_test_r0.json", "wls_test.gdml", 100_000);
 }
 
 #[test]
-fn liquid_argon_with_two_shifting_layers() {
+#[ignore = "needs the reference answers in ../shared"]
+fn reference_liquid_argon_with_two_shifting_layers() {
     compare("dune_mock_wls_r0.json", "dune_mock_wls_detector_box_r0.gdml", 20_000);
 }

@@ -1,4 +1,4 @@
-//! Third-party files, where they are at hand.
+//! Third-party files, which the repository may not hold.
 
 use std::path::{Path, PathBuf};
 
@@ -15,11 +15,10 @@ fn gdml_files(folder: &Path, found: &mut Vec<PathBuf>) {
 }
 
 #[test]
-fn files_load_unless_geant4_refuses_them() {
+#[ignore = "needs the reference answers in ../shared"]
+fn reference_files_load_unless_geant4_refuses_them() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/reference/optics");
-    if !folder.is_dir() {
-        return eprintln!("skipped: there is no {}", folder.display());
-    }
+    assert!(folder.is_dir(), "there is no {}", folder.display());
     let faulty = [
         ("PhotoSensor.gdml", "100**m"),
         ("wls.gdml", "</gdml_simple_extension/>"),

@@ -9,10 +9,17 @@
 //! navray's own crates call [`use_stored`] instead, so that their users need no `rust-src`.
 
 #[cfg(feature = "compile")]
+mod compare;
+#[cfg(feature = "compile")]
 mod nested_build;
+#[cfg(feature = "compile")]
+mod stored;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
+
+#[cfg(feature = "compile")]
+pub use stored::{Agreement, check_stored, crates_with_stored_ptx, store};
 
 /// Where a crate keeps its generated PTX, relative to its manifest.
 const STORED_PTX: &str = "ptx/kernels.ptx.gz";
@@ -37,12 +44,30 @@ fn inherited_fingerprint() -> String {
     format!("NAVRAY_FINGERPRINT_OF_{}", variable("CARGO_PKG_NAME").display()).replace('-', "_")
 }
 
-/// Hashes the compiler flags, the crate's `src` and the fingerprints of the navray crates that it
+/// The folder of the crate's source that a GPU may run: `src/kernel`, or else all of `src`.
+fn kernel_source(folder: &Path) -> &'static str {
+    if folder.join("src/kernel").is_dir() { "src/kernel" } else { "src" }
+}
+
+/// Hashes the compiler flags, all of the crate's `src` and the fingerprints of the navray crates that it
 /// depends on, and passes the hash to the crate and to its dependants.
 ///
 /// Each kernel's PTX carries the hash it was built from, and is refused at launch if that differs.
 pub fn fingerprint() -> String {
-    println!("cargo::rerun-if-changed=src");
+    fingerprint_of("src")
+}
+
+/// As [`fingerprint`], but hashes only `src/kernel`, so that an edit to host code leaves the PTX
+/// current. A crate without that folder is hashed whole.
+///
+/// The crate's `no_std` build must read nothing else but a `lib.rs` of `mod` and `use` lines.
+/// `cargo ptx` checks which files it reads.
+pub fn fingerprint_kernel_source() -> String {
+    fingerprint_of(kernel_source(&variable("CARGO_MANIFEST_DIR")))
+}
+
+fn fingerprint_of(source: &str) -> String {
+    println!("cargo::rerun-if-changed={source}");
     println!("cargo::rerun-if-env-changed={}", inherited_fingerprint());
     let mut upstream: Vec<String> = (env::vars_os())
         .filter(|(name, _)| {
@@ -55,7 +80,7 @@ pub fn fingerprint() -> String {
     upstream.sort();
     let mut text = [&RUSTFLAGS[..], &CRATE_FLAGS].concat().concat().into_bytes();
     text.extend(upstream.concat().bytes());
-    append_sources(&variable("CARGO_MANIFEST_DIR").join("src"), &mut text)
+    append_sources(&variable("CARGO_MANIFEST_DIR").join(source), &mut text)
         .expect("src is readable");
     // FNV-1a, which unlike std's hasher is the same in every Rust. Checkouts differ in line ends.
     let hash = (text.iter().filter(|&&byte| byte != b'\r'))
@@ -82,13 +107,16 @@ fn append_sources(folder: &Path, text: &mut Vec<u8>) -> io::Result<()> {
     Ok(())
 }
 
-/// Makes the crate's kernels use the PTX that `cargo ptx` stored in its `ptx` folder.
+/// Makes the crate's kernels use the PTX that `cargo ptx` stored in its `ptx` folder. Its hash is
+/// that of [`fingerprint_kernel_source`].
 pub fn use_stored() {
-    fingerprint();
+    fingerprint_kernel_source();
     println!("cargo::rerun-if-changed=ptx");
     let mut path = variable("CARGO_MANIFEST_DIR").join(STORED_PTX);
     if !path.exists() {
         // A new crate must build before its PTX can; its kernels are then refused at launch.
+        // Cargo would run this script on every build if the folder that it watches were missing.
+        let _ = fs::create_dir(path.parent().expect("the PTX is in a folder"));
         path = variable("OUT_DIR").join("none.ptx.gz");
         fs::write(&path, []).expect("OUT_DIR is writable");
     }
@@ -110,10 +138,11 @@ pub fn compile() {
     let (folder, out) = (variable("CARGO_MANIFEST_DIR"), variable("OUT_DIR"));
     let path = out.join("kernels.ptx.gz");
     let target_dir = env::var_os(SHARED_TARGET_DIR).map_or(out.join("target"), PathBuf::from);
-    match nested_build::build(&folder, &target_dir, Some(&fingerprint), &path) {
-        Ok(sources) => {
-            sources.iter().for_each(|source| println!("cargo::rerun-if-changed={source}"))
-        }
+    let built = nested_build::build(&folder, &target_dir, Some(&fingerprint));
+    match built.and_then(|built| built.write(&path).map(|()| built.sources)) {
+        Ok(sources) => sources
+            .iter()
+            .for_each(|source| println!("cargo::rerun-if-changed={}", source.display())),
         Err(cause) => {
             cause.to_string().lines().for_each(|line| println!("cargo::error={line}"));
             // Cargo shows the compiler's messages only if the script itself fails.
@@ -121,33 +150,6 @@ pub fn compile() {
         }
     }
     println!("cargo::rustc-env=NAVRAY_PTX={}", path.display());
-}
-
-/// Compiles the crate in `folder` and stores its PTX there for [`use_stored`]. Intermediate files
-/// go to `target_dir`.
-#[cfg(feature = "compile")]
-pub fn store(folder: &Path, target_dir: &Path) -> io::Result<()> {
-    nested_build::build(folder, target_dir, None, &folder.join(STORED_PTX)).map(drop)
-}
-
-/// Compiles the crate in `folder` as [`store`] does, but only checks that its stored PTX has the
-/// same entries from the same source. The text may differ, since it depends on the compiler.
-#[cfg(feature = "compile")]
-pub fn check_stored(folder: &Path, target_dir: &Path) -> io::Result<()> {
-    let (stored, rebuilt) = (folder.join(STORED_PTX), target_dir.join("rebuilt.ptx.gz"));
-    nested_build::build(folder, target_dir, None, &rebuilt)?;
-    if identity(&stored).ok() == Some(identity(&rebuilt)?) {
-        return Ok(());
-    }
-    Err(io::Error::other(format!("{} is missing or stale: run `cargo ptx`", stored.display())))
-}
-
-/// The lines of compressed PTX that name its entries and their fingerprint.
-#[cfg(feature = "compile")]
-fn identity(path: &Path) -> io::Result<std::collections::BTreeSet<String>> {
-    let ptx = io::read_to_string(flate2::read::GzDecoder::new(fs::File::open(path)?))?;
-    let tells = |line: &&str| line.contains(".entry ") || line.contains("navray fingerprint ");
-    Ok(ptx.lines().filter(tells).map(String::from).collect())
 }
 
 fn variable(name: &str) -> PathBuf {

@@ -12,17 +12,43 @@ use crate::{CRATE_FLAGS, RUSTFLAGS, TARGET, inherited_fingerprint};
 /// Names the `library` folder of a `rust-src` that is not part of the toolchain.
 pub const RUST_SRC: &str = "NAVRAY_RUST_SRC";
 
-/// Writes the crate's compressed PTX to `output`, and returns the source files that went into it.
-pub fn build(
-    folder: &Path,
-    target_dir: &Path,
-    fingerprint: Option<&str>,
-    output: &Path,
-) -> io::Result<Vec<String>> {
+/// Begins the line of the PTX that names the compiler.
+pub const COMPILER: &str = "// navray compiler ";
+
+/// What a build for the GPU made, and what of.
+pub struct Built {
+    pub ptx: String,
+    /// The files of local crates that it read, and the paths that their build scripts watch.
+    pub sources: Vec<PathBuf>,
+}
+
+impl Built {
+    /// Writes the PTX, compressed.
+    pub fn write(&self, path: &Path) -> io::Result<()> {
+        let mut packed = GzEncoder::new(Vec::new(), Compression::best());
+        packed.write_all(self.ptx.as_bytes())?;
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::write(path, packed.finish()?)
+    }
+}
+
+pub fn cargo() -> Command {
+    Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
+}
+
+/// What the compiler for the crate in `folder` prints for these arguments.
+fn ask_rustc(folder: &Path, arguments: &[&str]) -> io::Result<String> {
+    let rustc = env::var_os("RUSTC").unwrap_or("rustc".into());
+    let answer = Command::new(rustc).current_dir(folder).args(arguments).output()?.stdout;
+    Ok(String::from_utf8_lossy(&answer).trim().into())
+}
+
+/// Compiles the library of the crate in `folder`.
+pub fn build(folder: &Path, target_dir: &Path, fingerprint: Option<&str>) -> io::Result<Built> {
     if !folder.join("Cargo.toml").is_file() {
         return Err(io::Error::other(format!("{} is not a crate's folder", folder.display())));
     }
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    let mut cargo = cargo();
     cargo
         .current_dir(folder)
         .args(["rustc", "--lib", "--release", "--no-default-features", "--crate-type=staticlib"])
@@ -33,7 +59,7 @@ pub fn build(
         .args(CRATE_FLAGS)
         .env("RUSTC_BOOTSTRAP", "1")
         .env("CARGO_ENCODED_RUSTFLAGS", RUSTFLAGS.join("\x1f"))
-        .env("__CARGO_TESTS_ONLY_SRC_ROOT", rust_src()?)
+        .env("__CARGO_TESTS_ONLY_SRC_ROOT", rust_src(folder)?)
         // Under `cargo clippy` this would lint the GPU build instead of compiling it.
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .envs(fingerprint.map(|fingerprint| (inherited_fingerprint(), fingerprint)))
@@ -55,24 +81,23 @@ pub fn build(
 
     let library = library_path(&String::from_utf8_lossy(&built.stdout))?;
     let ptx = finish(&fs::read_to_string(assembly_path(&library)?)?)?;
-    let mut packed = GzEncoder::new(Vec::new(), Compression::best());
-    packed.write_all(ptx.as_bytes())?;
-    fs::create_dir_all(output.parent().unwrap_or(folder))?;
-    fs::write(output, packed.finish()?)?;
-
     let rule = fs::read_to_string(library.with_extension("d"))?.replace("\\ ", "\0");
-    Ok(rule.split_whitespace().skip(1).map(|source| source.replace('\0', " ")).collect())
+    Ok(Built {
+        ptx: format!("{COMPILER}{}\n{ptx}", ask_rustc(folder, &["--version"])?),
+        sources: rule
+            .split_whitespace()
+            .skip(1)
+            .map(|path| path.replace('\0', " ").into())
+            .collect(),
+    })
 }
 
 /// The standard library's source, from which the GPU build compiles `core`.
-fn rust_src() -> io::Result<PathBuf> {
+fn rust_src(folder: &Path) -> io::Result<PathBuf> {
     let library = match env::var_os(RUST_SRC) {
         Some(library) => PathBuf::from(library),
-        None => {
-            let rustc = env::var_os("RUSTC").unwrap_or("rustc".into());
-            let sysroot = Command::new(rustc).args(["--print", "sysroot"]).output()?.stdout;
-            Path::new(String::from_utf8_lossy(&sysroot).trim()).join("lib/rustlib/src/rust/library")
-        }
+        None => Path::new(&ask_rustc(folder, &["--print", "sysroot"])?)
+            .join("lib/rustlib/src/rust/library"),
     };
     if library.join("core").is_dir() {
         return Ok(library);

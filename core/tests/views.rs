@@ -108,3 +108,16 @@ fn rows_pushed_together_are_those_pushed_one_by_one() {
         .for_each(|part| together.push_rows(part));
     assert!(together == rows.into_iter().collect());
 }
+
+#[test]
+fn a_view_that_belongs_to_one_stream_lives_in_no_other() {
+    let (own, other) = (Space::gpu(0).of_stream(1), Space::gpu(0).of_stream(2));
+    // SAFETY: the host never reads a view of a GPU's memory.
+    let view = |space| unsafe { View::<u32>::from_raw(std::ptr::dangling(), 4, space) };
+    assert!(view(own).lives_in(own) && view(own).slice(1..3).lives_in(own));
+    for space in [other, Space::gpu(1).of_stream(1), Space::gpu(0), Space::HOST] {
+        assert!(!view(own).slice(1..3).lives_in(space));
+    }
+    assert!(view(Space::gpu(0)).lives_in(own) && view(Space::gpu(0)).lives_in(other));
+    assert!(!view(Space::gpu(1)).lives_in(own) && !view(Space::HOST).lives_in(own));
+}

@@ -9,7 +9,7 @@ use bytemuck::Pod;
 use crate::kernel::memory;
 use crate::kernel::traits::DeviceCopy;
 
-/// Whose memory a view points into.
+/// Whose memory a view points into. Pinned host memory belongs to one stream of its GPU.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Space(u32);
@@ -18,9 +18,26 @@ impl Space {
     /// The host's memory.
     pub const HOST: Self = Self(0);
 
+    /// The low bits name the processor, and the rest a stream, or none if they are 0.
+    const PROCESSOR_BITS: u32 = 12;
+
     /// The memory of the GPU with this number.
     pub const fn gpu(ordinal: u32) -> Self {
         Self(ordinal + 1)
+    }
+
+    /// The part of a GPU's memory that only this stream may use. Panics unless the stream's number
+    /// is from 1 to 2^20 - 1.
+    #[doc(hidden)]
+    pub const fn of_stream(self, stream: u32) -> Self {
+        assert!(self.0 >> Self::PROCESSOR_BITS == 0);
+        assert!(stream > 0 && stream.leading_zeros() >= Self::PROCESSOR_BITS);
+        Self(self.0 | stream << Self::PROCESSOR_BITS)
+    }
+
+    /// Whether a kernel that runs in this space may use `memory`.
+    fn includes(self, memory: Self) -> bool {
+        memory == self || memory.0 == self.0 % (1 << Self::PROCESSOR_BITS)
     }
 }
 
@@ -72,7 +89,7 @@ impl<T: Pod> Span<T> {
     }
 
     fn lives_in(self, space: Space) -> bool {
-        self.len == 0 || self.space == space
+        self.len == 0 || space.includes(self.space)
     }
 }
 

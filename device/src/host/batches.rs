@@ -29,7 +29,7 @@ impl Device {
     ) -> Result<(), E> {
         // The batches read what was queued before them, from either stream.
         self.wait()?;
-        let streams = [self, self.partner()?];
+        let streams = [self, self.second_stream()?];
         let mut alternate = || {
             let mut running = None;
             for stream in streams.iter().cycle() {
@@ -50,10 +50,12 @@ impl Device {
         Ok(own.and(other)?)
     }
 
-    fn partner(&self) -> Result<&Self, DeviceError> {
-        match self.partner.get() {
-            Some(partner) => Ok(partner),
-            None if self.is_gpu() => self.new_stream().map(|new| self.partner.get_or_init(|| new)),
+    fn second_stream(&self) -> Result<&Self, DeviceError> {
+        match self.second_stream.get() {
+            Some(second_stream) => Ok(second_stream),
+            None if self.is_gpu() => {
+                self.new_stream().map(|new| self.second_stream.get_or_init(|| new))
+            }
             None => Ok(self),
         }
     }

@@ -24,6 +24,22 @@ pub struct Buffer<T> {
 
 /// An array in host memory, pinned if its device is a GPU, that queued copies read and write while
 /// the host does other work.
+///
+/// It belongs to the stream that made it. Only that stream can copy to or from it, and a launch on
+/// any other refuses its views. The host reaches it only after a wait on that stream, and no write
+/// can be queued while the host looks:
+///
+/// ```compile_fail,E0502
+/// # let device = navray_device::Device::cpu(1)?;
+/// let (buffer, mut copy) = (device.upload(&[1, 2])?, device.host_buffer(2)?);
+/// let values = copy.read()?;
+/// buffer.enqueue_read(&mut copy)?;
+/// assert_eq!(values.len(), 2);
+/// # Ok::<(), navray_device::DeviceError>(())
+/// ```
+///
+/// It may be dropped while work on it is queued. Its memory then goes to the same stream's next host
+/// buffer, or back to the driver once the GPU is idle.
 pub struct HostBuffer<T>(Buffer<T>);
 
 impl Device {
@@ -58,8 +74,8 @@ impl Device {
         }
         let (mut staged, mut buffer) =
             (self.host_buffer(values.len())?, self.buffer(values.len())?);
-        let pieces = staged.edit()?.par_chunks_mut(per_task::<T>());
-        pieces
+        let chunks = staged.edit()?.par_chunks_mut(per_task::<T>());
+        chunks
             .zip(values.par_chunks(per_task::<T>()))
             .for_each(|(to, from)| to.copy_from_slice(from));
         buffer.enqueue_write(&staged)?;
@@ -190,19 +206,24 @@ impl<T: Pod> HostBuffer<T> {
     /// A view for this stream's kernels. A GPU reads it across the bus, which for data that is
     /// read once is quicker than a copy first.
     pub fn view(&self) -> View<'_, T> {
-        self.0.view()
+        // SAFETY: the buffer owns these elements, and the borrow keeps writers away. Only this
+        // stream accepts the view, and the host waits for it before it writes.
+        unsafe { View::from_raw(self.0.first(), self.0.len as u32, self.0.device.stream_space()) }
     }
 
     /// A view for this stream's kernels to write. A GPU writes across the bus as it goes.
     pub fn view_mut(&mut self) -> ViewMut<'_, T> {
-        self.0.view_mut()
+        // SAFETY: as for `view`, and the host waits before it reads, too.
+        unsafe {
+            ViewMut::from_raw(self.0.first(), self.0.len as u32, self.0.device.stream_space())
+        }
     }
 
     /// The content, once all queued work is done.
     pub fn read(&self) -> Result<&[T], DeviceError> {
         self.0.device.wait()?;
-        // SAFETY: this is initialised host memory. No copy into it is queued, and the borrow
-        // prevents a new one.
+        // SAFETY: this is initialised host memory. Only the stream just waited for can write it,
+        // and the borrow prevents a new write.
         Ok(unsafe { std::slice::from_raw_parts(self.0.first(), self.0.len) })
     }
 
@@ -243,7 +264,7 @@ impl<T: Pod> HostBuffer<T> {
     /// The content to change, once all queued work is done.
     pub fn edit(&mut self) -> Result<&mut [T], DeviceError> {
         self.0.device.wait()?;
-        // SAFETY: as for `read`, and no copy out of it is queued either.
+        // SAFETY: as for `read`, and the same holds for reads.
         Ok(unsafe { std::slice::from_raw_parts_mut(self.0.first(), self.0.len) })
     }
 }

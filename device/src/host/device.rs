@@ -58,8 +58,8 @@ pub struct Device {
     pub(crate) memory: Arc<Pool>,
     /// For the host's end of queued copies.
     pub(crate) staging: Arc<Pool>,
-    /// A GPU's other stream for batches, kept so that its pools and kernels stay warm.
-    pub(crate) partner: Arc<OnceLock<Device>>,
+    /// For a GPU's batches; kept so that its pools and kernels stay warm.
+    pub(crate) second_stream: Arc<OnceLock<Device>>,
     name: Arc<str>,
 }
 
@@ -81,7 +81,7 @@ impl Device {
             executor,
             staging: memory.clone(),
             memory,
-            partner: Arc::default(),
+            second_stream: Arc::default(),
             name: cpu::name().into(),
         })
     }
@@ -125,14 +125,15 @@ impl Device {
             executor,
             memory: Pool::new(memory),
             staging: Pool::new(pinned),
-            partner: Arc::default(),
+            second_stream: Arc::default(),
             name,
         })
     }
 
     /// The same processor with another stream, whose work may overlap this one's. Its kernels may
     /// use this stream's buffers: [`wait`](Self::wait) for the writer before another stream reads,
-    /// and for every reader before such a buffer changes or is dropped.
+    /// and for every reader before such a buffer changes or is dropped. They may not use this
+    /// stream's [`HostBuffer`](crate::HostBuffer)s.
     pub fn new_stream(&self) -> Result<Self, DeviceError> {
         match &self.executor {
             Executor::Cpu(_) => Ok(self.clone()),
@@ -166,17 +167,25 @@ impl Device {
         }
     }
 
+    /// That of this stream's host buffers. Its kernels may use these and [`space`](Self::space).
+    pub(crate) fn stream_space(&self) -> Space {
+        match &self.executor {
+            Executor::Cpu(_) => Space::HOST,
+            Executor::Cuda(stream) => stream.space(),
+        }
+    }
+
     /// How often this device has had to ask the system or the driver for memory. Dropped buffers
     /// are reused, so work that repeats stops raising this.
     pub fn allocations(&self) -> usize {
         let staged = if self.is_gpu() { self.staging.misses() } else { 0 };
-        self.memory.misses() + staged + self.partner.get().map_or(0, Self::allocations)
+        self.memory.misses() + staged + self.second_stream.get().map_or(0, Self::allocations)
     }
 
     /// Runs the kernel for each index below `count`, and waits for it.
     ///
     /// Fails if the kernel panics, which leaves the device usable, or if one of its views points
-    /// into another processor's memory.
+    /// into another processor's memory or another stream's host buffer.
     pub fn launch<K: Launch>(&self, kernel: &K, count: u32) -> Result<(), DeviceError> {
         self.enqueue(kernel, count)?;
         self.wait()
@@ -185,7 +194,7 @@ impl Device {
     /// Queues the kernel for each index below `count`. A later wait may report its panic.
     pub fn enqueue<K: Launch>(&self, kernel: &K, count: u32) -> Result<(), DeviceError> {
         let entry = K::entry();
-        if !kernel.lives_in(self.space()) {
+        if !kernel.lives_in(self.stream_space()) {
             return Err(DeviceError::ForeignView {
                 kernel: entry.name().into(),
                 device: self.to_string(),

@@ -75,6 +75,21 @@ fn a_panic_is_reported_to_its_own_stream() -> Result<(), DeviceError> {
 }
 
 #[test]
+fn only_its_own_stream_may_use_a_host_buffer() -> Result<(), DeviceError> {
+    let Some(own) = Device::gpu_for_test() else { return Ok(()) };
+    let (mut visits, mut shared) = (own.host_buffer(100)?, own.zeroed(100)?);
+    visits.edit()?.fill(0);
+    for other in [own.new_stream()?, Device::cuda(0)?] {
+        let refusal = other.enqueue(&Visit(visits.view_mut()), 100);
+        assert!(matches!(refusal, Err(DeviceError::ForeignView { .. })));
+        other.launch(&Visit(shared.view_mut()), 100)?;
+    }
+    own.clone().enqueue(&Visit(visits.view_mut()), 100)?;
+    assert_eq!((visits.read()?, &shared.to_vec()?[..]), (&[1; 100][..], &[2; 100][..]));
+    Ok(())
+}
+
+#[test]
 fn host_threads_share_a_device() {
     on_every_device(|device| {
         std::thread::scope(|scope| {

@@ -1,20 +1,40 @@
 //! An ordered queue of copies and launches on a GPU.
 
+use std::collections::BTreeSet;
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::ptr;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use cudarc::driver::{CudaStream, result, sys};
-use navray_core::Kernel;
+use navray_core::{Kernel, Space};
 
 use super::module::Module;
 use super::{Gpu, OrCannot, bind};
 use crate::host::error::DeviceError;
 use crate::host::launch::Ptx;
 
+/// A number from 1 up that no other living stream has.
+struct StreamId(u32);
+
+static STREAM_IDS: Mutex<BTreeSet<u32>> = Mutex::new(BTreeSet::new());
+
+impl StreamId {
+    fn new() -> Self {
+        let mut taken = STREAM_IDS.lock().unwrap_or_else(PoisonError::into_inner);
+        Self((1..=u32::MAX).find(|&id| taken.insert(id)).expect("fewer than 2^32 streams"))
+    }
+}
+
+impl Drop for StreamId {
+    fn drop(&mut self) {
+        STREAM_IDS.lock().unwrap_or_else(PoisonError::into_inner).remove(&self.0);
+    }
+}
+
 pub struct Stream {
     pub gpu: Arc<Gpu>,
+    id: StreamId,
     stream: Arc<CudaStream>,
     /// By a kernel's name and the fingerprint of its crate. Launches and waits hold the lock, so
     /// that no kernel runs while the records of panics are read.
@@ -24,7 +44,11 @@ pub struct Stream {
 impl Stream {
     pub fn new(gpu: Arc<Gpu>) -> Result<Self, DeviceError> {
         let stream = gpu.context.new_stream().or_cannot("create a stream")?;
-        Ok(Self { gpu, stream, modules: Mutex::default() })
+        Ok(Self { gpu, id: StreamId::new(), stream, modules: Mutex::default() })
+    }
+
+    pub fn space(&self) -> Space {
+        Space::gpu(self.gpu.ordinal()).of_stream(self.id.0)
     }
 
     fn handle(&self) -> Result<sys::CUstream, DeviceError> {
@@ -33,7 +57,7 @@ impl Stream {
     }
 
     /// # Safety
-    /// `ptx` must be the code of `K`, and the kernel's views must point into this GPU's memory.
+    /// `ptx` must be the code of `K`, and the kernel's views must live in this stream's space.
     pub unsafe fn launch<K: Kernel>(
         &self,
         ptx: Ptx,
@@ -115,5 +139,18 @@ impl Stream {
         let end = mark()?;
         self.wait()?;
         Ok(Duration::from_secs_f32(start.elapsed_ms(&end).or_cannot("measure the time")? / 1e3))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::StreamId;
+
+    #[test]
+    fn living_streams_never_share_a_number() {
+        let (first, second) = (StreamId::new(), StreamId::new());
+        assert!(first.0 > 0 && first.0 != second.0);
+        drop(first);
+        assert!([StreamId::new(), StreamId::new()].iter().all(|id| id.0 != second.0));
     }
 }

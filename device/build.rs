@@ -1,5 +1,6 @@
-//! Passes this crate's fingerprint to the crates whose PTX holds its code.
+//! Makes the kernels use the PTX that `cargo ptx` stored.
 
 fn main() {
-    navray_ptx::fingerprint_kernel_source();
+    println!("cargo::rustc-check-cfg=cfg(navray_entries)");
+    navray_ptx::use_stored();
 }

@@ -29,7 +29,8 @@
 //! ```
 
 #![cfg_attr(not(feature = "std"), no_std)]
-#![cfg_attr(target_arch = "nvptx64", feature(asm_experimental_arch))]
+// The build of this crate's own kernels turns the feature on from outside.
+#![cfg_attr(all(target_arch = "nvptx64", not(navray_entries)), feature(asm_experimental_arch))]
 
 #[cfg(feature = "std")]
 mod host;
@@ -40,11 +41,13 @@ pub use host::{
     arena::{Arena, ArenaBuilder, GridSections, JaggedSections, Section},
     bins::{BinLayout, BinsBuffer},
     buffer::{Buffer, HostBuffer},
+    capacity::{Capacity, RowBuffers},
     device::{Device, DeviceChoice},
-    error::DeviceError,
+    error::{Cause, CudaError, DeviceError},
     grid::GridBuffer,
     jagged::{DeviceJagged, JaggedBuffer},
     launch::Launch,
+    scan::PrefixSums,
 };
 
 #[doc(hidden)]

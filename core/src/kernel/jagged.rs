@@ -44,15 +44,15 @@ impl<'a, T: Pod> JaggedView<'a, T> {
 
 /// Rows that a launch fills, each up to its own capacity.
 ///
-/// A row's count goes on rising when the row is full, so the host learns how much room it needed.
+/// A row's count goes on rising when the row is full, so the host learns the capacity that it needed.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, DeviceCopy)]
 pub struct JaggedViewMut<'a, T: Pod> {
-    /// Where each row's room begins, then where the last one's ends.
+    /// Where each row's slots begin, then where the last one's end.
     pub offsets: View<'a, u32>,
     /// How many items each row was offered.
     pub counts: ViewMut<'a, u32>,
-    /// The room for all rows.
+    /// The slots of all rows.
     pub items: ViewMut<'a, T>,
 }
 

@@ -126,7 +126,7 @@ pub struct Allocation {
 }
 
 impl Allocation {
-    /// Room for `len` values of `T`.
+    /// Memory for `len` values of `T`.
     pub fn of<T>(len: usize, pool: &Arc<Pool>) -> Result<Self, DeviceError> {
         const { assert!(align_of::<T>() <= ALIGNMENT) };
         u32::try_from(len).map_err(|_| DeviceError::TooLong(len))?;

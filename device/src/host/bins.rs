@@ -8,7 +8,7 @@ use crate::host::device::Device;
 use crate::host::error::DeviceError;
 use crate::host::jagged::offsets_of;
 
-/// How many entries the bins of a grid have room for.
+/// The capacities of the bins of a grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant explains its fields")]
@@ -94,7 +94,7 @@ impl<T: Pod> BinsBuffer<T> {
     }
 
     /// The capacity that each bin needs for what it was given, overfull or not. Dynamic bins with
-    /// these capacities take the same launches with no room to spare.
+    /// these capacities take the same launches with no slot to spare.
     pub fn needs(&self) -> Result<Vec<u32>, DeviceError> {
         let words = self.tallies.to_vec()?;
         Ok(bytemuck::cast_slice(&words).iter().copied().map(Tally::need).collect())
@@ -113,8 +113,8 @@ impl<T: Pod> BinsBuffer<T> {
             return Ok(());
         }
         let offsets = self.offsets.to_vec()?;
-        (0..).zip(self.needs()?).zip(offsets.windows(2)).try_for_each(|((bin, needed), room)| {
-            let capacity = room[1] - room[0];
+        (0..).zip(self.needs()?).zip(offsets.windows(2)).try_for_each(|((bin, needed), ends)| {
+            let capacity = ends[1] - ends[0];
             if needed > capacity {
                 return Err(DeviceError::BinOverflow { bin, capacity, needed });
             }

@@ -8,7 +8,7 @@ use std::sync::Once;
 use navray_core::Kernel;
 use rayon::prelude::*;
 
-use crate::host::error::DeviceError;
+use crate::host::error::{Cause, DeviceError};
 
 pub struct Threads {
     pool: rayon::ThreadPool,
@@ -20,7 +20,7 @@ impl Threads {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         Ok(Self {
             pool: pool
-                .map_err(|cause| DeviceError::Threads { threads, cause: cause.to_string() })?,
+                .map_err(|cause| DeviceError::Threads { threads, cause: Cause::new(cause) })?,
         })
     }
 
@@ -33,11 +33,11 @@ impl Threads {
         if self.count() == 1 || count <= 1 {
             return catch_panic(|| work(0..count));
         }
-        // Enough pieces for the threads to finish together, and few enough to cost nothing.
-        let piece = count.div_ceil(32 * self.count() as u32).min(4096);
+        // Enough chunks for the threads to finish together, and few enough to cost nothing.
+        let chunk = count.div_ceil(32 * self.count() as u32).min(4096);
         self.pool.install(|| {
-            (0..count.div_ceil(piece)).into_par_iter().with_max_len(1).try_for_each(|i| {
-                catch_panic(|| work(i * piece..count.min((i * piece).saturating_add(piece))))
+            (0..count.div_ceil(chunk)).into_par_iter().with_max_len(1).try_for_each(|i| {
+                catch_panic(|| work(i * chunk..count.min((i * chunk).saturating_add(chunk))))
             })
         })
     }

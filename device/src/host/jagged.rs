@@ -19,8 +19,8 @@ impl<T: Pod> DeviceJagged<T> {
     }
 }
 
-/// Rows on a device, each with its own capacity. A row that runs out of room is never cut
-/// silently: reading it gives the room that it needed.
+/// Rows on a device, each with its own capacity. A row that overflows is never cut silently:
+/// reading it gives the capacity that it needed.
 pub struct JaggedBuffer<T> {
     offsets: Vec<u32>,
     device_offsets: Buffer<u32>,
@@ -28,9 +28,11 @@ pub struct JaggedBuffer<T> {
     items: Buffer<T>,
     /// The host's copy of the counts and the items, if one is under way or done.
     copy: Option<(HostBuffer<u32>, HostBuffer<T>)>,
+    /// The numbers of the rows that were filled again, and the rows that stand in for them.
+    rerun: Option<(Vec<u32>, Box<Self>)>,
 }
 
-/// Where each row's room begins, then where the last one's ends.
+/// Where each row's slots begin, then where the last one's end.
 pub fn offsets_of(capacities: impl IntoIterator<Item = u32>) -> Result<Vec<u32>, DeviceError> {
     let (mut offsets, mut total) = (vec![0], 0);
     for capacity in capacities {
@@ -62,14 +64,20 @@ impl Device {
             items: self.buffer(offsets[rows] as usize)?,
             offsets,
             copy: None,
+            rerun: None,
         })
     }
 }
 
 impl<T: Pod> JaggedBuffer<T> {
+    /// The device that owns these rows.
+    pub fn device(&self) -> &Device {
+        self.items.device()
+    }
+
     /// A view for kernels to fill.
     pub fn view_mut(&mut self) -> JaggedViewMut<'_, T> {
-        self.copy = None;
+        (self.copy, self.rerun) = (None, None);
         JaggedViewMut {
             offsets: self.device_offsets.view(),
             counts: self.counts.view_mut(),
@@ -79,7 +87,7 @@ impl<T: Pod> JaggedBuffer<T> {
 
     /// Queues the copy to the host that [`rows`](Self::rows) needs, so that it overlaps other work.
     pub fn enqueue_read(&mut self) -> Result<(), DeviceError> {
-        if self.items.device().is_gpu() && self.copy.is_none() {
+        if self.device().is_gpu() && self.copy.is_none() {
             self.copy = Some((self.counts.enqueue_to_host()?, self.items.enqueue_to_host()?));
         }
         Ok(())
@@ -99,63 +107,68 @@ impl<T: Pod> JaggedBuffer<T> {
                 .zip(self.items.view().as_slice())
                 .expect("a CPU buffer is on the host"),
         };
-        Ok(counts.iter().zip(self.offsets.windows(2)).map(move |(&count, room)| {
-            items[room[0] as usize..room[1] as usize].get(..count as usize).ok_or(count)
+        Ok(counts.iter().zip(self.offsets.windows(2)).map(move |(&count, ends)| {
+            items[ends[0] as usize..ends[1] as usize].get(..count as usize).ok_or(count)
         }))
     }
 
-    /// The numbers of the rows that ran out of room.
-    #[doc(hidden)]
-    pub fn full_rows(&mut self) -> Result<Vec<u32>, DeviceError> {
+    /// The numbers of the rows that overflowed.
+    pub(crate) fn overflowed(&mut self) -> Result<Vec<u32>, DeviceError> {
         Ok((0..)
             .zip(self.rows()?)
             .filter_map(|(index, row)| row.is_err().then_some(index))
             .collect())
     }
 
-    /// Empty rows with the room that each of the `chosen` ones needed. They rise, and those that
-    /// this buffer lacks are left out.
-    #[doc(hidden)]
-    pub fn room_for(&mut self, chosen: &[u32]) -> Result<Self, DeviceError> {
-        let (device, mut chosen) = (self.items.device().clone(), chosen.iter().peekable());
-        let rows = (0..).zip(self.rows()?).filter(|(index, _)| chosen.next_if_eq(&index).is_some());
-        device.jagged_buffer(
+    /// Empty rows to stand in for the `chosen` ones, each with the capacity that it needed. The
+    /// numbers rise, and those that this buffer lacks are left out.
+    pub(crate) fn replace_rows(
+        &mut self,
+        chosen: &[u32],
+    ) -> Result<JaggedViewMut<'_, T>, DeviceError> {
+        let (device, mut wanted) = (self.device().clone(), chosen.iter().peekable());
+        let rows = (0..).zip(self.rows()?).filter(|(index, _)| wanted.next_if_eq(&index).is_some());
+        let replacements = device.jagged_buffer(
             rows.map(|(_, row)| row.map_or_else(|needed| needed, |row| row.len() as u32)),
-        )
+        )?;
+        Ok(self.rerun.insert((chosen.to_vec(), Box::new(replacements))).1.view_mut())
     }
 
-    /// All the rows. Any `refilled` rows, from [`room_for`](Self::room_for) the ones with these
-    /// numbers, stand in for them. Fails if a row is still full.
-    #[doc(hidden)]
-    pub fn whole_rows<'a>(
-        &'a mut self,
-        refilled: Option<(&[u32], &'a mut Self)>,
-    ) -> Result<Vec<&'a [T]>, DeviceError> {
+    /// Hands `take` all the rows, or those that stand in for them. Fails if one still overflows.
+    fn with_whole_rows<U>(mut self, take: impl FnOnce(&[&[T]]) -> U) -> Result<U, DeviceError> {
+        let mut rerun = self.rerun.take();
         let mut rows: Vec<_> = self.rows()?.collect();
-        if let Some((chosen, refilled)) = refilled {
+        if let Some((chosen, replacements)) = &mut rerun {
             chosen
                 .iter()
-                .zip(refilled.rows()?)
+                .zip(replacements.rows()?)
                 .for_each(|(&index, row)| rows[index as usize] = row);
         }
-        (0..)
+        let whole = (0..)
             .zip(rows)
-            .map(|(row, items)| items.map_err(|needed| DeviceError::RowOverflow { row, needed }))
-            .collect()
+            .map(|(row, items)| items.map_err(|needed| DeviceError::RowOverflow { row, needed }));
+        Ok(take(&whole.collect::<Result<Vec<_>, _>>()?))
     }
 
-    /// All the rows, whole. If some ran out of room, `refill` is called once with their numbers and
-    /// with new rows, one for each, that have the room they needed; it must produce them again.
+    /// Appends all the rows to `target` on all cores, once all queued work is done. Fails if one
+    /// overflowed and was not [filled again](crate::RowBuffers::rerun_overflowed).
+    pub fn append_to(self, target: &mut Jagged<T>) -> Result<(), DeviceError>
+    where
+        T: Send + Sync,
+    {
+        self.with_whole_rows(|rows| target.push_rows(rows))
+    }
+
+    /// All the rows, whole. If some overflowed, `refill` is called once with their numbers and with
+    /// new rows, one for each, of the capacity that they needed; it must produce them again.
     pub fn into_whole_rows(
         mut self,
         refill: impl FnOnce(&[u32], JaggedViewMut<'_, T>) -> Result<(), DeviceError>,
     ) -> Result<Jagged<T>, DeviceError> {
-        let full = self.full_rows()?;
-        let mut roomy = self.room_for(&full)?;
-        if !full.is_empty() {
-            refill(&full, roomy.view_mut())?;
+        let overflowed = self.overflowed()?;
+        if !overflowed.is_empty() {
+            refill(&overflowed, self.replace_rows(&overflowed)?)?;
         }
-        let rows = self.whole_rows(Some((&full, &mut roomy)))?;
-        Ok(rows.into_iter().map(|row| row.iter().copied()).collect())
+        self.with_whole_rows(|rows| rows.iter().map(|row| row.iter().copied()).collect())
     }
 }

@@ -5,7 +5,6 @@ pub mod compare;
 pub mod geometry;
 pub mod replay;
 pub mod results;
-pub mod room;
 pub mod settings;
 #[cfg(feature = "proptest")]
 pub mod strategies;

@@ -2,7 +2,7 @@
 
 use navray_core::algebra::{Vector3, cast};
 use navray_core::{Jagged, JaggedViewMut, Real, View, ViewMut};
-use navray_device::{Buffer, Device, DeviceError};
+use navray_device::{Buffer, Capacity, Device, DeviceError};
 use navray_geometry::{Detector, DeviceDetector};
 use navray_navigation::field::ConstantField;
 use navray_navigation::stepper::RungeKutta;
@@ -12,7 +12,6 @@ use rayon::prelude::*;
 use crate::host::compare;
 use crate::host::replay::Replay;
 use crate::host::results::{MaterialReport, NavigationReport};
-use crate::host::room::Room;
 use crate::host::settings::{Settings, ValidationError};
 use crate::host::truth::{Scanner, TrueTrack};
 use crate::kernel::validate::{LineOrRungeKutta, Step, Validate};
@@ -21,10 +20,10 @@ use crate::kernel::validate::{LineOrRungeKutta, Step, Validate};
 pub struct Validator<R: Real> {
     scanner: Scanner,
     detector: DeviceDetector<R>,
-    room: Room,
+    hits: Capacity,
 }
 
-/// The tracks of one launch on the device, and room for their outcomes.
+/// The tracks of one launch on the device, and a buffer for their outcomes.
 struct Batch<R: Real> {
     starts: Buffer<Start<R>>,
     path_limits: Buffer<R>,
@@ -42,7 +41,7 @@ impl<R: Real> Validator<R> {
         Ok(Self {
             scanner: Scanner::new(device, detector, settings)?,
             detector: detector.upload_without(device, unlisted)?,
-            room: Room::default(),
+            hits: Capacity::new(0.0, 2.0),
         })
     }
 
@@ -118,9 +117,10 @@ impl<R: Real> Validator<R> {
     pub fn replay(&self, start: Start<R>) -> Result<Replay, ValidationError> {
         let (scanner, truth) = (&self.scanner, self.scanner.scan(&[start])?);
         let mut batch = self.batch(&truth)?;
-        let steps: Jagged<Step<R>> = Room::default().rows(scanner.device(), 1, |_, steps| {
-            scanner.device().launch(&Validate { steps, ..self.kernel(&mut batch) }, 1)
-        })?;
+        let steps: Jagged<Step<R>> =
+            Capacity::new(0.0, 1.0).collect_rows(scanner.device(), 1, |_, steps| {
+                scanner.device().launch(&Validate { steps, ..self.kernel(&mut batch) }, 1)
+            })?;
         let (hits, outcome) = (self.hits(&mut batch)?, batch.outcomes.to_vec()?[0]);
         let faults = compare::track(scanner, &truth[0], hits.row(0), &outcome, |_| ());
         let material = self.material(&[start])?.rows.pop();
@@ -147,7 +147,7 @@ impl<R: Real> Validator<R> {
 
     fn hits(&self, batch: &mut Batch<R>) -> Result<Jagged<Hit<R>>, DeviceError> {
         let device = self.scanner.device();
-        self.room.rows(device, batch.starts.len(), |selection, hits| {
+        self.hits.collect_rows(device, batch.starts.len(), |selection, hits| {
             device.launch(&Validate { selection, hits, ..self.kernel(batch) }, hits.rows())
         })
     }

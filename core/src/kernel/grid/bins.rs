@@ -14,7 +14,7 @@ use crate::kernel::view::{View, ViewMut};
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Record)]
 pub struct Tally {
-    /// How many items were attached, whether or not they found room.
+    /// How many items were attached, whether or not they fitted.
     attached: u32,
     /// 1 more than the highest item that replaced the content.
     replaced: u32,
@@ -78,13 +78,13 @@ impl<T: Pod> Item<'_, T> {
     #[inline(always)]
     #[track_caller]
     pub fn replace(self, bin: u32) {
-        if room(self.bins.offsets, bin).is_empty() {
+        if slots_of(self.bins.offsets, bin).is_empty() {
             self.bins.overfull.fetch_or(0, 1);
         }
         self.tally(bin).fetch_max(Tally::REPLACED, self.number + 1);
     }
 
-    /// Fills all the room that attached items leave. Of several items that do so, the lowest wins.
+    /// Fills all the slots that attached items leave. Of several items that do so, the lowest wins.
     #[inline(always)]
     #[track_caller]
     pub fn complete(self, bin: u32) {
@@ -96,7 +96,7 @@ impl<T: Pod> Item<'_, T> {
     #[inline(always)]
     #[track_caller]
     pub fn attach(self, bin: u32) {
-        let slots = self.bins.slots.slice(room(self.bins.offsets, bin));
+        let slots = self.bins.slots.slice(slots_of(self.bins.offsets, bin));
         if self.tally(bin).fetch_add(Tally::ATTACHED, 1) >= slots.len() {
             self.bins.overfull.fetch_or(0, 1);
             return;
@@ -149,7 +149,7 @@ impl<'a, T: Pod> BinsView<'a, T> {
     #[track_caller]
     pub fn entries(self, bin: u32) -> Entries<'a, T> {
         let Tally { attached, replaced, completed } = self.tallies.at(bin);
-        let slots = self.slots.slice(room(self.offsets, bin));
+        let slots = self.slots.slice(slots_of(self.offsets, bin));
         let (attached, filler, len) = match (replaced, completed) {
             (0, 0) => (attached, 0, attached),
             (0, _) => (attached, !completed, slots.len()),
@@ -188,6 +188,6 @@ impl<T: Pod> ExactSizeIterator for Entries<'_, T> {}
 
 #[inline(always)]
 #[track_caller]
-fn room(offsets: View<'_, u32>, bin: u32) -> Range<u32> {
+fn slots_of(offsets: View<'_, u32>, bin: u32) -> Range<u32> {
     offsets.at(bin)..offsets.at(bin + 1)
 }

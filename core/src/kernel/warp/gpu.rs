@@ -78,13 +78,13 @@ pub fn opaque(mut value: u32) -> u32 {
     value
 }
 
-/// The address of room for a `T` in the block's shared memory. Each call in the code has its own.
+/// The address of a `T` in the block's shared memory. Each call in the code has its own.
 #[inline(always)]
 pub fn shared<T>() -> u32 {
     let address;
-    // SAFETY: this only declares the room.
+    // SAFETY: this only declares the memory.
     unsafe {
-        asm!("{{ .shared .align 16 .b8 room[{bytes}]; mov.u32 {}, room; }}", out(reg32) address,
+        asm!("{{ .shared .align 16 .b8 array[{bytes}]; mov.u32 {}, array; }}", out(reg32) address,
             bytes = const size_of::<T>(), options(nomem, nostack));
     }
     address

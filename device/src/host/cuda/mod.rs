@@ -11,7 +11,7 @@ use cudarc::driver::{CudaContext, DriverError, result, sys};
 use memory::PinnedMemory;
 pub use stream::Stream;
 
-use crate::host::error::DeviceError;
+use crate::host::error::{Cause, CudaError, DeviceError};
 
 /// As the driver reports it: 1000 times the major version plus 10 times the minor.
 const OLDEST_DRIVER: i32 = 12_000;
@@ -94,7 +94,7 @@ impl<T> OrCannot<T> for Result<T, DriverError> {
     fn or_cannot(self, action: impl std::fmt::Display) -> Result<T, DeviceError> {
         self.map_err(|fault| DeviceError::Driver {
             action: action.to_string(),
-            cause: describe(fault),
+            cause: Cause::new(CudaError { code: fault.0 as u32, description: describe(fault) }),
         })
     }
 }

@@ -11,7 +11,7 @@ use navray_geometry::{
     Alignment, Detector, DeviceDetector, GeometryError, SurfaceKind, Transform, WorldExtent,
 };
 
-use self::batch::{Batch, Room};
+use self::batch::{Batch, Capacities};
 use super::tracks::check_count;
 use super::{Results, Settings, Target, Tracks};
 use crate::host::field::{DeviceField, NotCovered};
@@ -135,16 +135,18 @@ impl<R: Real> Propagator<R> {
         tracks.check()?;
         results.clear();
         results.outcomes.reserve(tracks.starts.len());
-        let (mut done, room) = (0, Room::new(&self.settings));
+        let (mut done, capacities) = (0, Capacities::new(&self.settings));
         let start = |stream: &Device| {
-            let range =
-                done..tracks.starts.len().min(done + room.batch_len::<R>(stream, &self.settings)?);
+            let range = done..tracks
+                .starts
+                .len()
+                .min(done + capacities.batch_len::<R>(stream, &self.settings)?);
             done = range.end;
             (!range.is_empty())
-                .then(|| Batch::start(self, stream, tracks, range, &room))
+                .then(|| Batch::start(self, stream, tracks, range, &capacities))
                 .transpose()
         };
-        self.device().run_batches(start, |batch| batch.finish(self, &room, results))
+        self.device().run_batches(start, |batch| batch.finish(self, &capacities, results))
     }
 
     /// Propagates batches until `next` has no more, and hands each to `finish` with its results, in
@@ -164,17 +166,17 @@ impl<R: Real> Propagator<R> {
         }
         let fail = |error: PropagationError| Failure(error.into());
 
-        let room = Room::new(&self.settings);
+        let capacities = Capacities::new(&self.settings);
         let start = |stream: &Device| {
-            let most = room.batch_len::<R>(stream, &self.settings)?;
+            let most = capacities.batch_len::<R>(stream, &self.settings)?;
             let Some(tracks) = next(most).map_err(Failure)? else { return Ok(None) };
             tracks.check().map_err(fail)?;
-            let batch = Batch::start(self, stream, &tracks, 0..tracks.starts.len(), &room);
+            let batch = Batch::start(self, stream, &tracks, 0..tracks.starts.len(), &capacities);
             Ok(Some((tracks, batch.map_err(fail)?)))
         };
         let end = |(tracks, batch): (Tracks<R>, Batch<R>)| {
             let mut results = Results::default();
-            batch.finish(self, &room, &mut results).map_err(fail)?;
+            batch.finish(self, &capacities, &mut results).map_err(fail)?;
             finish(tracks, results).map_err(Failure)
         };
         self.device().run_batches(start, end).map_err(|Failure(error)| error)

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use navray_core::algebra::{Vector2, Vector3, cross, direction, norm, unit};
 use navray_core::units::GEV_PER_TESLA_MM;
 use navray_core::{JaggedViewMut, Real, View};
-use navray_device::{Buffer, Device};
+use navray_device::{Buffer, Capacity, Device};
 use navray_geometry::flat::Facet;
 use navray_geometry::{Detector, SurfaceKind};
 use navray_navigation::actor::LoopLimit;
@@ -13,7 +13,6 @@ use navray_navigation::{Passage, Start};
 use rayon::prelude::*;
 
 use super::Scene;
-use crate::host::room::Room;
 use crate::host::settings::{MAX_PATH, Settings, UNTIL_LOOPING, ValidationError};
 use crate::kernel::truth::Helix;
 use crate::kernel::truth::patch::Patch;
@@ -70,7 +69,7 @@ pub struct Scanner {
     pub(crate) settings: Settings,
     nodes: Buffer<Node>,
     patches: Buffer<Patch>,
-    room: Room,
+    roots: Capacity,
 }
 
 impl Scanner {
@@ -83,7 +82,7 @@ impl Scanner {
         settings.check()?;
         let scene = Scene::new(detector)?;
         let (nodes, patches) = (device.upload(&scene.nodes)?, device.upload(&scene.patches)?);
-        Ok(Self { scene, settings, nodes, patches, room: Room::default() })
+        Ok(Self { scene, settings, nodes, patches, roots: Capacity::new(0.0, 2.0) })
     }
 
     /// The device that it runs on.
@@ -98,7 +97,10 @@ impl Scanner {
 
     /// How many tracks are best handed over at once, judging by the last ones.
     pub fn batch_len(&self) -> usize {
-        self.room.batch_len(self.device())
+        let roots =
+            if self.device().is_gpu() { 1 << 21 } else { rayon::current_num_threads() << 16 };
+        // The first launch is small, since its tracks may all be long.
+        self.roots.learnt().map_or(256, |_| (roots / self.roots.per_row() as usize).max(1))
     }
 
     /// The true tracks from these starts. A start that is not finite, has no momentum or names no
@@ -130,7 +132,7 @@ impl Scanner {
             let kernel = ScanTruth { tree, helices: uploaded.view(), selection, roots };
             device.launch(&kernel, roots.rows())
         };
-        let roots = self.room.rows(device, starts.len(), launch)?;
+        let roots = self.roots.collect_rows(device, starts.len(), launch)?;
         let track = |(row, (start, helix)): (usize, (&Start<R>, &Helix))| {
             let crossings = self.scene.in_order(helix, roots.row(row).to_vec());
             TrueTrack { start: start.cast(), crossings: trimmed(crossings) }

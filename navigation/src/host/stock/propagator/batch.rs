@@ -1,11 +1,12 @@
 //! The buffers of one launch.
 
-use std::cell::Cell;
 use std::ops::Range;
 
 use navray_core::algebra::Matrix6;
-use navray_core::{Jagged, JaggedViewMut, Real, View, ViewMut};
-use navray_device::{Buffer, Device, DeviceError, DeviceJagged, HostBuffer, JaggedBuffer};
+use navray_core::{JaggedViewMut, Real, View, ViewMut};
+use navray_device::{
+    Buffer, Capacity, Device, DeviceError, DeviceJagged, HostBuffer, JaggedBuffer, RowBuffers,
+};
 
 use super::{PropagationError, Propagator};
 use crate::host::stock::{Results, Settings, Tracks};
@@ -26,18 +27,16 @@ impl<R: Real> Outputs<'_, R> {
     };
 }
 
-/// The capacity of the next batch's rows, learnt from the last. A track that needs more runs again.
-pub struct Room {
-    hits: Cell<u32>,
-    material_steps: Cell<u32>,
+/// The capacities of the next batch's rows. Covariances and Jacobians have that of the hits.
+pub struct Capacities {
+    hits: Capacity,
+    material_steps: Capacity,
 }
 
-impl Room {
+impl Capacities {
     pub fn new(settings: &Settings) -> Self {
-        Self {
-            hits: Cell::new(if settings.recording == Recording::All { 48 } else { 16 }),
-            material_steps: Cell::new(16),
-        }
+        let hits = if settings.recording == Recording::All { 28.0 } else { 8.0 };
+        Self { hits: Capacity::new(hits, 1.5), material_steps: Capacity::new(8.0, 1.5) }
     }
 
     pub fn batch_len<R: Real>(
@@ -50,24 +49,17 @@ impl Room {
             .map_or_else(|| stream.batch_len(self.bytes_per_track::<R>(settings)), Ok)
     }
 
-    /// Whether the tracks will have covariances is not yet known, so there is room for them.
+    /// Whether the tracks will have covariances is not yet known, so they are counted.
     fn bytes_per_track<R: Real>(&self, settings: &Settings) -> usize {
         let bytes = |wanted: bool, size: usize| usize::from(wanted) * size;
         let hit = size_of::<(Hit<R>, Covariance<R>)>()
             + bytes(settings.jacobians, size_of::<Matrix6<R>>());
         size_of::<(Start<R>, Covariance<R>, Outcome<R>)>()
-            + bytes(settings.recording != Recording::Nothing, self.hits.get() as usize * hit)
+            + bytes(settings.recording != Recording::Nothing, self.hits.per_row() as usize * hit)
             + bytes(
                 settings.material_steps,
-                self.material_steps.get() as usize * size_of::<MaterialStep<R>>(),
+                self.material_steps.per_row() as usize * size_of::<MaterialStep<R>>(),
             )
-    }
-
-    fn learn<T>(capacity: &Cell<u32>, rows: &Jagged<T>) {
-        if let Some(mean) = rows.items().len().checked_div(rows.rows()) {
-            // Few distinct sizes let the pool reuse its memory.
-            capacity.set((3 * mean as u32 / 2 + 4).next_multiple_of(8));
-        }
     }
 }
 
@@ -109,65 +101,17 @@ impl<R: Real> InputBuffers<R> {
     }
 }
 
-/// The outputs that have a row for each track, or no rows if they are not wanted.
-struct Rows<R: Real> {
-    hits: JaggedBuffer<Hit<R>>,
-    covariances: JaggedBuffer<Covariance<R>>,
-    jacobians: JaggedBuffer<Matrix6<R>>,
-    material_steps: JaggedBuffer<MaterialStep<R>>,
-}
+/// The hits, covariances, Jacobians and material steps. Those that are not wanted have no rows.
+type Rows<R> = (
+    JaggedBuffer<Hit<R>>,
+    JaggedBuffer<Covariance<R>>,
+    JaggedBuffer<Matrix6<R>>,
+    JaggedBuffer<MaterialStep<R>>,
+);
 
-impl<R: Real> Rows<R> {
-    fn outputs(&mut self) -> Outputs<'_, R> {
-        Outputs {
-            hits: self.hits.view_mut(),
-            covariances: self.covariances.view_mut(),
-            jacobians: self.jacobians.view_mut(),
-            material_steps: self.material_steps.view_mut(),
-            ..Outputs::NONE
-        }
-    }
-
-    fn enqueue_read(&mut self) -> Result<(), DeviceError> {
-        self.hits.enqueue_read()?;
-        self.covariances.enqueue_read()?;
-        self.jacobians.enqueue_read()?;
-        self.material_steps.enqueue_read()
-    }
-
-    /// The tracks with a full row. Covariances and Jacobians have as much room as the hits.
-    fn full(&mut self) -> Result<Vec<u32>, DeviceError> {
-        let mut full = [self.hits.full_rows()?, self.material_steps.full_rows()?].concat();
-        full.sort_unstable();
-        full.dedup();
-        Ok(full)
-    }
-
-    fn room_for(&mut self, tracks: &[u32]) -> Result<Self, DeviceError> {
-        Ok(Self {
-            hits: self.hits.room_for(tracks)?,
-            covariances: self.covariances.room_for(tracks)?,
-            jacobians: self.jacobians.room_for(tracks)?,
-            material_steps: self.material_steps.room_for(tracks)?,
-        })
-    }
-
-    /// `refilled` holds the rows of the `full` tracks, if there are any.
-    fn append_to(
-        &mut self,
-        results: &mut Results<R>,
-        full: &[u32],
-        mut refilled: Option<Self>,
-    ) -> Result<(), DeviceError> {
-        macro_rules! append {
-            ($($output:ident),*) => {$(
-                let refilled_rows = refilled.as_mut().map(|rows| (full, &mut rows.$output));
-                results.$output.push_rows(&self.$output.whole_rows(refilled_rows)?);
-            )*};
-        }
-        append!(hits, covariances, jacobians, material_steps);
-        Ok(())
-    }
+fn row_outputs<R: Real>(views: <Rows<R> as RowBuffers>::Views<'_>) -> Outputs<'_, R> {
+    let (hits, covariances, jacobians, material_steps) = views;
+    Outputs { hits, covariances, jacobians, material_steps, ..Outputs::NONE }
 }
 
 pub struct Batch<R: Real> {
@@ -186,28 +130,28 @@ impl<R: Real> Batch<R> {
         stream: &Device,
         tracks: &Tracks<R>,
         range: Range<usize>,
-        room: &Room,
+        capacities: &Capacities,
     ) -> Result<Self, PropagationError> {
         let (settings, detector) = (&propagator.settings, propagator.view(tracks.alignment)?);
         let count = |wanted: bool| if wanted { range.len() } else { 0 };
-        let capacities = |wanted, room: &Cell<u32>| std::iter::repeat_n(room.get(), count(wanted));
+        let rows_of =
+            |wanted, capacity: &Capacity| std::iter::repeat_n(capacity.per_row(), count(wanted));
         let per_hit =
-            |wanted| capacities(wanted && settings.recording != Recording::Nothing, &room.hits);
+            |wanted| rows_of(wanted && settings.recording != Recording::Nothing, &capacities.hits);
         // Making rows waits for the stream, so they come before the long copies.
-        let mut rows = Rows {
-            hits: stream.jagged_buffer(per_hit(true))?,
-            covariances: stream.jagged_buffer(per_hit(!tracks.covariances.is_empty()))?,
-            jacobians: stream.jagged_buffer(per_hit(settings.jacobians))?,
-            material_steps: stream
-                .jagged_buffer(capacities(settings.material_steps, &room.material_steps))?,
-        };
+        let mut rows: Rows<R> = (
+            stream.jagged_buffer(per_hit(true))?,
+            stream.jagged_buffer(per_hit(!tracks.covariances.is_empty()))?,
+            stream.jagged_buffer(per_hit(settings.jacobians))?,
+            stream.jagged_buffer(rows_of(settings.material_steps, &capacities.material_steps))?,
+        );
         let mut outcomes = stream.buffer(count(true))?;
         let mut material_totals = stream.buffer(count(settings.material_totals))?;
         let inputs = InputBuffers::enqueue(stream, tracks, range)?;
         let outputs = Outputs {
             outcomes: outcomes.view_mut(),
             material_totals: material_totals.view_mut(),
-            ..rows.outputs()
+            ..row_outputs(rows.views_mut())
         };
         let kernel = propagator.launch(stream, detector, inputs.view(View::EMPTY), outputs)?;
         rows.enqueue_read()?;
@@ -221,34 +165,30 @@ impl<R: Real> Batch<R> {
         })
     }
 
-    /// Waits, and appends to `results`. The tracks that had a full row run once more, with the room
-    /// they need.
+    /// Waits, and appends to `results`. Tracks whose rows overflowed run once more.
     pub fn finish(
         mut self,
         propagator: &Propagator<R>,
-        room: &Room,
+        capacities: &Capacities,
         results: &mut Results<R>,
     ) -> Result<(), PropagationError> {
-        let (full, mut refilled) = (self.rows.full()?, None);
-        if !full.is_empty() {
+        self.rows.rerun_overflowed(|selection, rows| {
             let (stream, detector) =
                 (self.inputs.starts.device(), propagator.view(self.alignment)?);
-            let (selection, rows) =
-                (stream.upload(&full)?, refilled.insert(self.rows.room_for(&full)?));
-            propagator.launch(
-                stream,
-                detector,
-                self.inputs.view(selection.view()),
-                rows.outputs(),
-            )?;
-            stream.wait()?;
-        }
+            propagator.launch(stream, detector, self.inputs.view(selection), row_outputs(rows))?;
+            Ok::<_, PropagationError>(())
+        })?;
         results.kernel.0.get_or_insert(self.kernel);
-        self.rows.append_to(results, &full, refilled)?;
+        let (hits, covariances, jacobians, material_steps) = self.rows;
+        hits.append_to(&mut results.hits)?;
+        covariances.append_to(&mut results.covariances)?;
+        jacobians.append_to(&mut results.jacobians)?;
+        material_steps.append_to(&mut results.material_steps)?;
         self.outcomes.append_to(&mut results.outcomes)?;
         self.material_totals.append_to(&mut results.material_totals)?;
-        Room::learn(&room.hits, &results.hits);
-        Room::learn(&room.material_steps, &results.material_steps);
+        capacities.hits.learn(results.hits.items().len(), results.hits.rows());
+        let steps = &results.material_steps;
+        capacities.material_steps.learn(steps.items().len(), steps.rows());
         Ok(())
     }
 }

@@ -9,7 +9,6 @@
 //! | `std` | builders, readers and drivers |
 //! | `photons` | `optics`, `readout` and `solids` |
 //! | `splines`, `validation` | those modules |
-//! | `parquet` | Parquet output of hits |
 //! | `cli`, the default | all of those, and the command |
 //! | `proptest` | strategies for tracks and detectors |
 //!

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use navray_io::files::{FileError, Output};
-use navray_io::table::{Cells, Table, TableWriter};
+use navray_io::table::{Cells, Kind, Table, TableWriter};
 
 const ROWS: [(u64, f64); 2] = [(u64::MAX, 1.5), (2, -1.234)];
 
@@ -95,7 +95,11 @@ fn written_rows_come_back_exactly_and_in_order() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("t.csv");
     let value = |item: usize| f64::from_bits(0x0001_2345_6789_abcd * item as u64 % (2047 << 52));
-    let mut writer = TableWriter::create(&path, ["track_id", "a \"note\", quoted", "x"]).unwrap();
+    let mut writer = TableWriter::create(
+        &path,
+        [("track_id", Kind::U64), ("a \"note\", quoted", Kind::F32), ("x", Kind::F64)],
+    )
+    .unwrap();
     for _ in 0..2 {
         let rows = |item, cells: &mut Cells| {
             (0..item % 3)

@@ -59,8 +59,6 @@ mod prior;
 #[cfg(feature = "std")]
 mod reweighter;
 #[cfg(feature = "std")]
-mod root;
-#[cfg(feature = "std")]
 mod set;
 
 pub use cubic::Cubic;

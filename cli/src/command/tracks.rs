@@ -183,7 +183,7 @@ pub fn stream<R: Real>(
 ) -> anyhow::Result<Summary> {
     let (mut writers, mut paths) = (Vec::new(), Vec::new());
     for (content, path) in files.iter().filter_map(|&(_, content, path)| Some((content, path?))) {
-        writers.push(ResultWriter::create(
+        writers.push(ResultWriter::create::<R>(
             path,
             content,
             propagator.settings(),

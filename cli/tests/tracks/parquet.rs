@@ -48,14 +48,14 @@ fn row_groups_do_not_depend_on_the_batches() {
     let scratch = Scratch::new();
     let bytes = |options: &str| {
         scratch.run(&format!(
-            "propagate toy --generate 70000 --step-limit 1 --final-states ends.parquet {options}"
+            "propagate toy --generate 270000 --step-limit 1 --final-states ends.parquet {options}"
         ));
         std::fs::read(scratch.0.path().join("ends.parquet")).unwrap()
     };
     assert!(bytes("--threads 1 --batch-size 999") == bytes("--threads 2"));
     let file = open(&scratch, "ends.parquet");
     let ids = file.get_row_iter(None).unwrap().map(|row| row.unwrap().into_columns().remove(0).1);
-    assert!(file.num_row_groups() == 3 && ids.eq((0..70_000).map(Field::ULong)));
+    assert!(file.num_row_groups() == 3 && ids.eq((0..270_000).map(Field::ULong)));
 }
 
 #[test]

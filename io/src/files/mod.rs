@@ -2,6 +2,7 @@
 
 #[doc(hidden)]
 pub mod drafts;
+mod format;
 mod input;
 pub mod json;
 mod output;
@@ -9,6 +10,7 @@ mod output;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+pub use format::Format;
 pub use input::{decode, open, read, read_text, read_within};
 pub use output::Output;
 

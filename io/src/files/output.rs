@@ -1,14 +1,14 @@
 //! Writing a file whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::FileError;
 use super::drafts::Draft;
+use super::{FileError, format};
 
 /// A file that appears under its name only when [`Output::finish`] succeeds, so a failed run
 /// leaves no half-written file and spares an older one. A name that ends in `.gz` is compressed.
@@ -37,7 +37,7 @@ impl Output {
             Some(stream) => (stream, None),
             None => Draft::create(path).map(|(file, draft)| (file, Some(draft)))?,
         };
-        let sink = if path.extension().is_some_and(|extension| extension == "gz") {
+        let sink = if format::ending(path).1 {
             Sink::Gzip(Box::new(BufWriter::new(GzEncoder::new(file, Compression::fast()))))
         } else {
             Sink::Plain(BufWriter::new(file))
@@ -53,6 +53,18 @@ impl Output {
     /// Appends bytes; unlike [`Write::write_all`], its error names the file.
     pub fn append(&mut self, bytes: &[u8]) -> Result<(), FileError> {
         self.write_all(bytes).map_err(|cause| FileError::new(&self.path, cause))
+    }
+
+    /// Whether it is an uncompressed file, and no pipe or device.
+    pub(crate) fn can_seek(&self) -> bool {
+        self.draft.is_some() && matches!(self.sink, Sink::Plain(_))
+    }
+
+    /// Replaces the first bytes of an output that [can seek](Self::can_seek), as its last write.
+    pub(crate) fn overwrite_start(&mut self, bytes: &[u8]) -> Result<(), FileError> {
+        let Sink::Plain(file) = &mut self.sink else { unreachable!("gzip cannot seek") };
+        file.rewind().map_err(|cause| FileError::new(&self.path, cause))?;
+        self.append(bytes)
     }
 
     /// Completes the file and gives it its name.

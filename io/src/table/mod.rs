@@ -17,6 +17,7 @@
 //! # Ok::<(), navray_io::files::FileError>(())
 //! ```
 
+mod cells;
 mod layout;
 mod numbers;
 mod writer;
@@ -30,7 +31,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::files::{self, FileError};
 use layout::Layout;
-pub use writer::{Cells, TableWriter};
+pub use {crate::column::Kind, cells::Cells, writer::TableWriter};
 
 /// How much of a file is searched for its header.
 const PREVIEW_BYTES: u64 = 1 << 20;

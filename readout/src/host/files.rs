@@ -1,9 +1,9 @@
-//! The JSON file of electronics, and the CSV file of signals.
+//! The JSON file of electronics, and the table of signals.
 
 use std::path::Path;
 
 use navray_io::files::{FileError, json};
-use navray_io::table::TableWriter;
+use navray_io::table::{Kind, TableWriter};
 use serde::Deserialize;
 
 use crate::host::channels::Signals;
@@ -63,14 +63,20 @@ impl Electronics {
     }
 }
 
-/// A CSV file of `event,readout,channel,time,charge,count,flags`, with a row for each hit.
+/// A table of `event,readout,channel,time,charge,count,flags`, with a row for each hit.
 #[derive(Debug)]
 pub struct SignalWriter(TableWriter);
 
 impl SignalWriter {
     /// Starts the file, which appears only when it is finished.
     pub fn create(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let columns = ["event", "readout", "channel", "time", "charge", "count", "flags"];
+        let columns = [
+            Kind::U32.named(["event", "readout", "channel"]),
+            Kind::F64.named(["time", "charge"]),
+            Kind::U64.named(["count"]),
+            Kind::U32.named(["flags"]),
+        ]
+        .concat();
         TableWriter::create(path.as_ref(), columns).map(Self)
     }
 

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use navray_core::Real;
 use navray_io::files::FileError;
+use navray_io::root::{Cursor, Fault, Key, RootFile};
 
+use super::objects::{Knots, histogram_axes};
 use super::{FileKind, SplineFile, Survey};
 use crate::error::some_of;
-use crate::root::{Cursor, Fault, Key, Knots, RootFile, histogram_axes};
 use crate::{Binning, Parameter, SplineSetBuilder};
 
 const AXES_NAMES: [&str; 2] = ["dev_tmp_0_0", "dev_tmp.0.0"];

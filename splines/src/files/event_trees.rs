@@ -4,10 +4,11 @@ use std::path::Path;
 
 use navray_core::Real;
 use navray_io::files::FileError;
+use navray_io::root::{Branch, Fault, RootFile, Tree};
 
+use super::objects::Knots;
 use super::{FileKind, SplineFile, limits};
 use crate::error::some_of;
-use crate::root::{Branch, Fault, Knots, RootFile, Tree};
 use crate::{Interpolation, Parameter, SplineSetBuilder};
 
 /// The tree that is taken if several have graphs.

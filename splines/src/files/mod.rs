@@ -6,6 +6,7 @@ mod event_trees;
 mod knot_table;
 pub(crate) mod limits;
 mod monolith;
+mod objects;
 mod prepared;
 mod tables;
 mod yaml;
@@ -16,12 +17,12 @@ use std::path::Path;
 
 use navray_core::Real;
 use navray_io::files::{self, FileError};
+use navray_io::root::RootFile;
 
 pub use configuration::{Configuration, Cut, Normalisation};
 pub use tables::{EventTable, Vectors, read_data};
 pub use yaml::read_modes;
 
-use crate::root::RootFile;
 use crate::{Binning, Parameter, SplineSet};
 
 /// What a file of splines holds.

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use navray_core::Real;
 use navray_io::files::FileError;
+use navray_io::root::{Branch, Fault, Number, RootFile, Tree};
 
 use super::{FileKind, SplineFile, limits};
 use crate::interpolation::check_knots;
-use crate::root::{Branch, Fault, Number, RootFile, Tree};
 use crate::set::Series;
 use crate::{Cubic, Interpolation, Parameter, SplineError, SplineSet};
 

@@ -11,7 +11,7 @@ use crate::command::options::{Common, in_precision};
 use crate::command::splines::{Inputs, Job};
 use crate::command::summary::Summary;
 use crate::core::Real;
-use crate::io::table::TableWriter;
+use crate::io::table::{Kind, TableWriter};
 use crate::splines::{Likelihood, Sample, Statistic, read_data};
 
 #[derive(Args)]
@@ -77,7 +77,8 @@ fn evaluate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<S
     if arguments.freeze_squares {
         likelihood.freeze_squares(&values[..columns.len()])?;
     }
-    let mut table = TableWriter::create(&arguments.out, ["vector", "nll"])?;
+    let mut table =
+        TableWriter::create(&arguments.out, [("vector", Kind::Text), ("nll", Kind::F64)])?;
     let nll = likelihood.batch(&values)?;
     let (time, spoilt) = (start.elapsed(), nll.iter().filter(|nll| !nll.is_finite()).count());
     table.append(nll.len(), |vector, cells| {
@@ -121,7 +122,7 @@ fn gradients<'a, R: Real>(
 ) -> anyhow::Result<TableWriter> {
     let mut table = TableWriter::create(
         path,
-        ["vector"].into_iter().chain(columns.iter().map(String::as_str)),
+        [Kind::Text.named(["vector"]), Kind::F64.named(columns)].concat(),
     )?;
     for (label, values) in vectors {
         let (_, gradient) = likelihood.gradient(values)?;
@@ -135,7 +136,10 @@ fn histograms<'a, R: Real>(
     likelihood: &mut Likelihood<R>,
     vectors: impl Iterator<Item = (&'a String, &'a [f64])>,
 ) -> anyhow::Result<TableWriter> {
-    let mut table = TableWriter::create(path, ["vector", "bin", "mc", "w2"])?;
+    let mut table = TableWriter::create(
+        path,
+        [("vector", Kind::Text), ("bin", Kind::U32), ("mc", Kind::F64), ("w2", Kind::F64)],
+    )?;
     for (label, values) in vectors {
         let bins = likelihood.histograms(values)?.concat();
         table.append(bins.len(), |bin, cells| {

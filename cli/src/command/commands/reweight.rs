@@ -9,7 +9,7 @@ use crate::command::options::{Common, in_precision};
 use crate::command::splines::Inputs;
 use crate::command::summary::Summary;
 use crate::core::Real;
-use crate::io::table::TableWriter;
+use crate::io::table::{Kind, TableWriter};
 use crate::splines::{Per, Reweighter};
 
 #[derive(Args)]
@@ -36,11 +36,13 @@ fn reweight<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<S
     let job = arguments.inputs.read::<R>(arguments.events.as_deref())?;
     let (values, vectors) = (job.vectors.values_of(&job.columns)?, job.vectors.labels().len());
     let (per, keys) = match arguments.per_spline {
-        true => (Per::Spline, &["event", "parameter"][..]),
-        false => (Per::Event, &["event"][..]),
+        true => (Per::Spline, &[("event", Kind::U64), ("parameter", Kind::Text)][..]),
+        false => (Per::Event, &[("event", Kind::U64)][..]),
     };
-    let header =
-        keys.iter().map(|&key| key.into()).chain((0..vectors).map(|vector| format!("v{vector}")));
+    let header = keys
+        .iter()
+        .map(|&(key, kind)| (key.into(), kind))
+        .chain(Kind::real::<R>().named((0..vectors).map(|vector| format!("v{vector}"))));
     let mut table = TableWriter::create(&arguments.out, header)?;
 
     let start = Instant::now();

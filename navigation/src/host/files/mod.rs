@@ -1,5 +1,4 @@
-//! The CSV files of tracks, alignments and results. With the feature `parquet`, results can be
-//! Parquet files too.
+//! The tables of tracks, alignments and results.
 //!
 //! ```
 //! use navray_device::Device;
@@ -13,7 +12,8 @@
 //! let mut reader = TrackReader::open(&input)?;
 //! let tracks = reader.read::<f32>(usize::MAX)?;
 //! let (detector, settings) = (navray_geometry::open("telescope")?, Settings::default());
-//! let mut hits = ResultWriter::create(&output, Content::Hits, &settings, reader.carried(), None)?;
+//! let carried = reader.carried();
+//! let mut hits = ResultWriter::create::<f32>(&output, Content::Hits, &settings, carried, None)?;
 //! hits.append(&tracks, &Propagator::new(&Device::cpu(1)?, &detector, settings)?.run(&tracks)?)?;
 //! hits.finish()?;
 //! assert_eq!(std::fs::read_to_string(&output)?.lines().count(), 1 + 10);
@@ -22,11 +22,8 @@
 
 mod acts_particles;
 mod alignment;
-#[cfg(feature = "parquet")]
-mod parquet;
 mod results;
 mod species;
-mod table;
 mod tracks;
 
 pub use alignment::read_alignment;

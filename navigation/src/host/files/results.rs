@@ -6,8 +6,8 @@ use navray_core::Real;
 use navray_geometry::GeometryIds;
 use navray_geometry::flat::NONE;
 use navray_io::files::FileError;
+use navray_io::table::{Cells, Kind, TableWriter};
 
-use super::table::{Kind, RowSink, RowSource, Table};
 use super::{BOUND_COLUMNS, Carried, FREE_COLUMNS, covariance_columns};
 use crate::host::stock::{Results, Settings, Tracks};
 use crate::kernel::navigator::{NearMisses, Passage};
@@ -32,11 +32,11 @@ pub enum Content {
     MaterialScan,
 }
 
-/// A file of results, written a batch at a time: Parquet if its name ends in `.parquet`, and
-/// otherwise CSV. It appears only when it is finished.
+/// A file of results, written a batch at a time, in the format that its name ends in. It
+/// appears only when it is finished.
 #[derive(Debug)]
 pub struct ResultWriter {
-    table: Table,
+    table: TableWriter,
     content: Content,
     extras: Extras,
     /// The magnitude of a bound start's charge.
@@ -54,8 +54,8 @@ struct Extras {
 }
 
 impl ResultWriter {
-    /// Starts a file for a run with these settings, in a detector with geometry ids or not.
-    pub fn create(
+    /// Starts a file for a run in precision `R` with these settings, in a detector with geometry ids or not.
+    pub fn create<R: Real>(
         path: impl AsRef<Path>,
         content: Content,
         settings: &Settings,
@@ -68,21 +68,22 @@ impl ResultWriter {
             measured: settings.smearing != [0.0; 2],
             jacobian: settings.jacobians,
         };
-        let place = named(Kind::Integer, ["surface_index", "volume"]);
+        let real = Kind::real::<R>();
+        let place = Kind::I32.named(["surface_index", "volume"]);
         let own = match content {
-            Content::Hits => [place, extras.hit_columns()].concat(),
+            Content::Hits => [place, extras.hit_columns(real)].concat(),
             Content::FinalStates => [
-                named(Kind::Real, FREE_COLUMNS),
-                named(Kind::Text, ["status"]),
-                named(Kind::Real, ["path"]),
-                named(Kind::Integer, ["volume", "sensitive_hits", "steps"]),
-                named(Kind::Real, carried.particles.then_some("m")),
+                real.named(FREE_COLUMNS),
+                Kind::Text.named(["status"]),
+                real.named(["path"]),
+                Kind::I32.named(["volume", "sensitive_hits", "steps"]),
+                real.named(carried.particles.then_some("m")),
             ]
             .concat(),
             Content::MaterialSteps => {
-                [place, named(Kind::Real, ["path", "length", "sX0", "sL0"])].concat()
+                [place, real.named(["path", "length", "sX0", "sL0"])].concat()
             }
-            Content::MaterialScan => named(Kind::Real, ["eta", "phi", "sX0", "tX0", "sL0", "tL0"]),
+            Content::MaterialScan => real.named(["eta", "phi", "sX0", "tX0", "sL0", "tL0"]),
         };
         let geometry_ids =
             geometry_ids.filter(|_| matches!(content, Content::Hits | Content::MaterialSteps));
@@ -91,8 +92,8 @@ impl ResultWriter {
             .map(|_| "geometry_id")
             .into_iter()
             .chain(carried.events.then_some("event"));
-        let columns = [named(Kind::Id, ["track_id"]), own, named(Kind::Id, last)].concat();
-        let table = Table::create(path.as_ref(), columns)?;
+        let columns = [Kind::U64.named(["track_id"]), own, Kind::U64.named(last)].concat();
+        let table = TableWriter::create(path.as_ref(), columns)?;
         Ok(Self { table, content, extras, charge: settings.particle.charge, geometry_ids })
     }
 
@@ -107,7 +108,8 @@ impl ResultWriter {
     ) -> Result<(), FileError> {
         let Self { content, extras, charge, .. } = *self;
         let geometry_ids = self.geometry_ids.as_ref();
-        self.table.append::<R>(&Rows { content, extras, charge, geometry_ids, tracks, results })
+        let rows = Rows { content, extras, charge, geometry_ids, tracks, results };
+        self.table.append(tracks.starts.len(), |track, cells| rows.write(track, cells))
     }
 
     /// Completes the file and gives it its name.
@@ -125,12 +127,8 @@ struct Rows<'a, R: Real> {
     results: &'a Results<R>,
 }
 
-impl<R: Real> RowSource for Rows<'_, R> {
-    fn tracks(&self) -> usize {
-        self.tracks.starts.len()
-    }
-
-    fn write(&self, track: usize, cells: &mut impl RowSink) {
+impl<R: Real> Rows<'_, R> {
+    fn write(&self, track: usize, cells: &mut Cells) {
         let start = &self.tracks.starts[track];
         match self.content {
             Content::Hits => self.hits(cells, start, track),
@@ -141,41 +139,43 @@ impl<R: Real> RowSource for Rows<'_, R> {
     }
 }
 
+/// [`NONE`] becomes -1.
+fn index(index: u32) -> i32 {
+    index.cast_signed()
+}
+
 /// The track's own value, or the one for all.
 fn own<T: Copy>(values: &[T], track: usize) -> Option<T> {
     values.get(track).or(values.first()).copied()
 }
 
-fn named(kind: Kind, names: impl IntoIterator<Item: Into<String>>) -> Vec<(String, Kind)> {
-    names.into_iter().map(|name| (name.into(), kind)).collect()
-}
-
 impl Extras {
     /// Those after the volume.
-    fn hit_columns(self) -> Vec<(String, Kind)> {
+    fn hit_columns(self, real: Kind) -> Vec<(String, Kind)> {
         let jacobian = (0..36).map(|entry| format!("j{}{}", entry / 6, entry % 6));
         let groups = [
-            (true, named(Kind::Integer, ["type"])),
-            (true, named(Kind::Real, ["path", "x", "y", "z"])),
-            (true, named(Kind::Real, BOUND_COLUMNS)),
-            (self.carried.covariances, named(Kind::Real, covariance_columns())),
-            (self.near_miss, named(Kind::Integer, ["near_miss"])),
-            (self.measured, named(Kind::Real, ["measured0", "measured1"])),
-            (self.jacobian, named(Kind::Real, jacobian)),
-            (true, named(Kind::Integer, ["material_applied"])),
-            (self.carried.particles, named(Kind::Real, ["m", "q"])),
+            (true, Kind::I32.named(["type"])),
+            (true, real.named(["path", "x", "y", "z"])),
+            (true, real.named(BOUND_COLUMNS)),
+            (self.carried.covariances, real.named(covariance_columns())),
+            (self.near_miss, Kind::I32.named(["near_miss"])),
+            (self.measured, real.named(["measured0", "measured1"])),
+            (self.jacobian, real.named(jacobian)),
+            (true, Kind::I32.named(["material_applied"])),
+            (self.carried.particles, real.named(["m", "q"])),
         ];
         groups.into_iter().filter(|&(wanted, _)| wanted).flat_map(|(_, columns)| columns).collect()
     }
 }
 
 impl<R: Real> Rows<'_, R> {
-    fn end_row(&self, cells: &mut impl RowSink, track: usize, surface: u32) {
+    fn end_row(&self, cells: &mut Cells, track: usize, surface: u32) {
         if let Some(ids) = self.geometry_ids {
-            cells.id(ids.id(surface));
+            cells.integer(ids.id(surface));
         }
         if self.extras.carried.events {
-            cells.id(own(&self.tracks.events, track).expect("the file has a column of events"));
+            cells
+                .integer(own(&self.tracks.events, track).expect("the file has a column of events"));
         }
         cells.end_row();
     }
@@ -191,17 +191,17 @@ impl<R: Real> Rows<'_, R> {
         if qop < R::ZERO && size != R::ZERO { -size } else { size }
     }
 
-    fn hits(&self, cells: &mut impl RowSink, start: &Start<R>, track: usize) {
+    fn hits(&self, cells: &mut Cells, start: &Start<R>, track: usize) {
         let (extras, results) = (self.extras, self.results);
         for (place, hit) in results.hits.row(track).iter().enumerate() {
-            cells.id(start.id()).integer(hit.surface).integer(hit.volume);
+            cells.integer(start.id()).signed(index(hit.surface)).signed(index(hit.volume));
             cells.integer(hit.kind() as u32).real(hit.path).reals(hit.position.iter().copied());
             cells.reals(hit.parameters.vector().iter().copied());
             if extras.carried.covariances {
                 cells.reals(results.covariances.row(track)[place].upper);
             }
             if extras.near_miss {
-                cells.integer((hit.passage() == Passage::NearMiss).into());
+                cells.integer(hit.passage() == Passage::NearMiss);
             }
             if extras.measured {
                 cells.reals(hit.measured);
@@ -209,7 +209,7 @@ impl<R: Real> Rows<'_, R> {
             if extras.jacobian {
                 cells.reals(results.jacobians.row(track)[place].transpose().iter().copied());
             }
-            cells.integer(i32::from(hit.material_applied).cast_unsigned());
+            cells.signed(hit.material_applied);
             if extras.carried.particles {
                 cells.real(self.mass(track)).real(self.charge(start, track, hit.parameters.qop));
             }
@@ -217,32 +217,32 @@ impl<R: Real> Rows<'_, R> {
         }
     }
 
-    fn final_state(&self, cells: &mut impl RowSink, start: &Start<R>, track: usize) {
+    fn final_state(&self, cells: &mut Cells, start: &Start<R>, track: usize) {
         let end = &self.results.outcomes[track];
         let charge = self.charge(start, track, end.qop);
         let size = if charge == R::ZERO { R::ONE } else { charge.abs() } / end.qop.abs();
-        cells.id(start.id()).reals(end.position.iter().copied()).real(end.time);
+        cells.integer(start.id()).reals(end.position.iter().copied()).real(end.time);
         cells.reals((end.direction * size).iter().copied()).real(charge);
-        cells.text(end.status().name()).real(end.path).integer(end.volume);
-        cells.integer(end.sensitive_hits).integer(end.steps);
+        cells.text(end.status().name()).real(end.path).signed(index(end.volume));
+        cells.signed(end.sensitive_hits.cast_signed()).signed(end.steps.cast_signed());
         cells.reals(self.extras.carried.particles.then(|| self.mass(track)));
         self.end_row(cells, track, NONE);
     }
 
-    fn material_steps(&self, cells: &mut impl RowSink, start: &Start<R>, track: usize) {
+    fn material_steps(&self, cells: &mut Cells, start: &Start<R>, track: usize) {
         for step in self.results.material_steps.row(track) {
-            cells.id(start.id()).integer(step.surface).integer(step.volume);
+            cells.integer(start.id()).signed(index(step.surface)).signed(index(step.volume));
             cells.reals([step.path, step.length, step.in_x0, step.in_l0]);
             self.end_row(cells, track, step.surface);
         }
     }
 
-    fn material_sums(&self, cells: &mut impl RowSink, start: &Start<R>, track: usize) {
+    fn material_sums(&self, cells: &mut Cells, start: &Start<R>, track: usize) {
         let totals = &self.results.material_totals[track];
         let sums =
             [totals.path_in_x0, totals.thickness_in_x0, totals.path_in_l0, totals.thickness_in_l0];
         let whole = self.results.outcomes[track].status().is_finished();
-        cells.id(start.id()).reals(start.eta_and_phi());
+        cells.integer(start.id()).reals(start.eta_and_phi());
         cells.reals(if whole { sums } else { [R::NAN; 4] });
         self.end_row(cells, track, NONE);
     }

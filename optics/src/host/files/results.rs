@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use navray_core::Real;
-use navray_io::files::FileError;
-use navray_io::table::TableWriter;
+use navray_io::files::{FileError, Format};
+use navray_io::table::{Kind, TableWriter};
 
 use crate::host::geometry::sensor::Sensor;
 use crate::host::npy::writer::Writer;
@@ -13,8 +13,29 @@ use crate::host::simulation::batch::Batch;
 use crate::kernel::batch::kernels::Hit;
 use crate::kernel::batch::selection::Filter;
 
-const HIT_COLUMNS: &str =
-    "event,photon,index_in_event,sensor,time,wavelength,weight,x,y,z,dx,dy,dz,px,py,pz,flags";
+fn hit_columns() -> Vec<(String, Kind)> {
+    [
+        Kind::U32.named(["event"]),
+        Kind::U64.named(["photon", "index_in_event"]),
+        Kind::I32.named(["sensor"]),
+        Kind::F64.named(["time"]),
+        Kind::F32.named([
+            "wavelength",
+            "weight",
+            "x",
+            "y",
+            "z",
+            "dx",
+            "dy",
+            "dz",
+            "px",
+            "py",
+            "pz",
+        ]),
+        Kind::U32.named(["flags"]),
+    ]
+    .concat()
+}
 
 /// What a file of results holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,11 +95,10 @@ impl ResultWriter {
         photons: u64,
     ) -> Result<Self, FileError> {
         let path = path.as_ref();
-        let name = path.to_string_lossy().to_lowercase();
-        let (is_table, rows) = (name.trim_end_matches(".gz").ends_with(".csv"), Some(photons));
+        let (is_table, rows) = (Format::of(path).is_some_and(Format::is_table), Some(photons));
         let sink = match content {
             Content::Hits(_) if is_table => {
-                Sink::HitTable(TableWriter::create(path, HIT_COLUMNS.split(','))?)
+                Sink::HitTable(TableWriter::create(path, hit_columns())?)
             }
             _ if is_table => {
                 return Err(FileError::new(
@@ -130,7 +150,7 @@ impl ResultWriter {
                 cells.integer(event).integer(photon.index()).integer(index_in_event);
                 match photon.sensor() {
                     Some(sensor) => cells.integer(sensor),
-                    None => cells.text(""),
+                    None => cells.missing(),
                 };
                 cells.real(time).reals([photon.wavelength, weight]);
                 cells.reals(photon.position).reals(photon.direction).reals(photon.polarisation);
@@ -157,12 +177,20 @@ impl ResultWriter {
 /// is finished.
 pub fn sensor_table(path: impl AsRef<Path>, sensors: &[Sensor]) -> Result<TableWriter, FileError> {
     let path = path.as_ref();
-    let columns = ["sensor", "name", "x", "y", "z", "placement", "copy", "path"];
+    let columns = [
+        Kind::I32.named(["sensor"]),
+        Kind::Text.named(["name"]),
+        Kind::F64.named(["x", "y", "z"]),
+        Kind::Text.named(["placement"]),
+        Kind::I32.named(["copy"]),
+        Kind::Text.named(["path"]),
+    ]
+    .concat();
     let mut table = TableWriter::create(path, columns)?;
     table.append(sensors.len(), |number, cells| {
         let sensor @ Sensor { name, position, placement, copy, .. } = &sensors[number];
         cells.integer(number as u64).text(name).reals(*position);
-        cells.text(placement).text(&copy.to_string()).text(&sensor.path()).end_row();
+        cells.text(placement).signed(*copy).text(&sensor.path()).end_row();
     })?;
     Ok(table)
 }

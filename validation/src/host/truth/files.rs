@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use navray_core::algebra::{Vector3, norm};
 use navray_geometry::SurfaceKind;
 use navray_io::files::FileError;
-use navray_io::table::{Cells, Column, Table, TableWriter};
+use navray_io::table::{Cells, Column, Kind, Table, TableWriter};
 use navray_navigation::Start;
 
 use super::{Scanner, TrueCrossing, TrueTrack};
@@ -46,6 +46,15 @@ const SURFACE_BIT: u32 = 27;
 /// How far a point in a file may be from the track, in mm. It is wide enough for an `f32` scan.
 const STRAY: f64 = 0.1;
 
+fn with_kind(name: &str) -> (&str, Kind) {
+    match name {
+        "track_id" | "identifier" => (name, Kind::U64),
+        "loc_0" | "loc_1" | "path" => (name, Kind::F64),
+        _ if STATES.contains(&name) => (name, Kind::F64),
+        _ => (name, Kind::U32),
+    }
+}
+
 fn path_of(prefix: &Path, ending: &str) -> PathBuf {
     let mut name = prefix.as_os_str().to_owned();
     name.push(ending);
@@ -65,9 +74,12 @@ impl TruthWriter {
         Ok(Self {
             intersections: TableWriter::create(
                 &path_of(prefix, "_intersections.csv"),
-                INTERSECTIONS,
+                INTERSECTIONS.map(with_kind),
             )?,
-            states: TableWriter::create(&path_of(prefix, "_track_params.csv"), STATES)?,
+            states: TableWriter::create(
+                &path_of(prefix, "_track_params.csv"),
+                STATES.map(with_kind),
+            )?,
         })
     }
 

@@ -10,7 +10,7 @@ use crate::command::options::Common;
 use crate::command::progress::Progress;
 use crate::command::summary::Summary;
 use crate::core::{Real, Zeroable, bytemuck};
-use crate::io::table::TableWriter;
+use crate::io::table::{Kind, TableWriter};
 use crate::optics::files::npy;
 use crate::optics::{OpticksPhoton, PhotonGeometry};
 
@@ -36,7 +36,13 @@ pub struct Arguments {
 pub fn run<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
     let mut reader = npy::Reader::open(&arguments.photons)?;
     let count = reader.photon_rows()?;
-    let columns = ["photon", "segment", "volume", "distance_mm", "nx", "ny", "nz"];
+    let columns = [
+        Kind::U64.named(["photon"]),
+        Kind::U32.named(["segment"]),
+        Kind::Text.named(["volume"]),
+        Kind::real::<R>().named(["distance_mm", "nx", "ny", "nz"]),
+    ]
+    .concat();
     let mut table = TableWriter::create(&arguments.out, columns)?;
     let (device, on_host) = (common.open_device()?, PhotonGeometry::open(&arguments.geometry)?);
     let geometry = on_host.upload::<R>(&device)?;

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use super::{Cursor, Fault, Key, Number, RootFile};
-use crate::SplineError;
 
 const MISPLACED_BASKET: &str = "a basket is not where its branch says; the file is damaged";
 
@@ -169,7 +168,8 @@ impl Branch {
 
 fn append<T: Number>(list: &mut Vec<T>, bytes: &mut Cursor<'_>, count: usize) -> Result<(), Fault> {
     let numbers = bytes.numbers::<T>(count)?;
-    SplineError::reserve("numbers", list, count).map_err(|cause| cause.to_string())?;
+    (list.try_reserve(count))
+        .map_err(|_| format!("there is no memory for {} numbers", list.len() + count))?;
     list.extend(numbers);
     Ok(())
 }

@@ -6,10 +6,10 @@ use std::ops::RangeInclusive;
 pub type Fault = String;
 
 /// Marks a word as the length of what follows.
-const BYTE_COUNT: u32 = 0x4000_0000;
+pub(super) const BYTE_COUNT: u32 = 0x4000_0000;
 /// Marks a word as the place where a class was first named.
 const KNOWN_CLASS: u32 = 0x8000_0000;
-const NEW_CLASS: u32 = u32::MAX;
+pub(super) const NEW_CLASS: u32 = u32::MAX;
 const CLASS_NAME_BYTES: usize = 1024;
 
 pub trait Number: Copy {

@@ -1,6 +1,7 @@
 //! Graphs, splines and the axes of histograms.
 
-use super::{Cursor, Fault};
+use navray_io::root::{Cursor, Fault};
+
 use crate::Cubic;
 
 /// Of a spline's knots, and of the bins of an axis.

@@ -1,12 +1,12 @@
-//! Reads the few kinds of record in ROOT files that hold splines, without ROOT.
+//! ROOT's files without ROOT: their records, and the branches of their trees.
 
 mod blocks;
 mod cursor;
 mod file;
-mod objects;
 mod tree;
+mod writer;
 
 pub use cursor::{Cursor, Fault, Number};
 pub use file::{Key, RootFile};
-pub use objects::{Knots, histogram_axes};
 pub use tree::{Branch, Tree};
+pub(crate) use writer::{Writer, put_string};

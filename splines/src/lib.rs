@@ -31,40 +31,12 @@
 #![cfg_attr(not(feature = "std"), allow(unused, reason = "only the host launches the kernels"))]
 #![cfg_attr(feature = "std", forbid(unsafe_code))]
 
-mod cubic;
-mod dual;
-mod kernels;
-mod statistic;
+#[cfg(feature = "std")]
+mod host;
+mod kernel;
 
 #[cfg(feature = "std")]
-mod binning;
-#[cfg(feature = "std")]
-mod builder;
-#[cfg(feature = "std")]
-mod error;
-#[cfg(feature = "std")]
-mod files;
-#[cfg(feature = "std")]
-mod interpolation;
-#[cfg(feature = "std")]
-mod layout;
-#[cfg(feature = "std")]
-mod likelihood;
-#[cfg(feature = "std")]
-mod locator;
-#[cfg(feature = "std")]
-mod parameter;
-#[cfg(feature = "std")]
-mod prior;
-#[cfg(feature = "std")]
-mod reweighter;
-#[cfg(feature = "std")]
-mod set;
-
-pub use cubic::Cubic;
-pub use statistic::{Prediction, Statistic};
-#[cfg(feature = "std")]
-pub use {
+pub use host::{
     binning::Binning,
     builder::SplineSetBuilder,
     error::SplineError,
@@ -79,6 +51,6 @@ pub use {
     reweighter::{PendingWeights, Per, Reweighter},
     set::{Response, SplineSet},
 };
-
-/// The bin of an event that is in none.
-pub const NO_BIN: u32 = u32::MAX;
+pub use kernel::cubic::Cubic;
+pub use kernel::fill::NO_BIN;
+pub use kernel::statistic::{Prediction, Statistic};

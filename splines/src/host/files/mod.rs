@@ -1,0 +1,221 @@
+//! Users' files: splines, their configuration, and tables of events, data and values.
+
+mod binned;
+mod configuration;
+mod event_trees;
+mod knot_table;
+mod monolith;
+mod objects;
+mod prepared;
+mod tables;
+mod yaml;
+
+use std::fmt;
+use std::io::Read;
+use std::path::Path;
+
+use navray_core::Real;
+use navray_io::files::{self, FileError};
+use navray_io::root::RootFile;
+
+pub use configuration::{Configuration, Cut, Normalisation};
+pub use tables::{EventTable, Vectors, read_data};
+pub use yaml::read_modes;
+
+use crate::host::binning::Binning;
+use crate::host::parameter::Parameter;
+use crate::host::set::SplineSet;
+
+/// What a file of splines holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileKind {
+    /// A ROOT tree with a branch of graphs or splines for each parameter.
+    EventTree,
+    /// MaCh3's saved monolith.
+    Monolith,
+    /// A ROOT file with a spline for each parameter, mode and bin.
+    Binned,
+    /// A CSV table with the knots of each event and parameter.
+    KnotTable,
+    /// What [`SplineFile::save`] writes.
+    Prepared,
+}
+
+impl FileKind {
+    /// Whether a file that begins with these bytes is a ROOT file or a prepared set.
+    #[doc(hidden)]
+    pub fn is_binary(start: &[u8]) -> bool {
+        start.starts_with(RootFile::MAGIC) || start.starts_with(prepared::MAGIC)
+    }
+}
+
+impl fmt::Display for FileKind {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::EventTree => "ROOT tree of event splines",
+            Self::Monolith => "MaCh3 spline monolith",
+            Self::Binned => "ROOT file of binned splines",
+            Self::KnotTable => "table of knots",
+            Self::Prepared => "prepared spline set",
+        })
+    }
+}
+
+/// The splines of one file, whose content tells its kind.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SplineFile<R> {
+    /// What kind of file it was.
+    pub kind: FileKind,
+    /// If there is a binning, the "events" of this set are its cells: see [`SplineSet::select`].
+    pub splines: SplineSet<R>,
+    /// The cells of binned splines.
+    pub binning: Option<Binning>,
+    /// How the splines were made. A monolith does not say: its parameters are named by their
+    /// numbers, from `0`, unless they were given.
+    pub parameters: Vec<Parameter>,
+    /// What was in the file and not used.
+    pub notes: Vec<String>,
+}
+
+/// What a file of splines holds, as far as that can be told without a configuration.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Survey {
+    /// What kind of file it is.
+    pub kind: FileKind,
+    /// The number of events, unless the splines are binned.
+    pub events: Option<usize>,
+    /// The edges of each axis of binned splines.
+    pub axes: Vec<Vec<f64>>,
+    /// Each parameter with its number of splines. In a ROOT file of binned splines, each name is
+    /// that of a parameter and a mode's suffix.
+    pub splines: Vec<(String, usize)>,
+}
+
+/// A file whose kind is known as far as its first bytes tell.
+enum Opened {
+    Root(Vec<u8>),
+    Prepared(Box<dyn Read + Send>),
+    Text(Box<dyn Read + Send>),
+}
+
+impl Opened {
+    fn new(path: &Path) -> Result<Self, FileError> {
+        let fault = |cause| FileError::new(path, cause);
+        let (mut source, mut start) = (files::open(path)?, Vec::new());
+        source
+            .by_ref()
+            .take(prepared::MAGIC.len() as u64)
+            .read_to_end(&mut start)
+            .map_err(fault)?;
+        if start == prepared::MAGIC {
+            return Ok(Self::Prepared(source));
+        }
+        let is_root = start.starts_with(RootFile::MAGIC);
+        let whole = std::io::Cursor::new(start).chain(source);
+        if is_root {
+            RootFile::load(whole).map(Self::Root).map_err(|cause| FileError::new(path, cause))
+        } else {
+            Ok(Self::Text(Box::new(whole)))
+        }
+    }
+}
+
+fn open_root<'a>(path: &Path, bytes: &'a [u8]) -> Result<(FileKind, RootFile<'a>), FileError> {
+    let root = RootFile::open(bytes).map_err(|cause| FileError::new(path, cause))?;
+    let kind = if root.key("MonolithTree").is_some() {
+        let cause = "MaCh3's flattened binned splines (MonolithTree) are not supported; \
+                     use the file of TSpline3 objects that they were made from";
+        return Err(FileError::new(path, cause));
+    } else if root.key("SplineTree").is_some() && root.key("EventInfo").is_some() {
+        FileKind::Monolith
+    } else if binned::is_binned(&root) {
+        FileKind::Binned
+    } else {
+        FileKind::EventTree
+    };
+    Ok((kind, root))
+}
+
+impl<R: Real> SplineFile<R> {
+    /// Reads the splines of `parameters`, or, without them, every spline as a TSpline3.
+    ///
+    /// Binned splines need the parameters and the suffix of each of the `modes`, and a table of knots
+    /// needs the parameters. A monolith or a prepared set is refused if it does not match them.
+    pub fn read(
+        path: impl AsRef<Path>,
+        parameters: Option<&[Parameter]>,
+        modes: Option<&[String]>,
+    ) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        match Opened::new(path)? {
+            Opened::Prepared(source) => prepared::read(path, source, parameters, modes),
+            Opened::Text(source) => knot_table::read(path, source, parameters),
+            Opened::Root(bytes) => {
+                let (kind, root) = open_root(path, &bytes)?;
+                Self::from_root(path, kind, &root, parameters, modes)
+            }
+        }
+    }
+
+    fn from_root(
+        path: &Path,
+        kind: FileKind,
+        root: &RootFile<'_>,
+        parameters: Option<&[Parameter]>,
+        modes: Option<&[String]>,
+    ) -> Result<Self, FileError> {
+        match kind {
+            FileKind::Monolith => monolith::read(path, root, parameters),
+            FileKind::Binned => binned::read(path, root, parameters, modes),
+            _ => event_trees::read(path, root, parameters),
+        }
+    }
+
+    fn new(kind: FileKind, splines: SplineSet<R>, parameters: Vec<Parameter>) -> Self {
+        Self { kind, splines, binning: None, parameters, notes: Vec::new() }
+    }
+
+    /// Writes the set with its configuration, in a form that loads with no work but a checksum.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        prepared::write(path.as_ref(), self)
+    }
+}
+
+/// A set from a builder, to be saved.
+impl<R: Real> From<SplineSet<R>> for SplineFile<R> {
+    fn from(splines: SplineSet<R>) -> Self {
+        Self::new(FileKind::Prepared, splines, Vec::new())
+    }
+}
+
+impl Survey {
+    /// Looks at a ROOT file or a prepared set.
+    pub fn of(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        let file: SplineFile<f32> = match Opened::new(path)? {
+            Opened::Prepared(source) => prepared::read(path, source, None, None)?,
+            Opened::Text(_) => {
+                return Err(FileError::new(path, "this is neither a ROOT file nor a prepared set"));
+            }
+            Opened::Root(bytes) => match open_root(path, &bytes)? {
+                (FileKind::Binned, root) => return binned::survey(path, &root),
+                (kind, root) => SplineFile::from_root(path, kind, &root, None, None)?,
+            },
+        };
+        let SplineFile { kind, splines: set, binning, .. } = file;
+        let mut splines: Vec<_> = set.parameters.iter().map(|name| (name.clone(), 0)).collect();
+        set.series
+            .iter()
+            .for_each(|series| splines[series.parameter as usize].1 += series.splines());
+        let events = binning.is_none().then_some(set.events());
+        Ok(Self {
+            kind,
+            events,
+            axes: binning.map_or(Vec::new(), |binning| binning.axes().to_vec()),
+            splines,
+        })
+    }
+}

@@ -1,0 +1,38 @@
+//! How the splines of one parameter are made.
+
+use serde::{Deserialize, Serialize};
+
+use crate::host::interpolation::Interpolation;
+
+/// A parameter that events respond to through splines.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// What vectors of values call it.
+    pub name: String,
+    /// How its splines run between their knots.
+    pub interpolation: Interpolation,
+    /// A smaller y of a knot is raised to this.
+    pub lowest_knot: Option<f64>,
+    /// A larger y of a knot is lowered to this.
+    pub highest_knot: Option<f64>,
+    /// The knots' x, for files whose splines do not bring their own. It may be empty.
+    pub knots: Vec<f64>,
+    /// What spline files call it, if that is not `name`.
+    pub spline_name: Option<String>,
+    /// The interaction modes that have binned splines for it.
+    pub modes: Vec<usize>,
+}
+
+impl Parameter {
+    /// A parameter with no bounds on its knots.
+    pub fn new(name: impl Into<String>, interpolation: Interpolation) -> Self {
+        Self { name: name.into(), interpolation, ..Self::default() }
+    }
+
+    /// A knot's y within the bounds. NaN stays.
+    pub(crate) fn bounded(&self, y: f64) -> f64 {
+        let y = self.lowest_knot.filter(|&lowest| y < lowest).unwrap_or(y);
+        self.highest_knot.filter(|&highest| y > highest).unwrap_or(y)
+    }
+}

@@ -10,7 +10,6 @@ pub mod files;
 pub(crate) mod geometry;
 pub mod model;
 pub mod npy;
-mod prefix;
 pub(crate) mod setup;
 pub(crate) mod simulation;
 pub(crate) mod source;

@@ -1,9 +1,8 @@
 //! The photons that a filter has picked, on their device.
 
 use navray_core::Real;
-use navray_device::{Buffer, DeviceError};
+use navray_device::{Buffer, DeviceError, PrefixSums};
 
-use crate::host::prefix::{PrefixSums, enqueue_prefix_sums};
 use crate::kernel::batch::selection::{Filter, GROUP, Pick, SelectionView};
 use crate::kernel::photon::stored::StoredPhoton;
 
@@ -26,7 +25,7 @@ impl Selection {
             counts: counts.view_mut(),
         };
         stream.enqueue(&kernel, groups as u32)?;
-        Ok(Self { masks, sums: enqueue_prefix_sums(counts)? })
+        Ok(Self { masks, sums: counts.enqueue_prefix_sums()? })
     }
 
     /// Waits for the number of photons picked.
@@ -36,5 +35,16 @@ impl Selection {
 
     pub fn view(&self) -> SelectionView<'_> {
         SelectionView { masks: self.masks.view(), before: self.sums.before.view() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// One fingerprint covers all the kernels of this crate.
+    #[test]
+    fn the_stored_ptx_is_that_of_this_source() {
+        <Pick<f32> as navray_device::Launch>::check_ptx().unwrap();
     }
 }

@@ -4,7 +4,6 @@ use navray_core::Real;
 use navray_device::{Buffer, DeviceError, HostBuffer};
 use navray_navigation::Status;
 
-use crate::host::prefix::enqueue_download;
 use crate::kernel::batch::tally::{
     COUNTERS, FIRST_FAULT, FLAGS, FRACTIONAL_WEIGHT, INTERACTIONS, STATUSES, WEIGHTED, WHOLE_WEIGHT,
 };
@@ -21,7 +20,7 @@ impl PendingTally {
         let mut counters = stream.zeroed(COUNTERS)?;
         stream
             .enqueue(&Count { photons: photons.view(), counters: counters.view_mut() }, groups)?;
-        enqueue_download(&counters).map(Self)
+        counters.enqueue_to_host().map(Self)
     }
 
     /// Waits for the number of photons that are under way.

@@ -15,7 +15,6 @@ use crate::host::batch::photons::Photons;
 use crate::host::error::PhotonError;
 use crate::host::geometry::PhotonGeometry;
 use crate::host::model::OpticalModel;
-use crate::host::prefix::enqueue_prefix_sums;
 use crate::host::setup::{Setup, SetupError};
 use crate::kernel::charged::kernel::{Outputs, Radiate};
 use crate::kernel::charged::media::Media;
@@ -161,7 +160,7 @@ impl<'a, R: Real> Tracker<'a, R> {
 
         let (mut outcomes, mut counts) = (device.buffer(tracks)?, device.buffer(tracks)?);
         enqueue(Outputs { outcomes: outcomes.view_mut(), counts: counts.view_mut(), ..none })?;
-        let sums = enqueue_prefix_sums(counts)?;
+        let sums = counts.enqueue_prefix_sums()?;
         let total = sums.total()? as usize;
         let (mut gensteps, mut events) = (device.buffer(total)?, device.buffer(total)?);
         if total > 0 {

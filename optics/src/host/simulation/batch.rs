@@ -1,7 +1,7 @@
 //! The buffers of one launch.
 
 use navray_core::{Pod, Real};
-use navray_device::{Buffer, Device, DeviceError, HostBuffer};
+use navray_device::{Buffer, Capacity, Device, DeviceError, HostBuffer};
 
 use super::{Settings, Simulation, Totals};
 use crate::host::batch::photons::Photons;
@@ -9,7 +9,6 @@ use crate::host::batch::rounds::Rounds;
 use crate::host::batch::selection::Selection;
 use crate::host::batch::tally::PendingTally;
 use crate::host::error::PhotonError;
-use crate::host::prefix::enqueue_download;
 use crate::host::source::supply::Source;
 use crate::kernel::batch::kernels::Hit;
 use crate::kernel::photon::history::History;
@@ -54,8 +53,8 @@ struct Moving<R: Real> {
     rounds: Rounds<R>,
     histories: Buffer<History>,
     points: Buffer<OpticksPhoton>,
-    /// The buffer of hits holds somewhat more than this share of the photons.
-    hit_share: f64,
+    /// How many hits the first try to gather them allows for.
+    hit_capacity: usize,
 }
 
 /// A batch's results, on their way to the host.
@@ -85,24 +84,23 @@ impl<R: Real> Moving<R> {
     }
 
     fn enqueue_copies(&self, settings: &Settings) -> Result<Copies, DeviceError> {
-        let Self { first_row, photons, histories, points, hit_share, .. } = self;
+        let Self { first_row, photons, histories, points, hit_capacity, .. } = self;
         let (stream, len) = (photons.device(), photons.len());
         let mut rows = buffer_if(settings.final_photons, stream, len)?;
         let mut weights = buffer_if(settings.weights, stream, len)?;
         photons.enqueue_export(*first_row, rows.view_mut(), weights.view_mut())?;
         let selection = settings.hits.map(|hits| photons.enqueue_selection(hits)).transpose()?;
-        let capacity = len.min((1.25 * hit_share * len as f64) as usize + 1024);
         let hits = match &selection {
-            Some(selection) => photons.enqueue_hits(selection, *first_row, capacity)?,
+            Some(selection) => photons.enqueue_hits(selection, *first_row, *hit_capacity)?,
             None => stream.buffer(0)?,
         };
         Ok(Copies {
             tally: photons.enqueue_tally()?,
-            final_photons: enqueue_download(&rows)?,
-            weights: enqueue_download(&weights)?,
-            histories: enqueue_download(histories)?,
-            points: enqueue_download(points)?,
-            hits: enqueue_download(&hits)?,
+            final_photons: rows.enqueue_to_host()?,
+            weights: weights.enqueue_to_host()?,
+            histories: histories.enqueue_to_host()?,
+            points: points.enqueue_to_host()?,
+            hits: hits.enqueue_to_host()?,
             selection,
         })
     }
@@ -116,7 +114,7 @@ impl<R: Real> Queued<R> {
         source: &mut Source<'_>,
         most: u32,
         uncounted: u64,
-        hit_share: f64,
+        hits: &Capacity,
     ) -> Result<Self, PhotonError> {
         let first_row = source.rows().start;
         let photons = Photons::take(setup, stream, source, most, settings.transport.seed)?;
@@ -125,8 +123,8 @@ impl<R: Real> Queued<R> {
             rounds: Rounds::new(settings.transport, stream),
             histories: buffer_if(settings.histories || uncounted > 0, stream, photons.len())?,
             points: stream.zeroed(photons.len() * usize::from(settings.points_per_photon))?,
+            hit_capacity: hits.shared_by(photons.len()).min(photons.len()),
             photons,
-            hit_share,
         };
         let mut copies = None;
         // A CPU gains nothing by this, but its first batch goes the same way so that tests cover it.
@@ -165,7 +163,7 @@ impl<R: Real> Queued<R> {
         let copies = self.copies.insert(copies);
         let hits = copies.selection.as_ref().map_or(Ok(0), Selection::count)?;
         if let Some(selection) = copies.selection.as_ref().filter(|_| hits > copies.hits.len()) {
-            copies.hits = enqueue_download(&photons.enqueue_hits(selection, first_row, hits)?)?;
+            copies.hits = photons.enqueue_hits(selection, first_row, hits)?.enqueue_to_host()?;
         }
         // Transport numbers the points within their launch.
         for point in copies.points.edit()?.iter_mut().filter(|point| point.flags != 0) {

@@ -4,11 +4,10 @@ pub(crate) mod batch;
 pub(crate) mod histories;
 pub(crate) mod replay;
 
-use std::cell::Cell;
 use std::num::NonZeroU32;
 
 use navray_core::Real;
-use navray_device::{Device, DeviceError};
+use navray_device::{Capacity, Device, DeviceError};
 
 use self::batch::{Batch, Queued};
 use self::histories::HistoryCounts;
@@ -135,22 +134,22 @@ impl<'a, R: Real> Simulation<'a, R> {
         }
         let fail = |error: PhotonError| Failure(error.into());
 
-        let (mut totals, hit_share) = (Totals::default(), Cell::new(0.125));
+        let (mut totals, hits) = (Totals::default(), Capacity::new(0.125, 1.25));
         let counted_end = source.rows().start.saturating_add(self.settings.counted_histories);
         let start = |stream: &Device| {
             if source.is_empty() {
                 return Ok(None);
             }
             let uncounted = counted_end.saturating_sub(source.rows().start);
-            let most = self.batch_len(stream, &source, uncounted, hit_share.get())?;
-            let queued = Queued::start(self, stream, &mut source, most, uncounted, hit_share.get());
+            let most = self.batch_len(stream, &source, uncounted, hits.mean())?;
+            let queued = Queued::start(self, stream, &mut source, most, uncounted, &hits);
             queued.map(Some).map_err(fail)
         };
         let end = |mut queued: Queued<R>| {
             let before = totals.tally.photons();
             queued.finish_moving(self, |ended| watch(before + ended)).map_err(Failure)?;
             let batch = queued.wait(&self.settings, &mut totals).map_err(fail)?;
-            hit_share.set(batch.hits.len() as f64 / batch.photons.len() as f64);
+            hits.learn(batch.hits.len(), batch.photons.len());
             finish(batch).and_then(|()| watch(totals.tally.photons())).map_err(Failure)
         };
         self.setup.device().run_batches(start, end).map_err(|Failure(error)| error)?;

@@ -8,7 +8,6 @@ use navray_io::files::FileError;
 use navray_solids::NONE;
 
 use crate::host::error::PhotonError;
-use crate::host::prefix::enqueue_prefix_sums;
 use crate::host::setup::Setup;
 use crate::kernel::navigator::Place;
 use crate::kernel::photon::opticks::OpticksPhoton;
@@ -127,7 +126,7 @@ pub(crate) fn generate_on_device<R: Real>(
     let (mut counts, mut spans) = (device.buffer(steps as usize)?, device.buffer(steps as usize)?);
     let mut disorder = device.upload(&[steps])?;
     device.enqueue(&CountPhotons { gensteps, counts: counts.view_mut() }, steps)?;
-    let sums = enqueue_prefix_sums(counts)?;
+    let sums = counts.enqueue_prefix_sums()?;
     let kernel = SpanGensteps {
         before: sums.before.view(),
         events,

@@ -62,7 +62,9 @@ impl<R: Real> Kernel for Pick<'_, R> {
     }
 }
 
-kernels! {
+// These keep their GPU code in unit tests, one of which checks it.
+navray_device::kernels! {
+    @in crate::kernel::PTX;
     pick<R> = Pick<'_, R>;
 }
 

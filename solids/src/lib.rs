@@ -95,9 +95,10 @@ pub mod mesh {
     pub use crate::host::mesh::shape::{Mesh, MeshError};
     #[cfg(feature = "std")]
     pub use crate::host::mesh::topology::Flaw;
+    pub use crate::kernel::mesh::AssemblyView;
+    pub use crate::kernel::mesh::hit::{Face, Hit, Landing};
     pub use crate::kernel::mesh::records::Sides;
     pub use crate::kernel::mesh::search::Workspace;
-    pub use crate::kernel::mesh::view::{AssemblyView, Face, Hit, Landing};
 }
 
 pub mod tree {

@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::limits::{BORDERS, Budget, Meter};
-use super::names::{shortened, stripped};
-use super::structure::{Cell, Content, Draft, Layout};
+use super::limits::{BORDERS, Budget, Meter, shortened};
+use super::names::stripped;
+use super::slices::Cell;
+use super::structure::{Content, Draft, Layout};
 use super::surfaces::{NamedBorder, Surfaces};
 use super::warnings::Warnings;
 use super::{Reader, Result, frames};

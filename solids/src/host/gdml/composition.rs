@@ -3,7 +3,6 @@
 use navray_core::units::EV;
 use navray_geometry::material::{G_PER_CM3, Material, MaterialError, State};
 
-use super::nist;
 use super::units::AVOGADRO;
 use crate::host::world::Substance;
 
@@ -53,12 +52,13 @@ pub struct Composition {
 }
 
 impl Composition {
-    pub fn of(atom: Atom) -> Self {
+    /// `excitation_ev` is the mean excitation energy of its element.
+    pub fn of(atom: Atom, excitation_ev: f64) -> Self {
         let electrons = atom.z / atom.molar_mass;
         Self {
             atoms: 1.0 / atom.molar_mass,
             electrons,
-            log_excitation: electrons * libm::log(nist::excitation_ev(atom.z)),
+            log_excitation: electrons * libm::log(excitation_ev),
             inverse_x0: atom.inverse_x0(),
             inverse_l0: atom.inverse_l0(),
         }

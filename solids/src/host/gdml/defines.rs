@@ -6,7 +6,8 @@ use navray_core::algebra::Vector3;
 
 use super::element::Element;
 use super::expression::{evaluate, whole};
-use super::names::{shortened, undefined};
+use super::limits::shortened;
+use super::names::undefined;
 use super::units::{self, Dimension};
 use super::{Reader, Result};
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::names::shortened;
+use super::limits::shortened;
 
 #[derive(Clone)]
 pub enum Entity {

@@ -7,12 +7,8 @@ use std::rc::Rc;
 
 use navray_io::files::FileError;
 
-use super::names::shortened;
-use super::warnings::Warnings;
-use super::{Result, strays};
-
-/// Attributes that change nothing where they are not read.
-const HARMLESS: [&str; 2] = ["name", "xmlns"];
+use super::Result;
+use super::limits::shortened;
 
 /// A place in a file.
 #[derive(Clone)]
@@ -28,7 +24,7 @@ impl Site {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Use {
+pub enum Use {
     Unread,
     Read,
     Skipped,
@@ -36,13 +32,13 @@ enum Use {
 
 pub struct Element {
     tag: Box<str>,
-    attributes: Box<[[Box<str>; 2]]>,
+    pub attributes: Box<[[Box<str>; 2]]>,
     pub content: Vec<Element>,
     pub text: String,
     pub site: Site,
-    used: Cell<Use>,
+    pub used: Cell<Use>,
     /// One bit an attribute.
-    attributes_read: Cell<u64>,
+    pub attributes_read: Cell<u64>,
 }
 
 impl Element {
@@ -110,23 +106,6 @@ impl Element {
 
     pub fn required_child(&self, tag: &str) -> Result<&Self> {
         self.child(&[tag]).ok_or_else(|| self.fault(format_args!("<{tag}> is missing")))
-    }
-
-    /// Warns of each attribute and descendant that was not read, once, or refuses it.
-    pub fn finish(&self, warnings: &mut Warnings) -> Result<()> {
-        if self.used.get() == Use::Skipped {
-            return Ok(());
-        }
-        let read = self.attributes_read.replace(u64::MAX);
-        for (index, [name, value]) in self.attributes.iter().enumerate() {
-            if read >> index & 1 == 0 && !HARMLESS.contains(&&**name) && !name.contains(':') {
-                strays::attribute(self, name, value, warnings)?;
-            }
-        }
-        self.content.iter().try_for_each(|child| match child.used.get() {
-            Use::Unread => strays::element(&self.tag, child, warnings),
-            _ => child.finish(warnings),
-        })
     }
 
     /// The elements and the bytes in this element and below it.

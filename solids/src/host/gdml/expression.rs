@@ -1,7 +1,6 @@
 //! Arithmetic as CLHEP's evaluator reads it: -2^2 is -4, and 2^3^2 is 64.
 
-use super::limits::EXPRESSION_DEPTH;
-use super::names::shortened;
+use super::limits::{EXPRESSION_DEPTH, shortened};
 
 type Result<T> = std::result::Result<T, String>;
 type Operator = (&'static str, u8, fn(f64, f64) -> f64);

@@ -3,6 +3,8 @@
 //! What a file spells out is counted before it is parsed. What it has repeated shows only on the
 //! way, so those limits are low enough to be reached within 1 GB.
 
+use std::borrow::Cow;
+
 /// A greatest count, and what it counts.
 #[derive(Clone, Copy)]
 pub struct Limit(pub usize, &'static str);
@@ -75,5 +77,13 @@ impl Default for Budget {
             entity_uses: Meter::new(ENTITY_USES),
             placements: Meter::new(PLACEMENTS),
         }
+    }
+}
+
+/// A text that is short enough for a message.
+pub fn shortened(text: &str) -> Cow<'_, str> {
+    match text.char_indices().nth(80) {
+        Some((end, _)) => format!("{}...", &text[..end]).into(),
+        None => text.into(),
     }
 }

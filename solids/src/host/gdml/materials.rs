@@ -181,8 +181,8 @@ impl Reader {
             }
             let (name, share) = (self.defines.reference(part)?, self.share(part)?);
             parts.push(match (self.materials.element(&name), part.tag()) {
-                (Some(atom), "fraction") => (Composition::of(atom), share),
-                (Some(atom), _) => (Composition::of(atom), share * atom.molar_mass),
+                (Some(atom), "fraction") => (nist::composition(atom), share),
+                (Some(atom), _) => (nist::composition(atom), share * atom.molar_mass),
                 (None, "fraction") => {
                     let index = self.materials.index(&name, part)?;
                     (self.materials.compositions[index], share)
@@ -191,7 +191,7 @@ impl Reader {
             });
         }
         if parts.is_empty() {
-            return self.lone_atom(element).map(Composition::of);
+            return self.lone_atom(element).map(nist::composition);
         }
         Self::skip_own_atom(element)?;
         let total: f64 = parts.iter().map(|part| part.1).sum();

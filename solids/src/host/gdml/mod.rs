@@ -47,8 +47,8 @@ use navray_io::files::FileError;
 
 use self::defines::Defines;
 use self::element::{Element, Site};
-use self::limits::Budget;
-use self::names::{shortened, undefined};
+use self::limits::{Budget, shortened};
+use self::names::undefined;
 use self::structure::Target;
 use self::warnings::Warnings;
 use crate::host::world::World;

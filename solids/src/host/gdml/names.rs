@@ -1,6 +1,5 @@
 //! Looks things up by name.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
@@ -8,6 +7,7 @@ use navray_io::files::FileError;
 
 use super::Result;
 use super::element::Element;
+use super::limits::shortened;
 use super::warnings::Warnings;
 
 /// A name up to the address that Geant4's writer appends, such as `0x55d0c8a3f2b0`.
@@ -31,14 +31,6 @@ fn begins_with_address(text: &str) -> bool {
 /// A name up to its first `0x`, which is how Geant4 knows materials and their properties.
 pub fn stem(name: &str) -> &str {
     name.split_once("0x").map_or(name, |(start, _)| start)
-}
-
-/// A text that is short enough for a message.
-pub fn shortened(text: &str) -> Cow<'_, str> {
-    match text.char_indices().nth(80) {
-        Some((end, _)) => format!("{}...", &text[..end]).into(),
-        None => text.into(),
-    }
 }
 
 /// Things of one kind. As in Geant4, a name that is given twice means the first.

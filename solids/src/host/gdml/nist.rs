@@ -51,21 +51,21 @@ pub fn element_near(z: f64) -> Option<Atom> {
     Some(z.round() as usize).filter(|z| (1..=ELEMENTS).contains(z)).map(atom)
 }
 
-/// The mean excitation energy of the element nearest to this atomic number, in eV.
-pub fn excitation_ev(z: f64) -> f64 {
-    ROWS[(z.round() as usize).clamp(1, ELEMENTS) - 1].excitation_ev
+/// A material of one atom, with the mean excitation energy of the element nearest to it.
+pub fn composition(atom: Atom) -> Composition {
+    Composition::of(atom, ROWS[(atom.z.round() as usize).clamp(1, ELEMENTS) - 1].excitation_ev)
 }
 
 /// The material with a name such as `G4_WATER` or `G4_Fe`.
 pub fn material(name: &str) -> Option<Recipe> {
     let symbol = name.strip_prefix("G4_")?;
     let (row, composition) = match element(symbol) {
-        Some(atom) => (&ROWS[atom.z as usize - 1], Composition::of(atom)),
+        Some(atom) => (&ROWS[atom.z as usize - 1], composition(atom)),
         None => {
             let row = ROWS.iter().find(|row| row.name == name)?;
             let pairs = row.rest.split(' ').filter_map(|pair| pair.split_once(':'));
             let parts =
-                pairs.map(|(z, share)| (Composition::of(atom(number(z) as usize)), number(share)));
+                pairs.map(|(z, share)| (composition(atom(number(z) as usize)), number(share)));
             (row, Composition::by_mass(&parts.collect::<Vec<_>>()))
         }
     };

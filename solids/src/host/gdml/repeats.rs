@@ -2,8 +2,8 @@
 
 use super::defines::unit;
 use super::element::Element;
-use super::slices::{Axis, Slicing};
-use super::structure::{Cell, Content, Layout};
+use super::slices::{Axis, Cell, Slicing};
+use super::structure::{Content, Layout};
 use super::units::Dimension;
 use super::{Reader, Result};
 

@@ -7,7 +7,6 @@ use navray_geometry::Transform;
 
 use super::frames::turned;
 use super::limits::Budget;
-use super::structure::Cell;
 use crate::host::solid::{Angles, Part, Radii, Solid};
 
 type Result<T> = std::result::Result<T, String>;
@@ -36,6 +35,14 @@ pub struct Slicing {
     pub number: usize,
     pub width: f64,
     pub offset: f64,
+}
+
+/// One of the copies of a volume.
+#[derive(Clone)]
+pub struct Cell {
+    pub frame: Transform,
+    /// What takes the place of the volume's own solid.
+    pub solid: Option<Arc<Solid>>,
 }
 
 impl Slicing {

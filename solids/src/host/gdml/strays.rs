@@ -4,8 +4,8 @@
 //! slip of the pen is refused, since the geometry would not be the one that its author meant.
 
 use super::Result;
-use super::element::Element;
-use super::names::shortened;
+use super::element::{Element, Use};
+use super::limits::shortened;
 use super::warnings::Warnings;
 
 /// Geant4 refuses a child that it does not know within these.
@@ -24,6 +24,28 @@ const DEFAULTS: [&str; 4] = ["mm", "rad", "radian", "g/cm3"];
 /// Elements that take none of those attributes.
 const SHAPELESS: &str = "auxiliary volume assembly matrix";
 
+/// Attributes that change nothing where they are not read.
+const HARMLESS: [&str; 2] = ["name", "xmlns"];
+
+impl Element {
+    /// Warns of each attribute and descendant that was not read, once, or refuses it.
+    pub fn finish(&self, warnings: &mut Warnings) -> Result<()> {
+        if self.used.get() == Use::Skipped {
+            return Ok(());
+        }
+        let read = self.attributes_read.replace(u64::MAX);
+        for (index, [name, value]) in self.attributes.iter().enumerate() {
+            if read >> index & 1 == 0 && !HARMLESS.contains(&&**name) && !name.contains(':') {
+                attribute(self, name, value, warnings)?;
+            }
+        }
+        self.content.iter().try_for_each(|child| match child.used.get() {
+            Use::Unread => element(self.tag(), child, warnings),
+            _ => child.finish(warnings),
+        })
+    }
+}
+
 fn has(words: &str, word: &str) -> bool {
     words.split(' ').any(|known| known == word)
 }
@@ -39,7 +61,7 @@ fn meant<'a>(words: &'a str, stray: &str) -> Option<&'a str> {
     distances.min_by_key(|it| it.0).filter(|it| it.0 <= 1).map(|it| it.1)
 }
 
-pub fn attribute(of: &Element, name: &str, value: &str, warnings: &mut Warnings) -> Result<()> {
+fn attribute(of: &Element, name: &str, value: &str, warnings: &mut Warnings) -> Result<()> {
     let is_default = DEFAULTS.contains(&value.trim()) || value.trim().parse() == Ok(0.0);
     let is_lost = |word: &&str| !is_default && !has(SHAPELESS, of.tag()) && !of.has(word);
     let is_axis =

@@ -1,7 +1,6 @@
 //! The `<structure>` section: volumes, assemblies and placements as the file gives them.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use navray_core::algebra::Vector3;
 use navray_geometry::Transform;
@@ -9,7 +8,7 @@ use navray_geometry::Transform;
 use super::element::{Element, Site};
 use super::limits::{PLACEMENTS, VOLUME_DEPTH};
 use super::names::{Names, stripped};
-use super::slices::Slicing;
+use super::slices::{Cell, Slicing};
 use super::{Reader, Result, frames, strays};
 use crate::host::solid::Solid;
 use crate::host::world::{Auxiliary, LogicalVolume, frame_within};
@@ -37,14 +36,6 @@ pub enum Layout {
     Single { copy: i32, frame: Transform },
     Slices(Slicing),
     Parameterised(Vec<Cell>),
-}
-
-/// One of the copies of a volume.
-#[derive(Clone)]
-pub struct Cell {
-    pub frame: Transform,
-    /// What takes the place of the volume's own solid.
-    pub solid: Option<Arc<Solid>>,
 }
 
 #[derive(Clone, Copy)]

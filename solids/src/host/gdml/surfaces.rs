@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use super::element::{Element, Site};
-use super::names::{Names, shortened, stripped};
+use super::limits::shortened;
+use super::names::{Names, stripped};
 use super::{Reader, Result};
 use crate::host::world::OpticalSurface;
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::f64::consts::{E, PI};
 use std::sync::LazyLock;
 
-use super::names::shortened;
+use super::limits::shortened;
 
 /// The positron's charge, in coulombs.
 const E_SI: f64 = 1.602_176_634e-19;

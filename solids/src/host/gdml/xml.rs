@@ -10,8 +10,7 @@ use quick_xml::events::{BytesStart, Event};
 
 use super::doctype::{self, Entity};
 use super::element::{Element, Site};
-use super::limits::{self, Budget};
-use super::names::shortened;
+use super::limits::{self, Budget, shortened};
 use super::{Result, files};
 
 /// The outermost element.

@@ -12,10 +12,10 @@ use crate::host::bvh::forest::Forest;
 use crate::host::bvh::split::half_area;
 use crate::kernel::bounds::Bounds;
 use crate::kernel::bvh::node::{LEAF, Node};
+use crate::kernel::mesh::AssemblyView;
 use crate::kernel::mesh::records::{Entrance, InstanceRecord, Sides, TriangleRecord, VertexRecord};
 use crate::kernel::mesh::screen::Screen;
 use crate::kernel::mesh::search::LEAF_TRIANGLES;
-use crate::kernel::mesh::view::AssemblyView;
 
 /// As a share of an instance's coordinates: 256 epsilons of `f64`.
 const CLEARANCE: f64 = 1.0 / (1_u64 << 44) as f64;

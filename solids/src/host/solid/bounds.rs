@@ -6,7 +6,7 @@ use navray_core::Real;
 use navray_core::algebra::{Vector2, Vector3};
 
 use super::outline::{Outline, Point, length};
-use super::shapes::{heading, tangent, whole_if_unset};
+use super::round::{heading, tangent, whole_if_unset};
 use super::{Angles, Radii, Solid, twists};
 use crate::kernel::bounds::Bounds;
 

@@ -6,7 +6,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use navray_core::algebra::{Vector3, cross};
 
 use super::outline::Point;
-use super::shapes::{tangent, whole_if_unset};
+use super::round::{tangent, whole_if_unset};
 use super::{Angles, Part, Radii, Section, Solid};
 use crate::host::bvh::forest::MAX_ITEMS;
 

@@ -7,6 +7,7 @@ pub(crate) mod mend;
 mod outline;
 pub(crate) mod placing;
 pub(crate) mod region;
+mod round;
 mod shapes;
 mod twists;
 mod walk;

@@ -1,14 +1,15 @@
 //! The region of each solid that has no parts, as Geant4 defines it.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::PI;
 
-use navray_core::Real;
 use navray_core::algebra::{Vector2, Vector3, cross};
 
 use super::outline::{self, Outline, Point, length, turn};
-use super::placing::snapped;
 use super::region::{Primitive, Region};
-use super::{Angles, Radii, Section, Solid, twists};
+use super::round::{
+    AXIS, cylinder, ellipsoid, heading, hollow, hyperboloid, tangent, whole_if_unset,
+};
+use super::{Angles, Section, Solid, twists};
 use crate::kernel::csg::flat::Cuboid;
 use crate::kernel::csg::quadric::Quadric;
 use crate::kernel::csg::torus::Torus;
@@ -16,24 +17,6 @@ use crate::kernel::csg::twisted::Twisted;
 
 /// Geant4's thickness of a surface, in mm.
 const TOLERANCE: f64 = 1e-9;
-
-/// x² + y² ≤ 0, from which the other quadrics differ in a few numbers.
-const AXIS: Quadric<f64> = Quadric {
-    centre: Vector3::new(0.0, 0.0, 0.0),
-    scales: Vector3::new(1.0, 1.0, 0.0),
-    waist: 0.0,
-    sign: -1.0,
-    constant: 0.0,
-    linear: 0.0,
-    low_z: -f64::INFINITY,
-    high_z: f64::INFINITY,
-};
-
-impl From<Quadric<f64>> for Region {
-    fn from(quadric: Quadric<f64>) -> Self {
-        Primitive::Quadric(quadric).into()
-    }
-}
 
 impl Solid {
     /// Needs numbers that have been checked, and a solid that is no mesh and has no parts.
@@ -132,47 +115,6 @@ impl Solid {
             }
         })
     }
-}
-
-/// The unit vector at this angle, with the same bits on every machine.
-pub fn heading(angle: f64) -> Vector2<f64> {
-    let (sin, cos) = Real::sin_cos(angle);
-    Vector2::new(snapped(cos), snapped(sin))
-}
-
-pub fn tangent(angle: f64) -> f64 {
-    heading(angle).y / heading(angle).x
-}
-
-/// Geant4 takes a polycone or polyhedra of no width as a whole one.
-pub fn whole_if_unset(phi: Angles) -> Angles {
-    if phi.width <= 0.0 || phi.is_full_turn() { Angles { width: TAU, ..phi } } else { phi }
-}
-
-fn cylinder(radius: f64) -> Region {
-    Quadric { waist: radius, ..AXIS }.into()
-}
-
-/// r² ≤ `radius`² + (`slope` z)².
-pub fn hyperboloid(radius: f64, slope: f64) -> Region {
-    // Any `constant` keeps both halves of a double cone.
-    let constant = (radius * radius).max(1e-30);
-    Quadric { scales: Vector3::new(1.0, 1.0, slope), constant, ..AXIS }.into()
-}
-
-fn ellipsoid(semi_axes: Vector3<f64>) -> Quadric<f64> {
-    let least = semi_axes.min();
-    Quadric {
-        scales: semi_axes.map(|axis| least / axis),
-        sign: 1.0,
-        constant: least * least,
-        ..AXIS
-    }
-}
-
-pub fn hollow(radii: Radii, body: impl Fn(f64) -> Region) -> Region {
-    let bore = (radii.inner > 0.0).then(|| !body(radii.inner));
-    Region::all([body(radii.outer)].into_iter().chain(bore))
 }
 
 /// The part of a body within these azimuths.

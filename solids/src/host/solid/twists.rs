@@ -7,7 +7,7 @@ use navray_core::algebra::{Vector2, Vector3};
 
 use super::outline::{self, Point, length, turn};
 use super::region::{Primitive, Region};
-use super::shapes::{heading, hollow, hyperboloid};
+use super::round::{heading, hollow, hyperboloid};
 use super::{Angles, Radii};
 use crate::kernel::bounds::Bounds;
 use crate::kernel::csg::helicoid::Helicoid;

@@ -1,9 +1,11 @@
 //! Solids as short programs that join a few kinds of primitive.
 
+mod distance;
 pub(crate) mod flat;
 pub(crate) mod frame;
 pub(crate) mod helicoid;
 pub(crate) mod mesh;
+mod nearest;
 pub(crate) mod point;
 pub(crate) mod program;
 pub(crate) mod quadric;

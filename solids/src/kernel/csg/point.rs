@@ -1,17 +1,7 @@
-//! Which side of a solid a point is on, and which face is next to it.
+//! A point near a primitive, and the face that it finds.
 
 use navray_core::Real;
 use navray_core::algebra::{Vector3, dot};
-use navray_geometry::flat::NONE;
-
-use super::flat::{self, Cuboid, Guard};
-use super::helicoid::Helicoid;
-use super::mesh::Mesh;
-use super::program::{Hold, Op, Query, flag, kind};
-use super::quadric::Quadric;
-use super::torus::Torus;
-use super::twisted::Twisted;
-use super::{SolidRef, Solids};
 
 /// Half the thickness that Geant4 gives a surface, in mm.
 pub(crate) const TOLERANCE: f64 = 0.5e-9;
@@ -105,92 +95,4 @@ fn blur_of<R: Real>(size: R) -> R {
 #[inline(always)]
 pub fn magnitudes<R: Real>(vector: Vector3<R>) -> Vector3<R> {
     Vector3::new(vector.x.abs(), vector.y.abs(), vector.z.abs())
-}
-
-/// Looks among the primitives for the face whose distance is most like `target`.
-struct Search<R: Real> {
-    point: Vector3<R>,
-    target: R,
-    best: Face<R>,
-}
-
-impl<R: Real> Search<R> {
-    #[inline(always)]
-    fn new(point: Vector3<R>, target: R) -> Self {
-        let best = Face { distance: R::INFINITY, normal: Vector3::z(), blur: R::ZERO, alone: true };
-        Self { point, target, best }
-    }
-
-    #[inline(always)]
-    fn miss(&self, face: Face<R>) -> R {
-        (face.distance - self.target).abs()
-    }
-
-    #[inline(always)]
-    fn consider(&mut self, face: Face<R>) {
-        let best = self.best;
-        let gap = self.miss(face) - self.miss(best);
-        let (winner, rival) = if gap < R::ZERO { (face, best) } else { (best, face) };
-        // Parts may share a face, which is then no rival to itself.
-        let same = (face.distance == best.distance) & (face.normal.x == best.normal.x);
-        let same = same & (face.normal.y == best.normal.y) & (face.normal.z == best.normal.z);
-        self.best = winner.beside(rival, if same & rival.alone { R::INFINITY } else { gap });
-    }
-}
-
-impl<R: Real> Query<R> for Search<R> {
-    #[inline(always)]
-    fn visit<const RARE: bool>(&mut self, solids: &Solids<'_, R>, op: &Op<R>) -> Option<Hold<R>> {
-        let mut point = Point { at: self.point, sizes: magnitudes(self.point) };
-        if op.frame != NONE {
-            point = solids.frames.at(op.frame).point_to_local(self.point);
-        }
-        let mut face = match op.kind() {
-            kind::QUADRIC => op.shape::<Quadric<R>>().face(&point, op.has(flag::CONE)),
-            kind::BOX | kind::GUARD => op.shape::<Cuboid<R>>().face(&point),
-            kind::TORUS if RARE => op.shape::<Torus<R>>().face(&point),
-            kind::TWISTED if RARE => op.shape::<Twisted<R>>().face(&point),
-            kind::HELICOID if RARE => op.shape::<Helicoid<R>>().face(&point),
-            kind::MESH if RARE => Mesh::of(solids, op).face(&point, op.shape()),
-            _ => flat::face(solids.planes, op.first..op.first + op.count, &point),
-        };
-        if op.kind() == kind::GUARD {
-            if face.distance <= R::ZERO {
-                return None;
-            }
-            face.distance += op.shape::<Guard<R>>().margin;
-        }
-        if op.frame != NONE {
-            face = solids.frames.at(op.frame).face_to_global(face);
-        }
-        if op.has(flag::NEGATE) {
-            (face.distance, face.normal) = (-face.distance, -face.normal);
-        }
-        self.consider(face);
-        Some(Hold::exactly(-face.distance))
-    }
-}
-
-impl<R: Real> Solids<'_, R> {
-    /// The face that decides which side of the solid `point` is on.
-    #[inline(always)]
-    pub fn nearest<const RARE: bool>(&self, solid: SolidRef, point: Vector3<R>) -> Face<R> {
-        // On the surface the closest face of any primitive decides. Elsewhere that one may be
-        // hidden, and a second pass looks for the right one: cheaper than a stack of faces.
-        let (mut target, mut again) = (R::ZERO, true);
-        loop {
-            let mut search = Search::new(point, target);
-            target = -self.run::<RARE>(solid, &mut search).signed;
-            if search.best.distance == target || !again {
-                return Face { alone: search.best.alone & again, ..search.best };
-            }
-            again = false;
-        }
-    }
-
-    /// The `distance` of [`nearest`](Self::nearest) alone, at less cost.
-    #[inline(always)]
-    pub fn signed_distance<const RARE: bool>(&self, solid: SolidRef, point: Vector3<R>) -> R {
-        -self.run::<RARE>(solid, &mut Search::new(point, R::ZERO)).signed
-    }
 }

@@ -4,9 +4,9 @@ use navray_core::Real;
 use navray_core::algebra::{Vector3, cast, dot, norm_l1};
 use navray_geometry::flat::NONE;
 
+use super::AssemblyView;
 use super::records::Entrance;
 use super::screen::RoughRay;
-use super::view::AssemblyView;
 use crate::kernel::bvh::node::{LEAF, Leaf, MAX_DEPTH, Node, Slabs};
 use crate::kernel::bvh::stack::Stack;
 

@@ -1,13 +1,12 @@
-//! An assembly, as kernels see it.
+//! The first triangle on a ray, and what the ray finds there.
 
+use navray_core::Real;
 use navray_core::algebra::{Vector3, add_scaled, cast, cross, dot, norm_l1};
-use navray_core::{DeviceCopy, Real, View};
 use navray_geometry::flat::NONE;
 
-use super::records::{Entrance, InstanceRecord, Sides, TriangleRecord, VertexRecord};
-use super::screen::Screen;
+use super::AssemblyView;
+use super::records::{InstanceRecord, Sides};
 use super::search::{Candidate, Search, Workspace};
-use crate::kernel::bvh::node::Node;
 use crate::kernel::triangle::Ray;
 
 /// A landing keeps this many clearances from its triangle's edges, so that a point one clearance
@@ -21,21 +20,6 @@ const TWIN_CLEARANCES: f64 = 64.0;
 /// A ray that grazes an edge or a corner is traced again with this added to its direction. That is
 /// a million times `f64`'s rounding, and far within the search's slack.
 const TILT: [f64; 3] = [1.3e-10, -2.3e-10, 1.7e-10];
-
-/// Placed meshes on a device. An `f32` search finds the triangles that may come first, and the
-/// watertight test decides among them in `f64`, so one view serves both precisions.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, DeviceCopy)]
-pub struct AssemblyView<'a> {
-    pub(crate) nodes: View<'a, Node>,
-    pub(crate) entrances: View<'a, Entrance>,
-    pub(crate) screens: View<'a, Screen>,
-    pub(crate) instances: View<'a, InstanceRecord>,
-    pub(crate) triangles: View<'a, TriangleRecord>,
-    pub(crate) vertices: View<'a, VertexRecord>,
-    pub(crate) kinds: View<'a, Sides>,
-    pub(crate) root: u32,
-}
 
 /// The first triangle on a ray.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,0 +1,73 @@
+//! Where a ray enters or leaves a solid.
+
+use navray_core::Real;
+use navray_core::algebra::Vector3;
+use navray_geometry::flat::NONE;
+
+use super::flat::{self, Cuboid};
+use super::helicoid::Helicoid;
+use super::mesh::Mesh;
+use super::program::{Hold, Op, Query, flag, kind};
+use super::quadric::Quadric;
+use super::ray::Ray;
+use super::torus::Torus;
+use super::twisted::Twisted;
+use super::{SolidRef, Solids};
+
+impl<R: Real> Query<R> for Ray<R> {
+    #[inline(always)]
+    fn visit<const RARE: bool>(&mut self, solids: &Solids<'_, R>, op: &Op<R>) -> Option<Hold<R>> {
+        let mut ray = Self { open: op.has(flag::NEGATE), ..*self };
+        if op.frame != NONE {
+            let frame = solids.frames.at(op.frame);
+            ray.origin = frame.to_local(ray.origin);
+            ray.direction = frame.vector_to_local(ray.direction);
+        }
+        let span = match op.kind() {
+            kind::QUADRIC => op.shape::<Quadric<R>>().span(&ray),
+            kind::BOX | kind::GUARD => op.shape::<Cuboid<R>>().span(&ray),
+            kind::TORUS if RARE => op.shape::<Torus<R>>().span(&ray),
+            kind::TWISTED if RARE => op.shape::<Twisted<R>>().span(&ray),
+            kind::HELICOID if RARE => op.shape::<Helicoid<R>>().span(&ray),
+            kind::MESH if RARE => {
+                return Some(Mesh::of(solids, op).hold(&ray).negated_if(ray.open));
+            }
+            _ => flat::span(solids.planes, op.first..op.first + op.count, &ray),
+        };
+        let enters = (op.kind() == kind::GUARD) & span.outlasts(ray.now) & (span.near < ray.limit);
+        if enters { None } else { Some(span.hold(ray.now).negated_if(ray.open)) }
+    }
+}
+
+impl<R: Real> Solids<'_, R> {
+    /// The least path length, 0 or more, just after which the ray's state differs from `inside`;
+    /// infinity if there is none before `limit`.
+    ///
+    /// There is no tolerance along the ray. One that runs within a flat face counts as inside.
+    #[inline(always)]
+    pub fn distance<const RARE: bool>(
+        &self,
+        solid: SolidRef,
+        origin: Vector3<R>,
+        direction: Vector3<R>,
+        inside: bool,
+        limit: R,
+    ) -> R {
+        let mut ray = Ray { origin, direction, now: R::ZERO, limit, open: false };
+        loop {
+            let hold = self.run::<RARE>(solid, &mut ray);
+            let until = hold.negated_if(!inside).signed;
+            // This also ends the walk of a ray that is not a number.
+            if !(until > ray.now) {
+                return ray.now;
+            }
+            if !(until < limit) {
+                return R::INFINITY;
+            }
+            if hold.exact {
+                return until;
+            }
+            ray.now = until;
+        }
+    }
+}

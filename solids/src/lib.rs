@@ -96,7 +96,7 @@ pub mod mesh {
     #[cfg(feature = "std")]
     pub use crate::host::mesh::topology::Flaw;
     pub use crate::kernel::mesh::AssemblyView;
-    pub use crate::kernel::mesh::hit::{Face, Hit, Landing};
+    pub use crate::kernel::mesh::hit::{Face, Hit, HitPoint};
     pub use crate::kernel::mesh::records::Sides;
     pub use crate::kernel::mesh::search::Workspace;
 }

@@ -108,9 +108,9 @@ fn the_search_finds_what_brute_force_finds() {
             assert!(((hit.distance - distance) * cosine).abs() < 1e-9, "ray {ray}");
             assert_eq!((hit.instance, hit.entering), (instance, cosine < 0.0), "ray {ray}");
 
-            let landing = device.view().landing(hit, origin, direction);
-            assert!(dot(landing.point - a, normal).abs() < 1e-7);
-            assert!(norm(landing.normal - outward * cosine.signum()) < 1e-5);
+            let hit_point = device.view().hit_point(hit, origin, direction);
+            assert!(dot(hit_point.point - a, normal).abs() < 1e-7);
+            assert!(norm(hit_point.normal - outward * cosine.signum()) < 1e-5);
         }
     }
     assert!(grazes < 60, "{grazes}");
@@ -168,12 +168,12 @@ fn bodies_that_touch_share_one_face() {
         let direction = turn * (Vector3::x() * sense + in_cube(&mut random) * 0.02);
         for (near, far, coated) in expected {
             let hit = view.first_hit(&mut workspace, point, direction);
-            let (face, landing) = (view.face(hit), view.landing(hit, point, direction));
+            let (face, hit_point) = (view.face(hit), view.hit_point(hit, point, direction));
             assert_eq!(
                 (face.near, face.far, (face.surface, face.sensor) == (5, 0)),
                 (near, far, coated)
             );
-            point = landing.point + landing.normal * face.clearance;
+            point = hit_point.point + hit_point.normal * face.clearance;
         }
         assert!(view.first_hit(&mut workspace, point, direction).is_miss());
     }

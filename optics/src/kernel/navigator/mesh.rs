@@ -71,13 +71,13 @@ impl<R: Real> Navigator<R, Photon<R>> for MeshNavigator<'_, '_, R> {
         if !(reached && photon.is_alive()) || photon.has_retreated() {
             return None;
         }
-        let (face, landing) = (
+        let (face, hit_point) = (
             self.meshes.face(self.hit),
-            self.meshes.landing(self.hit, self.start, photon.direction),
+            self.meshes.hit_point(self.hit, self.start, photon.direction),
         );
-        photon.position = landing.point;
+        photon.position = hit_point.point;
         // Actors tell the sides apart by the sign of this cosine, so rounding must not decide it.
-        let normal = cast(landing.normal);
+        let normal = cast(hit_point.normal);
         let lacking = R::of(16.0) * R::EPSILON - dot(normal, photon.direction);
         let Face { near, far, .. } = face;
         let offset = R::of(face.clearance);
@@ -89,7 +89,7 @@ impl<R: Real> Navigator<R, Photon<R>> for MeshNavigator<'_, '_, R> {
             sensor: face.sensor,
             index: face.kind,
             entering: self.hit.entering,
-            upper_half: landing.upper_half,
+            upper_half: hit_point.upper_half,
         };
         Some(Passage::Hit)
     }

@@ -33,10 +33,10 @@ mod properties;
 mod repeats;
 mod slices;
 mod solids;
-mod strays;
 mod structure;
 mod surfaces;
 mod units;
+mod unread;
 mod warnings;
 mod xml;
 

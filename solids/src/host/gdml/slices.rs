@@ -129,7 +129,7 @@ impl Slicing {
     /// This division with both its number and its width.
     fn fitted(self, mother: &Solid) -> Result<Self> {
         let extent = extent(mother, self.axis).ok_or(UNSUPPORTED)?;
-        let room = extent - self.offset;
+        let available = extent - self.offset;
         let (number, width) = match (mother, self.axis, self.number, self.width) {
             // These are cut at their own corners or planes.
             (Solid::Polyhedra { sides, .. }, Axis::Phi, number, _) => {
@@ -140,11 +140,11 @@ impl Slicing {
                 }
                 (*sides as usize, extent / f64::from(*sides))
             }
-            (.., 0, width) => ((room / width + SLACK) as usize, width),
-            (.., number, 0.0) => (number, room / number as f64),
+            (.., 0, width) => ((available / width + SLACK) as usize, width),
+            (.., number, 0.0) => (number, available / number as f64),
             (.., number, width) => (number, width),
         };
-        if !(room > 0.0 && number > 0 && number as f64 * width <= room + SLACK * extent) {
+        if !(available > 0.0 && number > 0 && number as f64 * width <= available + SLACK * extent) {
             return Err(format!(
                 "{number} slices of {width} after an offset of {} do not fit into {extent}",
                 self.offset
@@ -256,17 +256,17 @@ fn extent(solid: &Solid, axis: Axis) -> Option<f64> {
     })
 }
 
-/// A piece of this length, if the solid's section is the same all along the axis.
+/// A slice of this length, if the solid's section is the same all along the axis.
 fn prism(solid: &Solid, axis: usize, length: f64) -> Option<Solid> {
-    let mut piece = solid.clone();
-    match (&mut piece, axis) {
+    let mut slice = solid.clone();
+    match (&mut slice, axis) {
         (Solid::Box { half }, _) => half[axis] = length / 2.0,
         (Solid::Tube { half_length, .. } | Solid::EllipticalTube { half_length, .. }, 2) => {
             *half_length = length / 2.0;
         }
         _ => return None,
     }
-    Some(piece)
+    Some(slice)
 }
 
 fn azimuths(solid: &Solid) -> Option<Angles> {
@@ -289,8 +289,8 @@ fn may_begin_at(solid: &Solid, azimuth: f64) -> bool {
 
 /// The solid with another range of azimuths.
 fn wedge(solid: &Solid, range: Angles) -> Option<Solid> {
-    let mut piece = solid.clone();
-    match &mut piece {
+    let mut slice = solid.clone();
+    match &mut slice {
         Solid::Polyhedra { sides, phi, .. } => {
             let kept = f64::from(*sides) * range.width / phi.width;
             if (kept - kept.round()).abs() > 1e-6 || kept < 0.5 {
@@ -305,7 +305,7 @@ fn wedge(solid: &Solid, range: Angles) -> Option<Solid> {
         | Solid::Polycone { phi, .. } => *phi = range,
         _ => return None,
     }
-    Some(piece)
+    Some(slice)
 }
 
 /// The part of a trd or a para between two shares of an axis, about its own middle.
@@ -341,13 +341,13 @@ fn planes(outline: &Outline) -> Option<Vec<(f64, Radii)>> {
 }
 
 fn with_planes(solid: &Solid, planes: &[(f64, Radii)]) -> Solid {
-    let mut piece = solid.clone();
-    if let Solid::Polycone { outline, .. } | Solid::Polyhedra { outline, .. } = &mut piece {
+    let mut slice = solid.clone();
+    if let Solid::Polycone { outline, .. } | Solid::Polyhedra { outline, .. } = &mut slice {
         let outer = planes.iter().map(|&(z, radii)| Vector2::new(radii.outer, z));
         let inner = planes.iter().rev().map(|&(z, radii)| Vector2::new(radii.inner, z));
         *outline = outer.chain(inner).collect();
     }
-    piece
+    slice
 }
 
 /// The middle and the planes of the layer between two distances from the first plane, if it lies

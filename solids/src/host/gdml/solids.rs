@@ -11,7 +11,7 @@ use super::element::{Element, Site};
 use super::limits::{SCALINGS, SOLID_PARTS};
 use super::primitives::Sizes;
 use super::{Reader, Result, frames};
-use crate::host::solid::mend::mend;
+use crate::host::solid::repair::repair;
 use crate::host::solid::{Part, Solid};
 
 const KNOWN: &str = "box, tube, cutTube, cone, sphere, orb, ellipsoid, eltube, elcone, \
@@ -73,7 +73,7 @@ impl Reader {
             return Ok(Some(Arc::new(nothing())));
         }
         if let Solid::Tessellated { vertices, triangles } = &mut solid {
-            let repairs = mend(vertices, triangles);
+            let repairs = repair(vertices, triangles);
             if repairs.crack > GEANT4_TOLERANCE {
                 self.warnings
                     .add(element.fault("it has cracks from lost digits, which are closed"));

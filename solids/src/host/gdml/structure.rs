@@ -9,7 +9,7 @@ use super::element::{Element, Site};
 use super::limits::{PLACEMENTS, VOLUME_DEPTH};
 use super::names::{Names, stripped};
 use super::slices::{Cell, Slicing};
-use super::{Reader, Result, frames, strays};
+use super::{Reader, Result, frames, unread};
 use crate::host::solid::Solid;
 use crate::host::world::{Auxiliary, LogicalVolume, frame_within};
 
@@ -144,7 +144,7 @@ impl Reader {
             "replicavol" | "divisionvol" | "paramvol" => contents.push(self.repeats(element)?),
             // The volume reads the first three afterwards.
             "materialref" | "solidref" | "auxiliary" | "colorref" | "visref" => element.skip()?,
-            _ => strays::element("volume", element, &mut self.warnings)?,
+            _ => unread::element("volume", element, &mut self.warnings)?,
         }
         Ok(())
     }
@@ -220,7 +220,7 @@ impl Reader {
                 Ok(())
             }
             "auxiliary" | "colorref" | "visref" => child.skip(),
-            _ => strays::element("assembly", child, &mut reader.warnings),
+            _ => unread::element("assembly", child, &mut reader.warnings),
         })?;
         let Structure { assemblies, assembly_indices, .. } = &mut self.structure;
         assembly_indices.add(assembly.name.clone(), assemblies.len(), element, &mut self.warnings);

@@ -13,7 +13,9 @@ use crate::host::bvh::split::half_area;
 use crate::kernel::bounds::Bounds;
 use crate::kernel::bvh::node::{LEAF, Node};
 use crate::kernel::mesh::AssemblyView;
-use crate::kernel::mesh::records::{Entrance, InstanceRecord, Sides, TriangleRecord, VertexRecord};
+use crate::kernel::mesh::records::{
+    InstanceRecord, Sides, TriangleRecord, UpperLeaf, VertexRecord,
+};
 use crate::kernel::mesh::screen::Screen;
 use crate::kernel::mesh::search::LEAF_TRIANGLES;
 
@@ -31,7 +33,7 @@ const MAX_OPENED: usize = 1024;
 pub struct DeviceAssembly {
     arena: Arena,
     nodes: Section<Node>,
-    entrances: Section<Entrance>,
+    upper_leaves: Section<UpperLeaf>,
     screens: Section<Screen>,
     instances: Section<InstanceRecord>,
     triangles: Section<TriangleRecord>,
@@ -46,7 +48,7 @@ impl DeviceAssembly {
         let arena = &self.arena;
         AssemblyView {
             nodes: arena.view(self.nodes),
-            entrances: arena.view(self.entrances),
+            upper_leaves: arena.view(self.upper_leaves),
             screens: arena.view(self.screens),
             instances: arena.view(self.instances),
             triangles: arena.view(self.triangles),
@@ -77,13 +79,13 @@ impl Assembly {
         packer.open_large_branches();
         let boxes: Vec<_> = packer.branches.iter().map(|branch| branch.bounds).collect();
         let upper = packer.forest.add(&boxes, 1);
-        let entrances: Vec<_> =
-            upper.order.iter().map(|&index| packer.branches[index as usize].entrance).collect();
+        let upper_leaves: Vec<_> =
+            upper.order.iter().map(|&index| packer.branches[index as usize].upper_leaf).collect();
 
         let mut arena = ArenaBuilder::default();
         Ok(DeviceAssembly {
             nodes: arena.push(packer.forest.nodes()),
-            entrances: arena.push(&entrances),
+            upper_leaves: arena.push(&upper_leaves),
             screens: arena.push(&packer.screens),
             instances: arena.push(&packer.instances),
             triangles: arena.push(&packer.triangles),
@@ -109,7 +111,7 @@ struct Packer {
 /// An item of the upper tree.
 #[derive(Clone, Copy)]
 struct Branch {
-    entrance: Entrance,
+    upper_leaf: UpperLeaf,
     /// Places the centred mesh.
     frame: Affine,
     bounds: Bounds,
@@ -142,7 +144,7 @@ impl Packer {
                 (frame.inverse_rows(), CLEARANCE * placement.scale(bounds.reach()));
             let slack_rate = SLACK_RATE * frame.distortion();
             let exact_slack = clearance * inverse.map(norm_l1).iter().sum::<f64>();
-            let entrance = Entrance {
+            let upper_leaf = UpperLeaf {
                 centre: frame.origin,
                 slack: (slack_rate * norm_l1(bounds.size()) / 2.0 + exact_slack) as f32,
                 slack_rate: slack_rate as f32,
@@ -151,7 +153,7 @@ impl Packer {
                 first_triangle,
                 instance: self.instances.len() as u32,
             };
-            self.branches.push(Branch { entrance, frame, bounds: enclose(&frame, &cover) });
+            self.branches.push(Branch { upper_leaf, frame, bounds: enclose(&frame, &cover) });
             self.instances.push(InstanceRecord {
                 axes: placement.columns(),
                 origin: placement.origin,
@@ -187,14 +189,14 @@ impl Packer {
                 return;
             }
             let whole = self.branches[index];
-            if whole.entrance.root >= LEAF {
+            if whole.upper_leaf.root >= LEAF {
                 continue;
             }
-            let node = self.forest.nodes()[whole.entrance.root as usize];
+            let node = self.forest.nodes()[whole.upper_leaf.root as usize];
             for (slot, (root, bounds)) in node.children().enumerate() {
                 let cover = if root < LEAF { self.cover(root, 2) } else { vec![bounds] };
                 let branch = Branch {
-                    entrance: Entrance { root, ..whole.entrance },
+                    upper_leaf: UpperLeaf { root, ..whole.upper_leaf },
                     bounds: enclose(&whole.frame, &cover),
                     ..whole
                 };

@@ -3,10 +3,10 @@
 mod bounds;
 pub(crate) mod check;
 mod lower;
-pub(crate) mod mend;
 mod outline;
 pub(crate) mod placing;
 pub(crate) mod region;
+pub(crate) mod repair;
 mod round;
 mod shapes;
 mod twists;

@@ -105,11 +105,11 @@ impl<'a, R: Real> ContactSearch<'a, R> {
         for &obstacle in obstacles {
             let point = obstacle.frame.to_local(own.frame.to_global(centre));
             let margin = MARGIN * (reach + obstacle.shape.bounds.reach());
-            let room = obstacle.sense * self.distance(obstacle.shape, point) - margin;
-            if room < 0.0 && radius < margin {
+            let clearance = obstacle.sense * self.distance(obstacle.shape, point) - margin;
+            if clearance < 0.0 && radius < margin {
                 return false;
             }
-            if !(room > radius) {
+            if !(clearance > radius) {
                 near.push(obstacle);
             }
         }

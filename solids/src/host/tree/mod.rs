@@ -153,7 +153,7 @@ impl World {
         };
 
         let mut coatings = Coatings::new(self);
-        let mut unrolled = Unrolled::with_room(copies.iter().sum()).map_err(faulty)?;
+        let mut unrolled = Unrolled::with_capacity(copies.iter().sum()).map_err(faulty)?;
         self.unroll(&shared, &contacts, &mut coatings, &mut unrolled);
         unrolled.number_sensors(self, &coatings);
         let boxes: Vec<BoxRecord> = shared.iter().map(|shared| box_record(shared.bounds)).collect();
@@ -270,7 +270,7 @@ impl World {
 
 impl Unrolled {
     /// A small file may have millions of volumes, so too little memory is no abort.
-    fn with_room(count: usize) -> Result<Self, String> {
+    fn with_capacity(count: usize) -> Result<Self, String> {
         let mut empty = Self::default();
         (empty.volumes.try_reserve_exact(count))
             .and(empty.frames.try_reserve_exact(count))
@@ -302,7 +302,7 @@ impl Unrolled {
     }
 }
 
-/// Room for the rounding of a face, and of a point or a line that is tested against it, in `f32`.
+/// A margin for the rounding of a face, and of a point or a line that is tested against it, in `f32`.
 fn with_margin(bounds: Bounds) -> Bounds {
     if bounds.is_empty() {
         return Bounds::around([algebra::Vector3::zeros()]);

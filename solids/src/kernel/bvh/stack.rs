@@ -14,7 +14,7 @@ struct Deferred {
     link: u32,
 }
 
-/// Room for the boxes that a walk leaves for later: at most three on each level of a tree. Keep one
+/// The boxes that a walk leaves for later: at most three on each level of a tree. Keep one
 /// for each thread, in a variable of its own, since a GPU holds in memory whatever contains it.
 #[derive(Clone, Debug)]
 pub struct Stack<const LEN: usize = { 3 * MAX_DEPTH as usize }>([Deferred; LEN]);

@@ -7,7 +7,7 @@ use navray_geometry::flat::NONE;
 use super::flat::{self, Cuboid};
 use super::helicoid::Helicoid;
 use super::mesh::Mesh;
-use super::program::{Hold, Op, Query, flag, kind};
+use super::program::{Containment, Op, Query, flag, kind};
 use super::quadric::Quadric;
 use super::ray::Ray;
 use super::torus::Torus;
@@ -16,7 +16,11 @@ use super::{SolidRef, Solids};
 
 impl<R: Real> Query<R> for Ray<R> {
     #[inline(always)]
-    fn visit<const RARE: bool>(&mut self, solids: &Solids<'_, R>, op: &Op<R>) -> Option<Hold<R>> {
+    fn visit<const RARE: bool>(
+        &mut self,
+        solids: &Solids<'_, R>,
+        op: &Op<R>,
+    ) -> Option<Containment<R>> {
         let mut ray = Self { open: op.has(flag::NEGATE), ..*self };
         if op.frame != NONE {
             let frame = solids.frames.at(op.frame);
@@ -30,12 +34,12 @@ impl<R: Real> Query<R> for Ray<R> {
             kind::TWISTED if RARE => op.shape::<Twisted<R>>().span(&ray),
             kind::HELICOID if RARE => op.shape::<Helicoid<R>>().span(&ray),
             kind::MESH if RARE => {
-                return Some(Mesh::of(solids, op).hold(&ray).negated_if(ray.open));
+                return Some(Mesh::of(solids, op).containment(&ray).negated_if(ray.open));
             }
             _ => flat::span(solids.planes, op.first..op.first + op.count, &ray),
         };
         let enters = (op.kind() == kind::GUARD) & span.outlasts(ray.now) & (span.near < ray.limit);
-        if enters { None } else { Some(span.hold(ray.now).negated_if(ray.open)) }
+        if enters { None } else { Some(span.containment(ray.now).negated_if(ray.open)) }
     }
 }
 
@@ -55,8 +59,8 @@ impl<R: Real> Solids<'_, R> {
     ) -> R {
         let mut ray = Ray { origin, direction, now: R::ZERO, limit, open: false };
         loop {
-            let hold = self.run::<RARE>(solid, &mut ray);
-            let until = hold.negated_if(!inside).signed;
+            let containment = self.run::<RARE>(solid, &mut ray);
+            let until = containment.negated_if(!inside).signed;
             // This also ends the walk of a ray that is not a number.
             if !(until > ray.now) {
                 return ray.now;
@@ -64,7 +68,7 @@ impl<R: Real> Solids<'_, R> {
             if !(until < limit) {
                 return R::INFINITY;
             }
-            if hold.exact {
+            if containment.exact {
                 return until;
             }
             ray.now = until;

@@ -68,19 +68,19 @@ impl<R: Real> Helicoid<R> {
             if side == 0.0 {
                 side = if value > 0.0 { 1.0 } else { -1.0 };
             }
-            let room = Real::max(side * value, 0.0);
+            let clearance = Real::max(side * value, 0.0);
             let climb = side
                 * (gradient.x * direction.x + gradient.y * direction.y + gradient.z * direction.z);
             // The rest of the ray turns by less than 2 rad, which bounds the growth of the arm.
             let bend = turning * (turning * arm + 4.0 * speed);
-            let root = (climb * climb + 2.0 * bend * room).moderate_sqrt();
+            let root = (climb * climb + 2.0 * bend * clearance).moderate_sqrt();
             let step = if climb < 0.0 {
-                2.0 * room * (root - climb).moderate_recip()
+                2.0 * clearance * (root - climb).moderate_recip()
             } else {
                 (root + climb) * bend.moderate_recip()
             };
             let resolution = 4.0 * f64::EPSILON * (size + at);
-            if climb < 0.0 && (step <= resolution || room <= resolution) {
+            if climb < 0.0 && (step <= resolution || clearance <= resolution) {
                 at += step;
                 let crossing = R::of(at).min(slab.far);
                 if side < 0.0 && crossing > ray.now {

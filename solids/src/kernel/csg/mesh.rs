@@ -5,7 +5,7 @@ use navray_core::{Real, Record, View};
 
 use super::Solids;
 use super::point::{Face, Point};
-use super::program::{Hold, Op};
+use super::program::{Containment, Op};
 use super::ray::Ray;
 use crate::kernel::bvh::node::Node;
 use crate::kernel::bvh::walk::{PointWalk, RayWalk};
@@ -61,7 +61,7 @@ impl<'a, R: Real> Mesh<'a, R> {
     }
 
     #[inline(always)]
-    pub(crate) fn hold(&self, ray: &Ray<R>) -> Hold<R> {
+    pub(crate) fn containment(&self, ray: &Ray<R>) -> Containment<R> {
         // The next hit alone would not do: rounding can swap the two at a grazed edge.
         let test = triangle::Ray::new(ray.origin, ray.direction);
         let mut walk = RayWalk::new(self.root, ray.origin, ray.direction);
@@ -70,7 +70,7 @@ impl<'a, R: Real> Mesh<'a, R> {
             let leaf = walk.next(self.nodes, R::INFINITY);
             if leaf.count == 0 {
                 let signed = if winding > 0 { next.distance } else { -next.distance };
-                return Hold { signed, exact: winding == i32::from(!next.entering) };
+                return Containment { signed, exact: winding == i32::from(!next.entering) };
             }
             for index in leaf.first..leaf.first + leaf.count {
                 let hit = test.hit(self.facets.at(self.first_facet + index).corners);
@@ -106,6 +106,6 @@ impl<'a, R: Real> Mesh<'a, R> {
         }
         let (origin, direction) = (point.at, best.normal);
         let ray = Ray { origin, direction, now: R::ZERO, limit: R::INFINITY, open: false };
-        Face { distance: best.distance.copysign(-self.hold(&ray).signed), ..best }
+        Face { distance: best.distance.copysign(-self.containment(&ray).signed), ..best }
     }
 }

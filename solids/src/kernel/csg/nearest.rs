@@ -8,7 +8,7 @@ use super::flat::{self, Cuboid, Guard};
 use super::helicoid::Helicoid;
 use super::mesh::Mesh;
 use super::point::{Face, Point, magnitudes};
-use super::program::{Hold, Op, Query, flag, kind};
+use super::program::{Containment, Op, Query, flag, kind};
 use super::quadric::Quadric;
 use super::torus::Torus;
 use super::twisted::Twisted;
@@ -47,7 +47,11 @@ impl<R: Real> Search<R> {
 
 impl<R: Real> Query<R> for Search<R> {
     #[inline(always)]
-    fn visit<const RARE: bool>(&mut self, solids: &Solids<'_, R>, op: &Op<R>) -> Option<Hold<R>> {
+    fn visit<const RARE: bool>(
+        &mut self,
+        solids: &Solids<'_, R>,
+        op: &Op<R>,
+    ) -> Option<Containment<R>> {
         let mut point = Point { at: self.point, sizes: magnitudes(self.point) };
         if op.frame != NONE {
             point = solids.frames.at(op.frame).point_to_local(self.point);
@@ -74,7 +78,7 @@ impl<R: Real> Query<R> for Search<R> {
             (face.distance, face.normal) = (-face.distance, -face.normal);
         }
         self.consider(face);
-        Some(Hold::exactly(-face.distance))
+        Some(Containment::exactly(-face.distance))
     }
 }
 

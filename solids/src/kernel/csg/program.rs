@@ -75,13 +75,13 @@ impl<R: Real> Op<R> {
 ///
 /// For a point the size is its depth. For a ray it is a path length up to which the state holds.
 #[derive(Clone, Copy)]
-pub struct Hold<R> {
+pub struct Containment<R> {
     pub signed: R,
     /// Whether a ray's state is known to change at that length.
     pub exact: bool,
 }
 
-impl<R: Real> Hold<R> {
+impl<R: Real> Containment<R> {
     #[inline(always)]
     pub fn exactly(signed: R) -> Self {
         Self { signed, exact: true }
@@ -105,7 +105,11 @@ impl<R: Real> Hold<R> {
 /// A ray or a point.
 pub trait Query<R: Real> {
     /// The value of a primitive or a guard, negated if the op says so; `None` to enter a guard.
-    fn visit<const RARE: bool>(&mut self, solids: &Solids<'_, R>, op: &Op<R>) -> Option<Hold<R>>;
+    fn visit<const RARE: bool>(
+        &mut self,
+        solids: &Solids<'_, R>,
+        op: &Op<R>,
+    ) -> Option<Containment<R>>;
 }
 
 impl<R: Real> Solids<'_, R> {
@@ -114,8 +118,8 @@ impl<R: Real> Solids<'_, R> {
         &self,
         solid: SolidRef,
         query: &mut impl Query<R>,
-    ) -> Hold<R> {
-        let mut result = Hold::exactly(-R::INFINITY);
+    ) -> Containment<R> {
+        let mut result = Containment::exactly(-R::INFINITY);
         // The stack shifts, with its top in front, so that it can live in registers.
         let (mut stack, mut exact_bits) = ([R::ZERO; stack_size(true)], 0u32);
         let mut index = solid.first_op;
@@ -124,7 +128,7 @@ impl<R: Real> Solids<'_, R> {
             index += 1;
             let value = if op.kind() == kind::POP {
                 let value = result;
-                result = Hold { signed: stack[0], exact: exact_bits & 1 != 0 };
+                result = Containment { signed: stack[0], exact: exact_bits & 1 != 0 };
                 exact_bits >>= 1;
                 for slot in 1..stack_size(RARE) {
                     stack[slot - 1] = stack[slot];

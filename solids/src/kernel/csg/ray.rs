@@ -5,7 +5,7 @@ use navray_core::algebra::{Vector3, cast};
 
 use super::grazing;
 use super::point::TOLERANCE;
-use super::program::Hold;
+use super::program::Containment;
 
 /// A ray in a primitive's frame, where its direction may have any length.
 ///
@@ -49,9 +49,9 @@ impl<R: Real> Span<R> {
 
     /// The state just after `now` of a ray that is inside on this stretch alone.
     #[inline(always)]
-    pub fn hold(self, now: R) -> Hold<R> {
+    pub fn containment(self, now: R) -> Containment<R> {
         let signed = if now < self.near { -self.near } else { self.far };
-        Hold::exactly(if self.outlasts(now) { signed } else { -R::INFINITY })
+        Containment::exactly(if self.outlasts(now) { signed } else { -R::INFINITY })
     }
 }
 

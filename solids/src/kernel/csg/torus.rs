@@ -86,9 +86,9 @@ impl<R: Real> Torus<R> {
         );
 
         let (mut from, mut inside) = (middle - reach, false);
-        for piece in 0..4 {
-            // The slope is monotonic on each of three pieces, so each holds one turn at most.
-            let (low, high) = match piece {
+        for interval in 0..4 {
+            // The slope is monotonic on each of three intervals, so each holds one turn at most.
+            let (low, high) = match interval {
                 0 => (-reach, -bend),
                 1 => (-bend, bend),
                 2 => (bend, reach),

@@ -9,7 +9,7 @@ use super::records::{InstanceRecord, Sides};
 use super::search::{Candidate, Search, Workspace};
 use crate::kernel::triangle::Ray;
 
-/// A landing keeps this many clearances from its triangle's edges, so that a point one clearance
+/// A hit point keeps this many clearances from its triangle's edges, so that a point one clearance
 /// above it is clear of a neighbour that folds back to within a milliradian.
 const EDGE_CLEARANCES: f64 = 4096.0;
 /// A step that ends in the bulk keeps this many clearances from the plane of the triangle ahead.
@@ -118,7 +118,7 @@ impl Face {
 /// Where a ray meets a triangle.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Landing {
+pub struct HitPoint {
     /// In its plane and just clear of its edges, in mm. One [`Face::clearance`] along the normal
     /// from here is beyond the triangle, and one against it is on the ray's side.
     pub point: Vector3<f64>,
@@ -133,7 +133,7 @@ impl AssemblyView<'_> {
     #[inline(always)]
     pub fn first_hit<R: Real>(
         &self,
-        room: &mut Workspace,
+        workspace: &mut Workspace,
         origin: Vector3<f64>,
         direction: Vector3<R>,
     ) -> Hit {
@@ -141,10 +141,10 @@ impl AssemblyView<'_> {
         let mut is_tilted = false;
         // A second round is rare: it takes a dozen triangles at one place, or a graze.
         while !search.has_ended() {
-            let found = search.gather(self, room);
+            let found = search.gather(self, workspace);
             let tilt = if is_tilted { Vector3::from(TILT) } else { Vector3::zeros() };
             let (ray, mut grazes) = (Ray::new(origin, cast(direction) + tilt), false);
-            for &candidate in &room.candidates[..found] {
+            for &candidate in &workspace.candidates[..found] {
                 let (hit, clearance) = self.test(&ray, candidate);
                 if hit.distance > 0.0 {
                     grazes |= first.weigh(hit, clearance);
@@ -198,12 +198,12 @@ impl AssemblyView<'_> {
 
     /// Where the ray that gave `hit` meets its triangle. Panics for a miss.
     #[inline(always)]
-    pub fn landing<R: Real>(
+    pub fn hit_point<R: Real>(
         &self,
         hit: Hit,
         origin: Vector3<f64>,
         direction: Vector3<R>,
-    ) -> Landing {
+    ) -> HitPoint {
         let (instance, own) = (self.instances.at(hit.instance), self.own_corners(hit.triangle));
         let (corner, first, second) = instance.place_edges(own);
         let area = cross(first, second);
@@ -226,7 +226,7 @@ impl AssemblyView<'_> {
         let point = add_scaled(add_scaled(corner, v, first), w, second);
         let is_backward = hit.entering == (instance.mirrored == 0);
         let normal = if is_backward { -normal } else { normal };
-        Landing {
+        HitPoint {
             point: if is_sliver { on_ray } else { point },
             // A triangle that is narrower than the clearance has no normal to speak of.
             normal: if least < EDGE_CLEARANCES { normal } else { cast(direction) },

@@ -7,7 +7,7 @@ pub(crate) mod search;
 
 use navray_core::{DeviceCopy, View};
 
-use self::records::{Entrance, InstanceRecord, Sides, TriangleRecord, VertexRecord};
+use self::records::{InstanceRecord, Sides, TriangleRecord, UpperLeaf, VertexRecord};
 use self::screen::Screen;
 use crate::kernel::bvh::node::Node;
 
@@ -17,7 +17,7 @@ use crate::kernel::bvh::node::Node;
 #[derive(Clone, Copy, Debug, DeviceCopy)]
 pub struct AssemblyView<'a> {
     pub(crate) nodes: View<'a, Node>,
-    pub(crate) entrances: View<'a, Entrance>,
+    pub(crate) upper_leaves: View<'a, UpperLeaf>,
     pub(crate) screens: View<'a, Screen>,
     pub(crate) instances: View<'a, InstanceRecord>,
     pub(crate) triangles: View<'a, TriangleRecord>,

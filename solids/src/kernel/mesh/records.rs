@@ -75,7 +75,7 @@ impl InstanceRecord {
 /// A leaf of the upper tree: the way into a mesh's tree, or into one branch of it.
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, Record)]
-pub(crate) struct Entrance {
+pub(crate) struct UpperLeaf {
     /// Where the middle of the mesh lies. Its tree and its screens are centred there.
     pub(crate) centre: Vector3<f64>,
     /// A ray in the mesh's frame is off by at most `slack` plus `slack_rate` times its origin's size.

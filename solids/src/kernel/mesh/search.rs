@@ -5,7 +5,7 @@ use navray_core::algebra::{Vector3, cast, dot, norm_l1};
 use navray_geometry::flat::NONE;
 
 use super::AssemblyView;
-use super::records::Entrance;
+use super::records::UpperLeaf;
 use super::screen::RoughRay;
 use crate::kernel::bvh::node::{LEAF, Leaf, MAX_DEPTH, Node, Slabs};
 use crate::kernel::bvh::stack::Stack;
@@ -25,7 +25,7 @@ pub(crate) struct Candidate {
     pub(crate) triangle: u32,
 }
 
-/// Room for tracing one ray at a time. Clearing it costs about as much as a ray, so keep one for
+/// The arrays for tracing one ray at a time. Clearing it costs about as much as a ray, so keep one for
 /// each thread, in a variable of its own: a GPU holds in memory whatever contains it.
 #[derive(Clone, Debug)]
 pub struct Workspace {
@@ -100,33 +100,33 @@ impl Search {
         self.link == NONE
     }
 
-    /// Goes on until it ends or the candidates fill their room, and returns how many there are.
+    /// Goes on until it ends or the candidates fill their array, and returns how many there are.
     #[inline(always)]
-    pub(crate) fn gather(&mut self, view: &AssemblyView<'_>, room: &mut Workspace) -> usize {
+    pub(crate) fn gather(&mut self, view: &AssemblyView<'_>, workspace: &mut Workspace) -> usize {
         let mut found = 0;
         while !self.has_ended() && found + LEAF_TRIANGLES <= CANDIDATES as u32 {
             if self.link >= LEAF && self.floor == NONE {
-                self.enter(view.entrances.at(self.link - LEAF));
+                self.enter(view.upper_leaves.at(self.link - LEAF));
             }
             // With two nodes to a round, more of a GPU's lanes reach a leaf at the same time.
             for turn in 0..2 {
                 if self.link < LEAF {
-                    self.descend(&view.nodes.at(self.link), room);
+                    self.descend(&view.nodes.at(self.link), workspace);
                 }
                 if turn == 1 && self.link >= LEAF && self.link != NONE && self.floor != NONE {
-                    found = self.screen(view, room, found);
+                    found = self.screen(view, workspace, found);
                 }
                 if self.link == NONE {
-                    self.resume(room);
+                    self.resume(workspace);
                 }
             }
         }
         // Sifted first, so that the lanes of a GPU then test theirs at the same time.
         let mut kept = 0;
         for index in 0..found {
-            let candidate = room.candidates[index as usize % CANDIDATES];
+            let candidate = workspace.candidates[index as usize % CANDIDATES];
             if !(candidate.near > self.limit) {
-                room.candidates[kept % CANDIDATES] = candidate;
+                workspace.candidates[kept % CANDIDATES] = candidate;
                 kept += 1;
             }
         }
@@ -134,27 +134,32 @@ impl Search {
     }
 
     #[inline(always)]
-    fn enter(&mut self, entrance: Entrance) {
-        let [x, y, z] = entrance.inverse;
-        let (from_centre, along) = (cast(self.origin - entrance.centre), self.direction);
+    fn enter(&mut self, upper_leaf: UpperLeaf) {
+        let [x, y, z] = upper_leaf.inverse;
+        let (from_centre, along) = (cast(self.origin - upper_leaf.centre), self.direction);
         let origin = Vector3::new(dot(x, from_centre), dot(y, from_centre), dot(z, from_centre));
         let direction = Vector3::new(dot(x, along), dot(y, along), dot(z, along));
-        let slack = Real::mul_add(entrance.slack_rate, norm_l1(origin), entrance.slack);
+        let slack = Real::mul_add(upper_leaf.slack_rate, norm_l1(origin), upper_leaf.slack);
         self.local_direction = direction;
         self.slabs = Slabs::with_margin(origin, direction, slack);
-        (self.link, self.floor) = (entrance.root, self.depth);
-        (self.first_triangle, self.instance) = (entrance.first_triangle, entrance.instance);
+        (self.link, self.floor) = (upper_leaf.root, self.depth);
+        (self.first_triangle, self.instance) = (upper_leaf.first_triangle, upper_leaf.instance);
     }
 
     /// Goes to the nearest box that the ray meets, and leaves the others for later.
     #[inline(always)]
-    fn descend(&mut self, node: &Node, room: &mut Workspace) {
+    fn descend(&mut self, node: &Node, workspace: &mut Workspace) {
         let entries = self.slabs.entries(node, self.limit);
-        self.link = room.stack.descend(&mut self.depth, node, entries);
+        self.link = workspace.stack.descend(&mut self.depth, node, entries);
     }
 
     #[inline(always)]
-    fn screen(&mut self, view: &AssemblyView<'_>, room: &mut Workspace, mut found: u32) -> u32 {
+    fn screen(
+        &mut self,
+        view: &AssemblyView<'_>,
+        workspace: &mut Workspace,
+        mut found: u32,
+    ) -> u32 {
         let Leaf { first, count, .. } = Leaf::<f32>::at(self.link, 0.0);
         let first = self.first_triangle + first;
         let ray = RoughRay {
@@ -168,7 +173,7 @@ impl Search {
         for slot in 0..2 {
             let (triangle, verdict) = (triangles[slot], screens[slot].judge(&ray, self.limit));
             if verdict.possible & (slot < count as usize) {
-                room.candidates[found as usize % CANDIDATES] =
+                workspace.candidates[found as usize % CANDIDATES] =
                     Candidate { near: verdict.near, instance: self.instance, triangle };
                 found += 1;
             }
@@ -182,8 +187,8 @@ impl Search {
 
     /// Takes up the latest box that was left for later and is still within the limit.
     #[inline(always)]
-    fn resume(&mut self, room: &Workspace) {
-        self.link = room.stack.resume(&mut self.depth, self.limit);
+    fn resume(&mut self, workspace: &Workspace) {
+        self.link = workspace.stack.resume(&mut self.depth, self.limit);
         // As a signed number, the upper tree's floor is below every depth.
         if (self.depth as i32) < self.floor as i32 {
             self.floor = NONE;

@@ -24,15 +24,15 @@ pub struct Repairs {
     pub has_turned: bool,
 }
 
-/// Mends a mesh whose vertices are distinct. One that is closed, or has a true hole, is left alone.
-pub fn mend(vertices: &[Vector3<f64>], triangles: &mut Vec<[u32; 3]>) -> Repairs {
+/// Repairs a mesh whose vertices are distinct. One that is closed, or has a true hole, is left alone.
+pub fn repair(vertices: &[Vector3<f64>], triangles: &mut Vec<[u32; 3]>) -> Repairs {
     let reach = Bounds::around(vertices.iter().copied()).reach();
     if open_edges(triangles).is_empty() || !(reach < 1e15) {
         return Repairs::default();
     }
     for share in WIDTHS {
         let width = (share * reach).max(1e-9);
-        let mut mesh = Mending { vertices, triangles: triangles.clone(), width, widest: 0.0 };
+        let mut mesh = Repair { vertices, triangles: triangles.clone(), width, widest: 0.0 };
         if mesh.weld().and_then(|()| mesh.split()).is_none() {
             break;
         }
@@ -48,7 +48,7 @@ pub fn mend(vertices: &[Vector3<f64>], triangles: &mut Vec<[u32; 3]>) -> Repairs
     Repairs::default()
 }
 
-/// Turns the triangles of each connected piece to face as most of them do.
+/// Turns the triangles of each connected part to face as most of them do.
 fn orient(triangles: &mut [[u32; 3]]) {
     let mut users = HashMap::<Edge, Vec<(usize, bool)>>::new();
     for (index, &triangle) in triangles.iter().enumerate() {
@@ -93,14 +93,14 @@ fn open_edges(triangles: &[[u32; 3]]) -> Vec<Edge> {
     open
 }
 
-struct Mending<'a> {
+struct Repair<'a> {
     vertices: &'a [Vector3<f64>],
     triangles: Vec<[u32; 3]>,
     width: f64,
     widest: f64,
 }
 
-impl Mending<'_> {
+impl Repair<'_> {
     fn at(&self, vertex: u32) -> Vector3<f64> {
         self.vertices[vertex as usize]
     }

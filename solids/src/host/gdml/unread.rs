@@ -50,14 +50,14 @@ fn has(words: &str, word: &str) -> bool {
     words.split(' ').any(|known| known == word)
 }
 
-/// The word that differs from `stray` by one letter or by case, unless `stray` is a word itself.
-fn meant<'a>(words: &'a str, stray: &str) -> Option<&'a str> {
-    if has(words, stray) || stray.len() > 20 {
+/// The word that differs from `unknown` by one letter or by case, unless `unknown` is a word itself.
+fn meant<'a>(words: &'a str, unknown: &str) -> Option<&'a str> {
+    if has(words, unknown) || unknown.len() > 20 {
         return None;
     }
-    let stray = stray.to_lowercase();
+    let unknown = unknown.to_lowercase();
     let distances =
-        words.split(' ').map(|it| (strsim::osa_distance(&it.to_lowercase(), &stray), it));
+        words.split(' ').map(|it| (strsim::osa_distance(&it.to_lowercase(), &unknown), it));
     distances.min_by_key(|it| it.0).filter(|it| it.0 <= 1).map(|it| it.1)
 }
 
@@ -78,21 +78,21 @@ fn attribute(of: &Element, name: &str, value: &str, warnings: &mut Warnings) -> 
     Ok(())
 }
 
-pub fn element(parent: &str, stray: &Element, warnings: &mut Warnings) -> Result<()> {
+pub fn element(parent: &str, unknown: &Element, warnings: &mut Warnings) -> Result<()> {
     if has(STRICT, parent) {
-        return Err(stray.fault("this element is not supported here"));
+        return Err(unknown.fault("this element is not supported here"));
     }
-    if let Some(word) = meant(ELEMENTS, stray.tag()) {
-        return Err(stray.fault(format_args!(
+    if let Some(word) = meant(ELEMENTS, unknown.tag()) {
+        return Err(unknown.fault(format_args!(
             "this element is not known; spell it <{word}>, or remove it to get what Geant4 builds"
         )));
     }
-    if let Some(inner) = stray.content.iter().find(|child| has(ELEMENTS, child.tag())) {
+    if let Some(inner) = unknown.content.iter().find(|child| has(ELEMENTS, child.tag())) {
         let tag = inner.tag();
-        return Err(stray.fault(format_args!(
+        return Err(unknown.fault(format_args!(
             "it is not read within <{parent}>, so its <{tag}> would be lost, as it is in Geant4"
         )));
     }
-    warnings.add(stray.fault(format_args!("within <{parent}> it has no effect, as in Geant4")));
-    stray.skip()
+    warnings.add(unknown.fault(format_args!("within <{parent}> it has no effect, as in Geant4")));
+    unknown.skip()
 }

@@ -3,7 +3,7 @@
 use navray_core::algebra::norm;
 use navray_core::{Real, View, ViewMut};
 use navray_device::{Buffer, DeviceError};
-use navray_solids::NONE;
+use navray_solids::SurfaceId;
 
 use crate::host::tables::DeviceTables;
 use crate::kernel::photon::stored::StoredPhoton;
@@ -140,9 +140,9 @@ impl<'a, R: Real> Alone<'a, R> {
             if !(is_unit && at.distance >= R::ZERO && at.distance.is_finite()) {
                 return Err(AloneError::BadIntersection(place));
             }
-            self.check_material(at.outer.max(at.inner))?;
-            if at.surface != NONE {
-                self.check_surface(at.surface)?;
+            self.check_material(at.outer.0.max(at.inner.0))?;
+            if at.surface != SurfaceId::NONE {
+                self.check_surface(at.surface.0)?;
             }
         }
         Ok((self.tables.device().upload(intersections)?, stride))

@@ -1,9 +1,10 @@
 //! All that is compiled for the GPU. Each module imports only from those before it: `bounds`,
-//! `triangle`, `bvh`, `csg`, `mesh`, `tree`.
+//! `ids`, `triangle`, `bvh`, `csg`, `mesh`, `tree`.
 
 pub(crate) mod bounds;
 pub(crate) mod bvh;
 pub(crate) mod csg;
+pub(crate) mod ids;
 pub(crate) mod mesh;
 pub(crate) mod tree;
 pub mod triangle;

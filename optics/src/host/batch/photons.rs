@@ -226,7 +226,9 @@ impl<R: Real> Setup<R> {
         let Some(world) = self.geometry.world() else { return Ok(Vec::new()) };
         let sample = photons.slice(0..photons.len().min(SAMPLE))?.to_vec()?;
         let names: BTreeSet<_> = (sample.iter())
-            .filter_map(|it| self.unindexed.get(world.volume(it.volume)?.logical)?.as_ref())
+            .filter_map(|it| {
+                self.unindexed.get(world.volume(it.volume.as_volume().0)?.logical)?.as_ref()
+            })
             .collect();
         let warning = |name| {
             format!(

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use navray_core::Real;
 use navray_device::{Arena, ArenaBuilder, Device, DeviceError, Section};
-use navray_solids::NONE;
+use navray_solids::{NONE, SurfaceId};
 
 use self::curves::CurvePacker;
 use crate::host::model::OpticalModel;
@@ -111,7 +111,8 @@ impl OpticalModel {
         let mut next_upper = self.surfaces().len() as u32..;
         for (index, record) in surfaces.iter_mut().enumerate() {
             let halved = self.surfaces().get(index).and_then(|s| s.upper_half.as_ref());
-            record.upper_half = halved.and_then(|_| next_upper.next()).unwrap_or(index as u32);
+            record.upper_half =
+                SurfaceId(halved.and_then(|_| next_upper.next()).unwrap_or(index as u32));
         }
 
         let rare = !packer.emitters.is_empty()
@@ -284,7 +285,7 @@ impl<'a, R: Real> Packer<'a, R> {
                 [kind::DAVIS, self.curves.share(&[&unused, &unused, &davis.efficiency]), NONE]
             }
         };
-        (SurfaceRecord { kind, curves, more_curves, upper_half: NONE }, detail)
+        (SurfaceRecord { kind, curves, more_curves, upper_half: SurfaceId::NONE }, detail)
     }
 
     fn chances(&mut self, chances: &Chances, detail: &mut SurfaceDetail<R>) -> [u32; 3] {

@@ -4,8 +4,8 @@ use navray_core::Real;
 use navray_core::algebra::{Vector3, add_scaled, cast, norm, norm_l1};
 use navray_geometry::flat::Facet;
 use navray_navigation::{Curve, Navigator, Passage, Status, Track};
-use navray_solids::NONE;
 use navray_solids::tree::{Stop, WorldView};
+use navray_solids::{NONE, VolumeId};
 
 /// A corner takes a few stops that hardly move the track. This many mean that it is stuck.
 const MAX_STALLS: u32 = 256;
@@ -21,7 +21,7 @@ pub struct ChordNavigator<'a, R: Real> {
     world: WorldView<'a, R>,
     sagitta: R,
     portals: bool,
-    volume: u32,
+    volume: VolumeId,
     /// The end of the chain of chords, which is in that volume.
     point: Vector3<f64>,
     /// From there to the track, once it has moved.
@@ -42,7 +42,7 @@ impl<'a, R: Real> ChordNavigator<'a, R> {
             world,
             sagitta,
             portals: false,
-            volume: NONE,
+            volume: VolumeId::NONE,
             point: Vector3::zeros(),
             gap: Vector3::zeros(),
             direction: Vector3::z(),
@@ -69,11 +69,12 @@ impl<R: Real> Navigator<R> for ChordNavigator<'_, R> {
 
     #[inline(always)]
     fn prepare(&mut self, track: &mut Track<R>) -> R {
-        if track.is_displaced() || self.volume == NONE {
+        if track.is_displaced() || self.volume == VolumeId::NONE {
             (self.point, self.gap) = (cast(track.position()), Vector3::zeros());
-            self.volume = self.world.locate(self.point, track.direction() * track.sense());
-            track.set_volume(self.volume);
-            if self.volume == NONE {
+            self.volume =
+                VolumeId(self.world.locate(self.point, track.direction() * track.sense()));
+            track.set_volume(self.volume.0);
+            if self.volume == VolumeId::NONE {
                 track.stop(Status::OutsideWorld);
             }
         }
@@ -111,14 +112,15 @@ impl<R: Real> Navigator<R> for ChordNavigator<'_, R> {
         } else if distance.abs() < interface.far_offset.max(-interface.near_offset) {
             self.stalls = stalls + 1;
         }
-        let crosses = interface.beyond != self.volume;
+        let beyond = VolumeId(interface.beyond);
+        let crosses = beyond != self.volume;
         self.move_to(if crosses { interface.far_point() } else { interface.point });
         if interface.is_world_edge() {
             track.stop(Status::LeftWorld);
         }
-        (self.volume, self.normal) = (interface.beyond, interface.normal);
+        (self.volume, self.normal) = (beyond, interface.normal);
         if crosses && !track.is_displaced() {
-            track.set_volume(self.volume);
+            track.set_volume(self.volume.0);
         }
         (crosses && self.portals).then_some(Passage::Entering)
     }

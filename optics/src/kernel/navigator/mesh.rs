@@ -3,13 +3,14 @@
 use navray_core::Real;
 use navray_core::algebra::{Vector3, add_scaled, cast, dot};
 use navray_navigation::{Navigator, Passage, Status};
-use navray_solids::NONE;
 use navray_solids::mesh::{AssemblyView, Face, Hit, Workspace};
+use navray_solids::{MaterialId, NONE};
 
 use super::{Navigable, Place};
 use crate::kernel::photon::boundary::{Boundary, Side};
 use crate::kernel::photon::flag::Flag;
 use crate::kernel::photon::flight::Flight;
+use crate::kernel::photon::location::VolumeOrMaterial;
 use crate::kernel::photon::state::Photon;
 
 /// The navigator for mesh scenes. As in Chroma, a photon's material is the one on its side of the
@@ -50,12 +51,13 @@ impl<R: Real> Navigator<R, Photon<R>> for MeshNavigator<'_, '_, R> {
         (self.boundary, self.free_path, self.start) = (nowhere(), R::ZERO, photon.position);
         self.hit = self.meshes.first_hit(self.workspace, photon.position, photon.direction);
         if self.hit.is_miss() {
-            (photon.volume, photon.material) = (NONE, NONE);
+            (photon.volume, photon.material) = (VolumeOrMaterial::NONE, MaterialId::NONE);
             photon.end(Flag::Missed, Status::LeftWorld);
             return R::ZERO;
         }
         let face = self.meshes.face(self.hit);
-        (photon.volume, photon.material) = (face.near, face.near);
+        photon.material = MaterialId(face.near);
+        photon.volume = VolumeOrMaterial::of_material(photon.material);
         let free_path = self.meshes.free_path(self.hit, photon.direction, face.clearance);
         self.free_path = R::of(free_path) * (R::ONE - R::EPSILON);
         R::TWO.mul_add(self.free_path, R::ONE)

@@ -32,7 +32,7 @@ pub trait Navigable<R: Real>: DeviceCopy {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Record)]
 pub struct Place {
-    /// The navigator's number for the volume.
+    /// The volume; among meshes, its material.
     pub volume: u32,
     /// Its material.
     pub material: u32,

@@ -30,7 +30,7 @@ pub struct Segment<R: Real> {
     /// The unit normal there, out of the volume; zero at the world's edge.
     pub normal: Vector3<R>,
     spare: R,
-    /// The navigator's number for the volume.
+    /// The volume; among meshes, its material.
     pub volume: u32,
     /// Its material.
     pub material: u32,
@@ -95,7 +95,7 @@ impl<R: Real> SegmentRecorder<'_, R> {
     fn note(&mut self, photon: &Photon<R>, normal: Vector3<R>) {
         let distance = norm(photon.position - self.start);
         if distance - self.reached >= SHORTEST {
-            let Photon { volume, material, .. } = *photon;
+            let (volume, material) = (photon.volume(), photon.material());
             // Adding zero turns -0 into 0.
             let normal = normal.add_scalar(R::ZERO);
             self.row

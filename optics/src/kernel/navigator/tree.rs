@@ -3,21 +3,22 @@
 use navray_core::Real;
 use navray_core::algebra::Vector3;
 use navray_navigation::{Navigator, Passage, Status};
-use navray_solids::NONE;
 use navray_solids::bvh::Stack;
 use navray_solids::tree::{Interface, Stop, WorldView};
+use navray_solids::{MaterialId, NONE, VolumeId};
 
 use super::{Navigable, Place};
 use crate::kernel::photon::boundary::{Boundary, Side};
 use crate::kernel::photon::flag::Flag;
 use crate::kernel::photon::flight::Flight;
+use crate::kernel::photon::location::VolumeOrMaterial;
 use crate::kernel::photon::state::Photon;
 
-/// The navigator for GDML geometry. A photon's volume is a number of the [`WorldView`].
+/// The navigator for GDML geometry.
 struct TreeNavigator<'a, 'work, R: Real, const RARE: bool, const THIN: bool> {
     world: WorldView<'a, R, RARE, THIN>,
     stack: &'work mut Stack,
-    volume: u32,
+    volume: VolumeId,
     start: Vector3<f64>,
     stop: Stop,
     interface: Interface<R>,
@@ -38,7 +39,7 @@ impl<R: Real, const RARE: bool, const THIN: bool> Navigable<R> for WorldView<'_,
         TreeNavigator {
             world: self,
             stack,
-            volume: NONE,
+            volume: VolumeId::NONE,
             start: Vector3::zeros(),
             stop: Stop { distance: f64::INFINITY, body: NONE },
             interface: Interface::NOWHERE,
@@ -60,10 +61,11 @@ impl<R: Real, const RARE: bool, const THIN: bool> Navigator<R, Photon<R>>
 {
     #[inline(always)]
     fn start(&mut self, photon: &mut Photon<R>, _portals: bool) -> Option<Passage> {
-        if photon.volume == NONE {
-            photon.volume = self.world.locate(photon.position, photon.direction);
+        if photon.volume == VolumeOrMaterial::NONE {
+            let volume = VolumeId(self.world.locate(photon.position, photon.direction));
+            photon.volume = VolumeOrMaterial::of_volume(volume);
         }
-        if photon.volume == NONE {
+        if photon.volume == VolumeOrMaterial::NONE {
             photon.end(Flag::Missed, Status::OutsideWorld);
         }
         None
@@ -71,8 +73,8 @@ impl<R: Real, const RARE: bool, const THIN: bool> Navigator<R, Photon<R>>
 
     #[inline(always)]
     fn prepare(&mut self, photon: &mut Photon<R>) -> R {
-        self.volume = photon.volume;
-        photon.material = self.world.material(photon.volume);
+        self.volume = photon.volume.as_volume();
+        photon.material = MaterialId(self.world.material(self.volume));
         self.world.span()
     }
 
@@ -101,7 +103,7 @@ impl<R: Real, const RARE: bool, const THIN: bool> Navigator<R, Photon<R>>
         photon.position = self.interface.point;
         if self.interface.is_world_edge() {
             photon.end(Flag::Missed, Status::LeftWorld);
-        } else if self.interface.beyond != self.volume {
+        } else if VolumeId(self.interface.beyond) != self.volume {
             return Some(Passage::Hit);
         } else if stalls == MAX_STALLS {
             photon.end(Flag::Aborted, Status::Lost);
@@ -114,16 +116,21 @@ impl<R: Real, const RARE: bool, const THIN: bool> Navigator<R, Photon<R>>
     #[inline(always)]
     fn surface(&self) -> Boundary<R> {
         let Self { world, volume, stop, interface, .. } = *self;
-        let side = |volume, offset| Side { volume, material: world.material(volume), offset };
-        let coating = world.coating(volume, interface.beyond);
+        let side = |volume: VolumeId, offset| Side {
+            volume: volume.0,
+            material: world.material(volume),
+            offset,
+        };
+        let (body, beyond) = (VolumeId(stop.body), VolumeId(interface.beyond));
+        let coating = world.coating(volume, beyond);
         Boundary {
             normal: interface.normal,
             near: side(volume, interface.near_offset),
-            far: side(interface.beyond, interface.far_offset),
-            surface: coating.surface,
-            sensor: coating.sensor,
-            index: world.boundary(stop.body),
-            entering: stop.body != volume,
+            far: side(beyond, interface.far_offset),
+            surface: coating.surface.0,
+            sensor: coating.sensor.0,
+            index: world.boundary(body),
+            entering: body != volume,
             upper_half: interface.height >= R::ZERO,
         }
     }

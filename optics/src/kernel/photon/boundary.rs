@@ -30,7 +30,7 @@ pub struct Boundary<R: Real> {
 /// One side of a [`Boundary`].
 #[derive(Clone, Copy, Debug)]
 pub struct Side<R> {
-    /// The navigator's number for the volume there.
+    /// The volume there; among meshes, its material.
     pub volume: u32,
     /// Its material.
     pub material: u32,

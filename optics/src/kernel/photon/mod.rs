@@ -4,6 +4,7 @@ pub(crate) mod boundary;
 pub(crate) mod flag;
 pub(crate) mod flight;
 pub(crate) mod history;
+pub(crate) mod location;
 pub(crate) mod opticks;
 pub(crate) mod state;
 pub(crate) mod stepper;

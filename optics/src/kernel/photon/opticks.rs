@@ -41,7 +41,7 @@ impl OpticksPhoton {
     /// The row of `photon`, as number `index` of its file.
     #[inline(always)]
     pub fn new<R: Real>(photon: &Photon<R>, index: u64) -> Self {
-        let sensor = photon.sensor.wrapping_add(1) & SENSOR_MASK;
+        let sensor = photon.sensor.0.wrapping_add(1) & SENSOR_MASK;
         Self {
             position: narrow(photon.position),
             time: f32::of(photon.time).canonical(),

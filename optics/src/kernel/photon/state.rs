@@ -3,11 +3,12 @@
 use navray_core::algebra::{Vector3, add_scaled, cast, dot};
 use navray_core::{Random, Real};
 use navray_navigation::{MAX_STEPS, Passage, Status, Traveller};
-use navray_solids::NONE;
+use navray_solids::{MaterialId, SensorId};
 
 use super::boundary::Boundary;
 use super::flag::Flag;
 use super::flight::Flight;
+use super::location::VolumeOrMaterial;
 
 /// A photon's energy in eV times its wavelength in nm.
 pub const EV_NM: f64 = 1_239.841_984_332_002_6;
@@ -29,14 +30,14 @@ pub struct Photon<R: Real> {
     pub weight: f32,
     /// Its own random numbers, which also name its event and its place in that event.
     pub random: Random,
-    pub(crate) volume: u32,
-    pub(crate) material: u32,
+    pub(crate) volume: VolumeOrMaterial,
+    pub(crate) material: MaterialId,
     /// The bits of all its flags.
     pub(crate) flags: u32,
     pub(crate) latest: Flag,
     pub(crate) interactions: u32,
     pub(crate) status: Status,
-    pub(crate) sensor: u32,
+    pub(crate) sensor: SensorId,
     /// The index of the last boundary met, and in bit 15 whether it was met from outside.
     pub(crate) boundary: u32,
     pub(crate) steps: u32,
@@ -63,13 +64,13 @@ impl<R: Real> Photon<R> {
             wavelength,
             weight: 1.0,
             random,
-            volume: NONE,
-            material: NONE,
+            volume: VolumeOrMaterial::NONE,
+            material: MaterialId::NONE,
             flags: origin.bit(),
             latest: origin,
             interactions: 0,
             status: Status::Alive,
-            sensor: NONE,
+            sensor: SensorId::NONE,
             boundary: 0,
             steps: 0,
             step_limit: R::INFINITY,
@@ -83,16 +84,17 @@ impl<R: Real> Photon<R> {
         self.position
     }
 
-    /// The navigator's number for the volume that it is in, or [`NONE`] until it has been found.
+    /// The volume that it is in, or [`NONE`](crate::NONE) until that has been found. Meshes have no volumes, and
+    /// there it is the material.
     #[inline(always)]
     pub fn volume(&self) -> u32 {
-        self.volume
+        self.volume.0
     }
 
     /// The material that it is in, once the navigator has prepared a step.
     #[inline(always)]
     pub fn material(&self) -> u32 {
-        self.material
+        self.material.0
     }
 
     /// The [bits](Flag::bit) of all its flags so far.
@@ -113,10 +115,10 @@ impl<R: Real> Photon<R> {
         self.interactions
     }
 
-    /// The sensor that detected it, or [`NONE`].
+    /// The sensor that detected it, or [`NONE`](crate::NONE).
     #[inline(always)]
     pub fn sensor(&self) -> u32 {
-        self.sensor
+        self.sensor.0
     }
 
     /// Whether it is under way, or why not. One that was absorbed or detected has `Stopped`.
@@ -170,7 +172,7 @@ impl<R: Real> Photon<R> {
     /// Ends it as detected by the sensor at `boundary`.
     #[inline(always)]
     pub fn detect(&mut self, boundary: &Boundary<R>) {
-        self.sensor = boundary.sensor;
+        self.sensor = SensorId(boundary.sensor);
         self.end(Flag::Detected, Status::Stopped);
     }
 }
@@ -219,7 +221,8 @@ impl<R: Real> Traveller<R> for Photon<R> {
             let onward = dot(self.direction, boundary.normal) > R::ZERO;
             let side = if onward { boundary.far } else { boundary.near };
             self.position = add_scaled(self.position, side.offset.to_f64(), cast(boundary.normal));
-            (self.volume, self.material) = (side.volume, side.material);
+            (self.volume, self.material) =
+                (VolumeOrMaterial(side.volume), MaterialId(side.material));
         }
     }
 }

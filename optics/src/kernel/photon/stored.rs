@@ -3,9 +3,10 @@
 use navray_core::algebra::Vector3;
 use navray_core::{Random, Real, Record};
 use navray_navigation::Status;
-use navray_solids::NONE;
+use navray_solids::{MaterialId, SensorId};
 
 use super::flag::Flag;
+use super::location::VolumeOrMaterial;
 use super::state::Photon;
 
 /// A [`Photon`] as a buffer holds it. It goes on exactly as if it had never paused.
@@ -22,7 +23,7 @@ pub struct StoredPhoton<R: Real> {
     pub(crate) time: f64,
     pub(crate) event: u32,
     pub(crate) blocks: u32,
-    pub(crate) volume: u32,
+    pub(crate) volume: VolumeOrMaterial,
     pub(crate) interactions: u32,
     /// All flags in bits 0-15, and the last boundary above them.
     flags_and_boundary: u32,
@@ -46,12 +47,12 @@ impl<R: Real> StoredPhoton<R> {
             weight: self.weight.to_f64() as f32,
             random: Random::new(seed, self.event, self.item).at_block(self.blocks),
             volume: self.volume,
-            material: NONE,
+            material: MaterialId::NONE,
             flags: self.flags_and_boundary & 0xFFFF,
             latest: Flag::from_number(self.fate >> 4),
             interactions: self.interactions,
             status: Status::from_code(self.fate & 15).unwrap_or(Status::BadStart),
-            sensor: (self.fate >> 8).wrapping_sub(1),
+            sensor: SensorId((self.fate >> 8).wrapping_sub(1)),
             boundary: self.flags_and_boundary >> 16,
             steps: 0,
             step_limit: R::INFINITY,
@@ -77,7 +78,9 @@ impl<R: Real> Photon<R> {
             weight: R::of(self.weight.into()),
             interactions: self.interactions,
             flags_and_boundary: self.flags | self.boundary << 16,
-            fate: self.status as u32 | (self.latest as u32) << 4 | self.sensor.wrapping_add(1) << 8,
+            fate: self.status as u32
+                | (self.latest as u32) << 4
+                | self.sensor.0.wrapping_add(1) << 8,
         }
     }
 }

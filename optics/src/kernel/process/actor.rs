@@ -2,6 +2,7 @@
 
 use navray_core::Real;
 use navray_navigation::{Actor, Traveller};
+use navray_solids::MaterialId;
 
 use super::plan::StepPlan;
 use super::weighting::{Weighting, settle_plainly};
@@ -34,8 +35,13 @@ impl<'a, R: Real, const RARE: bool> OpticalProcesses<'a, R, RARE> {
     /// Takes a photon through `material` towards a boundary that is a finite `distance` mm ahead,
     /// and says whether it got there. If not, it has met a process on the way and has its flag.
     #[inline(always)]
-    pub fn to_boundary(&self, photon: &mut Photon<R>, material: u32, distance: R) -> bool {
-        photon.material = material;
+    pub fn to_boundary(
+        &self,
+        photon: &mut Photon<R>,
+        material: impl Into<MaterialId>,
+        distance: R,
+    ) -> bool {
+        photon.material = material.into();
         let (plan, earlier) = (self.plan_step(photon), photon.interactions);
         let length = plan.free_path.min(distance);
         photon.follow(

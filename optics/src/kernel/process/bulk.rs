@@ -49,7 +49,7 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
     /// Adds the rare processes' rates, and trades rates for weight.
     #[inline(always)]
     fn plan_rare(&self, photon: &mut Photon<R>, rates: &mut [R; 5], plan: &mut StepPlan<R>) {
-        let material = self.tables.materials.at(photon.material);
+        let material = self.tables.material(photon.material);
         if material.lengths != NONE {
             let lengths = self.tables.curves.at(material.lengths, photon.wavelength);
             for k in 0..3 {
@@ -104,7 +104,7 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
 
     #[inline(always)]
     fn survives_rare(&self, photon: &mut Photon<R>, plan: &StepPlan<R>) -> bool {
-        let material = self.tables.materials.at(photon.material);
+        let material = self.tables.material(photon.material);
         let [_, u, v] = plan.u;
         let emitter = match plan.event {
             Event::FirstShifter => material.shifters,

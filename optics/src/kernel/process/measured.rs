@@ -3,6 +3,7 @@
 use navray_core::Real;
 use navray_core::algebra::{Vector3, add_scaled, cross, dot};
 use navray_navigation::Status;
+use navray_solids::SurfaceId;
 
 use super::actor::OpticalProcesses;
 use super::surface::{depart, survive_and_detect};
@@ -55,10 +56,10 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
         &self,
         photon: &mut Photon<R>,
         boundary: &Boundary<R>,
-        (index, surface): (u32, SurfaceRecord),
+        (index, surface): (SurfaceId, SurfaceRecord),
         u: [R; 3],
     ) {
-        let (tables, link) = (&self.tables, self.tables.details.at(index).link);
+        let (tables, link) = (&self.tables, self.tables.detail(index).link);
         let (plane, wave) = (Plane::of(photon, boundary.normal), photon.wave());
         let (shares, degrees) = self.measured_shares(photon, surface, link, plane.incidence);
         let Some(drawn) = self.settle(photon, boundary, survive_and_detect(shares), u[0]) else {

@@ -3,7 +3,7 @@
 use navray_core::algebra::{Vector3, add_scaled, dot};
 use navray_core::{Real, Record};
 use navray_navigation::Status;
-use navray_solids::NONE;
+use navray_solids::{NONE, SurfaceId};
 
 use super::actor::OpticalProcesses;
 use super::directions::lambertian;
@@ -124,7 +124,7 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
         }
         let indices = [or_vacuum(near), or_vacuum(far)];
         if RARE && (kind::ROUGH_DIELECTRIC..=kind::OPAQUE).contains(&surface.kind) {
-            return self.at_rough(photon, boundary, surface, tables.details.at(index), indices);
+            return self.at_rough(photon, boundary, surface, tables.detail(index), indices);
         }
         if RARE && surface.kind >= kind::LUT {
             return self.at_measured(photon, boundary, (index, surface), u);
@@ -157,7 +157,7 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
             flag = if reflects { Flag::FresnelReflection } else { flag };
         } else if RARE && drawn >= cross {
             let [a, b, c, _] = photon.random.uniform_four();
-            photon.wavelength = tables.polylines.wavelength(tables.details.at(index).link, u[1]);
+            photon.wavelength = tables.polylines.wavelength(tables.detail(index).link, u[1]);
             photon.turn(Wave::isotropic([a, b, c]));
             return photon.mark(Flag::Reemitted);
         }
@@ -174,8 +174,7 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
         let (index, surface) = self.surface_at(boundary);
         let odds = if RARE && surface.kind >= kind::LUT {
             let cos = dot(photon.direction, boundary.normal).clamp(R::ZERO, R::ONE);
-            let (link, incidence) =
-                (tables.details.at(index).link, cos.acos() * R::of(180.0) / R::PI);
+            let (link, incidence) = (tables.detail(index).link, cos.acos() * R::of(180.0) / R::PI);
             let (shares, _) = self.measured_shares(photon, surface, link, incidence);
             let detect = survive_and_detect(shares)[1];
             Odds { diffuse: shares[0], straight: shares[1], detect, ..Odds::black() }
@@ -200,15 +199,15 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
 
     /// The index and the record of the surface that is met.
     #[inline(always)]
-    fn surface_at(&self, boundary: &Boundary<R>) -> (u32, SurfaceRecord) {
-        let mut index = boundary.surface;
-        if index == NONE {
+    fn surface_at(&self, boundary: &Boundary<R>) -> (SurfaceId, SurfaceRecord) {
+        let mut index = SurfaceId(boundary.surface);
+        if index == SurfaceId::NONE {
             return (index, SurfaceRecord::BARE);
         }
         if RARE && boundary.upper_half {
-            index = self.tables.surfaces.at(index).upper_half;
+            index = self.tables.surface(index).upper_half;
         }
-        (index, self.tables.surfaces.at(index))
+        (index, self.tables.surface(index))
     }
 
     #[inline(always)]
@@ -216,10 +215,10 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
         &self,
         photon: &Photon<R>,
         boundary: &Boundary<R>,
-        (index, surface): (u32, SurfaceRecord),
+        (index, surface): (SurfaceId, SurfaceRecord),
         indices: [R; 2],
     ) -> Odds<R> {
-        if index == NONE {
+        if index == SurfaceId::NONE {
             return Odds { fresnel: R::ONE, ..Odds::black() };
         }
         let values = self.tables.curves.at(surface.curves, photon.wavelength);
@@ -286,12 +285,12 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
         &self,
         photon: &Photon<R>,
         boundary: &Boundary<R>,
-        index: u32,
+        index: SurfaceId,
         values: [R; 3],
         [near, far]: [R; 2],
     ) -> Odds<R> {
         let (tables, wavelength) = (&self.tables, photon.wavelength);
-        let (surface, detail) = (tables.surfaces.at(index), tables.details.at(index));
+        let (surface, detail) = (tables.surface(index), tables.detail(index));
         let incidence = Incidence::new(photon.wave(), boundary.normal);
         let (cos, mut odds) = (incidence.cos().min(R::ONE), Odds::black());
         if surface.kind == kind::FILM {

@@ -1,7 +1,7 @@
 //! The kernels that fill a buffer with newborn photons.
 
 use navray_core::{DeviceCopy, Kernel, Random, Real, Record, View, ViewMut};
-use navray_solids::NONE;
+use navray_solids::MaterialId;
 
 use super::beam::Beam;
 use super::genstep::Genstep;
@@ -133,9 +133,10 @@ pub struct CheckComponents<'a, R: Real> {
 impl<R: Real> Kernel for CheckComponents<'_, R> {
     #[inline(always)]
     fn run(&self, step: u32) {
-        let (genstep, material) = (self.gensteps.at(step), self.places.at(step).material);
+        let (genstep, material) =
+            (self.gensteps.at(step), MaterialId(self.places.at(step).material));
         let Some(light) = genstep.scintillation_light() else { return };
-        let emits = genstep.photons > 0 && material != NONE;
+        let emits = genstep.photons > 0 && material != MaterialId::NONE;
         if emits && light.component_in(self.tables, material).is_none() {
             self.ambiguous.fetch_min(0, step);
         }

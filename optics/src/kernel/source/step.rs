@@ -3,7 +3,7 @@
 use navray_core::algebra::{Vector3, add_scaled, cast, norm_l1, unit};
 use navray_core::{Random, Real};
 use navray_navigation::Status;
-use navray_solids::NONE;
+use navray_solids::{MaterialId, NONE};
 
 use super::frame::{Frame, vector, widen, within};
 use super::genstep::{CerenkovLight, ChargedStep, Emission, Genstep, ScintillationLight};
@@ -44,13 +44,16 @@ impl Genstep {
         &self,
         index: u32,
         tables: Tables<'_, R>,
-        material: u32,
+        material: impl Into<MaterialId>,
         random: Random,
     ) -> Photon<R> {
+        let material = material.into();
         match self.emission() {
             Emission::Torch(torch) => torch_photon(self, &torch, index, random),
-            Emission::Cerenkov(..) if material == NONE => self.no_photon(Flag::Cerenkov, random),
-            Emission::Scintillation(..) if material == NONE => {
+            Emission::Cerenkov(..) if material == MaterialId::NONE => {
+                self.no_photon(Flag::Cerenkov, random)
+            }
+            Emission::Scintillation(..) if material == MaterialId::NONE => {
                 self.no_photon(Flag::Scintillation, random)
             }
             Emission::Cerenkov(step, light) => cerenkov_photon(
@@ -105,9 +108,9 @@ impl ScintillationLight {
     pub(crate) fn component_in<R: Real>(
         &self,
         tables: Tables<'_, R>,
-        material: u32,
+        material: MaterialId,
     ) -> Option<u32> {
-        let (given, record) = (self.component, tables.materials.at(material));
+        let (given, record) = (self.component, tables.material(material));
         if !self.may_count_from_one() {
             return Some(given);
         }

@@ -7,7 +7,7 @@ pub(crate) mod records;
 pub(crate) mod rules;
 
 use navray_core::{DeviceCopy, Real, Record, View};
-use navray_solids::NONE;
+use navray_solids::{MaterialId, NONE, SurfaceId};
 
 use self::curves::Curves;
 use self::multifilm::Multifilms;
@@ -63,18 +63,33 @@ impl<R: Real> Tables<'_, R> {
         self.materials.len()
     }
 
+    #[inline(always)]
+    pub(crate) fn material(&self, material: MaterialId) -> MaterialRecord<R> {
+        self.materials.at(material.0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn surface(&self, surface: SurfaceId) -> SurfaceRecord {
+        self.surfaces.at(surface.0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn detail(&self, surface: SurfaceId) -> SurfaceDetail<R> {
+        self.details.at(surface.0)
+    }
+
     /// A material's refractive index, or 0 if it has none.
     #[inline(always)]
-    pub fn refractive_index(&self, material: u32, wavelength: R) -> R {
-        self.curves.at(2 * material + 1, wavelength)[0]
+    pub fn refractive_index(&self, material: impl Into<MaterialId>, wavelength: R) -> R {
+        self.curves.at(2 * material.into().0 + 1, wavelength)[0]
     }
 
     /// A material's lengths and the speed of light in it.
     #[inline(always)]
-    pub fn bulk(&self, material: u32, wavelength: R) -> Bulk<R> {
+    pub fn bulk(&self, material: impl Into<MaterialId>, wavelength: R) -> Bulk<R> {
         // Each program interpolates its own quantity: Chroma the index, and the others the speed.
         let [absorption_length, scattering_length, speed_or_index] =
-            self.curves.at(2 * material, wavelength);
+            self.curves.at(2 * material.into().0, wavelength);
         let slowness = match self.rules {
             Rules::Chroma => speed_or_index * R::of(1.0 / LIGHT_SPEED),
             _ => speed_or_index.moderate_recip(),
@@ -85,19 +100,24 @@ impl<R: Real> Tables<'_, R> {
     /// The wavelength that a share `u` of a scintillation component's photons exceed, or NaN if the
     /// material has no such spectrum. Components count from 0.
     #[inline(always)]
-    pub fn scintillation_wavelength(&self, material: u32, component: u32, u: R) -> R {
-        let (spectrum, _) = self.materials.at(material).scintillation_component(component);
+    pub fn scintillation_wavelength(
+        &self,
+        material: impl Into<MaterialId>,
+        component: u32,
+        u: R,
+    ) -> R {
+        let (spectrum, _) = self.material(material.into()).scintillation_component(component);
         if spectrum == NONE { R::NAN } else { self.polylines.wavelength(spectrum, u) }
     }
 
     /// Rs, Ts, Rp and Tp from the multi-film table of a surface's upper half, or NaN if it has none.
     /// `cosine` is the direction times the body's outward normal.
     #[inline(always)]
-    pub fn multifilm(&self, surface: u32, wavelength: R, cosine: R) -> [R; 4] {
-        let upper = self.surfaces.at(surface).upper_half;
-        if self.surfaces.at(upper).kind != records::kind::MULTIFILM {
+    pub fn multifilm(&self, surface: impl Into<SurfaceId>, wavelength: R, cosine: R) -> [R; 4] {
+        let upper = self.surface(surface.into()).upper_half;
+        if self.surface(upper).kind != records::kind::MULTIFILM {
             return [R::NAN; 4];
         }
-        self.multifilms.at(self.details.at(upper).link, wavelength, cosine)
+        self.multifilms.at(self.detail(upper).link, wavelength, cosine)
     }
 }

@@ -2,7 +2,7 @@
 //! each other, and are [`NONE`] where there is nothing.
 
 use navray_core::{Real, Record};
-use navray_solids::NONE;
+use navray_solids::{NONE, SurfaceId};
 
 /// What only some materials have.
 #[repr(C, align(16))]
@@ -88,13 +88,17 @@ pub(crate) struct SurfaceRecord {
     pub curves: u32,
     pub more_curves: u32,
     /// The surface that stands for it where z ≥ 0, which is mostly itself.
-    pub upper_half: u32,
+    pub upper_half: SurfaceId,
 }
 
 impl SurfaceRecord {
     /// Stands for no surface.
-    pub const BARE: Self =
-        Self { kind: kind::DIELECTRIC, curves: NONE, more_curves: NONE, upper_half: NONE };
+    pub const BARE: Self = Self {
+        kind: kind::DIELECTRIC,
+        curves: NONE,
+        more_curves: NONE,
+        upper_half: SurfaceId::NONE,
+    };
 }
 
 /// The bits of [`SurfaceDetail::traits`].

@@ -12,6 +12,7 @@ use navray_solids::tree::WorldView;
 use super::TransportSettings;
 use super::records::Records;
 use crate::kernel::navigator::{Navigable, Place};
+use crate::kernel::photon::location::VolumeOrMaterial;
 use crate::kernel::photon::stepper::Straight;
 use crate::kernel::photon::stored::StoredPhoton;
 use crate::kernel::process::actor::OpticalProcesses;
@@ -66,7 +67,7 @@ impl<R: Real, G: Navigable<R>> Kernel for Initialise<'_, R, G> {
         if photon.interactions == 0 || photon.status == Status::BadStart {
             self.records.begin(index, &photon);
         }
-        if photon.is_alive() && photon.volume == NONE {
+        if photon.is_alive() && photon.volume == VolumeOrMaterial::NONE {
             self.geometry.navigator(&mut G::Workspace::default()).start(&mut photon, false);
             if !photon.is_alive() {
                 if photon.interactions > self.max_interactions {
@@ -76,7 +77,7 @@ impl<R: Real, G: Navigable<R>> Kernel for Initialise<'_, R, G> {
                 self.records.note(index, &photon);
             }
             // Among meshes, the first step finds the volume.
-            if photon.volume != NONE || !photon.is_alive() {
+            if photon.volume != VolumeOrMaterial::NONE || !photon.is_alive() {
                 self.photons.set(index, photon.store());
             }
         }

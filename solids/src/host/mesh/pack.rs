@@ -4,7 +4,6 @@ use std::collections::BinaryHeap;
 
 use navray_core::algebra::{cast, norm_l1};
 use navray_device::{Arena, ArenaBuilder, Device, DeviceError, Section};
-use navray_geometry::flat::NONE;
 
 use super::affine::Affine;
 use super::assembly::{Assembly, Part};
@@ -12,6 +11,7 @@ use crate::host::bvh::forest::Forest;
 use crate::host::bvh::split::half_area;
 use crate::kernel::bounds::Bounds;
 use crate::kernel::bvh::node::{LEAF, Node};
+use crate::kernel::ids::SensorId;
 use crate::kernel::mesh::AssemblyView;
 use crate::kernel::mesh::records::{
     InstanceRecord, Sides, TriangleRecord, UpperLeaf, VertexRecord,
@@ -158,7 +158,7 @@ impl Packer {
                 axes: placement.columns(),
                 origin: placement.origin,
                 clearance,
-                sensor: if part.sensor { self.sensors } else { NONE },
+                sensor: if part.sensor { SensorId(self.sensors) } else { SensorId::NONE },
                 mirrored: placement.mirrors().into(),
             });
             self.sensors += u32::from(part.sensor);

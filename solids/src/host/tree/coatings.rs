@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use navray_geometry::flat::NONE;
 
 use crate::host::world::{PlacementId, World};
+use crate::kernel::ids::{MaterialId, SurfaceId};
 use crate::kernel::tree::records::{BorderRecord, VolumeRecord};
 
 /// Opticks's photon has 15 bits for a boundary's number, so later ones share the last.
@@ -18,7 +19,7 @@ pub(crate) struct Coatings<'a> {
     /// The placements that a detecting border leads into.
     detecting: HashSet<u32>,
     /// By outer material, outer surface, inner surface and inner material.
-    boundaries: HashMap<[u32; 4], u16>,
+    boundaries: HashMap<(MaterialId, SurfaceId, SurfaceId, MaterialId), u16>,
 }
 
 impl<'a> Coatings<'a> {
@@ -45,7 +46,12 @@ impl<'a> Coatings<'a> {
             by_ends.entry(ends).or_insert(border.surface);
         }
         for ((from, to), surface) in by_ends {
-            coatings.borders.push(BorderRecord { from, to, surface: surface as u32, end: 0 });
+            coatings.borders.push(BorderRecord {
+                from,
+                to,
+                surface: SurfaceId(surface as u32),
+                end: 0,
+            });
             if world.surfaces[surface].detects() {
                 coatings.detecting.insert(to);
             }
@@ -77,7 +83,7 @@ impl<'a> Coatings<'a> {
 
     pub fn detects(&self, volume: &VolumeRecord) -> bool {
         self.detecting.contains(&volume.placement)
-            || self.world.surfaces.get(volume.skin as usize).is_some_and(|skin| skin.detects())
+            || self.world.surfaces.get(volume.skin.0 as usize).is_some_and(|skin| skin.detects())
     }
 
     pub fn boundary(&mut self, mother: &VolumeRecord, volume: &VolumeRecord) -> u16 {
@@ -87,7 +93,7 @@ impl<'a> Coatings<'a> {
             found.map_or(volume.skin, |found| self.borders[found].surface)
         };
         let key =
-            [mother.material, surface(mother, volume), surface(volume, mother), volume.material];
+            (mother.material, surface(mother, volume), surface(volume, mother), volume.material);
         let next = self.boundaries.len().min(LAST_BOUNDARY) as u16;
         *self.boundaries.entry(key).or_insert(next)
     }

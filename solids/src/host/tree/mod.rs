@@ -19,6 +19,7 @@ use crate::host::world::{PlacementId, World, frame_within};
 use crate::kernel::bounds::Bounds;
 use crate::kernel::bvh::node::Node;
 use crate::kernel::csg::SolidRef;
+use crate::kernel::ids::{MaterialId, SensorId, SurfaceId, VolumeId};
 use crate::kernel::tree::records::{BorderRecord, BoxRecord, FrameRecord, VolumeRecord, contact};
 use crate::kernel::tree::view::WorldView;
 
@@ -224,7 +225,7 @@ impl World {
             .map(|daughters| daughters.iter().any(|contacts| contacts & contact::MOTHER != 0))
             .collect();
         let mut record =
-            |logical: usize, placement: PlacementId, mother: Option<(u32, VolumeRecord)>| {
+            |logical: usize, placement: PlacementId, mother: Option<(VolumeId, VolumeRecord)>| {
                 let outer_contacts = match placement {
                     PlacementId::Top => 0,
                     PlacementId::Daughter { mother, index } => contacts[mother][index],
@@ -237,13 +238,13 @@ impl World {
                 let mut record = VolumeRecord {
                     solid: shared[logical].solid,
                     root: shared[logical].root,
-                    first_daughter: NONE,
-                    mother: mother.map_or(NONE, |(number, _)| number),
-                    material: volume.substance as u32,
-                    skin: volume.skin.map_or(NONE, |skin| skin as u32),
+                    first_daughter: VolumeId::NONE,
+                    mother: mother.map_or(VolumeId::NONE, |(number, _)| number),
+                    material: MaterialId(volume.substance as u32),
+                    skin: volume.skin.map_or(SurfaceId::NONE, |skin| SurfaceId(skin as u32)),
                     logical: logical as u32,
                     placement,
-                    sensor: NONE,
+                    sensor: SensorId::NONE,
                     boundary: 0,
                     contacts: outer_contacts | lining | layer | skin_first,
                     borders: coatings.first_border(placement),
@@ -256,11 +257,12 @@ impl World {
         let mut number = 0;
         while let Some(&mother) = unrolled.volumes.get(number) {
             let (logical, outer) = (mother.logical as usize, unrolled.frames[number].0);
-            unrolled.volumes[number].first_daughter = unrolled.volumes.len() as u32;
+            unrolled.volumes[number].first_daughter = VolumeId(unrolled.volumes.len() as u32);
             for &index in &shared[logical].order {
                 let daughter = &self.volumes[logical].daughters[index as usize];
                 let placement = PlacementId::Daughter { mother: logical, index: index as usize };
-                let record = record(daughter.volume, placement, Some((number as u32, mother)));
+                let record =
+                    record(daughter.volume, placement, Some((VolumeId(number as u32), mother)));
                 unrolled.push(record, frame_within(&outer, &daughter.frame), index);
             }
             number += 1;
@@ -291,12 +293,12 @@ impl Unrolled {
         while let Some(number) = pending.pop() {
             let record = &mut self.volumes[number as usize];
             if coatings.detects(record) {
-                record.sensor = self.sensors.len() as u32;
+                record.sensor = SensorId(self.sensors.len() as u32);
                 self.sensors.push(number);
             }
             let count = world.volumes[record.logical as usize].daughters.len() as u32;
             let earlier = pending.len();
-            pending.extend(record.first_daughter..record.first_daughter + count);
+            pending.extend((0..count).map(|place| record.daughter(place).0));
             pending[earlier..].sort_by_key(|&daughter| !self.indices[daughter as usize]);
         }
     }
@@ -360,10 +362,10 @@ impl<R: Real> DeviceWorld<R> {
     pub fn volume(&self, number: u32) -> Option<PlacedVolume> {
         let Unrolled { volumes, frames, indices, .. } = &self.unrolled;
         let (record, at) = (volumes.get(number as usize)?, number as usize);
-        let placement = volumes.get(record.mother as usize).map_or(PlacementId::Top, |mother| {
+        let placement = volumes.get(record.mother.0 as usize).map_or(PlacementId::Top, |mother| {
             PlacementId::Daughter { mother: mother.logical as usize, index: indices[at] as usize }
         });
-        let (logical, mother) = (record.logical as usize, record.mother);
+        let (logical, mother) = (record.logical as usize, record.mother.0);
         let is_at_thin_layer = record.contacts & contact::THIN_LAYER != 0;
         Some(PlacedVolume { logical, placement, mother, frame: frames[at].0, is_at_thin_layer })
     }

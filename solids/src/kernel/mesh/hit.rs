@@ -180,7 +180,7 @@ impl AssemblyView<'_> {
             (self.instances.at(instance), self.triangles.at(triangle).kind);
         let Sides { inner, outer, surface } = self.kinds.at(kind);
         let (near, far) = if entering { (outer, inner) } else { (inner, outer) };
-        Face { near, far, surface, kind, sensor, clearance }
+        Face { near, far, surface, kind, sensor: sensor.0, clearance }
     }
 
     /// How far the ray that gave `hit` can go, in mm, and surely stay on its side of the triangle.

@@ -4,6 +4,8 @@ use navray_core::Record;
 use navray_core::algebra::{Vector3, add_scaled};
 use navray_geometry::flat::NONE;
 
+use crate::kernel::ids::SensorId;
+
 /// What lies around a triangle, by index into the user's own tables.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Record)]
@@ -50,7 +52,7 @@ pub(crate) struct InstanceRecord {
     pub(crate) origin: Vector3<f64>,
     /// This far from its triangles, in mm, a point's side is safe from rounding.
     pub(crate) clearance: f64,
-    pub(crate) sensor: u32,
+    pub(crate) sensor: SensorId,
     pub(crate) mirrored: u32,
 }
 

@@ -8,6 +8,7 @@ use super::locate::{Probe, SIDEWAYS};
 use super::trace::Stop;
 use super::view::WorldView;
 use crate::kernel::csg::grazing;
+use crate::kernel::ids::VolumeId;
 
 /// What a line finds at a [`Stop`].
 #[derive(Clone, Copy, Debug)]
@@ -40,12 +41,13 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
     #[inline(always)]
     pub fn cross(
         &self,
-        volume: u32,
+        volume: impl Into<VolumeId>,
         start: Vector3<f64>,
         direction: Vector3<R>,
         stop: Stop,
     ) -> Interface<R> {
-        if Self::IS_MIXED && self.is_at_thin_layer(stop.body) {
+        let volume = volume.into();
+        if Self::IS_MIXED && self.is_at_thin_layer(VolumeId(stop.body)) {
             self.wide().cross_face(volume, start, cast(direction), stop).narrowed(direction)
         } else {
             self.cross_face(volume, start, direction, stop)
@@ -55,24 +57,25 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
     #[inline(always)]
     fn cross_face(
         &self,
-        volume: u32,
+        volume: VolumeId,
         start: Vector3<f64>,
         direction: Vector3<R>,
         stop: Stop,
     ) -> Interface<R> {
         let reached = add_scaled(start, stop.distance, cast(direction));
-        let frame = self.frame(stop.body);
+        let body = VolumeId(stop.body);
+        let frame = self.frame(body);
         let local: Vector3<R> = cast(frame.to_local(reached));
-        let face = self.solids.nearest::<RARE>(self.volumes.at(stop.body).solid, local);
+        let face = self.solids.nearest::<RARE>(self.record(body).solid, local);
 
         // From here on, "out" is out of the line's own volume.
-        let sense = if stop.body == volume { R::ONE } else { -R::ONE };
+        let sense = if body == volume { R::ONE } else { -R::ONE };
         let outward = frame.vector_to_global(cast(face.normal * sense));
         let (past, blur) = (face.distance * sense, face.blur);
         let mut interface = Interface {
             point: reached,
             normal: cast(outward),
-            beyond: volume,
+            beyond: volume.0,
             near_offset: -blur,
             far_offset: blur,
             height: local.z,
@@ -80,7 +83,7 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
         let climb = dot(interface.normal, direction);
         let heading_out = climb > grazing();
         // Between two daughters there may be no room for a line that runs along their seam.
-        let is_squeezed = stop.body != volume && stop.distance == 0.0 && climb.abs() <= grazing();
+        let is_squeezed = body != volume && stop.distance == 0.0 && climb.abs() <= grazing();
 
         let rounding = (R::EPSILON * R::of(stop.distance)).mul_add(R::of(DEEP), R::of(DEEP) * blur);
         let crosses = if is_squeezed {
@@ -103,8 +106,8 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
                 direction: interface.normal,
                 reach: R::TWO * blur,
             };
-            let (beyond, advance) = self.volume_beyond(volume, stop.body, &probe);
-            (interface.beyond, interface.far_offset) = (beyond, advance - blur);
+            let (beyond, advance) = self.volume_beyond(volume, body, &probe);
+            (interface.beyond, interface.far_offset) = (beyond.0, advance - blur);
         }
         interface
     }
@@ -126,7 +129,7 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
         let mut point = add_scaled(interface.point, -blur, outward);
         let (mut cleared, mut margin, mut is_across) = (outward, blur, false);
         for round in 0..SETTLING_ROUNDS + RETREATING_ROUNDS {
-            let face = self.nearest(stop.body, point);
+            let face = self.nearest(VolumeId(stop.body), point);
             let past = (face.distance * sense).to_f64();
             let normal = self.frame(stop.body).vector_to_global(cast(face.normal * sense));
             if is_across {

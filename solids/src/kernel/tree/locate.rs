@@ -8,6 +8,9 @@ use super::records::contact;
 use super::view::WorldView;
 use crate::kernel::bvh::walk::PointWalk;
 use crate::kernel::csg::grazing;
+use crate::kernel::ids::VolumeId;
+
+const TOP: VolumeId = VolumeId(0);
 
 /// A face is not in doubt at this share of a point's coordinates: some 200 `f32` blurs.
 const CLEARLY_AWAY: f64 = 1e-4;
@@ -30,8 +33,9 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
     #[inline(always)]
     pub fn locate(&self, point: Vector3<f64>, direction: Vector3<R>) -> u32 {
         let probe = Probe { point, direction, reach: R::ZERO };
-        if self.way_in::<false>(0, &probe) < R::INFINITY {
-            self.descend::<false>(0, NONE, R::ZERO, &probe).0
+        if self.way_in::<false>(TOP, &probe) < R::INFINITY {
+            let (volume, _) = self.descend::<false>(TOP, VolumeId::NONE, R::ZERO, &probe);
+            volume.0
         } else {
             NONE
         }
@@ -40,13 +44,18 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
     /// The volume beyond the face of `body` that is ahead of the probe, which is in `volume`, and
     /// how far along the probe a point of it is.
     #[inline(always)]
-    pub(crate) fn volume_beyond(&self, volume: u32, body: u32, probe: &Probe<R>) -> (u32, R) {
-        let (mut holder, mut left, mut advance) = (body, NONE, probe.reach);
-        let mut may_enter = self.volumes.at(body).contacts & contact::DAUGHTER != 0;
+    pub(crate) fn volume_beyond(
+        &self,
+        volume: VolumeId,
+        body: VolumeId,
+        probe: &Probe<R>,
+    ) -> (VolumeId, R) {
+        let (mut holder, mut left, mut advance) = (body, VolumeId::NONE, probe.reach);
+        let mut may_enter = self.record(body).contacts & contact::DAUGHTER != 0;
         if body == volume {
             // The face may be one of its mother's too, and so on up.
             loop {
-                let record = self.volumes.at(holder);
+                let record = self.record(holder);
                 (holder, left) = (record.mother, holder);
                 may_enter = record.contacts & contact::SIBLING != 0;
                 if record.contacts & contact::MOTHER == 0 {
@@ -71,25 +80,25 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
     #[inline(always)]
     fn descend<const AT_FACE: bool>(
         &self,
-        mut holder: u32,
-        left: u32,
+        mut holder: VolumeId,
+        left: VolumeId,
         mut advance: R,
         probe: &Probe<R>,
-    ) -> (u32, R) {
+    ) -> (VolumeId, R) {
         loop {
-            let record = self.volumes.at(holder);
+            let record = self.record(holder);
             if record.root == NONE {
                 return (holder, advance);
             }
             let local: Vector3<R> = cast(self.frame(holder).to_local(probe.point));
             let mut walk = PointWalk::new(record.root, local, probe.reach);
-            let (mut first, mut least) = (NONE, R::INFINITY);
+            let (mut first, mut least) = (VolumeId::NONE, R::INFINITY);
             loop {
                 let leaf = walk.next(self.nodes);
                 if leaf.count == 0 {
                     break;
                 }
-                let daughter = record.first_daughter + leaf.first;
+                let daughter = record.daughter(leaf.first);
                 if daughter != left {
                     let way_in = self.way_in::<AT_FACE>(daughter, probe);
                     if way_in < least {
@@ -97,7 +106,7 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
                     }
                 }
             }
-            if first == NONE {
+            if first == VolumeId::NONE {
                 return (holder, advance);
             }
             (holder, advance) = (first, least);
@@ -106,7 +115,7 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
 
     /// The [`passage`](Self::passage) into `body`. From a face, that face sets the precision.
     #[inline(always)]
-    fn way_in<const AT_FACE: bool>(&self, body: u32, probe: &Probe<R>) -> R {
+    fn way_in<const AT_FACE: bool>(&self, body: VolumeId, probe: &Probe<R>) -> R {
         if !AT_FACE && Self::IS_MIXED && self.is_at_thin_layer(body) {
             let Probe { point, direction, reach } = *probe;
             let probe = Probe { point, direction: cast(direction), reach: reach.to_f64() };
@@ -120,10 +129,10 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
     /// infinity if that is beyond its reach. Unless it is `AT_FACE`, it is seldom near one, and may
     /// graze any.
     #[inline(always)]
-    fn passage<const AT_FACE: bool>(&self, body: u32, sense: R, probe: &Probe<R>) -> R {
+    fn passage<const AT_FACE: bool>(&self, body: VolumeId, sense: R, probe: &Probe<R>) -> R {
         if !AT_FACE {
             let local: Vector3<R> = cast(self.frame(body).to_local(probe.point));
-            let gap = self.solids.signed_distance::<RARE>(self.volumes.at(body).solid, local);
+            let gap = self.solids.signed_distance::<RARE>(self.record(body).solid, local);
             if gap.abs() > R::of(CLEARLY_AWAY) * (norm_l1(local) + R::ONE) {
                 return if gap * sense < R::ZERO { R::ZERO } else { R::INFINITY };
             }

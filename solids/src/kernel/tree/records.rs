@@ -5,6 +5,7 @@ use navray_geometry::Transform;
 
 use crate::kernel::bounds::Bounds;
 use crate::kernel::csg::SolidRef;
+use crate::kernel::ids::{MaterialId, SensorId, SurfaceId, VolumeId};
 
 /// One placed volume. What it shares with others of its kind is repeated here, which saves every
 /// step a dependent read. A GPU reads only the groups of four words that it uses.
@@ -15,22 +16,30 @@ pub(crate) struct VolumeRecord {
     /// The root of the hierarchy over its daughters, or `NONE` if it has none.
     pub root: u32,
     /// Its daughters follow this one, in the hierarchy's order.
-    pub first_daughter: u32,
+    pub first_daughter: VolumeId,
 
-    pub mother: u32,
-    pub material: u32,
-    pub skin: u32,
+    pub mother: VolumeId,
+    pub material: MaterialId,
+    pub skin: SurfaceId,
     pub logical: u32,
 
     /// Its placement's number, which all copies of its mother share.
     pub placement: u32,
-    pub sensor: u32,
+    pub sensor: SensorId,
     /// The number of its combination of materials and surfaces with its mother.
     pub boundary: u16,
     /// Any of [`contact`].
     pub contacts: u16,
     /// Where the borders from its placement begin, or `NONE`.
     pub borders: u32,
+}
+
+impl VolumeRecord {
+    /// The daughter at this place in the hierarchy's order.
+    #[inline(always)]
+    pub fn daughter(&self, place: u32) -> VolumeId {
+        VolumeId(self.first_daughter.0 + place)
+    }
 }
 
 /// What may share a face with a volume, or overlap it.
@@ -63,7 +72,7 @@ pub(crate) struct BoxRecord {
 pub(crate) struct BorderRecord {
     pub from: u32,
     pub to: u32,
-    pub surface: u32,
+    pub surface: SurfaceId,
     /// One past the last border from the same placement.
     pub end: u32,
 }

@@ -8,6 +8,7 @@ use super::view::WorldView;
 use crate::kernel::bounds::Bounds;
 use crate::kernel::bvh::stack::{Stack, StackWalk};
 use crate::kernel::csg::SolidRef;
+use crate::kernel::ids::VolumeId;
 
 /// Where a line first meets a face.
 #[derive(Clone, Copy, Debug)]
@@ -22,8 +23,14 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
     /// The first face within `limit` mm of `start`, which is in `volume` and in none of its
     /// daughters. [`cross`](Self::cross) tells whether the line really passes through it.
     #[inline(always)]
-    pub fn trace(&self, volume: u32, start: Vector3<f64>, direction: Vector3<R>, limit: R) -> Stop {
-        self.trace_with(&mut Stack::default(), volume, start, direction, limit)
+    pub fn trace(
+        &self,
+        volume: impl Into<VolumeId>,
+        start: Vector3<f64>,
+        direction: Vector3<R>,
+        limit: R,
+    ) -> Stop {
+        self.trace_with(&mut Stack::default(), volume.into(), start, direction, limit)
     }
 
     /// The same for a kernel that traces many lines, and so keeps one stack for all.
@@ -32,12 +39,12 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
     pub fn trace_with(
         &self,
         stack: &mut Stack,
-        volume: u32,
+        volume: VolumeId,
         start: Vector3<f64>,
         direction: Vector3<R>,
         limit: R,
     ) -> Stop {
-        let (record, frame) = (self.volumes.at(volume), self.frame(volume));
+        let (record, frame) = (self.record(volume), self.frame(volume));
         let direction = cast(direction);
         let (origin, heading) = (frame.to_local(start), frame.vector_to_local(direction));
         let (exit, mut reach) = if Self::IS_MIXED && self.is_at_thin_layer(volume) {
@@ -45,7 +52,7 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
         } else {
             self.exit(record.solid, cast(origin), cast(heading), limit)
         };
-        let mut stop = Stop { distance: exit, body: volume };
+        let mut stop = Stop { distance: exit, body: volume.0 };
         if record.root == NONE {
             return stop;
         }
@@ -57,14 +64,14 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
             if leaf.count == 0 {
                 return stop;
             }
-            let daughter = record.first_daughter + leaf.first;
+            let daughter = record.daughter(leaf.first);
             let distance = if Self::IS_MIXED && self.is_at_thin_layer(daughter) {
                 self.wide().entry(daughter, start, direction, limit.to_f64())
             } else {
                 self.entry(daughter, start, direction, limit)
             };
             if distance < reach {
-                (stop, reach) = (Stop { distance, body: daughter }, distance);
+                (stop, reach) = (Stop { distance, body: daughter.0 }, distance);
             }
         }
     }
@@ -87,8 +94,14 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
     /// The distance to a daughter. The line is first moved up to the daughter's box, so that the
     /// rounding is that of the solid's own size, however far away it is.
     #[inline(always)]
-    fn entry(&self, daughter: u32, start: Vector3<f64>, direction: Vector3<f64>, limit: R) -> f64 {
-        let (record, frame) = (self.volumes.at(daughter), self.frame(daughter));
+    fn entry(
+        &self,
+        daughter: VolumeId,
+        start: Vector3<f64>,
+        direction: Vector3<f64>,
+        limit: R,
+    ) -> f64 {
+        let (record, frame) = (self.record(daughter), self.frame(daughter));
         let (start, direction) = (frame.to_local(start), frame.vector_to_local(direction));
         let heading: Vector3<R> = cast(direction);
         let approach = approach(self.boxes.at(record.logical).bounds, cast(start), heading);

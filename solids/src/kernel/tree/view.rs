@@ -9,6 +9,7 @@ use super::records::{BorderRecord, BoxRecord, FrameRecord, VolumeRecord, contact
 use crate::kernel::bvh::node::Node;
 use crate::kernel::csg::Solids;
 use crate::kernel::csg::point::Face;
+use crate::kernel::ids::{SensorId, SurfaceId, VolumeId};
 
 /// A world for kernels. Volumes are numbered from 0, the top one; a number that is out of range
 /// panics.
@@ -34,10 +35,10 @@ pub struct WorldView<'a, R: Real, const RARE: bool = true, const THIN: bool = RA
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Coating {
-    /// The optical surface, or [`NONE`].
-    pub surface: u32,
-    /// The sensor that it belongs to, or [`NONE`].
-    pub sensor: u32,
+    /// The optical surface, if any.
+    pub surface: SurfaceId,
+    /// The sensor that it belongs to, if any.
+    pub sensor: SensorId,
 }
 
 impl<'a, R: Real, const RARE: bool, const THIN: bool> WorldView<'a, R, RARE, THIN> {
@@ -49,45 +50,45 @@ impl<'a, R: Real, const RARE: bool, const THIN: bool> WorldView<'a, R, RARE, THI
 
     /// A volume's material, as an index into the world's substances.
     #[inline(always)]
-    pub fn material(&self, volume: u32) -> u32 {
-        self.volumes.at(volume).material
+    pub fn material(&self, volume: impl Into<VolumeId>) -> u32 {
+        self.record(volume.into()).material.0
     }
 
     /// The index of the logical volume that it is a copy of.
     #[inline(always)]
-    pub fn logical(&self, volume: u32) -> u32 {
-        self.volumes.at(volume).logical
+    pub fn logical(&self, volume: impl Into<VolumeId>) -> u32 {
+        self.record(volume.into()).logical
     }
 
     /// The volume that holds it, or [`NONE`].
     #[inline(always)]
-    pub fn mother(&self, volume: u32) -> u32 {
-        self.volumes.at(volume).mother
+    pub fn mother(&self, volume: impl Into<VolumeId>) -> u32 {
+        self.record(volume.into()).mother.0
     }
 
     /// Its frame in the world's.
     #[inline(always)]
-    pub fn frame(&self, volume: u32) -> Transform<f64> {
-        self.frames.at(volume).0
+    pub fn frame(&self, volume: impl Into<VolumeId>) -> Transform<f64> {
+        self.frames.at(volume.into().0).0
     }
 
     /// The number of the combination of materials and surfaces between it and its mother, which is
     /// Opticks's boundary index.
     #[inline(always)]
-    pub fn boundary(&self, volume: u32) -> u32 {
-        self.volumes.at(volume).boundary.into()
+    pub fn boundary(&self, volume: impl Into<VolumeId>) -> u32 {
+        self.record(volume.into()).boundary.into()
     }
 
     /// What is met on the way from one volume into another. As in Geant4, a border comes first,
     /// then the skin of a daughter that is entered, then that of the volume left, then the other.
     #[inline(always)]
-    pub fn coating(&self, from: u32, to: u32) -> Coating {
-        let (near, far) = (self.volumes.at(from), self.volumes.at(to));
+    pub fn coating(&self, from: VolumeId, to: VolumeId) -> Coating {
+        let (near, far) = (self.record(from), self.record(to));
         let border = self.border(&near, far.placement);
-        if border != NONE {
+        if border != SurfaceId::NONE {
             Coating { surface: border, sensor: far.sensor }
-        } else if near.skin == NONE
-            || (far.mother == from && far.skin != NONE)
+        } else if near.skin == SurfaceId::NONE
+            || (far.mother == from && far.skin != SurfaceId::NONE)
             || far.contacts & contact::SKIN_PREVAILS != 0
         {
             Coating { surface: far.skin, sensor: far.sensor }
@@ -97,7 +98,7 @@ impl<'a, R: Real, const RARE: bool, const THIN: bool> WorldView<'a, R, RARE, THI
     }
 
     #[inline(always)]
-    fn border(&self, from: &VolumeRecord, to: u32) -> u32 {
+    fn border(&self, from: &VolumeRecord, to: u32) -> SurfaceId {
         let (mut low, mut high) = (from.borders, NONE);
         while low < high {
             let middle = if high == NONE { low } else { low + (high - low) / 2 };
@@ -108,7 +109,12 @@ impl<'a, R: Real, const RARE: bool, const THIN: bool> WorldView<'a, R, RARE, THI
             (low, high) =
                 if border.to < to { (middle + 1, high.min(border.end)) } else { (low, middle) };
         }
-        NONE
+        SurfaceId::NONE
+    }
+
+    #[inline(always)]
+    pub(crate) fn record(&self, volume: VolumeId) -> VolumeRecord {
+        self.volumes.at(volume.0)
     }
 
     /// Whether volumes at thin layers are tested in the [`wide`](Self::wide) view. As the first
@@ -116,8 +122,8 @@ impl<'a, R: Real, const RARE: bool, const THIN: bool> WorldView<'a, R, RARE, THI
     pub(crate) const IS_MIXED: bool = THIN && matches!(R::PRECISION, Precision::Single);
 
     #[inline(always)]
-    pub(crate) fn is_at_thin_layer(&self, volume: u32) -> bool {
-        self.volumes.at(volume).contacts & contact::THIN_LAYER != 0
+    pub(crate) fn is_at_thin_layer(&self, volume: VolumeId) -> bool {
+        self.record(volume).contacts & contact::THIN_LAYER != 0
     }
 
     /// The same world in `f64`.
@@ -130,8 +136,8 @@ impl<'a, R: Real, const RARE: bool, const THIN: bool> WorldView<'a, R, RARE, THI
 
     /// The face of a volume's solid that is nearest to a point of the world; its normal is local.
     #[inline(always)]
-    pub(crate) fn nearest(&self, volume: u32, point: Vector3<f64>) -> Face<R> {
+    pub(crate) fn nearest(&self, volume: VolumeId, point: Vector3<f64>) -> Face<R> {
         let local = cast(self.frame(volume).to_local(point));
-        self.solids.nearest::<RARE>(self.volumes.at(volume).solid, local)
+        self.solids.nearest::<RARE>(self.record(volume).solid, local)
     }
 }

@@ -4,7 +4,7 @@ pub(crate) mod kernels;
 
 use navray_core::algebra::{Vector3, dot};
 use navray_core::{DeviceCopy, Real, Record};
-use navray_solids::NONE;
+use navray_solids::{MaterialId, SurfaceId};
 
 use super::wave::Polarised;
 use crate::kernel::photon::boundary::Boundary;
@@ -102,9 +102,9 @@ pub struct Intersection<R: Real> {
     /// The unit normal into the body.
     pub(crate) normal: Vector3<R>,
     pub(crate) distance: R,
-    pub(crate) outer: u32,
-    pub(crate) inner: u32,
-    pub(crate) surface: u32,
+    pub(crate) outer: MaterialId,
+    pub(crate) inner: MaterialId,
+    pub(crate) surface: SurfaceId,
     upper_half: u32,
 }
 
@@ -112,12 +112,13 @@ impl<R: Real> Intersection<R> {
     /// A bare face of a body, `distance` mm ahead, on its upper half. The unit vector `normal` points
     /// from the material `outer` to `inner`, and a photon's direction tells which it comes from.
     pub fn new(distance: R, normal: Vector3<R>, [outer, inner]: [u32; 2]) -> Self {
-        Self { normal, distance, outer, inner, surface: NONE, upper_half: 1 }
+        let (outer, inner) = (MaterialId(outer), MaterialId(inner));
+        Self { normal, distance, outer, inner, surface: SurfaceId::NONE, upper_half: 1 }
     }
 
     /// The same with a surface on it.
     pub fn with_surface(self, surface: u32) -> Self {
-        Self { surface, ..self }
+        Self { surface: SurfaceId(surface), ..self }
     }
 
     /// The same on the body's lower half.
@@ -129,10 +130,10 @@ impl<R: Real> Intersection<R> {
     fn met_along(&self, direction: Vector3<R>) -> Boundary<R> {
         let entering = dot(direction, self.normal) >= R::ZERO;
         let bare = if entering {
-            Boundary::between(self.outer, self.inner, self.normal)
+            Boundary::between(self.outer.0, self.inner.0, self.normal)
         } else {
-            Boundary::between(self.inner, self.outer, -self.normal)
+            Boundary::between(self.inner.0, self.outer.0, -self.normal)
         };
-        Boundary { surface: self.surface, entering, upper_half: self.upper_half != 0, ..bare }
+        Boundary { surface: self.surface.0, entering, upper_half: self.upper_half != 0, ..bare }
     }
 }

@@ -35,7 +35,7 @@ pub mod bvh {
     //! cover all rounding: a walk may list a leaf too many, but never one too few.
 
     #[cfg(feature = "std")]
-    pub use crate::host::bvh::forest::{Forest, MAX_ITEMS, Tree};
+    pub use crate::host::bvh::forest::{Forest, Tree};
     pub use crate::kernel::bvh::node::{Leaf, Node};
     pub use crate::kernel::bvh::stack::Stack;
     pub use crate::kernel::bvh::walk::{PointWalk, RayWalk};

@@ -34,7 +34,7 @@ impl Curve {
     }
 
     /// The length of a process that never happens.
-    pub fn endless() -> Self {
+    pub(crate) fn endless() -> Self {
         Self::constant(f64::INFINITY)
     }
 

@@ -48,7 +48,7 @@ impl Material {
 
     /// The group velocity in mm/ns: the given one, or else c / (n + dn/d ln E) at the places where
     /// Geant4 tabulates it, never above c/n.
-    pub fn speed(&self) -> Curve {
+    pub(crate) fn speed(&self) -> Curve {
         let index = match (&self.group_velocity, &self.refractive_index) {
             (Some(given), _) => return given.clone(),
             (None, None) => return Curve::constant(NS),

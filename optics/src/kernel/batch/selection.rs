@@ -30,7 +30,7 @@ impl Filter {
 
     /// Whether it picks `photon`.
     #[inline(always)]
-    pub fn picks<R: Real>(self, photon: &Photon<R>) -> bool {
+    pub(crate) fn picks<R: Real>(self, photon: &Photon<R>) -> bool {
         match self {
             Self::WithFlags(bits) => photon.flags() & bits == bits,
             Self::WithoutFlags(bits) => photon.flags() & bits == 0,

@@ -18,7 +18,7 @@ impl<R: Real> Flight<R> {
     /// What a navigator returns for a boundary `distance` mm ahead: infinity if that is beyond the
     /// step, and otherwise less than 1, so that actors can tell a step that ran its full length.
     #[inline(always)]
-    pub fn stop_at(&self, distance: R) -> R {
+    pub(crate) fn stop_at(&self, distance: R) -> R {
         let fraction = (distance * self.length.moderate_recip()).min(R::ONE - R::EPSILON);
         if distance < self.length { fraction } else { R::INFINITY }
     }

@@ -23,7 +23,7 @@ pub struct History(pub [u64; 4]);
 
 impl History {
     /// The most flags that it holds.
-    pub const CAPACITY: u32 = 32;
+    pub(crate) const CAPACITY: u32 = 32;
 
     /// Notes `flag` as the photon's point number `point`, unless that is past the capacity.
     #[inline(always)]

@@ -142,7 +142,7 @@ impl<R: Real> Photon<R> {
     /// Takes back the last `length` mm of the step just made, so that it meets no boundary. For an
     /// actor's `after_step`.
     #[inline(always)]
-    pub fn retreat(&mut self, length: R) {
+    pub(crate) fn retreat(&mut self, length: R) {
         self.position = add_scaled(self.position, -length.to_f64(), cast(self.direction));
         self.retreated = true;
     }
@@ -150,7 +150,7 @@ impl<R: Real> Photon<R> {
     /// Whether an actor has [taken back](Self::retreat) the end of this step. A navigator must then
     /// report no boundary.
     #[inline(always)]
-    pub fn has_retreated(&self) -> bool {
+    pub(crate) fn has_retreated(&self) -> bool {
         self.retreated
     }
 

@@ -43,7 +43,7 @@ impl<R: Real> Incidence<R> {
 
     /// The share of the power that is polarised across the plane of incidence.
     #[inline(always)]
-    pub fn s_share(&self) -> R {
+    pub(crate) fn s_share(&self) -> R {
         (self.s * self.s).min(R::ONE)
     }
 
@@ -111,7 +111,7 @@ impl<R: Real> Fresnel<R> {
 
     /// Whether no light can cross.
     #[inline(always)]
-    pub fn is_total(&self) -> bool {
+    pub(crate) fn is_total(&self) -> bool {
         self.total
     }
 

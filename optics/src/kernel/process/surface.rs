@@ -166,7 +166,7 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
 
     /// What a photon would meet in the material before a boundary, and on it.
     #[inline(always)]
-    pub fn state_at(&self, photon: &Photon<R>, boundary: &Boundary<R>) -> BoundaryState<R> {
+    pub(crate) fn state_at(&self, photon: &Photon<R>, boundary: &Boundary<R>) -> BoundaryState<R> {
         let (tables, wavelength) = (&self.tables, photon.wavelength);
         let near_index = tables.refractive_index(boundary.near.material, wavelength);
         let far_index = tables.refractive_index(boundary.far.material, wavelength);

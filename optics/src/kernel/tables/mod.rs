@@ -59,7 +59,7 @@ impl<R: Real> Tables<'_, R> {
 
     /// The number of materials.
     #[inline(always)]
-    pub fn material_count(&self) -> u32 {
+    pub(crate) fn material_count(&self) -> u32 {
         self.materials.len()
     }
 

@@ -8,7 +8,7 @@ use crate::kernel::bounds::Bounds;
 use crate::kernel::bvh::node::{FIRST_BITS, LEAF, MAX_DEPTH, Node};
 
 /// No tree holds more items.
-pub const MAX_ITEMS: usize = (1 << FIRST_BITS) - 1;
+pub(crate) const MAX_ITEMS: usize = (1 << FIRST_BITS) - 1;
 
 /// Trees that share one array of nodes.
 #[derive(Clone, Debug, Default)]
@@ -30,7 +30,7 @@ impl Forest {
     /// empty boxes come last in the order, and are in no leaf.
     ///
     /// # Panics
-    /// If there are more than [`MAX_ITEMS`].
+    /// If there are more items than a link can number.
     pub fn add(&mut self, items: &[Bounds], max_leaf_items: u32) -> Tree {
         assert!(items.len() <= MAX_ITEMS, "a tree holds at most {MAX_ITEMS} items");
         let (empty, filled): (Vec<u32>, Vec<u32>) =

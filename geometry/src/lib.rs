@@ -6,7 +6,7 @@
 //! ```
 //! use navray_core::algebra::Vector3;
 //! use navray_device::Device;
-//! use navray_geometry::flat::Stock;
+//! use navray_geometry::flat::{Stock, VolumeId};
 //! use navray_geometry::shape::{ConcentricCylinder, Ring};
 //! use navray_geometry::{DetectorBuilder, Surface, Transform, Volume};
 //!
@@ -22,7 +22,7 @@
 //! builder.add(can);
 //!
 //! let detector = builder.build()?.upload::<f32, Stock>(&Device::cpu(1)?)?;
-//! assert_eq!(detector.view().locate(Vector3::new(30.0, 0.0, 0.0), 0.0), Some(0));
+//! assert_eq!(detector.view().locate(Vector3::new(30.0, 0.0, 0.0), 0.0), Some(VolumeId::new(0)));
 //! assert_eq!(detector.view().locate(Vector3::new(60.0, 0.0, 0.0), 0.0), None);
 //! # Ok::<(), navray_geometry::GeometryError>(())
 //! ```

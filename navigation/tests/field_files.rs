@@ -133,8 +133,9 @@ fn worst_difference<R: Real>(field: &MagneticField, samples: &str) -> f64 {
 }
 
 #[test]
-fn covfies_own_file_and_look_ups_are_reproduced() {
-    let Some(path) = reference::file("solenoid.cvf") else { return };
+#[ignore = "needs the reference answers in ../shared"]
+fn reference_covfies_own_file_and_look_ups_are_reproduced() {
+    let path = reference::file("solenoid.cvf");
     let map = FieldMap::read(&path).unwrap();
     assert!(written(&map) == fs::read(&path).unwrap());
     let (field, samples) =

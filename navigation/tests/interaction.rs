@@ -66,8 +66,9 @@ fn an_excerpt_of_detrays_table_is_reproduced() {
 }
 
 #[test]
-fn all_of_detrays_table_is_reproduced() {
-    let Some(path) = reference::file("interaction_table.csv.gz") else { return };
+#[ignore = "needs the reference answers in ../shared"]
+fn reference_all_of_detrays_table_is_reproduced() {
+    let path = reference::file("interaction_table.csv.gz");
     let table = reference::text(&path);
     assert_eq!(reproduce::<f64>(&table, TOLERANCES[0]), 1728);
     assert_eq!(reproduce::<f32>(&table, TOLERANCES[1]), 1728);

@@ -1,4 +1,4 @@
-//! The pieces that only a user's own kernel calls.
+//! What only a user's own kernel calls.
 
 use navray_core::View;
 use navray_core::algebra::{Vector3, Vector6, norm};

@@ -17,15 +17,15 @@ pub fn width(words: &str, size: f64) -> f64 {
     glyphs(words).map(|(_, advance)| advance).sum::<f64>() * size / f64::from(FACE.units_per_em())
 }
 
-/// `words`, cut short with an ellipsis if they are wider than `room`.
-pub fn fitted(words: &str, size: f64, room: f64) -> String {
-    if width(words, size) <= room {
+/// `words`, cut short with an ellipsis if they are wider than `max_width`.
+pub fn fitted(words: &str, size: f64, max_width: f64) -> String {
+    if width(words, size) <= max_width {
         return words.into();
     }
     let mut used = width("…", size);
     let fits = |character: &char| {
         used += width(character.encode_utf8(&mut [0; 4]), size);
-        used <= room
+        used <= max_width
     };
     words.chars().take_while(fits).chain(['…']).collect()
 }

@@ -3,7 +3,7 @@
 use super::canvas::{Anchor, Canvas, Colour, Line, Point, Style};
 use super::plot::{Axis, Plot, TEXT};
 
-/// The room that the bar needs on the right of its frame.
+/// The margin that the bar needs on the right of its frame.
 pub const BAR: f64 = 112.0;
 
 /// How a pair of values becomes a place in a frame.

@@ -38,8 +38,12 @@ mod svg;
 
 use std::path::Path;
 
+use navray_device::DeviceError;
 use navray_geometry::GeometryError;
 use navray_io::files::{FileError, Output};
+use navray_solids::WorldError;
+use navray_solids::solid::SolidError;
+use navray_solids::tree::PackError;
 
 pub use self::bodies::{BodyScene, BodyView, PhotonPath};
 use self::canvas::Canvas;
@@ -50,7 +54,7 @@ pub use self::projection::{View, Window};
 pub use self::scene::{Mark, Scene};
 
 /// A picture that cannot be made.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message explains its fields")]
 pub enum PictureError {
@@ -74,8 +78,18 @@ pub enum PictureError {
     Viewpoint(f64),
     #[error("no volume or material in the geometry is named '{0}'")]
     NoSuchName(String),
-    #[error("{0}")]
-    Bodies(String),
+    #[error("there is nothing to draw")]
+    NoBodies,
+    #[error("this kind of geometry cannot be drawn")]
+    GeometryKind,
+    #[error(transparent)]
+    World(#[from] WorldError),
+    #[error(transparent)]
+    Solid(#[from] SolidError),
+    #[error(transparent)]
+    Upload(#[from] PackError),
+    #[error(transparent)]
+    Device(#[from] DeviceError),
     #[error(transparent)]
     Geometry(#[from] GeometryError),
 }

@@ -17,7 +17,7 @@ use navray_navigation::{
 };
 use rayon::prelude::*;
 
-use super::scene::extent;
+use super::projection::extent;
 
 /// The most that a path turns between two of its points, in radians.
 const TURN: f64 = 0.02;

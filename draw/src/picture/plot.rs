@@ -4,10 +4,10 @@ use super::canvas::{Anchor, Canvas, Colour, Item, Line, Point, Style};
 use super::font;
 
 pub const TEXT: f64 = 15.0;
-/// The room that a frame's numbers and labels need on its left and below it.
+/// The margin that a frame's numbers and labels need on its left and below it.
 pub const LEFT: f64 = 84.0;
 pub const BELOW: f64 = 60.0;
-/// The room at a picture's right edge.
+/// The margin at a picture's right edge.
 pub const RIGHT: f64 = 28.0;
 
 /// The least and the greatest of the finite `values`.
@@ -175,12 +175,12 @@ pub fn heading(
     [title, caption]: [&str; 2],
     legend: &[(Key, &str)],
 ) -> f64 {
-    let (mut y, room) = (6.0, width - LEFT - RIGHT);
+    let (mut y, max_width) = (6.0, width - LEFT - RIGHT);
     for (words, size, colour) in [(title, 22.0, Colour::INK), (caption, TEXT, Colour::MUTED)] {
         if !words.is_empty() {
             y += size + 9.0;
             canvas.text(
-                &font::fitted(words, size, room),
+                &font::fitted(words, size, max_width),
                 Point::new(LEFT, y),
                 Anchor::Start,
                 size,
@@ -191,7 +191,7 @@ pub fn heading(
     let mut used = f64::INFINITY;
     for &(key, words) in legend {
         let length = 27.0 + font::width(words, TEXT - 1.0);
-        if used + length > room {
+        if used + length > max_width {
             (used, y) = (0.0, y + 25.0);
         }
         let centre = Point::new(LEFT + used + 10.0, y - 5.0);

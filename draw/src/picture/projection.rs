@@ -6,7 +6,8 @@ use navray_geometry::Transform;
 use super::PictureError;
 use super::canvas::Point;
 use super::plot::span;
-use navray_validation::contours::{Outline, edges};
+use navray_geometry::Detector;
+use navray_validation::contours::{Outline, edges, length};
 
 /// The two coordinates of a panel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -217,6 +218,25 @@ pub(super) fn within_slab(
         }
     }
     parts
+}
+
+/// The ranges of the [`COORDINATES`] over all surfaces.
+pub(super) fn extent(detector: &Detector) -> [[f64; 2]; 4] {
+    let mut points = Vec::new();
+    for (_, surface) in detector.surfaces() {
+        for hull in surface.masks.iter().map(|mask| mask.shape.hull()) {
+            // The corners of a round shape's hull are beyond its radius.
+            let round = |corner: Vector3<f64>| {
+                let scale = (hull.radii[1] / length(corner.xy())).min(1.0);
+                (corner.xy() * scale).push(corner.z)
+            };
+            let corners = hull.vertices();
+            let sides = (0..8).map(|i| corners[i].lerp(&corners[i / 4 * 4 + (i + 1) % 4], 0.5));
+            let all = corners.into_iter().chain(sides);
+            points.extend(all.map(|point| surface.transform.to_global(round(point))));
+        }
+    }
+    [0, 1, 2, 3].map(|number| span(points.iter().map(|&point| coordinate(point, number))))
 }
 
 #[cfg(test)]

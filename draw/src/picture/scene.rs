@@ -6,8 +6,8 @@ use navray_core::algebra::Vector3;
 use navray_geometry::{Detector, Enclosure, Mask, Surface, SurfaceKind};
 
 use super::canvas::{Anchor, Canvas, Colour, Line, Point, Style};
-use super::plot::{self, Axis, BELOW, Key, LEFT, Plot, RIGHT, TEXT, span};
-use super::projection::{COORDINATES, Figure, coordinate, within_slab};
+use super::plot::{self, Axis, BELOW, Key, LEFT, Plot, RIGHT, TEXT};
+use super::projection::{COORDINATES, Figure, extent, within_slab};
 use super::{Picture, PictureError, TrackPath, View, Window};
 use navray_validation::contours::{Outlines, length};
 
@@ -157,25 +157,6 @@ impl<'a> Scene<'a> {
             surfaces.into_iter().chain(tracks).chain([(hits, Key::Dot(Colour::INK, 5.0), "hit")]);
         entries.chain(marks).filter_map(|(shown, key, name)| shown.then_some((key, name))).collect()
     }
-}
-
-/// The ranges of the [`COORDINATES`] over all surfaces.
-pub(super) fn extent(detector: &Detector) -> [[f64; 2]; 4] {
-    let mut points = Vec::new();
-    for (_, surface) in detector.surfaces() {
-        for hull in surface.masks.iter().map(|mask| mask.shape.hull()) {
-            // The corners of a round shape's hull are beyond its radius.
-            let round = |corner: Vector3<f64>| {
-                let scale = (hull.radii[1] / length(corner.xy())).min(1.0);
-                (corner.xy() * scale).push(corner.z)
-            };
-            let corners = hull.vertices();
-            let sides = (0..8).map(|i| corners[i].lerp(&corners[i / 4 * 4 + (i + 1) % 4], 0.5));
-            let all = corners.into_iter().chain(sides);
-            points.extend(all.map(|point| surface.transform.to_global(round(point))));
-        }
-    }
-    [0, 1, 2, 3].map(|number| span(points.iter().map(|&point| coordinate(point, number))))
 }
 
 /// Both axes have one scale, unless that would make the frame a sliver or a long detector too wide.

@@ -7,7 +7,7 @@ use crate::host::shape::AnyShape;
 use crate::kernel::shape::{ConcentricCylinder, Rectangle, Ring};
 use crate::kernel::transform::Transform;
 
-/// Faces nearer than this touch, and pieces narrower than this are nothing, in mm.
+/// Faces nearer than this touch, and parts narrower than this are nothing, in mm.
 const TOLERANCE: f64 = 1e-6;
 /// detray's codes for the forms of volumes.
 const TUBE_FORM: u32 = 0;
@@ -63,9 +63,9 @@ impl DetectorBuilder {
                 .filter_map(|(place, portal)| Some((place, Face::of(portal)?)))
                 .collect();
             for (place, face) in faces {
-                let pieces = face.pieces(&own, &others);
-                if pieces.iter().any(|(_, neighbour)| neighbour.is_some()) {
-                    relink(volume, place, &pieces).map_err(|fault| fault.at(index, Some(place)))?;
+                let parts = face.parts(&own, &others);
+                if parts.iter().any(|(_, neighbour)| neighbour.is_some()) {
+                    relink(volume, place, &parts).map_err(|fault| fault.at(index, Some(place)))?;
                 }
             }
         }
@@ -76,26 +76,26 @@ impl DetectorBuilder {
 fn relink(
     volume: &mut Volume,
     place: usize,
-    pieces: &[(Face, Option<u32>)],
+    parts: &[(Face, Option<u32>)],
 ) -> Result<(), GeometryFault> {
     let portal = &mut volume.surfaces[place];
-    if let [(_, neighbour)] = pieces {
+    if let [(_, neighbour)] = parts {
         portal.masks.iter_mut().for_each(|mask| mask.neighbour = *neighbour);
-    } else if pieces[0].0.block.system == System::Tube {
+    } else if parts[0].0.block.system == System::Tube {
         portal.masks =
-            pieces.iter().map(|(face, neighbour)| Mask::new(face.placed().1, *neighbour)).collect();
+            parts.iter().map(|(face, neighbour)| Mask::new(face.placed().1, *neighbour)).collect();
     } else if matches!(portal.material, Some(crate::SurfaceMaterial::Map { .. })) {
         return Err(GeometryFault::BadLayout(
             "link a box's portals before giving them material maps",
         ));
     } else {
         let whole = portal.clone();
-        let mut parts = pieces.iter().map(|(face, neighbour)| {
+        let mut portals = parts.iter().map(|(face, neighbour)| {
             let (transform, shape) = face.placed();
             Surface { transform, masks: vec![Mask::new(shape, *neighbour)], ..whole.clone() }
         });
-        *portal = parts.next().expect("a face has at least one piece");
-        volume.surfaces.extend(parts);
+        *portal = portals.next().expect("a face has at least one part");
+        volume.surfaces.extend(portals);
     }
     Ok(())
 }
@@ -243,21 +243,21 @@ impl Face {
         (self.block.spans[self.axis][0] - value).abs() <= TOLERANCE
     }
 
-    /// This face of `own`, cut into a piece for each neighbour and pieces for what is left.
-    fn pieces(self, own: &Block, others: &[(u32, Block)]) -> Vec<(Self, Option<u32>)> {
+    /// This face of `own`, cut into a part for each neighbour and parts for what is left.
+    fn parts(self, own: &Block, others: &[(u32, Block)]) -> Vec<(Self, Option<u32>)> {
         let their_end = usize::from(self.is_at(own.spans[self.axis][0]));
-        let (mut pieces, mut uncovered) = (Vec::new(), vec![self.block]);
+        let (mut parts, mut uncovered) = (Vec::new(), vec![self.block]);
         for (neighbour, other) in
             others.iter().filter(|(_, other)| self.is_at(other.spans[self.axis][their_end]))
         {
             if let Some(block) = self.block.shared(other, Some(self.axis)) {
-                pieces.push((Self { block, ..self }, Some(*neighbour)));
+                parts.push((Self { block, ..self }, Some(*neighbour)));
                 uncovered =
                     uncovered.into_iter().flat_map(|rest| self.without(rest, &block)).collect();
             }
         }
-        pieces.extend(uncovered.into_iter().map(|block| (Self { block, ..self }, None)));
-        pieces
+        parts.extend(uncovered.into_iter().map(|block| (Self { block, ..self }, None)));
+        parts
     }
 
     /// The strips of `rest`, a part of this face, that lie around `hole`.

@@ -103,9 +103,9 @@ impl fmt::Debug for AnyShape {
 }
 
 impl Quadrilateral {
-    /// Pieces that together are the convex polygon with these corners, counter-clockwise. Each
+    /// Quadrilaterals that together are the convex polygon with these corners, counter-clockwise. Each
     /// overlaps the next by a triangle, so that rounding leaves no seam between them.
-    pub fn covering(polygon: &[[f64; 2]]) -> Vec<Self> {
+    pub(crate) fn covering(polygon: &[[f64; 2]]) -> Vec<Self> {
         match *polygon {
             [a, b, c] => vec![Self { corners: [a, b, c, c] }],
             [first, ref rest @ ..] => rest

@@ -50,8 +50,9 @@ fn changed<T: Default>(change: impl FnOnce(&mut T)) -> T {
 }
 
 #[test]
-fn layouts_equal_those_of_detrays_files() {
-    let Some(folders) = super::reference_detectors() else { return };
+#[ignore = "needs the reference answers in ../shared"]
+fn reference_layouts_equal_those_of_detrays_files() {
+    let folders = super::reference_detectors();
     let straws = changed(|c: &mut WireChamber| {
         (c.shape, c.layers, c.half_z) = (WireShape::Straw, 4, 1000.0)
     });

@@ -5,16 +5,12 @@ mod builtin;
 mod faults;
 mod round_trip;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-/// The folder of detectors written by detray, where the reference data is at hand.
-fn reference_detectors() -> Option<PathBuf> {
+/// The folder of detectors written by detray, which is kept outside the repository.
+fn reference_detectors() -> PathBuf {
     let folder =
         Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/reference/tracks/detectors");
-    if !folder.is_dir() {
-        // The test harness would hide `eprintln!`.
-        let _ = writeln!(std::io::stderr(), "skipped: there is no {}", folder.display());
-    }
-    folder.is_dir().then_some(folder)
+    assert!(folder.is_dir(), "there is no {}", folder.display());
+    folder
 }

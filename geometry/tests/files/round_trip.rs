@@ -103,8 +103,9 @@ fn two_detectors_in_one_folder_are_told_apart_by_their_geometry_files() {
 }
 
 #[test]
-fn detrays_own_files_load_and_come_back() {
-    let Some(folders) = super::reference_detectors() else { return };
+#[ignore = "needs the reference answers in ../shared"]
+fn reference_detrays_own_files_load_and_come_back() {
+    let folders = super::reference_detectors();
     for folder in std::fs::read_dir(folders).unwrap() {
         assert_comes_back(&detray::read(folder.unwrap().path()).unwrap(), Packing::Plain);
     }
@@ -112,8 +113,9 @@ fn detrays_own_files_load_and_come_back() {
 
 /// detray reads keys that we do not, so a round trip alone would not show them missing or wrong.
 #[test]
-fn written_documents_equal_detrays_own() {
-    let Some(folders) = super::reference_detectors() else { return };
+#[ignore = "needs the reference answers in ../shared"]
+fn reference_written_documents_equal_detrays_own() {
+    let folders = super::reference_detectors();
     for name in ["toy3", "wire", "tel_trapezoid"] {
         let scratch = tempfile::tempdir().unwrap();
         let detector = detray::read(folders.join(name)).unwrap();

@@ -3,6 +3,7 @@
 use navray_core::Real;
 use navray_core::algebra::{cast, perp};
 use navray_geometry::builtin::ToyDetector;
+use navray_geometry::flat::VolumeId;
 use navray_geometry::shape::{Cylinder, Ring};
 use navray_geometry::{Detector, Enclosure, Surface, Transform, Volume};
 use proptest::prelude::*;
@@ -12,7 +13,10 @@ use crate::{Dice, Point, builder_of, upload};
 fn assert_locates(detector: &Detector, reach: Point, definition: impl Fn(Point) -> Option<u32>) {
     fn located<R: Real>(detector: &Detector, points: &[Point]) -> Vec<Option<u32>> {
         let detector = upload::<R>(detector);
-        points.iter().map(|&point| detector.view().locate(cast(point), R::ZERO)).collect()
+        points
+            .iter()
+            .map(|&point| detector.view().locate(cast(point), R::ZERO).map(VolumeId::index))
+            .collect()
     }
     let mut dice = Dice::new(2);
     let points: Vec<_> = (0..3000).map(|_| dice.point(1.0).component_mul(&reach)).collect();
@@ -121,7 +125,11 @@ fn the_slack_reaches_the_nearest_volume_and_nothing_holds_nan() {
         for (z, slack, expected) in
             [(0.4, 0.3, None), (0.4, 0.7, Some(0)), (0.6, 0.7, Some(1)), (9.0, 0.0, Some(1))]
         {
-            assert_eq!(detector.view().locate(Point::new(1.0, 1.0, z), slack), expected, "at {z}");
+            assert_eq!(
+                detector.view().locate(Point::new(1.0, 1.0, z), slack),
+                expected.map(VolumeId::new),
+                "at {z}"
+            );
         }
         for i in 0..3 {
             let mut point = Point::repeat(2.0);

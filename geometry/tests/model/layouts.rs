@@ -4,7 +4,7 @@ use navray_core::algebra::Vector3;
 use navray_core::{Real, Record};
 use navray_device::Device;
 use navray_geometry::builtin::{Telescope, ToyDetector};
-use navray_geometry::flat::{Accelerators, Layout, Stock};
+use navray_geometry::flat::{Accelerators, FacetId, Layout, Stock, VolumeId};
 use navray_geometry::shape::{ConcentricCylinder, Frame, Hull, Rectangle, Ring, Shape, Trapezoid};
 use navray_geometry::{Detector, Surface, Transform, Volume};
 
@@ -76,7 +76,9 @@ fn a_user_s_shape_works_in_a_layout_with_no_grids() {
     assert!(view.contains(&diamond, Vector3::new(4.0, -5.9, 0.0)));
     assert!(!view.contains(&diamond, Vector3::new(4.0, -6.1, 0.0)));
     assert!(view.has_frame(Frame::Polar) && !view.has_frame(Frame::Line));
-    assert!(view.candidates(0, &view.volume(0), [Vector3::zeros(); 2], 0.0).eq(3..12));
+    let first = VolumeId::new(0);
+    let found = view.candidates(first, &view.volume(first), [Vector3::zeros(); 2], 0.0);
+    assert!(found.map(FacetId::index).eq(3..12));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use navray_core::Real;
 use navray_core::algebra::{cast, perp};
 use navray_geometry::builtin::{ToyDetector, WireChamber};
+use navray_geometry::flat::SurfaceId;
 use navray_geometry::shape::*;
 use navray_geometry::{Detector, Surface, SurfaceKind, Transform, Volume};
 use proptest::prelude::*;
@@ -48,7 +49,7 @@ fn check_candidates<R: Real>(detector: &Detector, tries: u32, dice: &mut Dice) -
         let record = view.volume(volume);
         let found: Vec<_> = view.candidates(volume, &record, ends, R::of(margin)).collect();
         assert!(
-            view.has_surfaces(&record) && found.contains(&index),
+            view.has_surfaces(&record) && found.contains(&SurfaceId::new(index).first_facet()),
             "{index} at {point:?}, {ends:?}"
         );
         counts.extend((length < 10.0).then_some(found.len() as f64));

@@ -1,6 +1,7 @@
 //! All that is compiled without `std`, and so for the GPU.
 
 pub mod actor;
+pub mod crossing;
 pub mod curve;
 pub mod field;
 pub mod interaction;

@@ -83,7 +83,7 @@ impl<R: Real> Particle<R> {
 
     /// The same particle with another charge, whose sign is ignored.
     #[inline(always)]
-    pub fn with_charge(self, charge: R) -> Self {
+    pub(crate) fn with_charge(self, charge: R) -> Self {
         let charge = charge.abs();
         Self {
             charge,
@@ -106,7 +106,7 @@ impl<R: Real> Particle<R> {
 
     /// 1/p, in 1/GeV, without a division.
     #[inline(always)]
-    pub fn inverse_momentum(&self, qop: R) -> R {
+    pub(crate) fn inverse_momentum(&self, qop: R) -> R {
         qop.abs() * self.inverse_charge
     }
 

@@ -3,7 +3,7 @@
 use navray_core::Real;
 use navray_core::algebra::{Matrix6, Vector2, Vector3, add_scaled, direction, dot, norm_l1, perp};
 use navray_core::units::GEV_PER_TESLA_MM;
-use navray_geometry::flat::{Facet, NONE};
+use navray_geometry::flat::{Facet, SurfaceId, VolumeId};
 
 use crate::kernel::curve::Curve;
 use crate::kernel::parameters::{BoundParameters, Covariance};
@@ -33,16 +33,16 @@ pub struct Track<R: Real> {
     /// Unused unless `has_covariance`.
     transport: Transport<R>,
     has_covariance: bool,
-    start_surface: u32,
+    start_surface: SurfaceId,
     /// Whether it is on that surface still, and has crossed its material already.
     pub(crate) past_start_material: bool,
     /// What that is if it is to go backward.
     pub(crate) past_it_backward: bool,
     /// Whether it began as a hit that passed its surface's material by.
-    pub(crate) passes_by: bool,
+    pub(crate) skips_material: bool,
     /// Whether its last step was on the outer side of a jump of the field.
     pub(crate) outside_field: bool,
-    pub(crate) volume: u32,
+    pub(crate) volume: VolumeId,
     /// Whether the position was set, so that the navigator must find the volume.
     pub(crate) displaced: bool,
     pub(crate) steps: u32,
@@ -88,12 +88,12 @@ impl<R: Real> Track<R> {
                 keeps_jacobian: false,
             },
             has_covariance: false,
-            start_surface: NONE,
+            start_surface: SurfaceId::NONE,
             past_start_material: false,
             past_it_backward: false,
-            passes_by: false,
+            skips_material: false,
             outside_field: false,
-            volume: NONE,
+            volume: VolumeId::NONE,
             displaced: true,
             steps: 0,
             step_limit: R::INFINITY,
@@ -116,11 +116,11 @@ impl<R: Real> Track<R> {
         let position = facet.point(Vector2::new(parameters.loc0, parameters.loc1), direction);
         let mut track = Self::new(particle, position, direction, parameters.qop, parameters.time);
         track.transport.variations = Variations::on(facet, position, direction);
-        track.starting_on(facet.surface())
+        track.starting_on(facet.surface_id())
     }
 
     #[inline(always)]
-    pub(crate) fn starting_on(self, start_surface: u32) -> Self {
+    pub(crate) fn starting_on(self, start_surface: SurfaceId) -> Self {
         Self { start_surface, ..self }
     }
 
@@ -193,7 +193,7 @@ impl<R: Real> Track<R> {
 
     /// In GeV.
     #[inline(always)]
-    pub fn kinetic_energy(&self) -> R {
+    pub(crate) fn kinetic_energy(&self) -> R {
         let mass_over_p = self.particle.mass * self.particle.inverse_momentum(self.qop);
         self.momentum() / (self.particle.inverse_beta(self.qop) + mass_over_p)
     }
@@ -222,10 +222,10 @@ impl<R: Real> Track<R> {
         &self.particle
     }
 
-    /// The volume that it is in, or [`NONE`].
+    /// The volume that it is in, or [`NONE`](navray_geometry::flat::NONE).
     #[inline(always)]
     pub fn volume(&self) -> u32 {
-        self.volume
+        self.volume.index()
     }
 
     /// Whether its position was set since a navigator last said what volume it is in.
@@ -237,12 +237,12 @@ impl<R: Real> Track<R> {
     /// For a navigator: the track is in this volume.
     #[inline(always)]
     pub fn set_volume(&mut self, volume: u32) {
-        (self.volume, self.displaced) = (volume, false);
+        (self.volume, self.displaced) = (VolumeId::new(volume), false);
     }
 
-    /// The surface that it started on, or [`NONE`].
+    /// The surface that it started on, if any.
     #[inline(always)]
-    pub fn start_surface(&self) -> u32 {
+    pub(crate) fn start_surface(&self) -> SurfaceId {
         self.start_surface
     }
 
@@ -312,12 +312,6 @@ impl<R: Real> Track<R> {
         if !norm_l1(vector).is_finite() {
             self.stop(Status::StepFailed);
         }
-    }
-
-    /// Changes the time.
-    #[inline(always)]
-    pub fn set_time(&mut self, time: R) {
-        self.time = time;
     }
 
     /// The parameters on `facet`, where the track is.

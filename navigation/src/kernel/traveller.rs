@@ -3,8 +3,8 @@
 use navray_core::Real;
 use navray_geometry::flat::Facet;
 
+use crate::kernel::crossing::{Crossing, Passage};
 use crate::kernel::curve::Curve;
-use crate::kernel::navigator::{Crossing, Passage};
 use crate::kernel::status::Status;
 use crate::kernel::track::Track;
 

@@ -2,14 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-/// The file with this name, or `None` and a note that its test was skipped.
-pub fn file(name: &str) -> Option<PathBuf> {
+/// The file with this name, which must exist.
+pub fn file(name: &str) -> PathBuf {
     let path =
         Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/reference/tracks").join(name);
-    if !path.exists() {
-        eprintln!("skipped: there is no {}", path.display());
-    }
-    path.exists().then_some(path)
+    assert!(path.exists(), "there is no {}", path.display());
+    path
 }
 
 /// The text of a file that may be gzipped.

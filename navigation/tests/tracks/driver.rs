@@ -1,4 +1,4 @@
-//! What the host does: bad starts, bad settings, and rows that need more room.
+//! What the host does: bad starts, bad settings, and rows that need more capacity.
 
 use navray_core::algebra::Vector6;
 use navray_core::bytemuck::cast_slice;
@@ -142,19 +142,19 @@ fn covariances_and_routes_must_number_none_one_or_one_a_track() {
 }
 
 #[test]
-fn tracks_on_the_device_give_the_same_outcomes_if_there_is_room() {
+fn tracks_on_the_device_give_the_same_outcomes_if_the_buffer_holds_them() {
     let mut tracks = Tracks::from(spray(20, 1.0, 2.0));
     tracks.covariances.push(correlated([0.01; 6]));
     let propagator = Propagator::<f64>::new(cpu(), toy(), Settings::default()).unwrap();
     let (starts, covariances) =
         (cpu().upload(&tracks.starts).unwrap(), cpu().upload(&tracks.covariances).unwrap());
-    let outcomes = |room| {
-        let mut outcomes = cpu().buffer(room)?;
+    let outcomes = |capacity| {
+        let mut outcomes = cpu().buffer(capacity)?;
         propagator.enqueue(starts.view(), covariances.view(), outcomes.view_mut())?;
         Ok(outcomes.to_vec()?)
     };
     assert_eq!(outcomes(20), Ok(propagator.run(&tracks).unwrap().outcomes));
-    assert_eq!(outcomes(19), Err(PropagationError::Outcomes { room: 19, tracks: 20 }));
+    assert_eq!(outcomes(19), Err(PropagationError::Outcomes { capacity: 19, tracks: 20 }));
 }
 
 #[test]
@@ -171,7 +171,7 @@ fn rows_that_overflow_come_back_whole() {
         for (trace, count) in trial.run(&starts).iter().zip(counts) {
             assert_eq!(trace.surfaces(), (300 - count..300).collect::<Vec<_>>());
             assert_eq!(
-                trace.pieces.iter().map(|piece| piece.0[0]).collect::<Vec<_>>(),
+                trace.material_steps.iter().map(|step| step.0[0]).collect::<Vec<_>>(),
                 trace.surfaces()
             );
             for (before, hit) in trace.hits.iter().zip(trace.hits.iter().skip(1)) {

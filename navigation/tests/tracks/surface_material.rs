@@ -18,11 +18,16 @@ fn traced(detector: &Detector) -> impl Iterator<Item = Trial<'_>> {
         .map(|trial| trial.with(|s| (s.material_totals, s.material_steps) = (true, true)))
 }
 
-/// The surface and the length of each piece of material.
+/// The surface and the length of each material step.
 #[track_caller]
-fn assert_pieces(trace: &Trace, expected: &[(u32, f64)]) {
-    assert_eq!(trace.pieces.len(), expected.len(), "{:?} is not {expected:?}", trace.pieces);
-    for (&([surface, _], [_, length, ..]), expected) in trace.pieces.iter().zip(expected) {
+fn assert_material_steps(trace: &Trace, expected: &[(u32, f64)]) {
+    assert_eq!(
+        trace.material_steps.len(),
+        expected.len(),
+        "{:?} is not {expected:?}",
+        trace.material_steps
+    );
+    for (&([surface, _], [_, length, ..]), expected) in trace.material_steps.iter().zip(expected) {
         assert_eq!(surface, expected.0);
         assert_near(length, expected.1, 1e-4 * expected.1);
     }
@@ -59,8 +64,8 @@ fn the_tracer_adds_up_paths_and_thicknesses_whatever_the_effects() {
             for i in 0..4 {
                 assert_near(trace.material[i], 5.0 * expected[i], 1e-5 * expected[i]);
             }
-            assert_pieces(&trace, &[0, 1, 2, 3, 4].map(|surface| (surface, length)));
-            for (&(place, values), hit) in trace.pieces.iter().zip(&trace.hits) {
+            assert_material_steps(&trace, &[0, 1, 2, 3, 4].map(|surface| (surface, length)));
+            for (&(place, values), hit) in trace.material_steps.iter().zip(&trace.hits) {
                 assert_eq!((place[1], values[0]), (0, hit.path));
                 assert_near(values[2], expected[0], 1e-7);
                 assert_near(values[3], expected[2], 1e-7);
@@ -78,7 +83,10 @@ fn a_rod_counts_by_its_chord() {
         for (miss, chord) in [(0.0, 1.0), (0.3, 0.8), (-0.4, 0.6), (0.501, 0.0), (-2.0, 0.0)] {
             let trace = trial.with_material().one(muon(xyz(-10.0, miss, 0.0), direction(0.0, 0.8)));
             assert_eq!(trace.surfaces(), [0]);
-            assert_pieces(&trace, (chord > 0.0).then_some((0, chord / 0.8_f64.sin())).as_slice());
+            assert_material_steps(
+                &trace,
+                (chord > 0.0).then_some((0, chord / 0.8_f64.sin())).as_slice(),
+            );
             assert_eq!(trace.qop < -1.0001, chord > 0.0);
         }
     }
@@ -108,7 +116,7 @@ fn a_map_gives_the_slab_of_the_bin_that_is_crossed() {
             let slant = 300.0 / (300.0_f64 * 300.0 - y * y).sqrt();
             let mut expected = vec![(0, bins[0]), (1, bins[1]), (2, bins[2] * slant)];
             expected.retain(|&(surface, _)| surface != 1 || y.hypot(z) < 200.0);
-            assert_pieces(&trial.one(muon(xyz(0.0, y, z), Point::x())), &expected);
+            assert_material_steps(&trial.one(muon(xyz(0.0, y, z), Point::x())), &expected);
         }
     }
 }
@@ -129,13 +137,13 @@ fn at_a_boundary_only_the_portal_of_the_volume_entered_counts() {
     for trial in traced(&detector) {
         let trial = trial.with_material();
         let through = trial.one(muon(xyz(-150.0, 0.0, 0.0), Point::x()));
-        assert_pieces(&through, &[(inner, 1.0), (outer, 2.0)]);
+        assert_material_steps(&through, &[(inner, 1.0), (outer, 2.0)]);
         assert!(through.qop < -1.001);
 
         let back = trial
             .with(|s| s.backward = true)
             .one(muon(xyz(150.0, 0.0, 0.0), Point::x() / -through.qop));
-        assert_pieces(&back, &[(outer, 2.0), (inner, 1.0)]);
+        assert_material_steps(&back, &[(outer, 2.0), (inner, 1.0)]);
         assert_near(back.qop, -1.0, trial.pick(5e-7, 1e-12));
 
         // The kernel for covariances alone must agree.

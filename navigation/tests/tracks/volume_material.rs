@@ -237,8 +237,12 @@ fn the_tracer_finds_each_bin_s_share_of_a_helix() {
             for (trace, &expected) in trial.run(&starts).iter().zip(&expected) {
                 // The sum above can misplace each edge by 5 µm, which in lead is 0.001 X0.
                 assert_near(trace.material[0], expected, 0.005);
-                assert_near(trace.pieces.iter().map(|piece| piece.1[2]).sum(), expected, 0.005);
-                assert!(trace.pieces.iter().all(|piece| piece.0 == [NONE, 0]));
+                assert_near(
+                    trace.material_steps.iter().map(|step| step.1[2]).sum(),
+                    expected,
+                    0.005,
+                );
+                assert!(trace.material_steps.iter().all(|step| step.0 == [NONE, 0]));
                 assert!(trace.steps < 150, "{} steps", trace.steps);
             }
         }

@@ -42,7 +42,7 @@ impl<R: Real> Kernel for Validate<'_, R> {
         let (detector, index) = (&self.detector, self.selection.get(row).unwrap_or(row));
         let mut track = self.starts.at(index).track(detector, self.particle);
         let mut actors = (
-            (PathLimit(self.path_limits.at(index)), StepLimit(self.step_limit), Standstill(0)),
+            (PathLimit(self.path_limits.at(index)), StepLimit(self.step_limit), StallLimit(0)),
             (!self.material.is_empty()).then_some(MaterialTracer::new(&detector.materials, None)),
             HitRecorder::new(Recording::All, self.hits, row),
             if self.steps.rows() > 0 {
@@ -79,9 +79,9 @@ impl<R: Real> Stepper<R> for LineOrRungeKutta<R> {
 }
 
 /// Ends a track that a wrong link passes back and forth, before its hits fill the memory.
-struct Standstill(u32);
+struct StallLimit(u32);
 
-impl<R: Real> Actor<R> for Standstill {
+impl<R: Real> Actor<R> for StallLimit {
     #[inline(always)]
     fn after_step(&mut self, track: &mut Track<R>, distance: R) {
         // No detector has this many surfaces in one place.

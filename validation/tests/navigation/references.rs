@@ -30,12 +30,10 @@ const CASES: [(&str, [f64; 3]); 15] = [
 ];
 
 /// The folder of detray's answers, which are kept outside the repository.
-fn answers() -> Option<PathBuf> {
+fn answers() -> PathBuf {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/reference/tracks");
-    folder.exists().then_some(folder).or_else(|| {
-        eprintln!("skipped: there are no reference answers");
-        None
-    })
+    assert!(folder.is_dir(), "there is no {}", folder.display());
+    folder
 }
 
 fn columns<const N: usize>(path: &Path, names: [&str; N]) -> Vec<[f64; N]> {
@@ -71,8 +69,9 @@ fn assert_alike(ours: &TrueTrack, theirs: &TrueTrack, tolerance: f64, case: &str
 }
 
 #[test]
-fn the_scans_reproduce_detrays() {
-    let Some(answers) = answers() else { return };
+#[ignore = "needs the reference answers in ../shared"]
+fn reference_the_scans_reproduce_detrays() {
+    let answers = answers();
     for (name, field) in CASES {
         let detector = navray_geometry::open(answers.join("detectors").join(name)).unwrap();
         // detray's helices stop up to 1 µm from a surface.
@@ -100,8 +99,10 @@ fn the_scans_reproduce_detrays() {
 }
 
 #[test]
-fn written_rows_are_detrays() {
-    let (Some(answers), folder) = (answers(), tempfile::tempdir().unwrap()) else { return };
+#[ignore = "needs the reference answers in ../shared"]
+fn reference_written_rows_are_detrays() {
+    let answers = answers();
+    let folder = tempfile::tempdir().unwrap();
     for name in ["toy3", "wire", "tel_annulus", "tel_cylinder"] {
         let detector = navray_geometry::open(answers.join("detectors").join(name)).unwrap();
         let scanner = Scanner::new(&cpu(), &detector, in_field(NO_FIELD)).unwrap();
@@ -133,8 +134,9 @@ fn written_rows_are_detrays() {
 }
 
 #[test]
-fn the_material_is_detrays() {
-    let Some(answers) = answers() else { return };
+#[ignore = "needs the reference answers in ../shared"]
+fn reference_the_material_is_detrays() {
+    let answers = answers();
     for name in CASES.map(|(name, _)| name).into_iter().chain(["toy3_maps"]) {
         let detector = navray_geometry::open(answers.join("detectors").join(name)).unwrap();
         let starts = TrackReader::open(answers.join(name).join("material_tracks.csv.gz"))

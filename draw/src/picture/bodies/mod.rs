@@ -280,7 +280,7 @@ impl<'a> BodyScene<'a> {
 }
 
 impl Panel {
-    /// The room on its left.
+    /// The margin on its left.
     fn margin(&self) -> f64 {
         if matches!(self.kind, Kind::Slice(_)) { LEFT } else { RIGHT }
     }

@@ -19,7 +19,7 @@ const PALETTE: [u32; 12] = [
 ];
 /// A ray is not followed beyond this many faces.
 const MOST_SEGMENTS: u32 = 1 << 16;
-/// The segments that there is room for at a time.
+/// The most segments that one launch records.
 const BATCH: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,10 +43,10 @@ pub struct Stage {
 pub fn subject(geometry: &PhotonGeometry) -> Result<Bounds, PictureError> {
     let bounds = match geometry {
         PhotonGeometry::World(world) => {
-            world.check().map_err(fault)?;
+            world.check()?;
             let of = |volume: usize| {
                 let solid = &world.volumes[volume].solid;
-                solid.check().map(|()| solid.bounds()).map_err(fault)
+                solid.check().map(|()| solid.bounds())
             };
             let (mut known, mut content) = (vec![None; world.volumes.len()], Bounds::EMPTY);
             for Placement { volume, frame, .. } in &world.volumes[world.top].daughters {
@@ -60,7 +60,7 @@ pub fn subject(geometry: &PhotonGeometry) -> Result<Bounds, PictureError> {
         _ => Bounds::EMPTY,
     };
     if bounds.is_empty() || bounds.size().amax() == 0.0 {
-        Err(fault("there is nothing to draw"))
+        Err(PictureError::NoBodies)
     } else {
         Ok(bounds)
     }
@@ -98,7 +98,7 @@ impl Stage {
                     scene.assembly().kinds().first().map_or(0, |sides| sides.outer as usize);
                 (names, backdrop, looks, geometry.upload(device))
             }
-            _ => return Err(fault("this kind of geometry cannot be drawn")),
+            _ => return Err(PictureError::GeometryKind),
         };
         for name in see_through {
             let named = looks.iter_mut().filter(|(aliases, _)| aliases.contains(&name));
@@ -119,7 +119,7 @@ impl Stage {
             (name.clone(), own.unwrap_or(BACKDROP))
         });
         Ok(Self {
-            geometry: uploaded.map_err(fault)?,
+            geometry: uploaded?,
             materials: materials.collect(),
             looks: looks.into_iter().map(|(_, look)| look).collect(),
         })
@@ -161,23 +161,23 @@ impl Stage {
         mut settle: impl FnMut(usize, &[Segment<f64>], bool) -> Option<T>,
     ) -> Result<Vec<T>, PictureError> {
         let mut results: Vec<_> = rays.iter().map(|_| None).collect();
-        let (mut pending, mut room) = ((0..rays.len()).collect::<Vec<_>>(), 4);
+        let (mut pending, mut capacity) = ((0..rays.len()).collect::<Vec<_>>(), 4);
         while !pending.is_empty() {
-            for batch in pending.chunks(BATCH / room as usize) {
+            for batch in pending.chunks(BATCH / capacity as usize) {
                 let photons = batch.iter().map(|&ray| {
                     let [start, direction] =
                         rays[ray].map(|vector| cast::<f64, f32>(vector).into());
                     OpticksPhoton::input(start, direction, [0.0; 3], 0.0)
                 });
-                let found =
-                    self.geometry.scan_rays(&photons.collect::<Vec<_>>(), room).map_err(fault)?;
+                let found = self.geometry.scan_rays(&photons.collect::<Vec<_>>(), capacity)?;
                 for (row, &ray) in batch.iter().enumerate() {
-                    let is_all = found.statuses[row] != Status::PathLimit || room == MOST_SEGMENTS;
+                    let is_all =
+                        found.statuses[row] != Status::PathLimit || capacity == MOST_SEGMENTS;
                     results[ray] = settle(ray, found.segments.row(row), is_all);
                 }
             }
             pending.retain(|&ray| results[ray].is_none());
-            room *= 4;
+            capacity *= 4;
         }
         Ok(results.into_iter().flatten().collect())
     }
@@ -194,8 +194,4 @@ fn in_a_hall(world: &World, reach: f64) -> World {
     world.volumes.push(hall);
     world.borders.clear();
     world
-}
-
-fn fault(cause: impl ToString) -> PictureError {
-    PictureError::Bodies(cause.to_string())
 }

@@ -39,18 +39,18 @@ pub struct Axis {
 }
 
 /// Slabs over up to two axes, of which the first runs fastest.
-pub struct Sheet {
+pub struct BinnedSlabs {
     axes: Vec<Axis>,
     slabs: Vec<Slab>,
 }
 
-impl From<Slab> for Sheet {
+impl From<Slab> for BinnedSlabs {
     fn from(slab: Slab) -> Self {
         Self { axes: Vec::new(), slabs: vec![slab] }
     }
 }
 
-impl Sheet {
+impl BinnedSlabs {
     pub fn new(axes: Vec<Axis>, slabs: Vec<Slab>) -> Result<Self, Fault> {
         if axes.len() > 2 {
             return Err(Fault::new(format!("a surface has 2 axes, but there are {}", axes.len())));

@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::entry::{Content, Entry};
 use super::material::{Parameters, SurfaceMaterial};
-use super::material_map::{Content, Entry};
 use super::schema::IdParts;
 use crate::host::document::{Fault, each};
 

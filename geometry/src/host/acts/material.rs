@@ -3,7 +3,7 @@
 use navray_core::grid::Bounds;
 use serde::Deserialize;
 
-use super::binned::{self, Axis, Direction, NOTHING, Sheet};
+use super::binned::{self, Axis, BinnedSlabs, Direction, NOTHING};
 use crate::host::document::{Fault, each};
 use crate::host::material::Material;
 use crate::host::model::Slab;
@@ -105,7 +105,7 @@ impl Layer {
 
 impl SurfaceMaterial {
     /// `None` for the mark of a surface whose material is yet to be mapped.
-    pub fn read(&self) -> Result<Option<Sheet>, Fault> {
+    pub fn read(&self) -> Result<Option<BinnedSlabs>, Fault> {
         if self.is_mapped == Some(false) || self.form.starts_with("proto") {
             return Ok(None);
         }
@@ -122,7 +122,7 @@ impl SurfaceMaterial {
         }
     }
 
-    fn binned(&self) -> Result<Sheet, Fault> {
+    fn binned(&self) -> Result<BinnedSlabs, Fault> {
         let given = self.bins.iter().flat_map(|bins| bins.binningdata.iter().flatten());
         let axes = each("binUtility.binningdata", given, |_, axis| axis.read())?;
         let length = axes.first().map_or(1, |axis| axis.binning.bins() as usize);
@@ -132,7 +132,7 @@ impl SurfaceMaterial {
                 "the first axis has {length} bins, but this row has {found}"
             ))),
         })?;
-        Sheet::new(axes, rows.concat())
+        BinnedSlabs::new(axes, rows.concat())
     }
 }
 
@@ -153,7 +153,7 @@ impl BinningData {
 }
 
 impl Accessor {
-    fn read(&self) -> Result<Sheet, Fault> {
+    fn read(&self) -> Result<BinnedSlabs, Fault> {
         let axes = each("grid.axes", &self.grid.axes, |_, axis| {
             let (range, bounds) = (axis.range.zip(axis.bins), binned::bounds(&axis.boundary_type)?);
             Ok(Axis {
@@ -180,7 +180,7 @@ impl Accessor {
                 };
             Ok(())
         })?;
-        Sheet::new(axes, slabs)
+        BinnedSlabs::new(axes, slabs)
     }
 }
 

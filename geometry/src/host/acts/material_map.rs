@@ -6,27 +6,13 @@ use std::path::Path;
 use navray_core::algebra::Vector3;
 use navray_io::files::{self, FileError, json};
 
-use super::binned::Sheet;
+use super::entry::{Content, Entry};
 use super::schema::{Geometry, Id, id_text};
 use super::{HIERARCHY_KEY, VERSIONED_KEY, hierarchy_map, versioned_map};
 use crate::host::document::Fault;
-use crate::host::material::Material;
 use crate::host::model::{Detector, DetectorBuilder};
 use crate::kernel::shape::Frame;
 use crate::kernel::transform::Transform;
-
-/// What a map gives one surface or volume.
-pub struct Entry {
-    /// In the map's file.
-    pub place: String,
-    pub id: u64,
-    pub content: Content,
-}
-
-pub enum Content {
-    Surface(Sheet),
-    Volume(Material),
-}
 
 /// What a map needs of ACTS's geometry file, and a detector does not keep; by geometry id.
 #[derive(Default)]
@@ -102,14 +88,14 @@ fn apply(
                 let volume = origins.volumes.get(id).ok_or_else(|| unknown("volume"))?;
                 detector.volumes[*volume].material = Some((*material).into());
             }
-            Content::Surface(sheet) => {
+            Content::Surface(binned) => {
                 let copies =
                     owners.get(id).filter(|_| *id != 0).ok_or_else(|| unknown("surface"))?;
                 let frame =
                     origins.frames.get(id).copied().unwrap_or_else(|| centred(copies, detector));
                 for &[volume, own] in copies {
                     let surface = &mut detector.volumes[volume].surfaces[own];
-                    surface.material = sheet.on(surface, &frame).map_err(|it| it.under(place))?;
+                    surface.material = binned.on(surface, &frame).map_err(|it| it.under(place))?;
                 }
             }
         }

@@ -2,6 +2,7 @@
 //! material maps. [`open`](crate::open) and [`Opening`](crate::Opening) lead here.
 
 mod binned;
+mod entry;
 mod hierarchy_map;
 mod material;
 mod material_map;
@@ -145,8 +146,8 @@ impl<'a> Index<'a> {
             surface.transform = crate::kernel::transform::Transform::identity();
         }
         if let Some(material) = &entry.material {
-            let material = material.read().and_then(|sheet| match sheet {
-                Some(sheet) => sheet.on(&surface, &frame),
+            let material = material.read().and_then(|binned| match binned {
+                Some(binned) => binned.on(&surface, &frame),
                 None => Ok(None),
             });
             surface.material = material.map_err(|fault| placed(fault.under("material")))?;

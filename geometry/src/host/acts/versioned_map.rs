@@ -7,9 +7,9 @@ use navray_core::grid::{Binning, Bounds};
 use navray_core::units::{CM, EV, M, UM};
 use serde::Deserialize;
 
-use super::binned::{self, Axis, Direction, NOTHING, Sheet};
+use super::binned::{self, Axis, BinnedSlabs, Direction, NOTHING};
+use super::entry::{Content, Entry};
 use super::material::stored;
-use super::material_map::{Content, Entry};
 use super::schema::IdParts;
 use crate::host::document::{Fault, each, moved};
 use crate::host::material::{Material, MaterialError};
@@ -144,12 +144,12 @@ impl Document {
         }
         let entries =
             each("surfaces", &self.surfaces, |place, Assignment { target, material }| {
-                let sheet =
+                let binned =
                     material.as_ref().map_or(Ok(None), |payload| payload.read(units, &stores));
-                Ok(sheet.map_err(|fault| fault.under("material"))?.map(|sheet| Entry {
+                Ok(binned.map_err(|fault| fault.under("material"))?.map(|binned| Entry {
                     place: format!("surfaces[{place}]"),
                     id: target.geometry_id.packed(),
-                    content: Content::Surface(sheet),
+                    content: Content::Surface(binned),
                 }))
             })?;
         Ok(entries.into_iter().flatten().collect())
@@ -235,12 +235,12 @@ impl Payload {
         &self,
         units: Units,
         stores: &HashMap<&str, Vec<Slab>>,
-    ) -> Result<Option<Sheet>, Fault> {
+    ) -> Result<Option<BinnedSlabs>, Fault> {
         let axes = |key, entries: &[AxisEntry]| each(key, entries, |_, axis| units.axis(axis));
         Ok(Some(match (self.kind.as_str(), &self.slab, &self.binning, &self.storage) {
             ("proto" | "proto-grid" | "merged-material-marker", ..) => return Ok(None),
             ("homogeneous", Some(layer), ..) => units.slab(layer).map_err(Fault::new)?.into(),
-            ("binned", _, Some(binning), _) => Sheet::new(
+            ("binned", _, Some(binning), _) => BinnedSlabs::new(
                 axes("binning.axes", &binning.axes)?,
                 units.slabs("values", &self.values)?,
             )?,
@@ -248,7 +248,7 @@ impl Payload {
                 let axes = axes("axes", &self.axes)?;
                 let slabs = storage.read(units, stores).map_err(|fault| fault.under("storage"))?;
                 let slabs = without_unused_guards(&axes, slabs)?;
-                Sheet::new(axes, slabs)?
+                BinnedSlabs::new(axes, slabs)?
             }
             (kind, ..) => {
                 return Err(Fault::new(format!(

@@ -28,7 +28,7 @@ pub struct Telescope {
     pub material: Material,
     /// A module's thickness, or a wire's radius.
     pub thickness: f64,
-    /// The room between the modules and the world's faces.
+    /// The space between the modules and the world's faces.
     pub margin: f64,
 }
 

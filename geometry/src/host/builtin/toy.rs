@@ -17,7 +17,7 @@ const BARREL_STAGGER: f64 = 0.25;
 const RING_STAGGER: f64 = 1.0;
 /// The modules of an endcap ring take these further offsets in turn, away from the barrel, in mm.
 const MODULE_STAGGER: [f64; 4] = [2.5, -2.0, 2.0, -2.5];
-/// A layer's volume holds its modules grown by this on all sides, and this much room more, in mm.
+/// A layer's volume holds its modules grown by this on all sides, and this much more, in mm.
 const ENVELOPE: f64 = 2.0;
 
 /// A cylinder of rectangular modules.
@@ -176,7 +176,7 @@ impl ToyDetector {
     /// Each layer is followed by the gap inside it, and the outermost gap comes last.
     fn barrel(&self) -> Result<Vec<Volume>, GeometryError> {
         const CROWDED: &str =
-            "barrel layers must rise in radius, with room between them and within the radii";
+            "barrel layers must rise in radius, with space between them and within the radii";
         let (mut volumes, mut reached, z) =
             (Vec::new(), self.radii[0], [-self.barrel_half_z, self.barrel_half_z]);
         for layer in &self.barrel_layers {
@@ -240,7 +240,7 @@ impl ToyDetector {
                 [-1.0, 1.0].map(|sign| position + sign * Self::endcap_half_thickness());
             require(
                 reached < near,
-                "endcap_positions must rise from barrel_half_z, with room for the layers",
+                "endcap_positions must rise from barrel_half_z, with space for the layers",
             )?;
             volumes.push(holding(tube("endcap", near, far), self.endcap_modules(side, position)?));
             let mut gap = tube(if layer == 0 { "connector_gap" } else { "gap" }, reached, near);

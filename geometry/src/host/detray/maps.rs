@@ -1,12 +1,14 @@
 //! The file of material maps, on surfaces and in volumes.
 
+use std::collections::HashMap;
+
 use navray_core::Real;
 use navray_core::grid::{Binning, Bounds};
 
 use super::grids::{counted, read_axes, read_bins, write_grid};
 use super::homogeneous::{read_slab, write_slab};
-use super::schema::{self, Counted, Grid, Grids, Layer, LinkCounter, Volumes};
-use super::{Fault, each, geometry, linked, set_once};
+use super::schema::{Counted, Grid, Grids, Layer, LinkCounter};
+use super::{Fault, each, linked, set_once};
 use crate::host::document::moved;
 use crate::host::model::{
     Detector, DetectorBuilder, MapCoordinates, Slab, Surface, SurfaceMaterial, VolumeMaterial,
@@ -21,12 +23,12 @@ const CONCENTRIC_CYLINDER: u32 = 3;
 const CYLINDER: u32 = 4;
 const CYLINDER_3D: u32 = 5;
 
+/// `placements` has the cylinders' transforms as the geometry file gives them, by volume and place.
 pub fn read(
     data: &Grids<Layer>,
     detector: &mut DetectorBuilder,
-    geometry: &Volumes<schema::Volume>,
+    placements: &HashMap<[usize; 2], Transform>,
 ) -> Result<(), Fault> {
-    let placements = geometry::cylinder_transforms(geometry);
     each("grids", &data.grids, |_, entry| {
         let volume = linked(&mut detector.volumes, "volume_link", entry.volume_link)?;
         each("grid_data", &entry.grid_data, |_, grid| {

@@ -57,7 +57,8 @@ pub(crate) fn read_into(path: &Path, empty: DetectorBuilder) -> Result<Detector,
         detector = amend(detector, &file.path, |parts| homogeneous::read(&file.data, parts))?;
     }
     if let Some(file) = maps {
-        let apply = |parts: &mut _| maps::read(&file.data, parts, &geometry.data);
+        let placements = geometry::cylinder_transforms(&geometry.data);
+        let apply = |parts: &mut _| maps::read(&file.data, parts, &placements);
         detector = amend(detector, &file.path, apply)?;
     }
     if let Some(file) = grids {

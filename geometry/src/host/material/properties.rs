@@ -135,7 +135,7 @@ impl Material {
         Self::new(x0, l0, a, z, moles * a * GRAM, State::Unknown)
     }
 
-    /// The `params` for detray's files, all finite. They have no room for ionisation data.
+    /// The `params` for detray's files, all finite. They have no field for ionisation data.
     pub fn params(&self) -> [f64; 7] {
         let Self { x0, l0, atomic_mass, atomic_number, mass_density, state, .. } = *self;
         [

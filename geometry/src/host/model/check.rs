@@ -2,9 +2,7 @@
 
 use navray_core::grid::Binning;
 
-use super::{
-    DetectorBuilder, GeometryError, GeometryFault, Surface, SurfaceMaterial, Volume, VolumeMaterial,
-};
+use super::{GeometryError, GeometryFault, Surface, SurfaceMaterial, Volume, VolumeMaterial};
 use crate::host::shape::AnyShape;
 use crate::kernel::kind::SurfaceKind;
 use crate::kernel::shape::Frame;
@@ -16,8 +14,7 @@ const MAX_MASKS: usize = 1 << 28;
 /// Each portal mask of a volume is tested against all the others.
 const MAX_PORTAL_MASKS: usize = 1 << 12;
 
-pub fn detector(detector: &DetectorBuilder) -> Result<(), GeometryError> {
-    let volumes = &detector.volumes;
+pub fn volumes(volumes: &[Volume]) -> Result<(), GeometryError> {
     let masks =
         volumes.iter().flat_map(|volume| &volume.surfaces).map(|surface| surface.masks.len()).sum();
     for (what, count, limit) in

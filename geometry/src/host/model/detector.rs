@@ -29,8 +29,8 @@ impl DetectorBuilder {
 
     /// Checks every shape, transform, link and material, and that each volume's portals enclose it.
     pub fn build(self) -> Result<Detector, GeometryError> {
-        check::detector(&self)?;
-        let enclosures = Enclosure::of_all(&self)?;
+        check::volumes(&self.volumes)?;
+        let enclosures = Enclosure::of_all(&self.volumes, self.allow_gaps)?;
         let mut first_surfaces = vec![0];
         for volume in &self.volumes {
             first_surfaces

@@ -2,7 +2,7 @@
 
 use navray_core::algebra::{Vector3, cross, dot, perp, perp_squared, unit};
 
-use super::{DetectorBuilder, GeometryError, GeometryFault, Surface, Volume, cell};
+use super::{GeometryError, GeometryFault, Surface, Volume, cell};
 use crate::kernel::shape::{ConcentricCylinder, Ring};
 use crate::kernel::transform::Transform;
 
@@ -33,12 +33,11 @@ pub enum Enclosure {
 }
 
 impl Enclosure {
-    pub(super) fn of_all(detector: &DetectorBuilder) -> Result<Vec<Self>, GeometryError> {
-        let DetectorBuilder { volumes, allow_gaps, .. } = detector;
+    pub(super) fn of_all(volumes: &[Volume], allow_gaps: bool) -> Result<Vec<Self>, GeometryError> {
         let of = |(index, volume): (usize, &Volume)| match tube(volume, volumes) {
             Some(tube) => tube.map_err(|fault| fault.at(index, None)),
             None => {
-                walled(volume, *allow_gaps).map_err(|(place, fault)| fault.at(index, Some(place)))
+                walled(volume, allow_gaps).map_err(|(place, fault)| fault.at(index, Some(place)))
             }
         };
         volumes.iter().enumerate().map(of).collect()

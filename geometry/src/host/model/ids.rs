@@ -68,7 +68,7 @@ impl GeometryIds {
     }
 
     /// The index of the one surface with this id.
-    pub fn only_surface(&self, id: u64) -> Result<u32, NoSurface> {
+    fn only_surface(&self, id: u64) -> Result<u32, NoSurface> {
         let mut surfaces = self.surfaces(id);
         match (surfaces.len(), surfaces.next()) {
             (1, Some(surface)) => Ok(surface),

@@ -6,18 +6,18 @@ use crate::kernel::kind::SurfaceKind;
 use crate::kernel::shape::Frame;
 use crate::kernel::transform::Transform;
 
-/// One piece of a surface.
+/// One bounded part of a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Mask {
-    /// The piece's outline.
+    /// The part's outline.
     pub shape: AnyShape,
-    /// For a portal, the volume behind this piece, or `None` where the world ends.
+    /// For a portal, the volume behind this part, or `None` where the world ends.
     pub neighbour: Option<u32>,
 }
 
 impl Mask {
-    /// A piece of a portal, with the volume behind it.
+    /// A part of a portal, with the volume behind it.
     pub fn new(shape: impl Into<AnyShape>, neighbour: Option<u32>) -> Self {
         Self { shape: shape.into(), neighbour }
     }
@@ -31,7 +31,7 @@ pub struct Surface {
     pub kind: SurfaceKind,
     /// Its frame in global coordinates, not in its volume's.
     pub transform: Transform,
-    /// Its pieces, which share one frame. Where they overlap, the first one counts.
+    /// Its parts, which share one frame. Where they overlap, the first one counts.
     pub masks: Vec<Mask>,
     /// What a track crosses here.
     pub material: Option<SurfaceMaterial>,

@@ -1,4 +1,4 @@
-//! The room that a part of a surface, or a volume, takes in global coordinates.
+//! The space that a part of a surface, or a volume, takes in global coordinates.
 
 use navray_core::algebra::{Vector3, dot, norm, perp, perp_squared};
 
@@ -100,7 +100,7 @@ pub fn of_volumes(detector: &Detector) -> Vec<Extent> {
     extents.collect()
 }
 
-/// The room that a whole detector takes, in mm.
+/// The space that a whole detector takes, in mm.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WorldExtent {

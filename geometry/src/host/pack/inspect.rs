@@ -7,7 +7,7 @@ use navray_core::algebra::{Vector3, perp};
 use navray_core::grid::Binning;
 use rayon::prelude::*;
 
-use super::placement::Pieces;
+use super::placement::PlacedMasks;
 use super::search_grid::SearchGrid;
 use crate::host::model::{Detector, GeometryError};
 use crate::kernel::flat::Accelerators;
@@ -59,16 +59,16 @@ impl Detector {
     /// The grid that [`upload`](Self::upload) builds for each volume when it may choose any kind.
     /// A volume with only a few surfaces has none.
     pub fn search_grids(&self) -> Result<Vec<Option<SurfaceGrid>>, GeometryError> {
-        let pieces = Pieces::of(self, &[])?;
-        (pieces.contents().par_iter().zip(&pieces.volume_extents))
+        let masks = PlacedMasks::of(self, &[])?;
+        (masks.contents().par_iter().zip(&masks.volume_extents))
             .map(|(content, extent)| {
-                Ok(plain(&SearchGrid::best(content, extent, Accelerators::ALL)?, &pieces))
+                Ok(plain(&SearchGrid::best(content, extent, Accelerators::ALL)?, &masks))
             })
             .collect()
     }
 }
 
-fn plain(grid: &SearchGrid, pieces: &Pieces<'_>) -> Option<SurfaceGrid> {
+fn plain(grid: &SearchGrid, masks: &PlacedMasks<'_>) -> Option<SurfaceGrid> {
     let component =
         |number: u32| [Coordinate::X, Coordinate::Y, Coordinate::Z][number as usize & 3];
     let coordinates = match grid.code {
@@ -90,7 +90,8 @@ fn plain(grid: &SearchGrid, pieces: &Pieces<'_>) -> Option<SurfaceGrid> {
     // The first axis has a bin beyond each end, and those are empty.
     let row_length = grid.axes[0].bins() as usize;
     let within = |(bin, _): &(usize, _)| (1..row_length - 1).contains(&(bin % row_length));
-    let surface = |entry: u32| pieces.all[(entry & (ALSO_IN_PREVIOUS_ROW - 1)) as usize].surface;
+    let surface =
+        |entry: u32| masks.all[(entry & (ALSO_IN_PREVIOUS_ROW - 1)) as usize].surface.index();
     let bins = grid.entries().enumerate().filter(within).map(|(_, entries)| entries.map(surface));
     let edges = [0, 1].map(|i| edges(&grid.axes[i], coordinates[i]));
     Some(SurfaceGrid { coordinates, edges, bins: bins.collect() })

@@ -10,20 +10,19 @@ use crate::host::material::Material;
 use crate::host::model::{
     Detector, GeometryError, MapCoordinates, Slab, SurfaceMaterial, Volume, VolumeMaterial,
 };
-use crate::kernel::flat::filling::Filling;
-use crate::kernel::flat::materials::{MAPPED, Sheet};
-use crate::kernel::flat::{MaterialView, NONE};
+use crate::kernel::flat::materials::{Filling, MAPPED, SlabRecord};
+use crate::kernel::flat::{MaterialId, MaterialView, NONE};
 use crate::kernel::kind::SurfaceKind;
 use crate::kernel::medium::Medium;
 
 #[derive(Clone, Copy)]
 pub struct MaterialSections<R: Real> {
     media: Section<Medium<R>>,
-    sheets: Section<Sheet<R>>,
+    slabs: Section<SlabRecord<R>>,
     maps: GridSections<R, 2>,
     fillings: Section<Filling<R>>,
     filling_grids: GridSections<R, 3>,
-    filling_media: Section<u32>,
+    filling_media: Section<MaterialId>,
     on_portals: bool,
 }
 
@@ -31,7 +30,7 @@ impl<R: Real> MaterialSections<R> {
     pub fn view<'a>(&self, arena: &'a Arena) -> MaterialView<'a, R> {
         MaterialView {
             media: arena.view(self.media),
-            sheets: arena.view(self.sheets),
+            slabs: arena.view(self.slabs),
             maps: arena.grids(self.maps),
             fillings: arena.view(self.fillings),
             filling_grids: arena.grids(self.filling_grids),
@@ -60,10 +59,10 @@ impl<T: Pod> Distinct<T> {
     }
 }
 
-fn sheet<R: Real>(media: &mut Distinct<Medium<R>>, slab: &Slab) -> Sheet<R> {
-    Sheet {
+fn slab_record<R: Real>(media: &mut Distinct<Medium<R>>, slab: &Slab) -> SlabRecord<R> {
+    SlabRecord {
         thickness: R::of(slab.thickness),
-        medium: media.place(slab.material.medium()),
+        material: MaterialId::new(media.place(slab.material.medium())),
         spare: 0,
     }
 }
@@ -74,21 +73,21 @@ pub fn pack<R: Real>(
     arena: &mut ArenaBuilder,
 ) -> Result<(MaterialSections<R>, Vec<u32>), GeometryError> {
     let (mut media, mut maps) = (Distinct::after(Vec::new()), GridTable::default());
-    let (mut map_sheets, mut links) = (Vec::new(), vec![NONE; detector.surface_count() as usize]);
+    let (mut map_slabs, mut links) = (Vec::new(), vec![NONE; detector.surface_count() as usize]);
     for ((_, surface), link) in detector.surfaces().zip(&mut links) {
         if let Some(SurfaceMaterial::Map { axes, slabs }) = &surface.material {
             *link = MAPPED | maps.push(axes)?;
-            map_sheets.extend(slabs.iter().map(|slab| sheet(&mut media, slab)));
+            map_slabs.extend(slabs.iter().map(|slab| slab_record(&mut media, slab)));
         }
     }
-    let mut sheets = Distinct::after(map_sheets);
+    let mut slabs = Distinct::after(map_slabs);
     for ((_, surface), link) in detector.surfaces().zip(&mut links) {
         let slab = match surface.material {
             Some(SurfaceMaterial::Slab(slab)) => slab,
             Some(SurfaceMaterial::Rod { material, radius }) => Slab { material, thickness: radius },
             Some(SurfaceMaterial::Map { .. }) | None => continue,
         };
-        *link = sheets.place(sheet(&mut media, &slab));
+        *link = slabs.place(slab_record(&mut media, &slab));
     }
 
     let (mut fillings, mut filling_grids, mut filling_media) =
@@ -97,12 +96,14 @@ pub fn pack<R: Real>(
         for volume in detector.volumes() {
             let (filling, materials) = filling(volume, &mut filling_grids)?;
             fillings.push(filling);
-            filling_media.extend(materials.iter().map(|material| media.place(material.medium())));
+            filling_media.extend(
+                materials.iter().map(|material| MaterialId::new(media.place(material.medium()))),
+            );
         }
     }
     let sections = MaterialSections {
         media: arena.push(&media.records),
-        sheets: arena.push(&sheets.records),
+        slabs: arena.push(&slabs.records),
         maps: arena.push_grids(&maps),
         fillings: arena.push(&fillings),
         filling_grids: arena.push_grids(&filling_grids),

@@ -1,10 +1,10 @@
 //! Turns a checked detector into flat arrays on a device.
 
-mod doors;
 mod extent;
 mod inspect;
 mod materials;
 mod placement;
+mod portals;
 mod search_grid;
 
 use std::marker::PhantomData;
@@ -17,19 +17,19 @@ use self::extent::Extent;
 pub use self::extent::WorldExtent;
 pub use self::inspect::{Coordinate, SurfaceGrid};
 use self::materials::MaterialSections;
-use self::placement::{Pieces, PlacementSections};
+use self::placement::{PlacedMasks, PlacementSections};
 use crate::host::model::{Detector, Enclosure, GeometryError, GeometryFault};
-use crate::kernel::flat::{DetectorView, Door, Layout, Stock};
+use crate::kernel::flat::{DetectorView, Layout, PortalLink, Stock, VolumeId};
 use crate::kernel::transform::Transform;
 
 /// A detector in a device's memory, in the precision `R`.
 pub struct DeviceDetector<R: Real, L: Layout = Stock> {
     arena: Arena,
     placement: PlacementSections<R>,
-    doors: JaggedSections<Door>,
-    door_ends: Section<R>,
+    portal_links: JaggedSections<PortalLink>,
+    link_ends: Section<R>,
     locator: GridSections<R, 2>,
-    locator_bins: JaggedSections<u32>,
+    locator_bins: JaggedSections<VolumeId>,
     materials: MaterialSections<R>,
     /// Each surface's link into the material.
     material_links: Vec<u32>,
@@ -47,7 +47,7 @@ pub struct Alignment<R: Real> {
 }
 
 impl Detector {
-    /// Builds the search grids, and copies everything to `device` in one piece.
+    /// Builds the search grids, and copies everything to `device` as one allocation.
     ///
     /// Fails if the layout lacks a shape or a form of volume that this detector has.
     pub fn upload<R: Real, L: Layout>(
@@ -65,21 +65,21 @@ impl Detector {
         device: &Device,
         unlisted: Option<u32>,
     ) -> Result<DeviceDetector<R, L>, GeometryError> {
-        let (mut arena, mut pieces) = (ArenaBuilder::default(), Pieces::of(self, &[])?);
-        pieces.unlisted = unlisted;
+        let (mut arena, mut masks) = (ArenaBuilder::default(), PlacedMasks::of(self, &[])?);
+        masks.unlisted = unlisted;
         let (materials, material_links) = materials::pack(self, &mut arena)?;
-        let placement = placement::pack::<R, L>(&pieces, &material_links, &mut arena)?;
-        let (doors, door_ends) = doors::of(&pieces);
-        let (locator, locator_bins) = locator::<R>(&pieces.volume_extents, self.enclosures())?;
+        let placement = placement::pack::<R, L>(&masks, &material_links, &mut arena)?;
+        let (links, link_ends) = portals::of(&masks);
+        let (locator, locator_bins) = locator::<R>(&masks.volume_extents, self.enclosures())?;
         Ok(DeviceDetector {
             placement,
-            doors: arena.push_jagged(&doors),
-            door_ends: arena.push(&door_ends.into_iter().map(R::of).collect::<Vec<_>>()),
+            portal_links: arena.push_jagged(&links),
+            link_ends: arena.push(&link_ends.into_iter().map(R::of).collect::<Vec<_>>()),
             locator: arena.push_grids(&locator),
             locator_bins: arena.push_jagged(&locator_bins),
             materials,
             material_links,
-            size: pieces.size(),
+            size: masks.size(),
             layout: PhantomData,
             arena: arena.upload(device)?,
         })
@@ -98,11 +98,11 @@ impl<R: Real, L: Layout> DeviceDetector<R, L> {
         detector: &Detector,
         moves: &[(u32, Transform)],
     ) -> Result<Alignment<R>, GeometryError> {
-        let (mut arena, pieces) = (ArenaBuilder::default(), Pieces::of(detector, moves)?);
-        if pieces.size() != self.size {
+        let (mut arena, masks) = (ArenaBuilder::default(), PlacedMasks::of(detector, moves)?);
+        if masks.size() != self.size {
             return Err(GeometryFault::OtherDetector.into());
         }
-        let placement = placement::pack::<R, L>(&pieces, &self.material_links, &mut arena)?;
+        let placement = placement::pack::<R, L>(&masks, &self.material_links, &mut arena)?;
         Ok(Alignment { arena: arena.upload(self.device())?, placement, size: self.size })
     }
 
@@ -125,8 +125,8 @@ impl<R: Real, L: Layout> DeviceDetector<R, L> {
             facets: arena.view(placement.facets),
             search_grids: arena.grids(placement.search_grids),
             search_bins: arena.jagged(placement.search_bins),
-            doors: self.arena.jagged(self.doors),
-            door_ends: self.arena.view(self.door_ends),
+            portal_links: self.arena.jagged(self.portal_links),
+            link_ends: self.arena.view(self.link_ends),
             locator: self.arena.grids(self.locator),
             locator_bins: self.arena.jagged(self.locator_bins),
             materials: self.materials.view(&self.arena),
@@ -152,7 +152,7 @@ impl<R: Real, L: Layout> DeviceDetector<R, L> {
 fn locator<R: Real>(
     volumes: &[Extent],
     enclosures: &[Enclosure],
-) -> Result<(GridTable<R, 2>, Jagged<u32>), GeometryError> {
+) -> Result<(GridTable<R, 2>, Jagged<VolumeId>), GeometryError> {
     let world = volumes.iter().fold(Extent::EMPTY, Extent::union);
     let cells = (4 * volumes.len()).min(96) as u32;
     let axis = |[low, high]: [f64; 2]| Binning::regular(low, high + 1.0, cells, Bounds::Closed);
@@ -171,8 +171,9 @@ fn locator<R: Real>(
         let [low, high] =
             [corner(0, -margin), corner(1, margin)].map(|point| grid.deserialize(grid.bin(point)));
         for row in low[1]..=high[1] {
-            (low[0]..=high[0])
-                .for_each(|column| bins[grid.serialize([column, row]) as usize].push(index));
+            (low[0]..=high[0]).for_each(|column| {
+                bins[grid.serialize([column, row]) as usize].push(VolumeId::new(index))
+            });
         }
     }
     Ok((table, bins.into_iter().collect()))

@@ -10,24 +10,24 @@ use super::search_grid::SearchGrid;
 use crate::host::model::{Detector, Enclosure, GeometryError, GeometryFault, Mask, check};
 use crate::host::shape::AnyShape;
 use crate::kernel::flat::view::Usage;
-use crate::kernel::flat::{Envelope, Facet, Layout, VolumeRecord};
+use crate::kernel::flat::{Envelope, Facet, Layout, SurfaceId, VolumeId, VolumeRecord};
 use crate::kernel::kind::SurfaceKind;
 use crate::kernel::shape::{Frame, ShapeSet};
 use crate::kernel::transform::Transform;
 
 /// One mask of a surface, where an alignment has it.
-pub struct Piece<'a> {
-    pub surface: u32,
-    pub volume: u32,
+pub struct PlacedMask<'a> {
+    pub surface: SurfaceId,
+    pub volume: VolumeId,
     pub kind: SurfaceKind,
     pub mask: &'a Mask,
     pub transform: Transform,
 }
 
 /// A detector's masks in the order of their facets.
-pub struct Pieces<'a> {
+pub struct PlacedMasks<'a> {
     pub detector: &'a Detector,
-    pub all: Vec<Piece<'a>>,
+    pub all: Vec<PlacedMask<'a>>,
     /// The facet of each surface's second mask; the others follow it.
     second_facets: Vec<u32>,
     pub volume_extents: Vec<Extent>,
@@ -35,7 +35,7 @@ pub struct Pieces<'a> {
     pub unlisted: Option<u32>,
 }
 
-impl<'a> Pieces<'a> {
+impl<'a> PlacedMasks<'a> {
     pub fn of(detector: &'a Detector, moves: &[(u32, Transform)]) -> Result<Self, GeometryError> {
         let mut transforms: Vec<_> =
             detector.surfaces().map(|(_, surface)| surface.transform).collect();
@@ -57,16 +57,16 @@ impl<'a> Pieces<'a> {
             (0..).zip(detector.surfaces()).zip(transforms)
         {
             let (kind, transform) = (surface.kind, transform.squared_up());
-            let mut pieces = surface.masks.iter().map(|mask| Piece {
-                surface: index,
-                volume,
+            let mut placed = surface.masks.iter().map(|mask| PlacedMask {
+                surface: SurfaceId::new(index),
+                volume: VolumeId::new(volume),
                 kind,
                 mask,
                 transform,
             });
             second_facets.push(detector.surface_count() + others.len() as u32);
-            all.extend(pieces.next());
-            others.extend(pieces);
+            all.extend(placed.next());
+            others.extend(placed);
         }
         all.append(&mut others);
 
@@ -92,12 +92,12 @@ impl<'a> Pieces<'a> {
     /// For each volume, the slices of the facets that a track in it can meet. A surface that sticks
     /// out of its own volume is listed in the others too, so that no hit is lost.
     pub fn contents(&self) -> Vec<Vec<(u32, Extent)>> {
-        let listings = |(facet, piece): (usize, &Piece<'_>)| {
+        let listings = |(facet, placed): (usize, &PlacedMask<'_>)| {
             let mut listings = Vec::new();
-            let own = piece.volume as usize;
+            let own = placed.volume.index() as usize;
             let own_tube = matches!(self.detector.enclosures()[own], Enclosure::Tube { .. })
                 .then(|| &self.volume_extents[own]);
-            for slice in extent::slices(piece.mask.shape.hull(), &piece.transform) {
+            for slice in extent::slices(placed.mask.shape.hull(), &placed.transform) {
                 let within = |inner: [f64; 2], outer: [f64; 2]| {
                     inner[0] > outer[0] + 1e-3 && inner[1] < outer[1] - 1e-3
                 };
@@ -111,18 +111,18 @@ impl<'a> Pieces<'a> {
             }
             listings
         };
-        let pieces = self.all.par_iter().enumerate().filter(|(_, piece)| {
-            piece.kind != SurfaceKind::Portal && Some(piece.surface) != self.unlisted
+        let listed = self.all.par_iter().enumerate().filter(|(_, placed)| {
+            placed.kind != SurfaceKind::Portal && Some(placed.surface.index()) != self.unlisted
         });
         let mut contents = vec![Vec::new(); self.volume_extents.len()];
-        for (volume, facet, slice) in pieces.flat_map_iter(listings).collect::<Vec<_>>() {
+        for (volume, facet, slice) in listed.flat_map_iter(listings).collect::<Vec<_>>() {
             contents[volume].push((facet, slice));
         }
         contents
     }
 }
 
-impl Piece<'_> {
+impl PlacedMask<'_> {
     /// The facet, without its shape's place and its material.
     pub fn bare_facet<R: Real>(&self) -> Facet<R> {
         let shape = &self.mask.shape;
@@ -175,34 +175,38 @@ pub struct PlacementSections<R: Real> {
 }
 
 pub fn pack<R: Real, L: Layout>(
-    pieces: &Pieces<'_>,
+    masks: &PlacedMasks<'_>,
     material_links: &[u32],
     arena: &mut ArenaBuilder,
 ) -> Result<PlacementSections<R>, GeometryError> {
-    let detector = pieces.detector;
-    let facet = |piece: &Piece<'_>| {
-        let shape = &piece.mask.shape;
+    let detector = masks.detector;
+    let facet = |placed: &PlacedMask<'_>| {
+        let shape = &placed.mask.shape;
         let place = L::Shapes::<R>::MEMBERS
             .iter()
             .position(|&member| member == (shape.name(), shape.parameters().len()));
         let place = place.ok_or_else(|| {
-            let place = detector.place_of(piece.surface).map(|(_, place)| place);
-            GeometryFault::ShapeNotInLayout(shape.name()).at(piece.volume as usize, place)
+            let place = detector.place_of(placed.surface.index()).map(|(_, place)| place);
+            GeometryFault::ShapeNotInLayout(shape.name()).at(placed.volume.index() as usize, place)
         })?;
-        let mut facet =
-            piece.bare_facet::<R>().placed(piece.surface, piece.volume, piece.kind, place as u32);
+        let mut facet = placed.bare_facet::<R>().placed(
+            placed.surface,
+            placed.volume,
+            placed.kind,
+            place as u32,
+        );
         facet.envelope = envelope(shape);
-        facet.material = material_links[piece.surface as usize];
+        facet.material = material_links[placed.surface.index() as usize];
         Ok(facet)
     };
-    let facets = pieces.all.iter().map(facet).collect::<Result<Vec<_>, GeometryError>>()?;
+    let facets = masks.all.iter().map(facet).collect::<Result<Vec<_>, GeometryError>>()?;
 
-    let grids: Vec<_> = (pieces.contents().par_iter().zip(&pieces.volume_extents))
+    let grids: Vec<_> = (masks.contents().par_iter().zip(&masks.volume_extents))
         .map(|(content, extent)| SearchGrid::best(content, extent, L::ACCELERATORS))
         .collect();
     let (mut volumes, mut table, mut bins) =
         (Vec::new(), GridTable::<R, 2>::default(), Jagged::default());
-    for (index, (grid, extent)) in grids.into_iter().zip(&pieces.volume_extents).enumerate() {
+    for (index, (grid, extent)) in grids.into_iter().zip(&masks.volume_extents).enumerate() {
         let (grid, walled) =
             (grid?, matches!(detector.enclosures()[index], Enclosure::Walled { .. }));
         if walled && L::ONLY_TUBES {

@@ -1,30 +1,10 @@
 //! A quick test, the same for every shape, of whether and where a step may cross a facet.
 
+use navray_core::Real;
 use navray_core::algebra::{Vector3, norm_l1};
-use navray_core::{Real, Record};
 
-use super::{DetectorView, Facet, Layout};
+use super::{DetectorView, Envelope, Facet, Layout};
 use crate::kernel::shape::Frame;
-
-/// The local region |x| <= `half_x` + `taper` y, |y| <= `half_y`, |z| <= `half_z`, which holds a mask.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Record)]
-pub struct Envelope<R> {
-    pub half_x: R,
-    /// From -1 to 1.
-    pub taper: R,
-    pub half_y: R,
-    /// Zero for a plane, and positive for a wire.
-    pub half_z: R,
-}
-
-impl<R: Real> Envelope<R> {
-    /// Rules nothing out.
-    #[inline(always)]
-    pub fn everywhere() -> Self {
-        Self { half_x: R::INFINITY, taper: R::ZERO, half_y: R::INFINITY, half_z: R::INFINITY }
-    }
-}
 
 /// What a curve's chord tells of its crossings with a facet.
 #[doc(hidden)]

@@ -3,10 +3,30 @@
 use navray_core::algebra::{Vector2, Vector3, add_scaled, cross, dot, norm, perp};
 use navray_core::{Real, Record};
 
-use super::{Envelope, NONE};
+use super::{NONE, SurfaceId, VolumeId};
 use crate::kernel::kind::SurfaceKind;
 use crate::kernel::shape::{Frame, MAX_PARAMETERS};
 use crate::kernel::transform::Transform;
+
+/// The local region |x| <= `half_x` + `taper` y, |y| <= `half_y`, |z| <= `half_z`, which holds a mask.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Record)]
+pub struct Envelope<R> {
+    pub half_x: R,
+    /// From -1 to 1.
+    pub taper: R,
+    pub half_y: R,
+    /// Zero for a plane, and positive for a wire.
+    pub half_z: R,
+}
+
+impl<R: Real> Envelope<R> {
+    /// Rules nothing out.
+    #[inline(always)]
+    pub fn everywhere() -> Self {
+        Self { half_x: R::INFINITY, taper: R::ZERO, half_y: R::INFINITY, half_z: R::INFINITY }
+    }
+}
 
 /// One mask of a surface. In `f32`, its first 64 bytes rule out most steps, and a GPU then loads no
 /// more of it.
@@ -18,7 +38,7 @@ pub struct Facet<R: Real> {
     pub(crate) envelope: Envelope<R>,
     /// The frame in the lowest 8 bits, and above them the shape's place in the layout.
     form: u32,
-    surface: u32,
+    surface: SurfaceId,
     /// The kind in the lowest 8 bits, and above them the volume.
     owner: u32,
     pub(crate) material: u32,
@@ -37,7 +57,7 @@ impl<R: Real> Facet<R> {
             transform,
             envelope,
             form: frame as u32,
-            surface: NONE,
+            surface: SurfaceId::NONE,
             owner,
             material: NONE,
             parameters,
@@ -70,20 +90,43 @@ impl<R: Real> Facet<R> {
         Self::unbounded(Frame::Cartesian, transform, R::ZERO)
     }
 
-    pub(crate) fn placed(self, surface: u32, volume: u32, kind: SurfaceKind, shape: u32) -> Self {
-        Self { form: shape << 8 | self.form, surface, owner: volume << 8 | kind as u32, ..self }
+    pub(crate) fn placed(
+        self,
+        surface: SurfaceId,
+        volume: VolumeId,
+        kind: SurfaceKind,
+        shape: u32,
+    ) -> Self {
+        Self {
+            form: shape << 8 | self.form,
+            surface,
+            owner: volume.index() << 8 | kind as u32,
+            ..self
+        }
     }
 
     /// The surface's index in its detector, or [`NONE`].
     #[inline(always)]
     pub fn surface(&self) -> u32 {
+        self.surface.index()
+    }
+
+    /// The same as a typed index.
+    #[inline(always)]
+    pub fn surface_id(&self) -> SurfaceId {
         self.surface
     }
 
     /// The index of the surface's volume, or [`NONE`].
     #[inline(always)]
     pub fn volume(&self) -> u32 {
-        if self.surface == NONE { NONE } else { self.owner >> 8 }
+        self.volume_id().index()
+    }
+
+    /// The same as a typed index.
+    #[inline(always)]
+    pub fn volume_id(&self) -> VolumeId {
+        if self.surface.is_none() { VolumeId::NONE } else { VolumeId::new(self.owner >> 8) }
     }
 
     /// What the surface is for.

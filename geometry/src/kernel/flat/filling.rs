@@ -2,22 +2,11 @@
 
 use navray_core::algebra::{Vector3, cross, dot, norm_l1, perp, perp_squared};
 use navray_core::grid::{Axis, Bounds};
-use navray_core::{Real, Record, View};
+use navray_core::{Real, View};
 
-use super::{MaterialView, NONE};
+use super::materials::Filling;
+use super::{MaterialView, NONE, VolumeId};
 use crate::kernel::medium::Medium;
-use crate::kernel::transform::Transform;
-
-/// How one volume is filled. A homogeneous one has a grid of one bin.
-#[repr(C, align(16))]
-#[derive(Clone, Copy, Debug, Record)]
-pub struct Filling<R: Real> {
-    pub transform: Transform<R>,
-    /// [`NONE`] for an empty volume.
-    pub grid: u32,
-    pub cylindrical: u32,
-    pub unused: [u32; 2],
-}
 
 impl<R: Real> Filling<R> {
     #[inline(always)]
@@ -32,26 +21,26 @@ impl<R: Real> Filling<R> {
 
 impl<R: Real> MaterialView<'_, R> {
     #[inline(always)]
-    fn filled(&self, volume: u32) -> Option<Filling<R>> {
-        let filling = self.fillings.get(volume)?;
+    fn filled(&self, volume: VolumeId) -> Option<Filling<R>> {
+        let filling = self.fillings.get(volume.index())?;
         (filling.grid != NONE).then_some(filling)
     }
 
     /// Whether what fills `volume` changes from place to place.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn is_mapped(&self, volume: u32) -> bool {
+    pub fn is_mapped(&self, volume: VolumeId) -> bool {
         let Some(filling) = self.filled(volume) else { return false };
         self.filling_grids.grid(filling.grid).bins() > 1
     }
 
     /// What fills `volume` at `point`.
     #[inline(always)]
-    pub fn filling(&self, volume: u32, point: Vector3<R>) -> Option<Medium<R>> {
+    pub fn filling(&self, volume: VolumeId, point: Vector3<R>) -> Option<Medium<R>> {
         let filling = self.filled(volume)?;
         let coordinates = filling.coordinates(filling.transform.to_local(point));
         let bin = self.filling_grids.grid(filling.grid).bin(coordinates);
-        Some(self.media.at(self.filling_media.at(bin)))
+        Some(self.media.at(self.filling_media.at(bin).index()))
     }
 
     /// If two near points lie in different bins of `volume`'s map, the normal of an edge between.
@@ -59,7 +48,7 @@ impl<R: Real> MaterialView<'_, R> {
     #[inline(always)]
     pub fn edge_between(
         &self,
-        volume: u32,
+        volume: VolumeId,
         from: Vector3<R>,
         to: Vector3<R>,
     ) -> Option<Vector3<R>> {
@@ -89,7 +78,7 @@ impl<R: Real> MaterialView<'_, R> {
     #[inline(always)]
     pub fn bin_exit(
         &self,
-        volume: u32,
+        volume: VolumeId,
         point: Vector3<R>,
         heading: Vector3<R>,
         curvature: Vector3<R>,

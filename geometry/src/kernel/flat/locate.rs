@@ -4,12 +4,12 @@ use navray_core::Real;
 use navray_core::algebra::{Vector3, add_scaled, dot, norm_l1, perp};
 use navray_core::grid::Bounds;
 
-use super::{DetectorView, Layout, NONE};
+use super::{DetectorView, Layout, VolumeId};
 
 impl<R: Real, L: Layout> DetectorView<'_, R, L> {
     /// The volume that holds `point`, or else the nearest one within `slack` mm.
     #[inline(always)]
-    pub fn locate(&self, point: Vector3<R>, slack: R) -> Option<u32> {
+    pub fn locate(&self, point: Vector3<R>, slack: R) -> Option<VolumeId> {
         if !norm_l1(point).is_finite() {
             return None;
         }
@@ -17,7 +17,7 @@ impl<R: Real, L: Layout> DetectorView<'_, R, L> {
         grid.axes =
             [grid.axes[0].as_regular(Bounds::Closed), grid.axes[1].as_regular(Bounds::Closed)];
         let listed = self.locator_bins.row(grid.bin([radius, point.z]));
-        let (mut nearest, mut least) = (NONE, slack);
+        let (mut nearest, mut least) = (VolumeId::NONE, slack);
         for index in 0..listed.len() {
             let volume = listed.at(index);
             let record = self.volume(volume);
@@ -32,12 +32,12 @@ impl<R: Real, L: Layout> DetectorView<'_, R, L> {
                 (nearest, least) = (volume, excess);
             }
         }
-        (nearest != NONE).then_some(nearest)
+        nearest.is_some().then_some(nearest)
     }
 
     /// Negative within the volume, and otherwise at most the distance to it.
     #[inline(always)]
-    fn beyond_walls(&self, volume: u32, point: Vector3<R>) -> R {
+    fn beyond_walls(&self, volume: VolumeId, point: Vector3<R>) -> R {
         // Askew to every wall that people are likely to draw.
         let ray = Vector3::new(R::of(0.471_9), R::of(0.629_3), R::of(0.617_493));
         let walls = self.walls(volume);
@@ -45,7 +45,7 @@ impl<R: Real, L: Layout> DetectorView<'_, R, L> {
         let (mut first_met, mut meets_from_inside, mut nearest) = (R::INFINITY, false, R::INFINITY);
         for index in 0..walls.len() {
             let wall = walls.at(index);
-            let (facet, outward) = (self.facet(wall.facet), R::of_i32(wall.outward));
+            let (facet, outward) = (self.facet_at(wall.facet), R::of_i32(wall.outward));
             let height = facet.height(point);
             if wall.supporting == 1 {
                 excess = excess.max(outward * height);

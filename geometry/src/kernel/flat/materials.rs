@@ -6,28 +6,40 @@ use navray_core::algebra::{Vector3, dot};
 use navray_core::grid::GridCollection;
 use navray_core::{DeviceCopy, Real, Record, View};
 
-use super::filling::Filling;
-use super::{Facet, NONE};
+use super::{Facet, MaterialId, NONE};
 use crate::kernel::medium::Medium;
 use crate::kernel::shape::Frame;
+use crate::kernel::transform::Transform;
 
-/// In a facet's link: the rest is a map's index, not a sheet's.
+/// In a facet's link: the rest is a map's index, not a slab's.
 pub const MAPPED: u32 = 1 << 31;
 
 /// A slab, or on a wire a rod whose radius is the thickness.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Record)]
-pub struct Sheet<R> {
+pub struct SlabRecord<R> {
     pub thickness: R,
-    pub medium: u32,
+    pub material: MaterialId,
     pub spare: u32,
+}
+
+/// How one volume is filled. A homogeneous one has a grid of one bin.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Record)]
+pub struct Filling<R: Real> {
+    pub transform: Transform<R>,
+    /// [`NONE`] for an empty volume.
+    pub grid: u32,
+    pub cylindrical: u32,
+    pub unused: [u32; 2],
 }
 
 /// The material that a track meets in one crossing of a surface.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Layer<R: Real> {
-    medium: u32,
+    /// Which material it is.
+    pub material: MaterialId,
     /// The length of the track in it, in mm; zero if it passes beside a rod.
     pub path: R,
     /// The slab's thickness or the rod's radius, in mm.
@@ -40,13 +52,13 @@ pub struct Layer<R: Real> {
 pub struct MaterialView<'a, R: Real> {
     pub(crate) media: View<'a, Medium<R>>,
     /// One for each bin of the maps, and then those of the other surfaces.
-    pub(crate) sheets: View<'a, Sheet<R>>,
+    pub(crate) slabs: View<'a, SlabRecord<R>>,
     pub(crate) maps: GridCollection<'a, R, 2>,
     /// One for each volume, or none at all if all are empty.
     pub(crate) fillings: View<'a, Filling<R>>,
     pub(crate) filling_grids: GridCollection<'a, R, 3>,
     /// The medium of each bin of those grids.
-    pub(crate) filling_media: View<'a, u32>,
+    pub(crate) filling_media: View<'a, MaterialId>,
     pub(crate) on_portals: bool,
 }
 
@@ -80,12 +92,12 @@ impl<R: Real> MaterialView<'_, R> {
             let coordinates = facet.coordinates(point, direction);
             index = self.maps.grid(index & !MAPPED).bin([coordinates.x, coordinates.y]);
         }
-        let Sheet { thickness, medium, .. } = self.sheets.at(index);
+        let SlabRecord { thickness, material, .. } = self.slabs.at(index);
         let (depth, slant) = if facet.frame() == Frame::Line {
             let (sideways, sine) = facet.drift_direction(direction);
             let miss = dot(point - facet.transform.origin, sideways).abs();
             if miss >= thickness {
-                return Some(Layer { medium, path: R::ZERO, thickness });
+                return Some(Layer { material, path: R::ZERO, thickness });
             }
             (R::TWO * ((thickness - miss) * (thickness + miss)).sqrt(), sine)
         } else {
@@ -93,12 +105,12 @@ impl<R: Real> MaterialView<'_, R> {
         };
         // The floor keeps the path of a track that lies in the surface finite.
         let path = depth * slant.max(R::of(1e-7)).moderate_recip();
-        Some(Layer { medium, path, thickness })
+        Some(Layer { material, path, thickness })
     }
 
     /// What a layer is made of.
     #[inline(always)]
     pub fn medium(&self, layer: &Layer<R>) -> Medium<R> {
-        self.media.at(layer.medium)
+        self.media.at(layer.material.index())
     }
 }

@@ -9,7 +9,7 @@ use navray_core::algebra::{Vector3, perp_squared};
 use navray_core::grid::Axis;
 use navray_core::{JaggedView, Real};
 
-use super::{Accelerators, DetectorView, Layout, VolumeRecord};
+use super::{Accelerators, DetectorView, FacetId, Layout, VolumeId, VolumeRecord};
 
 /// The volume has only portals.
 pub const EMPTY: u32 = 0;
@@ -67,17 +67,18 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
         volume.search != EMPTY
     }
 
-    /// The facets, portals aside, that a curve in volume `index` may cross if it stays within
+    /// The facets, portals aside, that a curve in the volume `id` may cross if it stays within
     /// `margin` mm of the straight line from `start` to `end`.
     #[inline(always)]
     pub fn candidates(
         &self,
-        index: u32,
+        id: VolumeId,
         volume: &VolumeRecord<R>,
         [start, end]: [Vector3<R>; 2],
         margin: R,
     ) -> Candidates<'a> {
-        let (grid, code, kinds) = (self.search_grids.grid(index), volume.search, L::ACCELERATORS);
+        let (grid, code, kinds) =
+            (self.search_grids.grid(id.index()), volume.search, L::ACCELERATORS);
         let (column_count, row_count) = (grid.axes[0].cells() as i32, grid.axes[1].cells() as i32);
         // The columns are open, so their bins begin with one for underflow.
         let (mut columns, mut rows, mut row_length) = ([-1; 2], [0; 2], 1);
@@ -138,7 +139,7 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
     }
 }
 
-/// The indices of the facets in a block of bins. A long, slanted facet may come more than once.
+/// The facets in a block of bins. A long, slanted facet may come more than once.
 #[derive(Clone, Debug)]
 pub struct Candidates<'a> {
     bins: JaggedView<'a, u32>,
@@ -185,16 +186,16 @@ impl Candidates<'_> {
 }
 
 impl Iterator for Candidates<'_> {
-    type Item = u32;
+    type Item = FacetId;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<u32> {
+    fn next(&mut self) -> Option<FacetId> {
         loop {
             if self.entry < self.row_end {
                 let entry = self.bins.items.at(self.entry);
                 self.go_to(self.entry + 1);
                 if entry & self.repeats == 0 {
-                    return Some(entry & !ALSO_IN_PREVIOUS_ROW);
+                    return Some(FacetId::new(entry & !ALSO_IN_PREVIOUS_ROW));
                 }
             } else if !self.next_row() {
                 return None;
@@ -204,13 +205,13 @@ impl Iterator for Candidates<'_> {
 
     /// Plain nested loops, which a GPU runs with fewer branches than calls to `next`.
     #[inline(always)]
-    fn fold<B, F: FnMut(B, u32) -> B>(mut self, mut state: B, mut visit: F) -> B {
+    fn fold<B, F: FnMut(B, FacetId) -> B>(mut self, mut state: B, mut visit: F) -> B {
         loop {
             while self.entry < self.row_end {
                 let entry = self.bins.items.at(self.entry);
                 self.go_to(self.entry + 1);
                 if entry & self.repeats == 0 {
-                    state = visit(state, entry & !ALSO_IN_PREVIOUS_ROW);
+                    state = visit(state, FacetId::new(entry & !ALSO_IN_PREVIOUS_ROW));
                 }
             }
             if !self.next_row() {

@@ -6,7 +6,7 @@ use navray_core::algebra::{Vector3, perp};
 use navray_core::grid::GridCollection;
 use navray_core::{DeviceCopy, JaggedView, Real, Record, View};
 
-use super::{Door, Facet, Layout, MaterialView, Stock};
+use super::{Facet, FacetId, Layout, MaterialView, Stock, SurfaceId, VolumeId};
 use crate::kernel::shape::{Frame, ShapeSet};
 
 /// What navigation needs of one volume.
@@ -38,6 +38,21 @@ impl<R: Real> VolumeRecord<R> {
     }
 }
 
+/// One mask of a portal, and the volume that it leads to.
+#[doc(hidden)]
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Record)]
+pub struct PortalLink {
+    /// The mask's facet.
+    pub facet: FacetId,
+    /// The volume behind it, if the world does not end there.
+    pub neighbour: VolumeId,
+    /// In a volume that is no tube: 1 if the facet's height is positive outside, or else -1.
+    pub outward: i32,
+    /// In such a volume: 1 if all of the volume is on the inner side of the unbounded surface.
+    pub supporting: u32,
+}
+
 /// What a detector uses of its layout.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, DeviceCopy)]
@@ -58,12 +73,12 @@ pub struct DetectorView<'a, R: Real, L: Layout = Stock> {
     pub(crate) search_grids: GridCollection<'a, R, 2>,
     pub(crate) search_bins: JaggedView<'a, u32>,
     /// Four rows for each volume: a tube's faces, or all the walls and three empty rows.
-    pub(crate) doors: JaggedView<'a, Door>,
-    /// Where each door of a tube's face gives way to the next one, in z or in r².
-    pub(crate) door_ends: View<'a, R>,
+    pub(crate) portal_links: JaggedView<'a, PortalLink>,
+    /// Where each portal link of a tube's face gives way to the next one, in z or in r².
+    pub(crate) link_ends: View<'a, R>,
     /// One grid over r and z, whose bins list volumes.
     pub(crate) locator: GridCollection<'a, R, 2>,
-    pub(crate) locator_bins: JaggedView<'a, u32>,
+    pub(crate) locator_bins: JaggedView<'a, VolumeId>,
     /// The material of surfaces and volumes.
     pub materials: MaterialView<'a, R>,
     pub(crate) surface_count: u32,
@@ -85,8 +100,8 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
             facets: self.facets,
             search_grids: self.search_grids,
             search_bins: self.search_bins,
-            doors: self.doors,
-            door_ends: self.door_ends,
+            portal_links: self.portal_links,
+            link_ends: self.link_ends,
             locator: self.locator,
             locator_bins: self.locator_bins,
             materials: self.materials,
@@ -96,10 +111,10 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
         })
     }
 
-    /// The volume with this index. Panics if there is none.
+    /// The record of a volume. Panics if there is none.
     #[inline(always)]
-    pub fn volume(&self, index: u32) -> VolumeRecord<R> {
-        self.volumes.at(index)
+    pub fn volume(&self, volume: VolumeId) -> VolumeRecord<R> {
+        self.volumes.at(volume.index())
     }
 
     /// Whether a volume is the tube that its record describes.
@@ -114,18 +129,18 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
         self.surface_count
     }
 
-    /// The number of facets, which is that of the masks of all surfaces.
-    #[inline(always)]
-    pub fn facet_count(&self) -> u32 {
-        self.facets.len()
-    }
-
-    /// The facet with this index. A surface's first mask has the surface's own index. Panics if
-    /// there is none.
+    /// The first mask of the surface with this index, as a hit gives it. Panics if there is none.
     #[inline(always)]
     #[track_caller]
-    pub fn facet(&self, index: u32) -> Facet<R> {
-        self.facets.at(index)
+    pub fn facet(&self, surface: u32) -> Facet<R> {
+        self.facet_at(SurfaceId::new(surface).first_facet())
+    }
+
+    /// Any mask of a surface. Panics if there is none.
+    #[inline(always)]
+    #[track_caller]
+    pub fn facet_at(&self, facet: FacetId) -> Facet<R> {
+        self.facets.at(facet.index())
     }
 
     /// Whether any of the layout's shapes has this frame; known at compile time.
@@ -141,26 +156,26 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
         L::Shapes::<R>::contains(facet.shape(), &facet.parameters, facet.transform.to_local(point))
     }
 
-    /// Whether any mask of the surface with this index holds such a point.
+    /// Whether any mask of `surface` holds such a point.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn surface_contains(&self, surface: u32, point: Vector3<R>) -> bool {
+    pub fn surface_contains(&self, surface: SurfaceId, point: Vector3<R>) -> bool {
         // The masks after each surface's first are in the order of their surfaces.
-        let (mut next, mut end) = (self.surface_count, self.facet_count());
+        let (mut next, mut end) = (self.surface_count, self.facets.len());
         while next < end {
             let middle = (next + end) / 2;
-            (next, end) = if self.facet(middle).surface() < surface {
+            (next, end) = if self.facets.at(middle).surface() < surface.index() {
                 (middle + 1, end)
             } else {
                 (next, middle)
             };
         }
-        let mut facet = self.facet(surface);
+        let mut facet = self.facet_at(surface.first_facet());
         while !self.contains(&facet, point) {
-            if next == self.facet_count() || self.facet(next).surface() != surface {
+            if next == self.facets.len() || self.facets.at(next).surface_id() != surface {
                 return false;
             }
-            (facet, next) = (self.facet(next), next + 1);
+            (facet, next) = (self.facets.at(next), next + 1);
         }
         true
     }

@@ -1,16 +1,15 @@
 //! Field maps as the host owns them.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use navray_core::algebra::{Vector3, cast, norm};
 use navray_core::grid::{Binning, Bounds};
 use navray_core::{Real, View};
 use navray_device::{Buffer, Device, DeviceError};
-use navray_io::files::{self, FileError, Output};
 use rayon::prelude::*;
 
-use super::{FieldError, TableUnits, columns, covfie, step_limits};
+use super::error::MAX_NODES;
+use super::{FieldError, step_limits};
 use crate::kernel::field::interpolation::{Node, NodeAxis};
 use crate::kernel::field::{MapView, Outside};
 
@@ -32,9 +31,6 @@ impl PartialEq for FieldMap {
 }
 
 impl FieldMap {
-    /// The most nodes that a map may have.
-    pub(super) const MAX_NODES: u64 = 1 << 30;
-
     /// A map of Bx, By and Bz, in tesla, over axes in x, y and z.
     pub fn cartesian(axes: [Binning; 3], values: Vec<Vector3<f64>>) -> Result<Self, FieldError> {
         Self::new(&axes, values)
@@ -86,33 +82,6 @@ impl FieldMap {
             outside: None,
             assumes_mm: false,
         })
-    }
-
-    /// Reads a covfie file or a table of columns, as its content tells. Either may be gzipped.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        Self::read_in(path, TableUnits::default())
-    }
-
-    /// The same for a table in these units. Fails if the file states others.
-    pub fn read_in(path: impl AsRef<Path>, units: TableUnits) -> Result<Self, FileError> {
-        let path = path.as_ref();
-        let bytes = files::read(path)?;
-        if !covfie::is_covfie(&bytes) {
-            columns::parse(path, bytes, units)
-        } else if units == TableUnits::default() {
-            covfie::decode(path, &bytes)
-        } else {
-            Err(FileError::new(path, "this is a covfie file, whose units are fixed; give none"))
-        }
-    }
-
-    /// Writes a covfie file. Fails unless the map is Cartesian with regular axes.
-    pub fn write_cvf(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        let path = path.as_ref();
-        let bytes = covfie::encode(path, self)?;
-        let mut output = Output::create(path)?;
-        output.append(&bytes)?;
-        output.finish()
     }
 
     /// The same map, with this behaviour beyond its outermost nodes. Files do not record it.
@@ -172,11 +141,7 @@ impl FieldMap {
 pub(super) fn node_count(axes: &[Binning]) -> Result<usize, FieldError> {
     let count =
         axes.iter().fold(1_u64, |count, axis| count.saturating_mul(u64::from(axis.cells()) + 1));
-    if count > FieldMap::MAX_NODES {
-        Err(FieldError::TooManyNodes(count))
-    } else {
-        Ok(count as usize)
-    }
+    if count > MAX_NODES { Err(FieldError::TooManyNodes(count)) } else { Ok(count as usize) }
 }
 
 /// Where the node with this index lies along each axis.

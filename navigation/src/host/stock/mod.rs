@@ -1,10 +1,12 @@
 //! The driver of the stock kernels.
 
+mod error;
 mod order;
 mod propagator;
 mod settings;
 mod tracks;
 
-pub use propagator::{PropagationError, Propagator};
+pub use error::PropagationError;
+pub use propagator::Propagator;
 pub use settings::{MaterialEffects, Settings, Target};
 pub use tracks::{Results, Tracks};

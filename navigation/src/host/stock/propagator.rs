@@ -7,48 +7,15 @@ use navray_core::algebra::norm;
 use navray_core::{JaggedView, Real, View, ViewMut};
 use navray_device::{Device, DeviceError};
 use navray_geometry::flat::DetectorView;
-use navray_geometry::{
-    Alignment, Detector, DeviceDetector, GeometryError, SurfaceKind, Transform, WorldExtent,
-};
+use navray_geometry::{Alignment, Detector, DeviceDetector, SurfaceKind, Transform, WorldExtent};
 
 use self::batch::{Batch, Capacities};
 use super::tracks::check_count;
-use super::{Results, Settings, Target, Tracks};
-use crate::host::field::{DeviceField, NotCovered};
+use super::{PropagationError, Results, Settings, Target, Tracks};
+use crate::host::field::DeviceField;
 use crate::kernel::parameters::Covariance;
 use crate::kernel::stock::job::{Inputs, Outputs};
 use crate::kernel::stock::{Outcome, Start};
-
-/// A propagation that could not be set up or run. A bad track is no error: it gets a status.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each message explains its fields")]
-pub enum PropagationError {
-    #[error("{setting} must be from {} to {}, but is {}", short(*.low), short(*.high), short(*.value))]
-    Setting { setting: &'static str, value: f64, low: f64, high: f64 },
-    #[error("the target plane's transform must be finite, and its axes orthonormal")]
-    TargetPlane,
-    #[error(
-        "there are {count} {what} for {tracks} tracks; give none, one for all, or one for each"
-    )]
-    Count { what: &'static str, count: usize, tracks: usize },
-    #[error("there is room for {room} outcomes, but there are {tracks} tracks")]
-    Outcomes { room: u32, tracks: u32 },
-    #[error("there is no alignment {alignment}: {count} were added")]
-    NoSuchAlignment { alignment: usize, count: usize },
-    #[error(transparent)]
-    Field(#[from] NotCovered),
-    #[error(transparent)]
-    Geometry(#[from] GeometryError),
-    #[error(transparent)]
-    Device(#[from] DeviceError),
-}
-
-/// Counts print as whole numbers, and the very large or small with an exponent.
-fn short(value: f64) -> String {
-    let plain = value == 0.0 || (1e-3..1e9).contains(&value.abs());
-    if plain { format!("{value}") } else { format!("{value:e}") }
-}
 
 /// A detector and a field on a device, ready to take tracks in the precision `R`.
 pub struct Propagator<R: Real> {
@@ -192,7 +159,10 @@ impl<R: Real> Propagator<R> {
     ) -> Result<(), PropagationError> {
         check_count("covariances", covariances.len() as usize, starts.len() as usize)?;
         if outcomes.len() < starts.len() {
-            return Err(PropagationError::Outcomes { room: outcomes.len(), tracks: starts.len() });
+            return Err(PropagationError::Outcomes {
+                capacity: outcomes.len(),
+                tracks: starts.len(),
+            });
         }
         let inputs = Inputs {
             starts,

@@ -88,7 +88,7 @@ pub struct Settings {
     pub jacobians: bool,
     /// Whether each track's material is added up, whatever its effects.
     pub material_totals: bool,
-    /// Whether it is listed piece by piece.
+    /// Whether it is listed step by step.
     pub material_steps: bool,
     /// Keys the random numbers, with each track's event and id.
     pub seed: u64,

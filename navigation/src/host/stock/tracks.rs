@@ -70,7 +70,7 @@ pub struct Results<R: Real> {
     pub jacobians: Jagged<Matrix6<R>>,
     /// The sums of its material.
     pub material_totals: Vec<MaterialTotals<R>>,
-    /// Its material, piece by piece.
+    /// Its material, step by step.
     pub material_steps: Jagged<MaterialStep<R>>,
     pub(super) kernel: KernelName,
 }

@@ -5,6 +5,7 @@ use core::hint::cold_path;
 use navray_core::Real;
 use navray_core::algebra::dot;
 use navray_core::units::M;
+use navray_geometry::flat::SurfaceId;
 
 use crate::kernel::actor::Actor;
 use crate::kernel::navigator::{Crossing, Passage};
@@ -115,15 +116,15 @@ impl<R: Real> Actor<R> for StepLimit {
     }
 }
 
-/// Ends a track when it crosses the surface with this index, with [`Status::ReachedTarget`]. Its
+/// Ends a track when it crosses this surface, with [`Status::ReachedTarget`]. Its
 /// start does not count. A portal is seen only if an actor [wants portals](Actor::wants_portals).
 #[derive(Clone, Copy, Debug)]
-pub struct StopAt(pub u32);
+pub struct StopAt(pub SurfaceId);
 
 impl<R: Real> Actor<R> for StopAt {
     #[inline(always)]
     fn at_surface(&mut self, track: &mut Track<R>, crossing: &Crossing<R>) {
-        if crossing.facet.surface() == self.0
+        if crossing.facet.surface_id() == self.0
             && track.steps() > 0
             && !matches!(crossing.passage, Passage::NearMiss | Passage::Unlisted)
             && matches!(track.status(), Status::Alive | Status::LeftWorld)

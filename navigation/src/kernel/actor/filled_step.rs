@@ -33,9 +33,9 @@ impl<R: Real> FilledStep<R> {
     ) -> Option<Medium<R>> {
         self.start = track.position();
         let medium = self.medium(materials, track)?;
-        if materials.is_mapped(track.volume()) {
+        if materials.is_mapped(track.volume) {
             let (heading, curvature) = (track.direction() * track.sense(), track.curvature());
-            let exit = materials.bin_exit(track.volume(), self.start, heading, curvature);
+            let exit = materials.bin_exit(track.volume, self.start, heading, curvature);
             let trusted = exit * norm_l1(curvature) < R::of(TRUSTED_TURN);
             track.limit_step(if trusted { exit } else { R::of(0.75) * exit });
             if track.steps() == 0 {
@@ -48,12 +48,12 @@ impl<R: Real> FilledStep<R> {
     /// The normal of the bin's edge that the step has ended on, if it has.
     #[inline(always)]
     pub fn edge(&self, materials: &MaterialView<'_, R>, track: &Track<R>) -> Option<Vector3<R>> {
-        materials.edge_between(track.volume(), self.start, track.position())
+        materials.edge_between(track.volume, self.start, track.position())
     }
 
     /// What the step goes through, until the track leaves its volume.
     #[inline(always)]
     pub fn medium(&self, materials: &MaterialView<'_, R>, track: &Track<R>) -> Option<Medium<R>> {
-        materials.filling(track.volume(), self.start)
+        materials.filling(track.volume, self.start)
     }
 }

@@ -8,9 +8,10 @@ mod surface_material;
 mod tracer;
 mod volume_material;
 
-pub use aborters::{LoopLimit, MomentumLimit, PathLimit, StepLimit, StopAt};
+pub(crate) use aborters::StopAt;
+pub use aborters::{LoopLimit, MomentumLimit, PathLimit, StepLimit};
 use navray_core::Real;
-pub(crate) use recorder::PASSED_BY;
+pub(crate) use recorder::MATERIAL_SKIPPED;
 pub use recorder::{Hit, HitRecorder, Recording};
 pub use surface_material::{Sampling, SurfaceInteraction};
 pub use tracer::{MaterialStep, MaterialTotals, MaterialTracer};

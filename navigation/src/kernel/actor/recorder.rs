@@ -35,7 +35,7 @@ pub struct Hit<R: Real> {
 }
 
 /// See [`Hit::material_applied`].
-pub const PASSED_BY: i16 = 2;
+pub const MATERIAL_SKIPPED: i16 = 2;
 
 impl<R: Real> Hit<R> {
     /// The track as it is now.
@@ -119,26 +119,26 @@ impl<'a, R: Real> HitRecorder<'a, R> {
 
     /// Says in each hit whether a [`SurfaceInteraction`](super::SurfaceInteraction) has come before.
     #[inline(always)]
-    pub fn after_material(self, material: bool) -> Self {
+    pub(crate) fn after_material(self, material: bool) -> Self {
         Self { material, ..self }
     }
 
     /// Also writes each hit's covariance, if the track has one.
     #[inline(always)]
-    pub fn with_covariances(self, covariances: JaggedViewMut<'a, Covariance<R>>) -> Self {
+    pub(crate) fn with_covariances(self, covariances: JaggedViewMut<'a, Covariance<R>>) -> Self {
         Self { covariances: writer(covariances, self.row), ..self }
     }
 
     /// Also writes the Jacobian to each hit from the one before, or from the start, if the track
     /// [keeps](Track::with_jacobian) it.
     #[inline(always)]
-    pub fn with_jacobians(self, jacobians: JaggedViewMut<'a, Matrix6<R>>) -> Self {
+    pub(crate) fn with_jacobians(self, jacobians: JaggedViewMut<'a, Matrix6<R>>) -> Self {
         Self { jacobians: writer(jacobians, self.row), ..self }
     }
 
     /// Smears [`Hit::measured`] by Gaussians of these widths.
     #[inline(always)]
-    pub fn with_smearing(self, sigmas: [R; 2], random: Random) -> Self {
+    pub(crate) fn with_smearing(self, sigmas: [R; 2], random: Random) -> Self {
         Self { smearing: Some((sigmas, random)), ..self }
     }
 
@@ -173,8 +173,8 @@ impl<R: Real> Actor<R> for HitRecorder<'_, R> {
         if let Some(hits) = &mut self.hits {
             let mut hit = Hit::of(track, crossing);
             let is_in_way = crossing.passage.has_material(track);
-            if !is_in_way || track.past_start_material && track.passes_by {
-                hit.material_applied = PASSED_BY;
+            if !is_in_way || track.past_start_material && track.skips_material {
+                hit.material_applied = MATERIAL_SKIPPED;
             } else if self.material || track.past_start_material {
                 hit.material_applied = if track.is_backward() { -1 } else { 1 };
             }

@@ -57,7 +57,7 @@ pub struct MaterialTracer<'a, R: Real> {
 }
 
 impl<'a, R: Real> MaterialTracer<'a, R> {
-    /// A tracer for one track, which lists each piece in `steps`.
+    /// A tracer for one track, which lists each layer and step in `steps`.
     #[inline(always)]
     pub fn new(
         materials: &'a MaterialView<'a, R>,

@@ -3,7 +3,9 @@
 use navray_core::algebra::add_scaled;
 use navray_core::{Real, View};
 use navray_geometry::SurfaceKind;
-use navray_geometry::flat::{DetectorView, Facet, Layout, NONE, Stock, TubeFace};
+use navray_geometry::flat::{
+    DetectorView, Facet, FacetId, Layout, Stock, SurfaceId, TubeFace, VolumeId,
+};
 
 use super::roots::{FacetLevel, Start};
 use super::{Crossing, Navigator, Passage, WIDE, exit, rounding_band};
@@ -28,11 +30,8 @@ pub struct DirectNavigator<'a, R: Real, L: Layout = Stock> {
     route: View<'a, u32>,
     next: u32,
     /// The facet that the track is on.
-    current: u32,
-    /// Whether the track goes on after the route, and to which surface, if any.
-    goes_on: bool,
-    beyond: u32,
-    volume: u32,
+    current: FacetId,
+    volume: VolumeId,
     /// Whether the next stop is that volume's boundary, and if it is a tube, on which face.
     at_boundary: bool,
     face: TubeFace,
@@ -48,32 +47,23 @@ impl<'a, R: Real, L: Layout> DirectNavigator<'a, R, L> {
             detector,
             route,
             next: 0,
-            current: NONE,
-            goes_on: false,
-            beyond: NONE,
-            volume: NONE,
+            current: FacetId::NONE,
+            volume: VolumeId::NONE,
             at_boundary: false,
             face: TubeFace::Outer,
             band: R::ZERO,
         }
     }
 
-    /// The same navigator, leaving it to [`Toward`](super::Toward) or an actor to end the track.
-    /// After the route it stops only at `surface`, unless that is [`NONE`].
     #[inline(always)]
-    pub fn going_on_to(self, surface: u32) -> Self {
-        Self { goes_on: true, beyond: surface, ..self }
-    }
-
-    #[inline(always)]
-    fn upcoming(&self) -> u32 {
-        self.route.get(self.next).unwrap_or(self.beyond)
+    fn upcoming(&self) -> SurfaceId {
+        self.route.get(self.next).map_or(SurfaceId::NONE, SurfaceId::new)
     }
 
     /// The fraction of `curve` at which it is just beyond the track's volume, or infinity.
     #[inline(always)]
     fn past_boundary(&mut self, curve: &Curve<R>) -> R {
-        if self.volume == NONE {
+        if self.volume.is_none() {
             return R::INFINITY;
         }
         let volume = self.detector.volume(self.volume);
@@ -89,7 +79,7 @@ impl<'a, R: Real, L: Layout> DirectNavigator<'a, R, L> {
 
     #[inline(always)]
     fn stop_if_done(&self, track: &mut Track<R>) {
-        if self.next >= self.route.len() && !self.goes_on {
+        if self.next >= self.route.len() {
             track.stop(Status::ReachedTarget);
         }
     }
@@ -99,32 +89,33 @@ impl<'a, R: Real, L: Layout> DirectNavigator<'a, R, L> {
 #[inline(always)]
 pub(super) fn start_passage<R: Real>(surface_count: u32, track: &mut Track<R>) -> Option<Passage> {
     let surface = track.start_surface();
-    if surface >= surface_count && surface != NONE {
+    if surface.index() >= surface_count && surface.is_some() {
         track.stop(Status::NoSuchSurface);
     }
-    (surface < surface_count).then_some(Passage::Hit)
+    (surface.index() < surface_count).then_some(Passage::Hit)
 }
 
 impl<R: Real, L: Layout> Navigator<R> for DirectNavigator<'_, R, L> {
     #[inline(always)]
     fn start(&mut self, track: &mut Track<R>, _portals: bool) -> Option<Passage> {
         (self.current, self.band) =
-            (track.start_surface(), rounding_band(track.position(), R::ZERO));
-        self.next = u32::from(self.current != NONE && self.route.get(0) == Some(self.current));
+            (track.start_surface().first_facet(), rounding_band(track.position(), R::ZERO));
+        self.next =
+            u32::from(self.current.is_some() && self.route.get(0) == Some(self.current.index()));
         start_passage(self.detector.surface_count(), track)
     }
 
     #[inline(always)]
     fn prepare(&mut self, track: &mut Track<R>) -> R {
         self.stop_if_done(track);
-        let aims = self.next < self.route.len() || self.beyond != NONE;
-        if aims && self.upcoming() >= self.detector.surface_count() {
+        if self.next < self.route.len() && self.upcoming().index() >= self.detector.surface_count()
+        {
             track.stop(Status::NoSuchSurface);
         }
         if self.detector.materials.in_volumes() {
             let ahead = R::of(WIDE) * self.band * track.sense();
             let point = add_scaled(track.position(), ahead, track.direction());
-            self.volume = self.detector.locate(point, R::ZERO).unwrap_or(NONE);
+            self.volume = self.detector.locate(point, R::ZERO).unwrap_or(VolumeId::NONE);
             track.volume = self.volume;
         }
         R::of(REACH)
@@ -133,9 +124,9 @@ impl<R: Real, L: Layout> Navigator<R> for DirectNavigator<'_, R, L> {
     #[inline(always)]
     fn next_stop(&mut self, curve: &Curve<R>) -> R {
         let mut surface = R::INFINITY;
-        if self.upcoming() != NONE {
-            let facet = self.detector.facet(self.upcoming());
-            let start = if facet.surface() == self.current {
+        if self.upcoming().is_some() {
+            let facet = self.detector.facet_at(self.upcoming().first_facet());
+            let start = if facet.surface_id().first_facet() == self.current {
                 Start::behind(self.band, &facet)
             } else {
                 Start::ahead(self.band)
@@ -150,7 +141,7 @@ impl<R: Real, L: Layout> Navigator<R> for DirectNavigator<'_, R, L> {
 
     #[inline(always)]
     fn arrive(&mut self, track: &mut Track<R>, distance: R, reached: bool) -> Option<Passage> {
-        (self.current, self.band) = (NONE, rounding_band(track.position(), distance));
+        (self.current, self.band) = (FacetId::NONE, rounding_band(track.position(), distance));
         let (detector, position) = (self.detector, track.position());
         let heading = track.direction() * track.sense();
         if !reached {
@@ -158,13 +149,14 @@ impl<R: Real, L: Layout> Navigator<R> for DirectNavigator<'_, R, L> {
         }
         if self.at_boundary {
             self.current = if detector.is_tube(&detector.volume(self.volume)) {
-                detector.tube_door(self.volume, self.face, position).facet
+                detector.tube_link(self.volume, self.face, position).facet
             } else {
                 detector.nearest_wall(self.volume, position, heading).facet
             };
             return Some(Passage::Leaving);
         }
-        (self.current, self.next) = (self.upcoming(), self.next + 1);
+        let listed = self.upcoming();
+        (self.current, self.next) = (listed.first_facet(), self.next + 1);
         self.stop_if_done(track);
         let facet = self.surface();
         Some(if facet.kind() == SurfaceKind::Portal {
@@ -173,7 +165,7 @@ impl<R: Real, L: Layout> Navigator<R> for DirectNavigator<'_, R, L> {
             } else {
                 Passage::Entering
             }
-        } else if detector.surface_contains(self.current, position) {
+        } else if detector.surface_contains(listed, position) {
             Passage::Hit
         } else {
             Passage::NearMiss
@@ -182,7 +174,7 @@ impl<R: Real, L: Layout> Navigator<R> for DirectNavigator<'_, R, L> {
 
     #[inline(always)]
     fn surface(&self) -> Facet<R> {
-        self.detector.facet(self.current)
+        self.detector.facet_at(self.current)
     }
 
     /// Only the covariance need stop at a boundary that the route does not list.

@@ -3,10 +3,10 @@
 use core::hint::cold_path;
 
 use navray_core::Real;
-use navray_geometry::flat::{DetectorView, Layout, TubeFace, VolumeRecord};
+use navray_geometry::flat::{DetectorView, Layout, TubeFace, VolumeId, VolumeRecord};
 
 use super::WIDE;
-use super::roots::{FacetLevel, Height, Level, extremum, root, wavers};
+use super::roots::{FacetLevel, Height, Level, extremum, may_turn_twice, root};
 use crate::kernel::curve::{Curve, Sample};
 
 /// Portals that meet may leave a gap as wide as a file's last digit, in mm.
@@ -106,7 +106,7 @@ fn between<R: Real>(
     }
 }
 
-/// The fraction, or infinity; the face; and whether the distance from the z axis [`wavers`].
+/// The fraction, or infinity; the face; and whether the distance from the z axis [`may_turn_twice`].
 #[inline(always)]
 pub fn from_tube<R: Real>(
     tube: &VolumeRecord<R>,
@@ -117,7 +117,7 @@ pub fn from_tube<R: Real>(
     let hole = if inner > R::ZERO { R::HALF * inner * inner } else { -R::ONE };
     let sides = [(hole, band * inner), (R::HALF * outer * outer, band * outer)];
     let ends = Radial.ends(curve, &curve.sample(R::ONE));
-    let unsure = wavers(curve, ends, band * outer);
+    let unsure = may_turn_twice(curve, ends, band * outer);
     let (side, is_outer) = between(&Radial, curve, ends, sides);
 
     let (ends, z) = (Axial.ends(curve, &curve.sample(side.min(R::ONE))), curve.start().z);
@@ -130,13 +130,14 @@ pub fn from_tube<R: Real>(
     }
 }
 
-/// The fraction, or infinity; the wall's place among the volume's; and whether any wall [`wavers`].
+/// The fraction, or infinity; the wall's place among the volume's; and whether any wall
+/// [`may_turn_twice`].
 ///
 /// A supporting wall bounds the volume wherever it is crossed; any other only within its mask.
 #[inline(always)]
 pub fn from_walls<R: Real, L: Layout>(
     detector: &DetectorView<'_, R, L>,
-    volume: u32,
+    volume: VolumeId,
     curve: &Curve<R>,
     band: R,
 ) -> (R, u32, bool) {
@@ -144,10 +145,10 @@ pub fn from_walls<R: Real, L: Layout>(
     let (mut first, mut place, mut unsure) = (R::INFINITY, 0, false);
     for index in 0..walls.len() {
         let wall = walls.at(index);
-        let facet = detector.facet(wall.facet);
+        let facet = detector.facet_at(wall.facet);
         let level = FacetLevel::new(&facet, curve, false);
         let ends = level.ends(curve, &last);
-        unsure |= level.wavers(curve, ends, band);
+        unsure |= level.may_turn_twice(curve, ends, band);
         let outward = Outward { level: &level, offset: R::ZERO, sign: R::of_i32(wall.outward) };
         let fraction = outward.exit(curve, ends, band * level.scale(curve));
         if fraction < first {

@@ -119,7 +119,7 @@ pub fn extremum<R: Real>(
 /// nearly along a cylinder's axis curls just as the cylinder does. The cubic with these values and
 /// slopes has none if it gains a third of what the two slopes together would.
 #[inline(always)]
-pub fn wavers<R: Real>(curve: &Curve<R>, [from, to]: [Height<R>; 2], band: R) -> bool {
+pub fn may_turn_twice<R: Real>(curve: &Curve<R>, [from, to]: [Height<R>; 2], band: R) -> bool {
     let slopes = (from.slope + to.slope) * to.fraction;
     let surplus = R::of(3.0).mul_add(to.value - from.value, -slopes) * R::ONE.copysign(slopes);
     surplus < R::of(-8.0) * band && from.slope * to.slope > R::ZERO && curve.length().abs() > R::ONE
@@ -155,10 +155,10 @@ impl<'a, R: Real> FacetLevel<'a, R> {
         }
     }
 
-    /// Whether the level of a cylinder or a wire [`wavers`] between its `ends`.
+    /// Whether the level of a cylinder or a wire [`may_turn_twice`] between its `ends`.
     #[inline(always)]
-    pub fn wavers(&self, curve: &Curve<R>, ends: [Height<R>; 2], band: R) -> bool {
-        !self.plane && wavers(curve, ends, band * self.scale(curve))
+    pub fn may_turn_twice(&self, curve: &Curve<R>, ends: [Height<R>; 2], band: R) -> bool {
+        !self.plane && may_turn_twice(curve, ends, band * self.scale(curve))
     }
 
     /// The least dip through the surface that rounding could not undo. Only the coordinates along a

@@ -3,7 +3,7 @@
 use navray_core::algebra::dot;
 use navray_core::{Real, View};
 use navray_geometry::SurfaceKind;
-use navray_geometry::flat::{DetectorView, Facet, NONE};
+use navray_geometry::flat::{DetectorView, Facet, FacetId, SurfaceId, VolumeId};
 
 use super::direct::REACH;
 use super::roots::{FacetLevel, Level, Start, Which};
@@ -19,7 +19,7 @@ pub struct Route<'a, R> {
     pub surfaces: View<'a, u32>,
     /// Whether the track goes on after those, and to which surface, if any.
     pub goes_on: bool,
-    pub beyond: u32,
+    pub beyond: SurfaceId,
     /// Whether to search for the other surfaces, for the sake of their material.
     pub searches: bool,
     /// A track that is this many mm from the origin, and heading away, has missed its way.
@@ -28,7 +28,7 @@ pub struct Route<'a, R> {
 
 /// A [`VolumeNavigator`] that may have a route to follow. The route's surfaces count as unbounded,
 /// any other is [`Passage::Unlisted`], and the track may leave the world and come back.
-pub struct Routed<'a, R: Real> {
+pub struct RouteNavigator<'a, R: Real> {
     detector: &'a DetectorView<'a, R>,
     volumes: VolumeNavigator<'a, R>,
     route: Route<'a, R>,
@@ -37,9 +37,9 @@ pub struct Routed<'a, R: Real> {
     /// Whether `volumes` is following the track.
     is_inside: bool,
     /// The route's surface that the track is on.
-    current: u32,
+    current: SurfaceId,
     /// The portal by which the next stop enters the world, and then the facet of whatever was reached.
-    facet: u32,
+    facet: FacetId,
     /// Whether the next stop is the route's next surface, which the search has not found.
     at_listed: bool,
     /// Whether the stop is the portal of a boundary that only the covariance need stop at.
@@ -47,7 +47,7 @@ pub struct Routed<'a, R: Real> {
     band: R,
 }
 
-impl<'a, R: Real> Routed<'a, R> {
+impl<'a, R: Real> RouteNavigator<'a, R> {
     #[inline(always)]
     pub fn new(
         detector: &'a DetectorView<'a, R>,
@@ -62,8 +62,8 @@ impl<'a, R: Real> Routed<'a, R> {
             has_route,
             next: 0,
             is_inside: !has_route || route.searches,
-            current: NONE,
-            facet: NONE,
+            current: SurfaceId::NONE,
+            facet: FacetId::NONE,
             at_listed: false,
             is_hidden: false,
             band: R::ZERO,
@@ -71,8 +71,8 @@ impl<'a, R: Real> Routed<'a, R> {
     }
 
     #[inline(always)]
-    fn upcoming(&self) -> u32 {
-        self.route.surfaces.get(self.next).unwrap_or(self.route.beyond)
+    fn upcoming(&self) -> SurfaceId {
+        self.route.surfaces.get(self.next).map_or(self.route.beyond, SurfaceId::new)
     }
 
     #[inline(always)]
@@ -88,27 +88,27 @@ impl<'a, R: Real> Routed<'a, R> {
         if self.has_route && matches!(track.status(), Status::LeftWorld | Status::OutsideWorld) {
             track.overrule(Status::Alive);
             self.volumes.forget_volume();
-            (self.is_inside, track.volume) = (false, NONE);
+            (self.is_inside, track.volume) = (false, VolumeId::NONE);
         }
     }
 
     /// Aims at the first portal by which `curve` comes into the world. Returns its fraction, or infinity.
     #[inline(always)]
-    fn way_in(&mut self, curve: &Curve<R>) -> R {
+    fn world_entry(&mut self, curve: &Curve<R>) -> R {
         let (detector, last, mut first) = (self.detector, curve.sample(R::ONE), R::INFINITY);
-        let doors = detector.doors();
-        for index in 0..doors.len() {
-            let door = doors.at(index);
-            if door.neighbour != NONE {
+        let links = detector.portal_links();
+        for index in 0..links.len() {
+            let link = links.at(index);
+            if link.neighbour.is_some() {
                 continue;
             }
-            let facet = detector.facet(door.facet);
+            let facet = detector.facet_at(link.facet);
             let level = FacetLevel::new(&facet, curve, false);
             let fraction = level.first_crossing(curve, &last, Start::behind(self.band, &facet));
             if fraction < first {
                 let (point, heading) = (curve.position(fraction), curve.sample(fraction).velocity);
                 if detector.contains(&facet, point) && !detector.leaves_by(&facet, point, heading) {
-                    (first, self.facet) = (fraction, door.facet);
+                    (first, self.facet) = (fraction, link.facet);
                 }
             }
         }
@@ -119,13 +119,13 @@ impl<'a, R: Real> Routed<'a, R> {
     /// A stop that is on that surface goes first, since it may be that surface itself.
     #[inline(always)]
     fn listed_before(&self, curve: &Curve<R>, other: R) -> R {
-        let facet = self.detector.facet(self.upcoming());
+        let facet = self.detector.facet_at(self.upcoming().first_facet());
         let level = FacetLevel::new(&facet, curve, true);
         let ends = level.ends(curve, &curve.sample(other.min(R::ONE)));
         if other <= R::ONE && ends[1].value.abs() <= R::of(4.0) * self.band * level.scale(curve) {
             return R::INFINITY;
         }
-        let start = if facet.surface() == self.current {
+        let start = if facet.surface_id() == self.current {
             Start::behind(self.band, &facet)
         } else {
             Start { touching: R::of(8.0) * self.band, ..Start::ahead(self.band) }
@@ -135,10 +135,10 @@ impl<'a, R: Real> Routed<'a, R> {
 
     /// How the track meets a surface of the route that no search has found.
     #[inline(always)]
-    fn unbounded_passage(&self, track: &Track<R>) -> Passage {
+    fn unbounded_passage(&self, listed: SurfaceId, track: &Track<R>) -> Passage {
         let (facet, position) = (self.surface(), track.position());
         if facet.kind() != SurfaceKind::Portal {
-            let is_hit = self.detector.surface_contains(self.facet, position);
+            let is_hit = self.detector.surface_contains(listed, position);
             if is_hit { Passage::Hit } else { Passage::NearMiss }
         } else if self.route.searches {
             Passage::NearMiss
@@ -150,13 +150,14 @@ impl<'a, R: Real> Routed<'a, R> {
     }
 }
 
-impl<R: Real> Navigator<R> for Routed<'_, R> {
+impl<R: Real> Navigator<R> for RouteNavigator<'_, R> {
     #[inline(always)]
     fn start(&mut self, track: &mut Track<R>, portals: bool) -> Option<Passage> {
         let surface = track.start_surface();
         (self.current, self.facet, self.band) =
-            (surface, surface, rounding_band(track.position(), R::ZERO));
-        self.next = u32::from(surface != NONE && self.route.surfaces.get(0) == Some(surface));
+            (surface, surface.first_facet(), rounding_band(track.position(), R::ZERO));
+        self.next =
+            u32::from(surface.is_some() && self.route.surfaces.get(0) == Some(surface.index()));
         self.volumes.start(track, portals || self.has_route)
     }
 
@@ -164,8 +165,8 @@ impl<R: Real> Navigator<R> for Routed<'_, R> {
     fn prepare(&mut self, track: &mut Track<R>) -> R {
         if self.has_route {
             self.stop_if_done(track);
-            let aims = self.next < self.route.surfaces.len() || self.route.beyond != NONE;
-            if aims && self.upcoming() >= self.detector.surface_count() {
+            let aims = self.next < self.route.surfaces.len() || self.route.beyond.is_some();
+            if aims && self.upcoming().index() >= self.detector.surface_count() {
                 track.stop(Status::NoSuchSurface);
             }
             let (position, horizon) = (track.position(), self.route.horizon);
@@ -187,10 +188,10 @@ impl<R: Real> Navigator<R> for Routed<'_, R> {
     fn next_stop(&mut self, curve: &Curve<R>) -> R {
         let other = match self.is_inside {
             true => self.volumes.next_stop(curve),
-            false if self.route.searches => self.way_in(curve),
+            false if self.route.searches => self.world_entry(curve),
             false => R::INFINITY,
         };
-        let aims = self.has_route && self.upcoming() != NONE;
+        let aims = self.has_route && self.upcoming().is_some();
         let listed = if aims { self.listed_before(curve, other) } else { R::INFINITY };
         self.at_listed = listed <= R::ONE;
         if self.at_listed { listed } else { other }
@@ -211,15 +212,17 @@ impl<R: Real> Navigator<R> for Routed<'_, R> {
             return found;
         }
         if distance.abs() > R::of(WIDE) * self.band {
-            (self.current, self.band) = (NONE, rounding_band(track.position(), distance));
+            (self.current, self.band) =
+                (SurfaceId::NONE, rounding_band(track.position(), distance));
         }
         if at_listed {
-            self.facet = self.upcoming();
-            self.volumes.remember(self.facet, distance != R::ZERO);
-            found = Some(self.unbounded_passage(track));
+            let listed = self.upcoming();
+            self.facet = listed.first_facet();
+            self.volumes.remember(listed, distance != R::ZERO);
+            found = Some(self.unbounded_passage(listed, track));
         }
         let passage = found?;
-        let is_listed = self.surface().surface() == self.upcoming();
+        let is_listed = self.surface().surface_id() == self.upcoming();
         self.is_hidden = !is_listed && !passage.has_material(track);
         if !is_listed {
             return Some(Passage::Unlisted);
@@ -231,7 +234,7 @@ impl<R: Real> Navigator<R> for Routed<'_, R> {
 
     #[inline(always)]
     fn surface(&self) -> Facet<R> {
-        self.detector.facet(self.facet)
+        self.detector.facet_at(self.facet)
     }
 
     #[inline(always)]

@@ -12,7 +12,7 @@ use crate::kernel::track::Track;
 /// Navigates as another navigator does until the track meets an [unbounded](Facet::unbounded)
 /// target, and ends it there with [`Status::ReachedTarget`]. A wire's frame gives the perigee.
 #[derive(Clone, Debug)]
-pub struct Toward<'a, R: Real, N> {
+pub struct TargetNavigator<'a, R: Real, N> {
     navigator: N,
     target: Option<&'a Facet<R>>,
     band: R,
@@ -20,7 +20,7 @@ pub struct Toward<'a, R: Real, N> {
     at_target: bool,
 }
 
-impl<'a, R: Real, N: Navigator<R>> Toward<'a, R, N> {
+impl<'a, R: Real, N: Navigator<R>> TargetNavigator<'a, R, N> {
     /// With no target it changes nothing.
     #[inline(always)]
     pub fn new(target: Option<&'a Facet<R>>, navigator: N) -> Self {
@@ -28,7 +28,7 @@ impl<'a, R: Real, N: Navigator<R>> Toward<'a, R, N> {
     }
 }
 
-impl<R: Real, N: Navigator<R>> Navigator<R> for Toward<'_, R, N> {
+impl<R: Real, N: Navigator<R>> Navigator<R> for TargetNavigator<'_, R, N> {
     #[inline(always)]
     fn start(&mut self, track: &mut Track<R>, portals: bool) -> Option<Passage> {
         self.band = rounding_band(track.position(), R::ZERO);

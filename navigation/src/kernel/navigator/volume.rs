@@ -5,7 +5,9 @@ use core::hint::cold_path;
 use navray_core::algebra::add_scaled;
 use navray_core::{DeviceCopy, Real};
 use navray_geometry::SurfaceKind;
-use navray_geometry::flat::{DetectorView, Facet, Layout, NONE, Stock, TubeFace, VolumeRecord};
+use navray_geometry::flat::{
+    DetectorView, Facet, FacetId, Layout, Stock, SurfaceId, TubeFace, VolumeId, VolumeRecord,
+};
 use navray_geometry::shape::Frame;
 
 use super::roots::{FacetLevel, Level, Start, Which};
@@ -50,18 +52,18 @@ pub struct VolumeNavigator<'a, R: Real, L: Layout = Stock> {
     detector: &'a DetectorView<'a, R, L>,
     near_misses: NearMisses<R>,
     portals: bool,
-    volume: u32,
+    volume: VolumeId,
     /// The volume just left, while the portal on this side of the boundary is yet to be reported.
-    came_from: u32,
+    came_from: VolumeId,
     band: R,
     /// The surfaces crossed last, and the mm gone since.
-    recent: [u32; 2],
+    recent: [SurfaceId; 2],
     since_recent: R,
     /// Surfaces at one point are reported by rising index; those below this one have been.
     next_at_point: u32,
     goal: Goal,
     /// That of the goal if it is a surface, and then that of whatever was reached.
-    facet: u32,
+    facet: FacetId,
     /// The most that the next step may be, in mm.
     limit: R,
 }
@@ -87,14 +89,14 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
             detector,
             near_misses: NearMisses::within(R::ZERO),
             portals: false,
-            volume: NONE,
-            came_from: NONE,
+            volume: VolumeId::NONE,
+            came_from: VolumeId::NONE,
             band: R::ZERO,
-            recent: [NONE; 2],
+            recent: [SurfaceId::NONE; 2],
             since_recent: R::ZERO,
             next_at_point: 0,
             goal: Goal::Hit,
-            facet: NONE,
+            facet: FacetId::NONE,
             limit: R::INFINITY,
         }
     }
@@ -119,12 +121,12 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
         // The chord nearly always settles which candidate comes first, and only that one is solved
         // exactly. On a GPU, a warp's threads then do so together.
         let (mut index, nearest, runner_up) = candidates.clone().fold(
-            (NONE, R::INFINITY, R::INFINITY),
+            (FacetId::NONE, R::INFINITY, R::INFINITY),
             #[inline(always)]
             |(best, nearest, runner_up), index| {
                 let approach =
-                    detector.approach(&detector.facet(index), curve.start(), last.shift, margin);
-                let just_left = (index == self.recent[0])
+                    detector.approach(&detector.facet_at(index), curve.start(), last.shift, margin);
+                let just_left = (index == self.recent[0].first_facet())
                     & approach.at_most_once
                     & (approach.earliest == R::ZERO);
                 let earliest =
@@ -141,16 +143,16 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
         }
         let (mut first, mut first_rank, mut which) = (R::INFINITY, u32::MAX, Which::First);
         loop {
-            let facet = detector.facet(index);
-            let surface = facet.surface();
+            let facet = detector.facet_at(index);
+            let surface = facet.surface_id();
             let start = if surface == self.recent[0] || surface == self.recent[1] {
                 Start::behind(self.band, &facet)
             } else {
-                Start { at_start: surface >= self.next_at_point, ..Start::ahead(self.band) }
+                Start { at_start: surface.index() >= self.next_at_point, ..Start::ahead(self.band) }
             };
             let level = FacetLevel::new(&facet, curve, detector.has_frame(Frame::Line));
             let ends = level.ends(curve, &last);
-            if level.wavers(curve, ends, self.band) {
+            if level.may_turn_twice(curve, ends, self.band) {
                 return self.retry(curve);
             }
             let (fraction, another) = level.crossing(curve, ends, start, which);
@@ -159,7 +161,7 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
                 let point = curve.position(fraction);
                 let hit = detector.contains(&facet, point);
                 // Ties go to the lower index, and among a surface's masks to one that is hit.
-                let rank = 2 * surface + u32::from(!hit);
+                let rank = 2 * surface.index() + u32::from(!hit);
                 if (hit || reach > R::ZERO && detector.excess(&facet, point) <= reach)
                     && (fraction < first || rank < first_rank)
                 {
@@ -189,25 +191,25 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
 
     /// The facet of the surface just reported.
     #[inline(always)]
-    pub(super) fn facet(&self) -> u32 {
+    pub(super) fn facet(&self) -> FacetId {
         self.facet
     }
 
     /// The track is outside the world, and has no portal to enter by.
     #[inline(always)]
     pub(super) fn forget_volume(&mut self) {
-        (self.volume, self.came_from) = (NONE, NONE);
+        (self.volume, self.came_from) = (VolumeId::NONE, VolumeId::NONE);
     }
 
     #[inline(always)]
-    pub(super) fn remember(&mut self, surface: u32, moved: bool) {
-        self.recent = if moved || self.recent[0] == NONE {
+    pub(super) fn remember(&mut self, surface: SurfaceId, moved: bool) {
+        self.recent = if moved || self.recent[0].is_none() {
             [surface, self.recent[0]]
         } else {
             [self.recent[0], surface]
         };
         self.since_recent = R::ZERO;
-        self.next_at_point = if moved { 0 } else { surface + 1 };
+        self.next_at_point = if moved { 0 } else { surface.index() + 1 };
     }
 
     /// A point just ahead decides, so that a track on a boundary is in the volume that it heads into.
@@ -218,7 +220,7 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
             add_scaled(track.position(), R::of(4.0) * self.band * track.sense(), track.direction());
         match self.detector.locate(ahead, R::of(WIDE) * self.band) {
             Some(volume) => (self.volume, track.volume) = (volume, volume),
-            None => track.stop(if self.volume == NONE {
+            None => track.stop(if self.volume.is_none() {
                 Status::OutsideWorld
             } else {
                 Status::LeftWorld
@@ -232,14 +234,14 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
     #[inline(always)]
     fn start(&mut self, track: &mut Track<R>, portals: bool) -> Option<Passage> {
         (self.portals, self.recent[0], self.facet) =
-            (portals, track.start_surface(), track.start_surface());
+            (portals, track.start_surface(), track.start_surface().first_facet());
         track.displaced = true;
         // From between the two portals of a boundary, the other one may be yet to come.
-        if track.passes_by && portals && self.facet < self.detector.surface_count() {
+        if track.skips_material && portals && self.facet.index() < self.detector.surface_count() {
             cold_path();
             let facet = self.surface();
             if facet.kind() == SurfaceKind::Portal {
-                self.came_from = facet.volume();
+                self.came_from = facet.volume_id();
             }
         }
         super::direct::start_passage(self.detector.surface_count(), track)
@@ -247,14 +249,14 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
 
     #[inline(always)]
     fn prepare(&mut self, track: &mut Track<R>) -> R {
-        if track.displaced && (self.came_from == NONE || self.volume == NONE) {
+        if track.displaced && (self.came_from.is_none() || self.volume.is_none()) {
             cold_path();
             self.locate(track);
             if !track.is_alive() {
                 return R::ZERO;
             }
             if self.came_from == self.volume {
-                self.came_from = NONE;
+                self.came_from = VolumeId::NONE;
             }
         }
         let volume = self.detector.volume(self.volume);
@@ -269,24 +271,24 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
 
     #[inline(always)]
     fn next_stop(&mut self, curve: &Curve<R>) -> R {
-        self.facet = NONE;
-        if self.came_from != NONE {
+        self.facet = FacetId::NONE;
+        if self.came_from.is_some() {
             self.goal = Goal::Entrance;
             return R::ZERO;
         }
         let volume = self.detector.volume(self.volume);
-        let (exit, wavers) = if self.detector.is_tube(&volume) {
-            let (fraction, face, wavers) = exit::from_tube(&volume, curve, self.band);
+        let (exit, may_turn_twice) = if self.detector.is_tube(&volume) {
+            let (fraction, face, may_turn_twice) = exit::from_tube(&volume, curve, self.band);
             self.goal = Goal::Face(face);
-            (fraction, wavers)
+            (fraction, may_turn_twice)
         } else {
             cold_path();
-            let (fraction, place, wavers) =
+            let (fraction, place, may_turn_twice) =
                 exit::from_walls(self.detector, self.volume, curve, self.band);
             self.goal = Goal::Wall(place);
-            (fraction, wavers)
+            (fraction, may_turn_twice)
         };
-        if wavers {
+        if may_turn_twice {
             return self.retry(curve);
         }
         if !self.detector.has_surfaces(&volume) {
@@ -309,24 +311,24 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
             self.band = rounding_band(position, distance);
             self.since_recent += distance.abs();
             if self.since_recent > R::of(RECENT) {
-                self.recent = [NONE; 2];
+                self.recent = [SurfaceId::NONE; 2];
             }
         }
         let heading = track.direction() * track.sense();
-        let door = match self.goal {
+        let link = match self.goal {
             _ if !reached => return None,
             Goal::Retry => return None,
             Goal::Hit | Goal::NearMiss => {
-                self.remember(self.surface().surface(), moved);
+                self.remember(self.surface().surface_id(), moved);
                 return Some(if self.goal == Goal::Hit { Passage::Hit } else { Passage::NearMiss });
             }
             Goal::Entrance => {
                 cold_path();
-                let from = core::mem::replace(&mut self.came_from, NONE);
-                self.facet = detector.entrance(self.volume, from, position, heading).facet;
+                let from = core::mem::replace(&mut self.came_from, VolumeId::NONE);
+                self.facet = detector.entry_link(self.volume, from, position, heading).facet;
                 return Some(Passage::Entering);
             }
-            Goal::Face(face) => detector.tube_door(self.volume, face, position),
+            Goal::Face(face) => detector.tube_link(self.volume, face, position),
             Goal::Wall(place) => {
                 cold_path();
                 let Some(wall) = detector.exit_wall(self.volume, place, position) else {
@@ -336,17 +338,17 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
                 wall
             }
         };
-        if door.neighbour == NONE {
+        if link.neighbour.is_none() {
             track.stop(Status::LeftWorld);
         }
-        self.came_from = if self.portals { self.volume } else { NONE };
-        (self.volume, track.volume, self.facet) = (door.neighbour, door.neighbour, door.facet);
+        self.came_from = if self.portals { self.volume } else { VolumeId::NONE };
+        (self.volume, track.volume, self.facet) = (link.neighbour, link.neighbour, link.facet);
         self.portals.then_some(Passage::Leaving)
     }
 
     #[inline(always)]
     fn surface(&self) -> Facet<R> {
-        self.detector.facet(self.facet)
+        self.detector.facet_at(self.facet)
     }
 
     #[inline(always)]

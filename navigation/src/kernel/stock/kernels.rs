@@ -2,14 +2,16 @@
 //! of nothing else. `propagate_any` covers every setting.
 
 use navray_core::{DeviceCopy, Kernel, Precision, Real, View};
-use navray_geometry::flat::{DetectorView, Facet, Layout, NONE, Stock};
+use navray_geometry::flat::{DetectorView, Facet, Layout, Stock, SurfaceId};
 use navray_geometry::shape::{ConcentricCylinder, DriftCell, Rectangle, Ring, Straw, Trapezoid};
 
 use super::job::{Job, SURFACE_STREAM, VOLUME_STREAM};
 use crate::kernel::actor::recorder::writer;
 use crate::kernel::actor::{Actor, MaterialTracer, StopAt, SurfaceInteraction, VolumeInteraction};
 use crate::kernel::field::{AnyField, ConstantField, ConstantOrMap, Field, MapView};
-use crate::kernel::navigator::{NearMisses, Route, Routed, Toward, VolumeNavigator};
+use crate::kernel::navigator::{
+    NearMisses, Route, RouteNavigator, TargetNavigator, VolumeNavigator,
+};
 use crate::kernel::propagate::{propagate, propagate_together};
 use crate::kernel::stepper::RungeKutta;
 
@@ -144,7 +146,7 @@ pub struct PropagateAny<'a, R: Real> {
     pub near_misses: NearMisses<R>,
     /// See [`Route::horizon`].
     pub horizon: R,
-    pub target_surface: u32,
+    pub target_surface: SurfaceId,
     pub has_target: bool,
     pub target_is_portal: bool,
     pub backward: bool,
@@ -183,15 +185,16 @@ impl<R: Real> Kernel for PropagateAny<'_, R> {
             } else {
                 View::EMPTY
             },
-            goes_on: self.has_target || self.target_surface != NONE,
+            goes_on: self.has_target || self.target_surface.is_some(),
             beyond: self.target_surface,
             searches: job.material || self.trace_material,
             horizon: self.horizon,
         };
         let near_misses = if has_route { NearMisses::within(R::ZERO) } else { self.near_misses };
         let volumes = VolumeNavigator::new(detector).with_near_misses(near_misses);
-        let navigator = Routed::new(detector, volumes, route, has_route);
-        let mut navigator = Toward::new(self.has_target.then_some(&self.target), navigator);
+        let navigator = RouteNavigator::new(detector, volumes, route, has_route);
+        let mut navigator =
+            TargetNavigator::new(self.has_target.then_some(&self.target), navigator);
 
         let recorder = (job.recorder(place).after_material(job.material))
             .with_covariances(outputs.covariances)
@@ -207,7 +210,7 @@ impl<R: Real> Kernel for PropagateAny<'_, R> {
                 writer(outputs.material_steps, place.row),
             )),
             job.material.then_some(interactions),
-            (self.target_surface != NONE).then_some((
+            self.target_surface.is_some().then_some((
                 StopAt(self.target_surface),
                 self.target_is_portal.then_some(SeePortals),
             )),

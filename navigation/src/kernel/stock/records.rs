@@ -2,9 +2,9 @@
 
 use navray_core::algebra::{Vector2, Vector3, direction, norm, perp};
 use navray_core::{Real, Record};
-use navray_geometry::flat::{DetectorView, Layout, NONE};
+use navray_geometry::flat::{DetectorView, Layout, NONE, SurfaceId};
 
-use crate::kernel::actor::{Hit, PASSED_BY};
+use crate::kernel::actor::{Hit, MATERIAL_SKIPPED};
 use crate::kernel::parameters::BoundParameters;
 use crate::kernel::particle::Particle;
 use crate::kernel::status::Status;
@@ -25,7 +25,7 @@ pub struct Start<R> {
 const BOUND: u32 = 1;
 const PAST_MATERIAL_FORWARD: u32 = 2;
 const PAST_MATERIAL_BACKWARD: u32 = 3;
-const PASSING_BY: u32 = 4;
+const SKIPPING_MATERIAL: u32 = 4;
 
 impl<R: Real> Start<R> {
     /// A start at `position` (mm) and `time` (mm), with `momentum` (GeV) and `charge` (e), which
@@ -55,7 +55,7 @@ impl<R: Real> Start<R> {
     pub fn with_material_applied(self, sense: i16) -> Self {
         let is_bound = match sense {
             _ if self.is_bound == 0 => 0,
-            PASSED_BY => PASSING_BY,
+            MATERIAL_SKIPPED => SKIPPING_MATERIAL,
             1.. => PAST_MATERIAL_FORWARD,
             0 => BOUND,
             _ => PAST_MATERIAL_BACKWARD,
@@ -157,10 +157,10 @@ impl<R: Real> Start<R> {
             (charge, Vector3::new(a, b, c), heading, qop, d)
         };
         let mut track = Track::new(particle.with_charge(charge), position, heading, qop, time)
-            .starting_on(self.surface);
-        track.passes_by = self.is_bound == PASSING_BY;
-        track.past_start_material = track.passes_by | (self.is_bound == PAST_MATERIAL_FORWARD);
-        track.past_it_backward = track.passes_by | (self.is_bound == PAST_MATERIAL_BACKWARD);
+            .starting_on(SurfaceId::new(self.surface));
+        track.skips_material = self.is_bound == SKIPPING_MATERIAL;
+        track.past_start_material = track.skips_material | (self.is_bound == PAST_MATERIAL_FORWARD);
+        track.past_it_backward = track.skips_material | (self.is_bound == PAST_MATERIAL_BACKWARD);
         if self.is_bound != 0 && !exists {
             track.overrule(Status::NoSuchSurface);
         }

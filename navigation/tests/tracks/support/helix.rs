@@ -71,7 +71,7 @@ impl Helix {
     fn march(&self, index: u32, surface: &Surface, length: f64, found: &mut Vec<Meeting>) {
         let (shape, wire) = (surface.masks[0].shape, surface.frame() == Frame::Line);
         let vertices = surface.masks.iter().flat_map(|mask| mask.shape.hull().vertices());
-        // The last term leaves room for near misses.
+        // The last term allows for near misses.
         let [size, width] = vertices
             .fold([0.0, 0.0], |[size, width], vertex| {
                 [norm(vertex).max(size), perp(vertex).max(width)]

@@ -76,8 +76,8 @@ pub struct Trace {
     pub hits: Vec<Record>,
     /// The path and the thickness in X0, then both in L0.
     pub material: [f64; 4],
-    /// Each piece's surface and volume, and its path, length, X0 and L0.
-    pub pieces: Vec<([u32; 2], [f64; 4])>,
+    /// Each material step's surface and volume, and its path, length, X0 and L0.
+    pub material_steps: Vec<([u32; 2], [f64; 4])>,
 }
 
 impl Trace {
@@ -94,7 +94,7 @@ impl Trace {
             time: outcome.time.to_f64(),
             hits,
             material: [0.0; 4],
-            pieces: Vec::new(),
+            material_steps: Vec::new(),
         }
     }
 
@@ -117,7 +117,7 @@ impl Trace {
         }
         for step in row(&results.material_steps, track) {
             let values = [step.path, step.length, step.in_x0, step.in_l0].map(R::to_f64);
-            trace.pieces.push(([step.surface, step.volume], values));
+            trace.material_steps.push(([step.surface, step.volume], values));
         }
         trace
     }

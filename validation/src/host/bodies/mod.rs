@@ -28,7 +28,7 @@ impl Default for OverlapCheck {
     }
 }
 
-/// Room that a placement has no right to.
+/// Space that a placement shares with a sibling, or takes outside its mother.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Overlap {

@@ -17,7 +17,7 @@ use crate::kernel::truth::Helix;
 /// for grazing tracks, whose crossings move twice as fast as the steepness says.
 const REACH: f64 = 3.0;
 /// A start this many margins outside the world may count as on its edge.
-const DOORSTEP: f64 = 5.0;
+const EDGE_MARGINS: f64 = 5.0;
 /// After this many faults on one track, no time is spent on excusing the rest.
 const PLAINLY_FAULTY: u32 = 3;
 
@@ -79,7 +79,7 @@ pub fn started<R: Real>(
     let is_well_inside = || {
         let steps = (0..6).map(|i| Vector3::ith(i / 2, [-1.0, 1.0][i % 2]));
         steps
-            .map(|step| start + step * DOORSTEP * margin(norm_l1(start)))
+            .map(|step| start + step * EDGE_MARGINS * margin(norm_l1(start)))
             .all(|point| scanner.scene.volume_at(point).is_some())
     };
     match outcome.status() {
@@ -184,7 +184,7 @@ impl Judge<'_> {
         let lets_in = |first: &TrueCrossing| {
             (first.surface, first.path, first.passage, first.neighbour)
                 == (point.surface, point.path, Passage::Entering, None)
-                && first.path * first.steepness <= DOORSTEP * near
+                && first.path * first.steepness <= EDGE_MARGINS * near
         };
         [0.0, self.helix.end].into_iter().chain(exit).any(|end| (point.path - end).abs() <= near)
             || self.crossings.first().is_some_and(lets_in)

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use navray_geometry::SurfaceKind;
 
 use super::region::{Point, Region};
-use super::{Defect, Spot, Survey, Worst};
+use super::{Checker, Defect, DefectPoint, WorstPoints};
 
-impl Survey<'_> {
-    pub(super) fn check_contents(&self, region: &Region, found: &mut Worst) {
+impl Checker<'_> {
+    pub(super) fn check_contents(&self, region: &Region, found: &mut WorstPoints) {
         let (volume, mut skeletons) = (region.index as usize, HashMap::new());
         let surfaces = self.detector.volumes()[volume].surfaces.iter().enumerate();
         for (place, surface) in surfaces.filter(|(_, surface)| surface.kind != SurfaceKind::Portal)
@@ -32,7 +32,7 @@ impl Survey<'_> {
                 self.judge(region, points)
             {
                 let surface = self.detector.surface_index(volume, place);
-                found.add(Spot { defect, surface, position, size });
+                found.add(DefectPoint { defect, surface, position, size });
             }
         }
     }

@@ -33,7 +33,7 @@ pub enum Defect {
     },
     /// A portal's edge meets no other portal of its volume. The size is the distance to the nearest.
     Gap,
-    /// Two volumes share room. The size is how deep one reaches into the other.
+    /// Two volumes share space. The size is how deep one reaches into the other.
     Overlap {
         /// The other volume.
         other: u32,

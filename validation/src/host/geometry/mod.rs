@@ -64,9 +64,9 @@ pub fn validate_geometry(
     }
     let outlines = Outlines::of(detector);
     let survey =
-        Survey { detector, regions: Region::all(detector, &outlines), outlines, tolerance };
+        Checker { detector, regions: Region::all(detector, &outlines), outlines, tolerance };
     let of_volume = |region: &Region| {
-        let mut found = Worst::default();
+        let mut found = WorstPoints::default();
         survey.check_portals(region, &mut found);
         survey.check_overlaps(region, &mut found);
         survey.check_contents(region, &mut found);
@@ -88,19 +88,19 @@ pub fn validate_geometry(
 }
 
 /// What all the checks share.
-struct Survey<'a> {
+struct Checker<'a> {
     detector: &'a Detector,
     outlines: Outlines,
     regions: Vec<Region>,
     tolerance: f64,
 }
 
-impl Survey<'_> {
+impl Checker<'_> {
     fn near(&self, point: Point) -> impl Iterator<Item = &Region> {
         self.regions.iter().filter(move |region| region.is_near(point, self.tolerance))
     }
 
-    fn finding(&self, Spot { defect, surface, position, size }: Spot) -> Finding {
+    fn finding(&self, DefectPoint { defect, surface, position, size }: DefectPoint) -> Finding {
         let (volume, place) =
             self.detector.place_of(surface).expect("it is the detector's surface");
         let volume_name = self.detector.volumes()[volume].name.clone();
@@ -110,19 +110,19 @@ impl Survey<'_> {
 
 /// A defect at one point.
 #[derive(Clone, Copy)]
-struct Spot {
+struct DefectPoint {
     defect: Defect,
     surface: u32,
     position: Point,
     size: f64,
 }
 
-/// The worst spot of each defect of each surface. A surface's spots come one after another.
+/// The worst point of each defect of each surface. A surface's points come one after another.
 #[derive(Default)]
-struct Worst(Vec<Spot>);
+struct WorstPoints(Vec<DefectPoint>);
 
-impl Worst {
-    fn add(&mut self, spot: Spot) {
+impl WorstPoints {
+    fn add(&mut self, spot: DefectPoint) {
         let mut own = self.0.iter_mut().rev().take_while(|known| known.surface == spot.surface);
         match own.find(|known| known.defect == spot.defect) {
             // Among equals the first stays, whatever the rounding.

@@ -132,7 +132,7 @@ impl Outline {
         self.corners[0] + (self.corners[1] - self.corners[0]).component_mul(&Vector2::from(parts))
     }
 
-    /// The nearest point of the unbounded surface. The room around a wire is all its own.
+    /// The nearest point of the unbounded surface. The space around a wire is all its own.
     pub fn foot(&self, point: Vector3<f64>) -> Vector3<f64> {
         match self.shape.radius() {
             Some(radius) if perp(point) > 0.0 => {

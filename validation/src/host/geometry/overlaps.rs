@@ -1,11 +1,11 @@
-//! Whether two volumes share room.
+//! Whether two volumes share space.
 
 use super::region::{Point, Region};
-use super::{Defect, Spot, Survey, Worst};
+use super::{Checker, Defect, DefectPoint, WorstPoints};
 
-impl Survey<'_> {
+impl Checker<'_> {
     /// Compares `region` with the volumes that follow it.
-    pub(super) fn check_overlaps(&self, region: &Region, found: &mut Worst) {
+    pub(super) fn check_overlaps(&self, region: &Region, found: &mut WorstPoints) {
         let later = &self.regions[region.index as usize + 1..];
         for other in later.iter().filter(|other| region.may_overlap(other, self.tolerance)) {
             let deepest = match (region.tube, other.tube) {
@@ -18,7 +18,7 @@ impl Survey<'_> {
             };
             let walls = region.walls.iter().map(|wall| (wall.distance(position), wall.surface));
             if let Some((_, surface)) = walls.min_by(|a, b| a.0.total_cmp(&b.0)) {
-                found.add(Spot {
+                found.add(DefectPoint {
                     defect: Defect::Overlap { other: other.index },
                     surface,
                     position,

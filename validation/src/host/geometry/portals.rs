@@ -7,15 +7,15 @@ use navray_core::algebra::dot;
 
 use super::outline::Sample;
 use super::region::{Point, Region, Wall};
-use super::{Defect, Spot, Survey, Worst};
+use super::{Checker, Defect, DefectPoint, WorstPoints};
 
-impl Survey<'_> {
-    pub(super) fn check_portals(&self, region: &Region, found: &mut Worst) {
+impl Checker<'_> {
+    pub(super) fn check_portals(&self, region: &Region, found: &mut WorstPoints) {
         for (number, wall) in region.walls.iter().enumerate() {
             let place = |samples: Vec<Sample>| samples.into_iter().map(|sample| wall.place(sample));
             let rim: Vec<_> = place(wall.outline.rim(2.0 * self.tolerance)).collect();
             let mut add = |position, (defect, size)| {
-                found.add(Spot { defect, surface: wall.surface, position, size });
+                found.add(DefectPoint { defect, surface: wall.surface, position, size });
             };
             for &sample in &rim {
                 self.loose_edge(region, number, sample)
@@ -40,7 +40,7 @@ impl Survey<'_> {
     }
 
     /// A portal may run on past its volume where it bounds another, which shares it.
-    fn check_overhang(&self, region: &Region, wall: &Wall, found: &mut Worst) {
+    fn check_overhang(&self, region: &Region, wall: &Wall, found: &mut WorstPoints) {
         // A tube's masks are the same all the way round, so a few points of each rim tell.
         let spacing = if region.tube.is_some() { 45 } else { 1 };
         for sample in wall.outline.rim(2.0 * self.tolerance).into_iter().step_by(spacing) {
@@ -54,7 +54,7 @@ impl Survey<'_> {
             let others = region.walls.iter().filter(|other| other.surface != wall.surface);
             let distances = others.map(|other| (other.distance(at), other.surface));
             if let Some((size, past)) = distances.min_by(|a, b| a.0.total_cmp(&b.0)) {
-                found.add(Spot {
+                found.add(DefectPoint {
                     defect: Defect::Overhang { past },
                     surface: wall.surface,
                     position: at,

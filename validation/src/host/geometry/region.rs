@@ -1,4 +1,4 @@
-//! The room that a volume's portals enclose. It shares nothing with the navigator's search.
+//! The space that a volume's portals enclose. It shares nothing with the navigator's search.
 
 use std::sync::{Arc, LazyLock};
 
@@ -72,7 +72,7 @@ impl Wall {
 }
 
 /// Where a ray meets a region's boundary.
-pub(super) struct Meeting {
+pub(super) struct RayHit {
     pub distance: f64,
     pub from_inside: bool,
 }
@@ -188,7 +188,7 @@ impl Region {
     }
 
     /// The first wall along a ray, beyond the distance `skip`.
-    pub fn first_wall(&self, start: Point, direction: Point, skip: f64) -> Option<Meeting> {
+    pub fn first_wall(&self, start: Point, direction: Point, skip: f64) -> Option<RayHit> {
         let hits = self.walls.iter().flat_map(|wall| {
             let on_mask = move |&distance: &f64| {
                 distance > skip
@@ -198,7 +198,7 @@ impl Region {
         });
         let (distance, wall) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
         let from_inside = dot(wall.normal(start + direction * distance), direction) > 0.0;
-        Some(Meeting { distance, from_inside })
+        Some(RayHit { distance, from_inside })
     }
 
     /// Halfway from a point of `wall` to the opposite side.

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use navray_geometry::{Detector, SurfaceKind};
 
-use super::{Defect, Spot};
+use super::{Defect, DefectPoint};
 
 /// The sensitive surfaces that their volumes' grids leave out. In a volume with no grid, detray
 /// tests them all.
-pub(super) fn unlisted(detector: &Detector) -> impl Iterator<Item = Spot> {
+pub(super) fn unlisted(detector: &Detector) -> impl Iterator<Item = DefectPoint> {
     let volumes = detector.volumes().iter().enumerate();
     volumes.filter(|(_, volume)| !volume.stored_grids.is_empty()).flat_map(
         move |(index, volume)| {
@@ -19,7 +19,7 @@ pub(super) fn unlisted(detector: &Detector) -> impl Iterator<Item = Spot> {
                 .filter(move |(place, surface)| {
                     surface.kind == SurfaceKind::Sensitive && !listed.contains(place)
                 })
-                .map(move |(place, surface)| Spot {
+                .map(move |(place, surface)| DefectPoint {
                     defect: Defect::Unlisted,
                     surface: detector.surface_index(index, place as usize),
                     position: surface.transform.origin,

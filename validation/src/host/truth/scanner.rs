@@ -8,50 +8,16 @@ use navray_core::{JaggedViewMut, Real, View};
 use navray_device::{Buffer, Capacity, Device};
 use navray_geometry::flat::Facet;
 use navray_geometry::{Detector, SurfaceKind};
+use navray_navigation::Start;
 use navray_navigation::actor::LoopLimit;
-use navray_navigation::{Passage, Start};
 use rayon::prelude::*;
 
-use super::Scene;
+use super::{Scene, TrueCrossing};
 use crate::host::settings::{MAX_PATH, Settings, UNTIL_LOOPING, ValidationError};
 use crate::kernel::truth::Helix;
 use crate::kernel::truth::patch::Patch;
 use crate::kernel::truth::scan::{LEAD, ScanTruth};
 use crate::kernel::truth::tree::{Node, OVERRUN, Root, Tree};
-
-/// An exact track on a surface.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct TrueCrossing {
-    /// The surface's index.
-    pub surface: u32,
-    /// The mask's place in the surface.
-    pub mask: u32,
-    /// The index of the surface's volume.
-    pub volume: u32,
-    /// What the surface is for.
-    pub kind: SurfaceKind,
-    /// At a portal, whether the track leaves or enters that volume.
-    pub passage: Passage,
-    /// The volume that a portal's mask names as being behind it.
-    pub neighbour: Option<u32>,
-    /// From the start, in mm.
-    pub path: f64,
-    /// Global, in mm.
-    pub position: Vector3<f64>,
-    /// A unit vector.
-    pub direction: Vector3<f64>,
-    /// The cosine of the angle of incidence, or for a wire the sine of the angle to it. Moving the
-    /// track by d moves the crossing by about d over this.
-    pub steepness: f64,
-}
-
-impl TrueCrossing {
-    /// Whether the track leaves the world here.
-    pub fn is_exit(&self) -> bool {
-        self.passage == Passage::Leaving && self.neighbour.is_none()
-    }
-}
 
 /// All that an exact track crosses, until it first leaves the world or reaches the path limit.
 #[derive(Clone, Debug, PartialEq)]

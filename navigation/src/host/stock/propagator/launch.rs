@@ -2,7 +2,7 @@
 
 use navray_core::{Real, View, Zeroable};
 use navray_device::{Device, DeviceError, Launch};
-use navray_geometry::flat::{DetectorView, NONE, Stock};
+use navray_geometry::flat::{DetectorView, Stock, SurfaceId};
 
 use super::Propagator;
 use crate::host::stock::order;
@@ -162,9 +162,9 @@ impl<R: Real> Propagator<R> {
             near_misses: NearMisses::within(distance).and_sigmas(sigmas, limit),
             horizon: if job.ends_loopers { R::of(self.horizon) } else { R::INFINITY },
             target_surface: if let Some(Target::Surface(index)) = settings.target {
-                index
+                SurfaceId::new(index)
             } else {
-                NONE
+                SurfaceId::NONE
             },
             has_target: target.is_some(),
             target_is_portal: self.target_is_portal,

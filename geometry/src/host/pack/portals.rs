@@ -3,39 +3,39 @@
 use navray_core::Jagged;
 use navray_core::algebra::{Vector3, dot, norm};
 
-use super::placement::{Piece, Pieces};
+use super::placement::{PlacedMask, PlacedMasks};
 use crate::host::model::Enclosure;
-use crate::kernel::flat::{Door, NONE};
+use crate::kernel::flat::{FacetId, PortalLink, VolumeId};
 
-/// Four rows of doors for each volume, and where each door ends.
-pub fn of(pieces: &Pieces<'_>) -> (Jagged<Door>, Vec<f64>) {
-    let (mut doors, mut ends) = (Jagged::default(), Vec::new());
-    for (volume, enclosure) in pieces.detector.enclosures().iter().enumerate() {
+/// Four rows of portal links for each volume, and where each ends.
+pub fn of(masks: &PlacedMasks<'_>) -> (Jagged<PortalLink>, Vec<f64>) {
+    let (mut links, mut ends) = (Jagged::default(), Vec::new());
+    for (volume, enclosure) in masks.detector.enclosures().iter().enumerate() {
         for face in 0..4 {
             let row = match enclosure {
                 Enclosure::Tube { faces, .. } => {
                     let facets: Vec<u32> = faces[face]
                         .iter()
-                        .flat_map(|&place| pieces.facets_of(volume, place))
+                        .flat_map(|&place| masks.facets_of(volume, place))
                         .collect();
-                    along_face(pieces, &facets)
+                    along_face(masks, &facets)
                 }
                 Enclosure::Walled { outward, is_cell } if face == 0 => {
-                    walls(pieces, volume, outward, *is_cell)
+                    walls(masks, volume, outward, *is_cell)
                 }
                 Enclosure::Walled { .. } => Vec::new(),
             };
-            doors.push_row(row.iter().map(|&(door, _)| door));
+            links.push_row(row.iter().map(|&(link, _)| link));
             ends.extend(row.iter().map(|&(_, end)| end));
         }
     }
-    (doors, ends)
+    (links, ends)
 }
 
-fn door(pieces: &Pieces<'_>, facet: u32) -> Door {
-    Door {
-        facet,
-        neighbour: pieces.all[facet as usize].mask.neighbour.unwrap_or(NONE),
+fn link(masks: &PlacedMasks<'_>, facet: u32) -> PortalLink {
+    PortalLink {
+        facet: FacetId::new(facet),
+        neighbour: masks.all[facet as usize].mask.neighbour.map_or(VolumeId::NONE, VolumeId::new),
         outward: 0,
         supporting: 0,
     }
@@ -43,9 +43,9 @@ fn door(pieces: &Pieces<'_>, facet: u32) -> Door {
 
 /// Cuts a tube's face at every mask's edge. Each stretch goes to the first mask that covers it, and
 /// a gap is shared between the masks beside it.
-fn along_face(pieces: &Pieces<'_>, facets: &[u32]) -> Vec<(Door, f64)> {
+fn along_face(masks: &PlacedMasks<'_>, facets: &[u32]) -> Vec<(PortalLink, f64)> {
     let span = |&facet: &u32| {
-        let shape = &pieces.all[facet as usize].mask.shape;
+        let shape = &masks.all[facet as usize].mask.shape;
         if shape.frame().is_cylinder() {
             shape.hull().z
         } else {
@@ -57,7 +57,7 @@ fn along_face(pieces: &Pieces<'_>, facets: &[u32]) -> Vec<(Door, f64)> {
     edges.sort_by(f64::total_cmp);
     edges.dedup();
 
-    let mut row: Vec<(Door, f64)> = Vec::new();
+    let mut row: Vec<(PortalLink, f64)> = Vec::new();
     for stretch in edges.windows(2) {
         let Some(owner) =
             spans.iter().position(|span| span[0] <= stretch[0] && stretch[1] <= span[1])
@@ -67,39 +67,44 @@ fn along_face(pieces: &Pieces<'_>, facets: &[u32]) -> Vec<(Door, f64)> {
         if let Some((_, end)) = row.last_mut() {
             *end = 0.5 * (*end + stretch[0]);
         }
-        row.pop_if(|(last, _)| last.facet == facets[owner]);
-        row.push((door(pieces, facets[owner]), stretch[1]));
+        row.pop_if(|(last, _)| last.facet.index() == facets[owner]);
+        row.push((link(masks, facets[owner]), stretch[1]));
     }
     if row.is_empty() {
         // The face has no length.
-        row.extend(facets.first().map(|&facet| (door(pieces, facet), f64::INFINITY)));
+        row.extend(facets.first().map(|&facet| (link(masks, facet), f64::INFINITY)));
     }
     row
 }
 
-fn walls(pieces: &Pieces<'_>, volume: usize, outward: &[i32], is_cell: bool) -> Vec<(Door, f64)> {
-    let portals = pieces.detector.volumes()[volume].portals().zip(outward);
+fn walls(
+    masks: &PlacedMasks<'_>,
+    volume: usize,
+    outward: &[i32],
+    is_cell: bool,
+) -> Vec<(PortalLink, f64)> {
+    let portals = masks.detector.volumes()[volume].portals().zip(outward);
     let sides: Vec<(u32, i32)> = portals
         .flat_map(|((place, _), &side)| {
             // A shared portal has masks beside this volume too, which no track in it meets.
-            let parts = pieces.detector.crossable(volume, place);
-            let facets = pieces.facets_of(volume, place).enumerate();
+            let parts = masks.detector.crossable(volume, place);
+            let facets = masks.facets_of(volume, place).enumerate();
             facets
                 .filter(move |(mask, _)| parts.iter().any(|(own, _)| own == mask))
                 .map(move |(_, facet)| (facet, side))
         })
         .collect();
-    let piece = |facet: u32| &pieces.all[facet as usize];
+    let mask = |facet: u32| &masks.all[facet as usize];
     let wall = |&(facet, outward): &(u32, i32)| {
         let supporting = is_cell
-            || sides.iter().all(|&(other, _)| stays_behind(piece(other), piece(facet), outward));
-        (Door { outward, supporting: supporting.into(), ..door(pieces, facet) }, f64::INFINITY)
+            || sides.iter().all(|&(other, _)| stays_behind(mask(other), mask(facet), outward));
+        (PortalLink { outward, supporting: supporting.into(), ..link(masks, facet) }, f64::INFINITY)
     };
     sides.iter().map(wall).collect()
 }
 
 /// Whether all of `other` is certainly on the inner side of `wall`'s unbounded surface.
-fn stays_behind(other: &Piece<'_>, wall: &Piece<'_>, outward: i32) -> bool {
+fn stays_behind(other: &PlacedMask<'_>, wall: &PlacedMask<'_>, outward: i32) -> bool {
     const TOLERANCE: f64 = 1e-4;
     let (facet, hull) = (wall.bare_facet::<f64>(), other.mask.shape.hull());
     let height = |local| f64::from(outward) * facet.height(other.transform.to_global(local));

@@ -1,24 +1,9 @@
 //! Which volume lies behind a point of a boundary.
 
 use navray_core::algebra::{Vector3, dot, perp_squared};
-use navray_core::{Real, Record, View};
+use navray_core::{Real, View};
 
-use super::{DetectorView, Facet, Layout, NONE};
-
-/// One mask of a portal.
-#[doc(hidden)]
-#[repr(C, align(16))]
-#[derive(Clone, Copy, Debug, Record)]
-pub struct Door {
-    /// The mask's facet.
-    pub facet: u32,
-    /// The volume behind it, or [`NONE`].
-    pub neighbour: u32,
-    /// In a volume that is no tube: 1 if the facet's height is positive outside, or else -1.
-    pub outward: i32,
-    /// In such a volume: 1 if all of the volume is on the inner side of the unbounded surface.
-    pub supporting: u32,
-}
+use super::{DetectorView, Facet, Layout, PortalLink, VolumeId};
 
 /// One of the four faces of a tube.
 #[doc(hidden)]
@@ -35,14 +20,16 @@ pub enum TubeFace {
 }
 
 impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
-    /// The door of a tube's face that is nearest to a point on it, so that no gap between masks can
+    /// The link of a tube's face that is nearest to a point on it, so that no gap between masks can
     /// leak. Panics for the inner face of a tube that has none.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn tube_door(&self, volume: u32, face: TubeFace, point: Vector3<R>) -> Door {
-        let row = 4 * volume + face as u32;
-        let (mut first, mut last) =
-            (self.doors.offsets.at(row), self.doors.offsets.at(row + 1).wrapping_sub(1));
+    pub fn tube_link(&self, volume: VolumeId, face: TubeFace, point: Vector3<R>) -> PortalLink {
+        let row = 4 * volume.index() + face as u32;
+        let (mut first, mut last) = (
+            self.portal_links.offsets.at(row),
+            self.portal_links.offsets.at(row + 1).wrapping_sub(1),
+        );
         let along = if matches!(face, TubeFace::Inner | TubeFace::Outer) {
             point.z
         } else {
@@ -50,47 +37,52 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
         };
         while first < last {
             let middle = (first + last) / 2;
-            if along > self.door_ends.at(middle) {
+            if along > self.link_ends.at(middle) {
                 first = middle + 1;
             } else {
                 last = middle;
             }
         }
-        self.doors.items.at(first)
+        self.portal_links.items.at(first)
     }
 
-    /// The doors of all volumes.
+    /// The portal links of all volumes.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn doors(&self) -> View<'a, Door> {
-        self.doors.items
+    pub fn portal_links(&self) -> View<'a, PortalLink> {
+        self.portal_links.items
     }
 
-    /// All the doors of a volume that is no tube.
+    /// All the portal links of a volume that is no tube.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn walls(&self, volume: u32) -> View<'a, Door> {
-        self.doors.row(4 * volume)
+    pub fn walls(&self, volume: VolumeId) -> View<'a, PortalLink> {
+        self.portal_links.row(4 * volume.index())
     }
 
     /// Of the walls that a track going along `heading` would leave by, the one nearest to `point`.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn nearest_wall(&self, volume: u32, point: Vector3<R>, heading: Vector3<R>) -> Door {
+    pub fn nearest_wall(
+        &self,
+        volume: VolumeId,
+        point: Vector3<R>,
+        heading: Vector3<R>,
+    ) -> PortalLink {
         self.search_walls(volume, point, heading, R::ZERO, None).0
     }
 
-    /// The door of a track that has crossed the unbounded surface of the wall at `place`: of the
+    /// The link of a track that has crossed the unbounded surface of the wall at `place`: of the
     /// walls that face that way, the one nearest to `point`. The track's heading cannot tell, since
     /// along an edge it is tangent to two walls.
     ///
-    /// `None` if the volume is not convex and that door is over 1 mm away: the track has then left
+    /// `None` if the volume is not convex and that link is over 1 mm away: the track has then left
     /// earlier, through a gap.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn exit_wall(&self, volume: u32, place: u32, point: Vector3<R>) -> Option<Door> {
+    pub fn exit_wall(&self, volume: VolumeId, place: u32, point: Vector3<R>) -> Option<PortalLink> {
         let crossed = self.walls(volume).at(place);
-        let outward = self.facet(crossed.facet).normal(point) * R::of_i32(crossed.outward);
+        let outward = self.facet_at(crossed.facet).normal(point) * R::of_i32(crossed.outward);
         let (wall, stray) = self.search_walls(volume, point, outward, R::of(0.999), None);
         (stray <= R::ONE).then_some(wall)
     }
@@ -100,17 +92,17 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
     #[inline(always)]
     fn search_walls(
         &self,
-        volume: u32,
+        volume: VolumeId,
         point: Vector3<R>,
         heading: Vector3<R>,
         cosine: R,
-        neighbour: Option<u32>,
-    ) -> (Door, R) {
+        neighbour: Option<VolumeId>,
+    ) -> (PortalLink, R) {
         let walls = self.walls(volume);
         let (mut nearest, mut least, mut convex) = (walls.at(0), R::INFINITY, true);
         for index in 0..walls.len() {
             let wall = walls.at(index);
-            let facet = self.facet(wall.facet);
+            let facet = self.facet_at(wall.facet);
             let faces_away = R::of_i32(wall.outward) * dot(facet.normal(point), heading) <= cosine
                 || neighbour.unwrap_or(wall.neighbour) != wall.neighbour;
             let distance = facet.height(point).abs().max(self.excess(&facet, point));
@@ -129,14 +121,14 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
     #[doc(hidden)]
     #[inline(always)]
     pub fn leaves_by(&self, portal: &Facet<R>, point: Vector3<R>, heading: Vector3<R>) -> bool {
-        let (volume, rise) = (portal.volume(), dot(portal.normal(point), heading));
+        let (volume, rise) = (portal.volume_id(), dot(portal.normal(point), heading));
         for face in 0..4 {
-            let doors = self.doors.row(4 * volume + face);
-            for index in 0..doors.len() {
-                let door = doors.at(index);
-                if self.facet(door.facet).surface() == portal.surface() {
+            let links = self.portal_links.row(4 * volume.index() + face);
+            for index in 0..links.len() {
+                let link = links.at(index);
+                if self.facet_at(link.facet).surface_id() == portal.surface_id() {
                     // A tube's faces alternate: inner, outer, low, high.
-                    let outward = if door.outward == 0 { face % 2 == 1 } else { door.outward > 0 };
+                    let outward = if link.outward == 0 { face % 2 == 1 } else { link.outward > 0 };
                     return (if face < 2 { rise } else { heading.z } > R::ZERO) == outward;
                 }
             }
@@ -144,11 +136,17 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
         true
     }
 
-    /// The door of `volume` through which a track that goes along `heading` has just come in from
-    /// the volume `from`.
+    /// The link of `volume` through which a track that goes along `heading` has just come in
+    /// from the volume `from`.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn entrance(&self, volume: u32, from: u32, point: Vector3<R>, heading: Vector3<R>) -> Door {
+    pub fn entry_link(
+        &self,
+        volume: VolumeId,
+        from: VolumeId,
+        point: Vector3<R>,
+        heading: Vector3<R>,
+    ) -> PortalLink {
         let record = self.volume(volume);
         if !self.is_tube(&record) {
             // A track along an edge is tangent to two walls, and then the link decides.
@@ -165,11 +163,11 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
         let side_radius = if side == TubeFace::Inner { record.radii[0] } else { record.radii[1] };
         let end_z = if end == TubeFace::Low { record.z[0] } else { record.z[1] };
         let (at_side, at_end) =
-            (self.tube_door(volume, side, point), self.tube_door(volume, end, point));
+            (self.tube_link(volume, side, point), self.tube_link(volume, end, point));
         // At a corner the distances are mere rounding, and the links decide.
         let (side_leads_back, end_leads_back) =
             (at_side.neighbour == from, at_end.neighbour == from);
-        let by_side = if side_leads_back != end_leads_back && from != NONE {
+        let by_side = if side_leads_back != end_leads_back && from.is_some() {
             side_leads_back
         } else {
             (radius - side_radius).abs() < (point.z - end_z).abs()

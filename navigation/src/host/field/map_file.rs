@@ -1,0 +1,36 @@
+//! Chooses the reader for a field map.
+
+use std::path::Path;
+
+use navray_io::files::{self, FileError, Output};
+
+use super::{FieldMap, TableUnits, columns, covfie};
+
+impl FieldMap {
+    /// Reads a covfie file or a table of columns, as its content tells. Either may be gzipped.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        Self::read_in(path, TableUnits::default())
+    }
+
+    /// The same for a table in these units. Fails if the file states others.
+    pub(super) fn read_in(path: impl AsRef<Path>, units: TableUnits) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        let bytes = files::read(path)?;
+        if !covfie::is_covfie(&bytes) {
+            columns::parse(path, bytes, units)
+        } else if units == TableUnits::default() {
+            covfie::decode(path, &bytes)
+        } else {
+            Err(FileError::new(path, "this is a covfie file, whose units are fixed; give none"))
+        }
+    }
+
+    /// Writes a covfie file. Fails unless the map is Cartesian with regular axes.
+    pub fn write_cvf(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        let path = path.as_ref();
+        let bytes = covfie::encode(path, self)?;
+        let mut output = Output::create(path)?;
+        output.append(&bytes)?;
+        output.finish()
+    }
+}

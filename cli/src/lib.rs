@@ -49,5 +49,7 @@ pub mod validation {
     #[cfg(feature = "std")]
     pub use navray_draw::{picture, report};
     #[cfg(feature = "std")]
+    pub use navray_solids::checks::*;
+    #[cfg(feature = "std")]
     pub use navray_validation::*;
 }

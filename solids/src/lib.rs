@@ -8,6 +8,10 @@ mod host;
 #[cfg_attr(not(feature = "std"), allow(dead_code, reason = "the host makes what kernels read"))]
 mod kernel;
 
+// Users find these in `navray::validation`.
+#[cfg(feature = "std")]
+#[doc(hidden)]
+pub use crate::host::checks;
 #[cfg(feature = "std")]
 pub use crate::host::solid::Solid;
 #[cfg(feature = "std")]

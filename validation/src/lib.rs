@@ -43,7 +43,6 @@ pub mod contours {
 pub use host::strategies;
 #[cfg(feature = "std")]
 pub use host::{
-    bodies::{Overlap, OverlapCheck, OverlapError, OverlapReport, find_overlaps, outline},
     geometry::{
         BadTolerance, Defect, Finding, FindingGroup, GeometryCheck, GeometryReport,
         validate_geometry,

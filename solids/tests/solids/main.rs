@@ -3,6 +3,7 @@
 mod bounces;
 mod layers;
 mod oracle;
+mod overlaps;
 mod queries;
 mod refusals;
 mod seams;

@@ -1,6 +1,5 @@
 //! Drivers, comparisons and checks, which need `std`.
 
-pub mod bodies;
 pub mod compare;
 pub mod geometry;
 pub mod replay;

@@ -1,4 +1,4 @@
-//! Checks and outlines of geometry that is made of bodies: GDML's volumes, and meshes.
+//! Overlaps among a world's volumes, and an outline of its tree.
 
 mod outline;
 mod overlaps;
@@ -7,8 +7,11 @@ mod samples;
 use std::fmt;
 
 use navray_core::algebra::Vector3;
-use navray_solids::World;
 pub use outline::outline;
+
+use crate::host::solid::SolidError;
+use crate::host::world::World;
+use crate::host::world::check::WorldError;
 
 /// How closely [`find_overlaps`] looks.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,16 +90,19 @@ pub enum OverlapError {
     /// The number of points is.
     #[error("the points must number from 10 to 10,000,000, but are {0}")]
     Points(u32),
-    /// A link, a frame or a solid is faulty.
-    #[error("{0}")]
-    World(String),
+    /// A link or a frame is faulty.
+    #[error(transparent)]
+    World(#[from] WorldError),
+    /// The solid of this name is.
+    #[error("the solid {0} cannot be checked")]
+    Solid(String, #[source] SolidError),
 }
 
 /// Looks for daughters that stick out of their mother or overlap a sibling, at random points of
 /// their surfaces and within them.
 ///
 /// ```
-/// use navray_validation::{OverlapCheck, find_overlaps};
+/// use navray_solids::checks::{OverlapCheck, find_overlaps};
 ///
 /// let text = "<gdml><solids><orb name='ball' r='10'/></solids><structure><volume name='ball'>
 ///     <materialref ref='G4_AIR'/><solidref ref='ball'/></volume></structure>
@@ -114,5 +120,4 @@ pub fn find_overlaps(world: &World, check: &OverlapCheck) -> Result<OverlapRepor
         return Err(OverlapError::Points(check.points));
     }
     overlaps::find(world, check)
-        .map_err(|cause| OverlapError::World(format!("{}: {cause}", world.name)))
 }

@@ -1,7 +1,7 @@
 //! Overlaps of known depth.
 
+use navray_solids::checks::{OverlapCheck, OverlapReport, find_overlaps};
 use navray_solids::{World, gdml};
-use navray_validation::{OverlapCheck, OverlapReport, find_overlaps};
 
 /// Places volumes in a tube of radius 50, of which the world has two copies, at x = ∓100.
 fn world(placements: &[(&str, &str)]) -> World {

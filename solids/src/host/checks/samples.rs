@@ -2,10 +2,10 @@
 
 use navray_core::algebra::{Vector3, add_scaled, norm, unit};
 use navray_core::{Random, Real};
-use navray_solids::Bounds;
-use navray_solids::csg::{SolidRef, Solids};
 
 use super::OverlapCheck;
+use crate::kernel::bounds::Bounds;
+use crate::kernel::csg::{SolidRef, Solids};
 
 /// A solid that fills little of its box is given up after this many lines for each point.
 const MOST_LINES: u32 = 20;

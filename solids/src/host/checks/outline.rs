@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use navray_solids::World;
+use crate::host::world::World;
 
 /// One line for each kind of daughter in each volume, with its number of copies, its solid and its
 /// material. A volume's content is listed once. The world must pass [`World::check`].

@@ -5,13 +5,16 @@ use std::collections::{BTreeMap, HashMap};
 use navray_core::View;
 use navray_core::algebra::Vector3;
 use navray_geometry::Transform;
-use navray_solids::bvh::{Forest, PointWalk};
-use navray_solids::csg::{SolidRef, SolidTable, Solids};
-use navray_solids::{Bounds, World, frame_within};
 use rayon::prelude::*;
 
 use super::samples::{Sample, samples};
-use super::{Overlap, OverlapCheck, OverlapReport};
+use super::{Overlap, OverlapCheck, OverlapError, OverlapReport};
+use crate::host::bvh::forest::Forest;
+use crate::host::csg::table::SolidTable;
+use crate::host::world::{World, frame_within};
+use crate::kernel::bounds::Bounds;
+use crate::kernel::bvh::walk::PointWalk;
+use crate::kernel::csg::{SolidRef, Solids};
 
 /// A daughter, and the later sibling that it overlaps.
 type Pair = (usize, Option<usize>);
@@ -26,13 +29,12 @@ struct Search<'a> {
     check: &'a OverlapCheck,
 }
 
-pub fn find(world: &World, check: &OverlapCheck) -> Result<OverlapReport, String> {
-    let order =
-        world.check().and_then(|()| world.daughters_first()).map_err(|it| it.to_string())?;
+pub fn find(world: &World, check: &OverlapCheck) -> Result<OverlapReport, OverlapError> {
+    let order = world.check().and_then(|()| world.daughters_first())?;
     let mut table = SolidTable::default();
     let solids = world.volumes.iter().map(|volume| match table.add(&volume.solid) {
         Ok(solid) => Ok((solid, volume.solid.bounds())),
-        Err(cause) => Err(format!("solid {}: {cause}", volume.solid_name)),
+        Err(cause) => Err(OverlapError::Solid(volume.solid_name.clone(), cause)),
     });
     let solids = solids.collect::<Result<_, _>>()?;
     let search = Search { world, table: table.view(), solids, check };

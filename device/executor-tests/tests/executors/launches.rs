@@ -59,7 +59,10 @@ fn a_panic_names_the_kernel_and_the_place_and_the_next_launch_works() {
             device.launch(&FailAtTwo, 2)?;
         }
         let message = device.launch(&FailFrom(5), 100_000).unwrap_err().to_string();
-        assert!(message.starts_with("kernel fail_from panicked at executor-tests/"), "{message}");
+        assert!(
+            message.starts_with("kernel fail_from panicked at device/executor-tests/"),
+            "{message}"
+        );
         device.launch(&FailFrom(5), 5)
     });
 }

@@ -23,7 +23,6 @@ pub use stored::{Agreement, check_stored, crates_with_stored_ptx, store};
 
 /// Where a crate keeps its generated PTX, relative to its manifest.
 const STORED_PTX: &str = "ptx/kernels.ptx.gz";
-#[cfg(feature = "compile")]
 const TARGET: &str = "nvptx64-nvidia-cuda";
 #[cfg(feature = "compile")]
 const SHARED_TARGET_DIR: &str = "NAVRAY_PTX_TARGET_DIR";
@@ -111,7 +110,10 @@ fn append_sources(folder: &Path, text: &mut Vec<u8>) -> io::Result<()> {
 /// that of [`fingerprint_kernel_source`].
 pub fn use_stored() {
     fingerprint_kernel_source();
-    println!("cargo::rerun-if-changed=ptx");
+    // The GPU build does not read the PTX, and storing it must not make that build stale.
+    if !is_gpu_build() {
+        println!("cargo::rerun-if-changed=ptx");
+    }
     let mut path = variable("CARGO_MANIFEST_DIR").join(STORED_PTX);
     if !path.exists() {
         // A new crate must build before its PTX can; its kernels are then refused at launch.
@@ -131,7 +133,7 @@ pub fn use_stored() {
 #[cfg(feature = "compile")]
 pub fn compile() {
     let fingerprint = fingerprint();
-    if env::var("TARGET").is_ok_and(|target| target == TARGET) {
+    if is_gpu_build() {
         return;
     }
     println!("cargo::rerun-if-env-changed={}", nested_build::RUST_SRC);
@@ -150,6 +152,10 @@ pub fn compile() {
         }
     }
     println!("cargo::rustc-env=NAVRAY_PTX={}", path.display());
+}
+
+fn is_gpu_build() -> bool {
+    env::var("TARGET").is_ok_and(|target| target == TARGET)
 }
 
 fn variable(name: &str) -> PathBuf {

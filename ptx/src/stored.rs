@@ -43,26 +43,25 @@ pub fn crates_with_stored_ptx() -> io::Result<Vec<PathBuf>> {
 }
 
 /// Compiles the crate in `folder` and stores its PTX there for [`use_stored`](crate::use_stored).
-/// Intermediate files go to `target_dir`.
+/// Intermediate files go to `target_dir`. Stored PTX that has the same code is left as it is.
 ///
 /// Fails if the build reads a file that the PTX's hash does not cover.
 pub fn store(folder: &Path, target_dir: &Path) -> io::Result<()> {
-    build(folder, target_dir)?.write(&folder.join(STORED_PTX))
+    let (path, built) = (folder.join(STORED_PTX), build(folder, target_dir)?);
+    if agreement(&path, &built) == Ok(Agreement::Code) { Ok(()) } else { built.write(&path) }
 }
 
 /// Compiles the crate in `folder` as [`store`] does, but only checks that its stored PTX agrees.
 pub fn check_stored(folder: &Path, target_dir: &Path) -> io::Result<Agreement> {
     let (path, rebuilt) = (folder.join(STORED_PTX), build(folder, target_dir)?);
-    fs::File::open(&path)
-        .and_then(|file| io::read_to_string(GzDecoder::new(file)))
-        .map_err(|cause| cause.to_string())
-        .and_then(|stored| compare::agreement(&stored, &rebuilt.ptx))
-        .map_err(|why| {
-            io::Error::other(format!(
-                "{} is missing or stale: {why}; run `cargo ptx`",
-                path.display()
-            ))
-        })
+    agreement(&path, &rebuilt).map_err(|why| {
+        io::Error::other(format!("{} is missing or stale: {why}; run `cargo ptx`", path.display()))
+    })
+}
+
+fn agreement(stored: &Path, built: &Built) -> Result<Agreement, String> {
+    let stored = fs::File::open(stored).and_then(|file| io::read_to_string(GzDecoder::new(file)));
+    compare::agreement(&stored.map_err(|cause| cause.to_string())?, &built.ptx)
 }
 
 fn build(folder: &Path, target_dir: &Path) -> io::Result<Built> {

@@ -35,17 +35,18 @@ mod host;
 #[cfg_attr(not(feature = "std"), allow(dead_code, unused_imports, reason = "the host uses them"))]
 mod kernel;
 
-/// What things are made of: a [`Material`] on the host, and the [`Medium`] that kernels read.
-///
-/// ```
-/// use navray_geometry::material::Material;
-///
-/// let foam = Material::mix_by_volume(&[(Material::POLYSTYRENE, 0.03), (Material::AIR, 0.97)])?;
-/// assert_eq!(foam.x0().round(), 13190.0);
-/// assert_eq!(Material::by_name("iron")?.medium::<f32>().inverse_x0, 1.0 / 17.57);
-/// # Ok::<(), navray_geometry::material::MaterialError>(())
-/// ```
 pub mod material {
+    //! What things are made of: a [`Material`] on the host, and the [`Medium`] that kernels read.
+    //!
+    //! ```
+    //! use navray_geometry::material::Material;
+    //!
+    //! let foam = Material::mix_by_volume(&[(Material::POLYSTYRENE, 0.03), (Material::AIR, 0.97)])?;
+    //! assert_eq!(foam.x0().round(), 13190.0);
+    //! assert_eq!(Material::by_name("iron")?.medium::<f32>().inverse_x0, 1.0 / 17.57);
+    //! # Ok::<(), navray_geometry::material::MaterialError>(())
+    //! ```
+
     #[cfg(feature = "std")]
     pub use crate::host::material::*;
     pub use crate::kernel::medium::Medium;

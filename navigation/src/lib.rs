@@ -29,22 +29,23 @@ mod host;
 #[cfg_attr(not(feature = "std"), allow(dead_code, unused_imports, reason = "the host uses them"))]
 mod kernel;
 
-/// Magnetic fields, in tesla at positions in mm.
-///
-/// A kernel takes any [`Field`]. An [`AnyField`] is any of the stock ones, and comes from a
-/// `MagneticField` on the host.
-///
-/// ```
-/// use navray_core::algebra::Vector3;
-/// use navray_device::Device;
-/// use navray_navigation::field::{Field, MagneticField};
-///
-/// let solenoid: MagneticField = "solenoid:2,1200,3000".parse()?;
-/// let field = solenoid.upload::<f64>(&Device::cpu(1)?)?;
-/// assert_eq!(format!("{:.3} T", field.view().at(Vector3::new(0.0, 0.0, 3000.0)).z), "1.056 T");
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 pub mod field {
+    //! Magnetic fields, in tesla at positions in mm.
+    //!
+    //! A kernel takes any [`Field`]. An [`AnyField`] is any of the stock ones, and comes from a
+    //! `MagneticField` on the host.
+    //!
+    //! ```
+    //! use navray_core::algebra::Vector3;
+    //! use navray_device::Device;
+    //! use navray_navigation::field::{Field, MagneticField};
+    //!
+    //! let solenoid: MagneticField = "solenoid:2,1200,3000".parse()?;
+    //! let field = solenoid.upload::<f64>(&Device::cpu(1)?)?;
+    //! assert_eq!(format!("{:.3} T", field.view().at(Vector3::new(0.0, 0.0, 3000.0)).z), "1.056 T");
+    //! # Ok::<(), Box<dyn std::error::Error>>(())
+    //! ```
+
     #[cfg(feature = "std")]
     pub use crate::host::field::*;
     pub use crate::kernel::field::{AnyField, ConstantField, Field, MapView, Outside, Solenoid};

@@ -2,7 +2,9 @@
 
 use navray_core::algebra::{Vector3, perp};
 
-use crate::host::model::{DetectorBuilder, GeometryError, GeometryFault, Mask, Surface, Volume};
+use crate::host::model::{
+    DetectorBuilder, GeometryError, GeometryFault, Mask, Surface, SurfaceMaterial, Volume,
+};
 use crate::host::shape::AnyShape;
 use crate::kernel::shape::{ConcentricCylinder, Rectangle, Ring};
 use crate::kernel::transform::Transform;
@@ -84,7 +86,7 @@ fn relink(
     } else if parts[0].0.block.system == System::Tube {
         portal.masks =
             parts.iter().map(|(face, neighbour)| Mask::new(face.placed().1, *neighbour)).collect();
-    } else if matches!(portal.material, Some(crate::SurfaceMaterial::Map { .. })) {
+    } else if matches!(portal.material, Some(SurfaceMaterial::Map { .. })) {
         return Err(GeometryFault::BadLayout(
             "link a box's portals before giving them material maps",
         ));

@@ -1,5 +1,6 @@
 //! What the readers of detray's and ACTS's documents share.
 
+use std::error::Error;
 use std::fmt::Display;
 use std::path::Path;
 
@@ -9,12 +10,12 @@ use navray_io::files::FileError;
 /// What is wrong with a document, and where. The place grows outward as the fault is passed up.
 pub struct Fault {
     pub place: String,
-    pub cause: String,
+    pub cause: Box<dyn Error + Send + Sync>,
 }
 
 impl Fault {
-    pub fn new(cause: impl Display) -> Self {
-        Self { place: String::new(), cause: cause.to_string() }
+    pub fn new(cause: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
+        Self { place: String::new(), cause: cause.into() }
     }
 
     pub fn under(self, key: impl Display) -> Self {

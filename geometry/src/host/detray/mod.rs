@@ -77,7 +77,7 @@ fn amend(
     parts.build().map_err(|error| {
         let volume = error.volume.map(|volume| format!("the entry for volume {volume}"));
         let surface = error.surface.map(|surface| format!(", surface {surface}"));
-        Fault { place: volume.into_iter().chain(surface).collect(), cause: error.fault.to_string() }
+        Fault { place: volume.into_iter().chain(surface).collect(), cause: error.fault.into() }
             .in_file(file)
     })
 }

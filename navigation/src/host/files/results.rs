@@ -26,7 +26,7 @@ pub enum Content {
     /// A row for each track's end: `x,y,z,t,px,py,pz,q,status,path,volume,sensitive_hits,steps`.
     /// Tracks with particles of their own add `m`.
     FinalStates,
-    /// A row for each piece of material: `surface_index,volume,path,length,sX0,sL0`.
+    /// A row for each step through material: `surface_index,volume,path,length,sX0,sL0`.
     MaterialSteps,
     /// A row for each track: `eta,phi,sX0,tX0,sL0,tL0`. The sums are NaN if a fault ended the track.
     MaterialScan,

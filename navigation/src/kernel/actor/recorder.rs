@@ -7,6 +7,7 @@ use navray_geometry::SurfaceKind;
 use crate::kernel::actor::Actor;
 use crate::kernel::navigator::{Crossing, Passage};
 use crate::kernel::parameters::{BoundParameters, Covariance};
+use crate::kernel::status::Status;
 use crate::kernel::track::Track;
 
 /// A track on a surface.
@@ -163,7 +164,7 @@ impl<R: Real> Actor<R> for HitRecorder<'_, R> {
         let wanted = match self.recording {
             Recording::Nothing => false,
             Recording::Sensitive => {
-                sensitive || track.steps() == 0 || track.status() == crate::Status::ReachedTarget
+                sensitive || track.steps() == 0 || track.status() == Status::ReachedTarget
             }
             Recording::All => true,
         };

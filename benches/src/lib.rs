@@ -21,5 +21,5 @@ pub mod splines;
 mod timing;
 pub mod tracks;
 
-pub use result::{BenchResult, Rate};
+pub use result::BenchResult;
 pub use timing::Timing;

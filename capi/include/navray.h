@@ -1,4 +1,4 @@
-/* navray's C interface: optical photons, spline weights and likelihoods. It is C99 and C++.
+/* navray's C interface: tracks, optical photons, spline weights and likelihoods. It is C99 and C++.
  *
  * Errors   A function that can fail returns a navray_status, and navray_last_error() says why.
  *          A handle that could not be made is set to NULL.
@@ -41,6 +41,24 @@ typedef int32_t navray_status;
 /* Why this thread's latest failed call failed, or "". It lives until the thread's next failure. */
 const char *navray_last_error(void);
 
+/* ---- Jobs ---- */
+
+/* What a job says when it is done. */
+typedef struct navray_report navray_report;
+
+/* Runs a job of the navray command, from files to files. `json` is one object. Its "job" is
+ * "propagate", "photons", "reweight", "likelihood" or "prepare", and its other keys are the options
+ * of `navray JOB --help`, with underscores for their hyphens:
+ *
+ *     {"job": "propagate", "detector": "toy", "generate": 100, "field": [0, 0, 2], "out": "a.csv"}
+ */
+navray_status navray_job_run(const char *json, navray_report **report);
+/* The summary that the command prints with --json. Its "settings" are a job that repeats the run. */
+navray_status navray_report_summary(const navray_report *report, const char **json);
+navray_status navray_report_warnings(const navray_report *report, const char *const **warnings,
+                                     size_t *count);
+void navray_report_free(navray_report *report);
+
 /* ---- Devices ---- */
 
 typedef struct navray_device navray_device;
@@ -62,6 +80,7 @@ typedef struct navray_detector_options {
     const char *rules;     /* "geant4" (default for GDML), "opticks", "chroma" (for scenes) */
     const char *precision; /* "f32" (default) or "f64" */
     const char *optics;    /* a YAML file of properties, surfaces and sensors, for GDML */
+    const char *physics;   /* JSON of the "Physics" options of `navray photons`: {"weighted": true} */
 } navray_detector_options;
 
 typedef struct navray_sensor {
@@ -208,6 +227,9 @@ navray_status navray_result_times(const navray_result *result, const double **ti
 navray_status navray_result_weights(const navray_result *result, const float **weights,
                                     size_t *count);
 navray_status navray_result_summary(const navray_result *result, const navray_summary **summary);
+/* Of this run, such as photons that were trapped. */
+navray_status navray_result_warnings(const navray_result *result, const char *const **warnings,
+                                     size_t *count);
 void navray_result_free(navray_result *result);
 
 /* ---- Splines ---- */
@@ -219,9 +241,13 @@ typedef struct navray_splines_options {
     size_t size;
     const char *parameters; /* a YAML or CSV file; by default every spline is read as a TSpline3 */
     const char *sample;     /* only parameters whose SampleNames match it act on events */
+    const char *modes;      /* MaCh3's YAML of interaction modes, for binned splines */
+    const char *events;     /* a table of events. Binned splines need it, and with it the
+                               normalisations of `parameters` become the last parameters */
 } navray_splines_options;
 
-/* `path` is a ROOT tree of splines, a MaCh3 monolith, a table of knots or a prepared set. */
+/* `path` is a ROOT tree of splines, a MaCh3 monolith, binned splines, a table of knots or a
+ * prepared set. */
 navray_status navray_splines_load(const char *path, const navray_splines_options *options,
                                   navray_splines **splines);
 navray_status navray_splines_events(const navray_splines *splines, size_t *count);

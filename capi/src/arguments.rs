@@ -34,16 +34,6 @@ pub fn lend<T>(items: &[T], first: Out<*const T>, name: &str, count: Out<usize>)
     Ok(())
 }
 
-/// What `word` stands for; `None` for no word.
-pub fn choose<T: Copy>(word: Option<&str>, name: &str, known: &[(&str, T)]) -> Result<Option<T>> {
-    let Some(word) = word else { return Ok(None) };
-    let found = known.iter().find(|choice| choice.0 == word).ok_or_else(|| {
-        let words: Vec<_> = known.iter().map(|choice| choice.0).collect();
-        Error::argument(format!("`{name}` is \"{word}\", but must be one of {}", words.join(", ")))
-    })?;
-    Ok(Some(found.1))
-}
-
 pub fn check_array<T>(first: *const T, count: usize, name: &str) -> Result {
     let fault = if first.is_null() {
         "is null".into()

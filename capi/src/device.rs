@@ -2,12 +2,11 @@
 
 use std::ffi::{CString, c_char};
 
-use crate::arguments::{Out, Owned, create, required, text};
-use crate::error::{Error, Status, free, guard};
-use crate::texts::c_string;
+use navray_jobs::Compute;
 
-/// More is a mistake, such as a -1.
-const MOST_THREADS: u32 = 4096;
+use crate::arguments::{Out, Owned, create, required, text};
+use crate::error::{Status, free, guard};
+use crate::texts::c_string;
 
 pub struct Device {
     pub inner: navray_device::Device,
@@ -22,12 +21,10 @@ unsafe extern "C" fn navray_device_open(
 ) -> Status {
     create(device, "device", || {
         // SAFETY: the header asks for a C string.
-        let choice = required(unsafe { text(name, "name") }?, "name")?.parse()?;
-        if threads > MOST_THREADS {
-            let message = format!("`threads` is {threads}, but must be from 0 to {MOST_THREADS}");
-            return Err(Error::argument(message));
-        }
-        let inner = navray_device::Device::open(choice, threads as usize)?;
+        let name = required(unsafe { text(name, "name") }?, "name")?;
+        let mut compute = Compute::default();
+        (compute.device, compute.threads) = (Some(name.parse()?), threads);
+        let (inner, _) = compute.open_device()?;
         Ok(Device { name: c_string(inner.name()), inner })
     })
 }

@@ -1,17 +1,12 @@
 //! Turns errors and panics into codes and messages.
 
 use std::cell::RefCell;
-use std::collections::TryReserveError;
 use std::ffi::{CString, c_char};
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, MutexGuard};
 
-use navray_device::DeviceError;
-use navray_io::files::FileError;
-use navray_optics::{PhotonError, SetupError};
-use navray_solids::tree::PackError;
-use navray_splines::SplineError;
+use navray_jobs::{ErrorKind, JobError};
 
 use crate::texts::c_string;
 
@@ -44,56 +39,17 @@ impl Error {
     }
 }
 
-impl From<TryReserveError> for Error {
-    fn from(error: TryReserveError) -> Self {
-        Self::new(OUT_OF_MEMORY, error)
-    }
-}
-
-impl From<FileError> for Error {
-    fn from(error: FileError) -> Self {
-        Self::new(BAD_FILE, error)
-    }
-}
-
-impl From<DeviceError> for Error {
-    fn from(error: DeviceError) -> Self {
-        let status = match error {
-            DeviceError::UnknownDevice(_) | DeviceError::TooLong(_) => BAD_ARGUMENT,
-            DeviceError::OutOfMemory { .. } => OUT_OF_MEMORY,
-            DeviceError::KernelPanic { .. } => INTERNAL,
-            _ => DEVICE_FAILED,
+impl<E: Into<anyhow::Error>> From<E> for Error {
+    fn from(error: E) -> Self {
+        let error = JobError::from(error.into());
+        let status = match error.kind() {
+            ErrorKind::Input | ErrorKind::Type => BAD_ARGUMENT,
+            ErrorKind::File | ErrorKind::Geometry => BAD_FILE,
+            ErrorKind::Device => DEVICE_FAILED,
+            ErrorKind::OutOfMemory => OUT_OF_MEMORY,
+            _ => INTERNAL,
         };
         Self::new(status, error)
-    }
-}
-
-impl From<SetupError> for Error {
-    fn from(error: SetupError) -> Self {
-        match error {
-            SetupError::Device(error) | SetupError::Geometry(PackError::Device(error)) => {
-                error.into()
-            }
-            _ => Self::new(BAD_FILE, error),
-        }
-    }
-}
-
-impl From<PhotonError> for Error {
-    fn from(error: PhotonError) -> Self {
-        match error {
-            PhotonError::Device(error) => error.into(),
-            _ => Self::argument(error),
-        }
-    }
-}
-
-impl From<SplineError> for Error {
-    fn from(error: SplineError) -> Self {
-        match error {
-            SplineError::Device(error) => error.into(),
-            _ => Self::argument(error),
-        }
     }
 }
 

@@ -12,6 +12,7 @@ mod arguments;
 mod detector;
 mod device;
 mod error;
+mod job;
 mod likelihood;
 mod result;
 mod reweighter;

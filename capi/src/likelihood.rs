@@ -6,11 +6,12 @@ use std::sync::Mutex;
 use bytemuck::Zeroable;
 use navray_core::View;
 use navray_io::files::FileError;
-use navray_splines::{Configuration, Statistic};
+use navray_jobs::choice;
+use navray_jobs::splines::NamedStatistic;
+use navray_splines::Configuration;
 
 use crate::arguments::{
-    self, Out, Owned, array, check_array, choose, create, fill, lend, optional_array, required,
-    text,
+    self, Out, Owned, array, check_array, create, fill, lend, optional_array, required, text,
 };
 use crate::device::Device;
 use crate::error::{Error, Result, Status, free, guard, lock};
@@ -48,7 +49,6 @@ impl Sample {
     /// # Safety
     /// Its pointers are as the header asks, during `'a`.
     unsafe fn read<'a>(&self) -> Result<navray_splines::Sample<'a, f32>> {
-        let statistics = Statistic::ALL.map(|statistic| (statistic.name(), statistic));
         // SAFETY: the caller's promise.
         unsafe {
             let mut sample = navray_splines::Sample::new(
@@ -57,8 +57,10 @@ impl Sample {
                 array(self.data, self.bin_count, "data")?,
             );
             sample.weights = optional_array(self.weights, self.event_count, "weights")?;
-            let statistic = choose(text(self.statistic, "statistic")?, "statistic", &statistics)?;
-            Ok(sample.with_statistic(statistic.unwrap_or_default()))
+            let statistic =
+                text(self.statistic, "statistic")?.map(|word| choice("`statistic`", word));
+            let NamedStatistic(statistic) = statistic.transpose()?.unwrap_or_default();
+            Ok(sample.with_statistic(statistic))
         }
     }
 }

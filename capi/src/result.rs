@@ -1,17 +1,21 @@
 //! The hits and the totals of a run.
 
-use navray_optics::{Flag, NONE, Tally};
+use std::collections::TryReserveError;
+
+use navray_jobs::photons::Run;
+use navray_optics::{Flag, NONE};
 
 use crate::arguments::{Out, Owned, lend, required};
-use crate::error::{Result, Status, free, guard};
+use crate::error::{Status, free, guard};
 use crate::texts::Text;
 
 pub struct RunResult {
     hits: Hits,
     summary: Summary,
+    warnings: Vec<Text>,
 }
 
-/// The header's hit has no room for a weight or for its time in full.
+/// The header's hit has no field for a weight or for its time in full.
 #[derive(Default)]
 pub struct Hits {
     rows: Vec<Hit>,
@@ -20,7 +24,7 @@ pub struct Hits {
 }
 
 impl Hits {
-    pub fn extend(&mut self, hits: &[navray_optics::Hit]) -> Result<()> {
+    pub fn extend(&mut self, hits: &[navray_optics::Hit]) -> Result<(), TryReserveError> {
         self.rows.try_reserve(hits.len())?;
         self.times.try_reserve(hits.len())?;
         self.weights.try_reserve(hits.len())?;
@@ -71,8 +75,9 @@ impl From<&navray_optics::Hit> for Hit {
 }
 
 impl RunResult {
-    pub fn new(hits: Hits, tally: &Tally) -> Self {
+    pub fn new(hits: Hits, run: &Run) -> Self {
         use navray_navigation::Status;
+        let tally = &run.totals.tally;
         let paused = tally.status(Status::Alive);
         let finished = Status::ALL.iter().filter(|status| status.is_finished());
         let finished: u64 = finished.map(|&status| tally.status(status)).sum();
@@ -84,7 +89,7 @@ impl RunResult {
             faults: tally.photons() - finished - paused,
             first_fault: Text::new(&first_fault.unwrap_or_default()),
         };
-        Self { hits, summary }
+        Self { hits, summary, warnings: Text::list(&run.warnings) }
     }
 
     pub fn has_weights(&self) -> bool {
@@ -128,6 +133,15 @@ extern "C" fn navray_result_summary(
         required(summary, "summary")?.write(&required(result, "result")?.summary);
         Ok(())
     })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn navray_result_warnings(
+    result: Option<&RunResult>,
+    warnings: Out<*const Text>,
+    count: Out<usize>,
+) -> Status {
+    guard(|| lend(&required(result, "result")?.warnings, warnings, "warnings", count))
 }
 
 #[unsafe(no_mangle)]

@@ -4,9 +4,11 @@ use std::ffi::c_char;
 use std::sync::Mutex;
 
 use bytemuck::Zeroable;
+use navray_jobs::choice;
+use navray_jobs::splines::Beyond;
 use navray_splines::{Extrapolation, Per};
 
-use crate::arguments::{self, Out, Owned, array, choose, create, fill, required, text};
+use crate::arguments::{self, Out, Owned, array, create, fill, required, text};
 use crate::device::Device;
 use crate::error::{Result, Status, free, guard, lock};
 use crate::splines::Splines;
@@ -21,9 +23,8 @@ struct ReweighterOptions {
 }
 
 pub fn extrapolation_named(word: Option<&str>) -> Result<Extrapolation> {
-    use Extrapolation::{Clamped, Cubic, Linear};
-    let known = [("cubic", Cubic), ("linear", Linear), ("clamped", Clamped)];
-    Ok(choose(word, "extrapolation", &known)?.unwrap_or_default())
+    let beyond = word.map(|word| choice::<Beyond>("`extrapolation`", word)).transpose()?;
+    Ok(beyond.unwrap_or_default().into())
 }
 
 #[unsafe(no_mangle)]

@@ -3,13 +3,14 @@
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
+use navray_jobs::either;
 use navray_optics::source::{ChargedStep, Emission};
 use navray_optics::{Filter, Flag, Settings, Source};
 
 use crate::arguments::{self, Out, Owned, array, create, optional_array, required};
 use crate::detector::Detector;
 use crate::error::{Error, Result, Status};
-use crate::result::RunResult;
+use crate::result::{Hits, RunResult};
 
 // The words of Opticks's rows. C does not give them the alignment that kernels ask for.
 type Genstep = [u32; 24];
@@ -26,8 +27,7 @@ struct RunOptions {
 }
 
 impl RunOptions {
-    fn settings(&self) -> Result<Settings> {
-        let mut settings = Settings::default();
+    fn apply(&self, mut settings: Settings) -> Result<Settings> {
         settings.transport.seed = self.seed;
         if self.max_interactions != 0 {
             settings.transport.max_interactions = self.max_interactions;
@@ -64,10 +64,15 @@ unsafe fn run(
     if let Some(events) = unsafe { optional_array(events, count, "events")? } {
         source = source.with_events(events)?;
     }
-    let result = required(detector, "detector")?.setup.run(source, options.settings()?)?;
+    let (simulation, mut hits) = (&required(detector, "detector")?.simulation, Hits::default());
+    let run =
+        simulation.run(source, options.apply(simulation.settings)?, &mut (), &mut |batch| {
+            Ok(hits.extend(either!(batch, |batch| batch.hits))?)
+        })?;
+    let result = RunResult::new(hits, &run);
     if options.reads_weights == 0 && result.has_weights() {
         return Err(Error::argument(
-            "these hits have weights, from a torch or from a shifter that multiplies light; set \
+            "these hits have weights, from a torch, a weighted run or a shifter that multiplies light; set \
              `reads_weights` in the options, and use navray_result_weights",
         ));
     }

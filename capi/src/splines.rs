@@ -1,13 +1,14 @@
 //! Splines on the host.
 
+use std::borrow::Cow;
 use std::ffi::c_char;
 
 use bytemuck::Zeroable;
-use navray_io::files::FileError;
-use navray_splines::{Configuration, SplineFile, SplineSet};
+use navray_jobs::splines::{EventSplines, SplineFiles, for_events};
+use navray_splines::{Configuration, EventTable, Normalisation, SplineSet};
 
 use crate::arguments::{self, Out, Owned, create, lend, required, text};
-use crate::error::{Error, Status, free, guard};
+use crate::error::{Status, free, guard};
 use crate::texts::Text;
 
 pub struct Splines {
@@ -22,6 +23,8 @@ struct SplinesOptions {
     size: usize,
     parameters: *const c_char,
     sample: *const c_char,
+    modes: *const c_char,
+    events: *const c_char,
 }
 
 #[unsafe(no_mangle)]
@@ -31,26 +34,25 @@ unsafe extern "C" fn navray_splines_load(
     splines: Out<Owned<Splines>>,
 ) -> Status {
     create(splines, "splines", || {
+        let mut files = SplineFiles::default();
         // SAFETY: the header asks for C strings, and for options that hold their size.
-        let (path, parameters, sample) = unsafe {
+        let events = unsafe {
             let options = arguments::options(options, "options")?;
-            let parameters = arguments::path(options.parameters, "parameters")?;
-            (arguments::path(path, "path")?, parameters, text(options.sample, "sample")?)
+            files.splines = required(arguments::path(path, "path")?, "path")?.into();
+            files.parameters = arguments::path(options.parameters, "parameters")?.map(Into::into);
+            files.sample = text(options.sample, "sample")?.map(Into::into);
+            files.modes = arguments::path(options.modes, "modes")?.map(Into::into);
+            arguments::path(options.events, "events")?
         };
-        let path = required(path, "path")?;
-        if sample.is_some() && parameters.is_none() {
-            return Err(Error::argument("`sample` needs `parameters`"));
+        let (mut file, Configuration { mut normalisations, .. }) = files.read()?;
+        if events.is_none() {
+            let note =
+                |unused: Normalisation| format!("the normalisation {} is not applied", unused.name);
+            file.notes.extend(normalisations.drain(..).map(note));
         }
-        let configuration = parameters.map(|file| Configuration::read(file, sample)).transpose()?;
-        let wanted = configuration.as_ref().map(|configuration| &configuration.splines[..]);
-        let SplineFile { splines: set, binning, mut notes, .. } =
-            SplineFile::read(path, wanted, None)?;
-        if binning.is_some() {
-            return Err(FileError::new(path, "the C interface does not take binned splines").into());
-        }
-        for unused in configuration.iter().flat_map(|configuration| &configuration.normalisations) {
-            notes.push(format!("the normalisation {} is not applied", unused.name));
-        }
+        let events = events.map(|path| EventTable::read(path, &normalisations)).transpose()?;
+        let EventSplines { set, notes, .. } =
+            for_events(Cow::Owned(file), events.as_ref(), &normalisations)?;
         Ok(Splines { parameters: Text::list(set.parameters()), notes: Text::list(&notes), set })
     })
 }

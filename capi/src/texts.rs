@@ -21,6 +21,10 @@ impl Text {
         Self(c_string(text).into_raw())
     }
 
+    pub fn as_ptr(&self) -> *const c_char {
+        self.0
+    }
+
     pub fn list(texts: &[String]) -> Vec<Self> {
         texts.iter().map(|text| Self::new(text)).collect()
     }

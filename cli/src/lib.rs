@@ -9,6 +9,7 @@
 //! | `std` | builders, readers and drivers |
 //! | `photons` | `optics`, `readout` and `solids` |
 //! | `splines`, `validation` | those modules |
+//! | `jobs` | the jobs of the command, with `std`, `photons` and `splines` |
 //! | `cli`, the default | all of those, and the command |
 //! | `proptest` | strategies for tracks and detectors |
 //!
@@ -33,6 +34,8 @@ pub use navray_device::kernels;
 pub use navray_geometry as geometry;
 #[cfg(feature = "std")]
 pub use navray_io as io;
+#[cfg(feature = "jobs")]
+pub use navray_jobs as jobs;
 pub use navray_navigation as navigation;
 #[cfg(feature = "photons")]
 pub use navray_optics as optics;

@@ -5,6 +5,9 @@
 mod column;
 pub mod files;
 mod parquet;
+mod rate;
 #[doc(hidden)]
 pub mod root;
 pub mod table;
+
+pub use rate::Rate;

@@ -64,7 +64,20 @@ pub fn check_signals() -> Result<()> {
     Ok(Python::attach(|py| py.check_signals())?)
 }
 
+/// Stops a job at a Ctrl-C.
+pub struct Signals;
+
+impl navray::jobs::Observer for Signals {
+    fn advance(&mut self, _: u64) -> anyhow::Result<()> {
+        Ok(Python::attach(|py| py.check_signals())?)
+    }
+}
+
 /// Only [`detached`] work may lock: a holder may need the interpreter, in [`check_signals`].
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn precision_named(name: &str) -> Result<navray::jobs::Precision> {
+    Ok(navray::jobs::choice("the precision", name)?)
 }

@@ -2,10 +2,8 @@
 
 use std::fmt::Display;
 
-use navray::core::grid;
-use navray::io::files;
-use navray::navigation::{self, field, generator};
-use navray::{device, geometry, optics, readout, splines, validation};
+use navray::jobs::{ErrorKind, JobError};
+use pyo3::exceptions::PyTypeError;
 use pyo3::{PyErr, import_exception};
 
 import_exception!(navray.errors, InputError);
@@ -35,9 +33,14 @@ pub fn choose<T: Copy, N: AsRef<str>>(what: &str, name: &str, choices: &[(N, T)]
     })
 }
 
-impl From<PyErr> for Error {
-    fn from(error: PyErr) -> Self {
-        Self(error)
+impl<E: Into<anyhow::Error>> From<E> for Error {
+    fn from(error: E) -> Self {
+        Self(JobError::from(error.into()).downcast().unwrap_or_else(|error| match error.kind() {
+            ErrorKind::Input | ErrorKind::Geometry => InputError::new_err(error.to_string()),
+            ErrorKind::Type => PyTypeError::new_err(error.to_string()),
+            ErrorKind::File => FileError::new_err(error.to_string()),
+            _ => DeviceError::new_err(error.to_string()),
+        }))
     }
 }
 
@@ -45,54 +48,4 @@ impl From<Error> for PyErr {
     fn from(Error(error): Error) -> Self {
         error
     }
-}
-
-impl From<files::FileError> for Error {
-    fn from(error: files::FileError) -> Self {
-        Self(FileError::new_err(error.to_string()))
-    }
-}
-
-impl From<device::DeviceError> for Error {
-    fn from(error: device::DeviceError) -> Self {
-        match error {
-            device::DeviceError::UnknownDevice(_) => Self::input(error),
-            _ => Self::device(error),
-        }
-    }
-}
-
-/// These become `InputError`, but for the variants in braces, which wrap another error.
-macro_rules! input_errors {
-    ($($error:ty $({ $($wrapper:ident),+ })?;)+) => {$(
-        impl From<$error> for Error {
-            fn from(error: $error) -> Self {
-                type Source = $error;
-                let error: Source = error;
-                $($(if let Source::$wrapper(cause) = error {
-                    return cause.into();
-                })+)?
-                Self::input(error)
-            }
-        }
-    )+};
-}
-
-input_errors! {
-    navray::geometry::NoSurface;
-    field::FieldError { File };
-    generator::GeneratorError;
-    geometry::GeometryError;
-    geometry::material::MaterialError;
-    grid::BinningError;
-    navigation::PropagationError { Device };
-    navigation::UnknownParticle;
-    optics::PhotonError { File, Device };
-    optics::SetupError { Device };
-    optics::charged::TrackError { Device };
-    readout::ReadoutError { Device };
-    splines::SplineError { Device };
-    validation::BadTolerance;
-    validation::ValidationError { Device };
-    validation::picture::PictureError;
 }

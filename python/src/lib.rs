@@ -1,5 +1,5 @@
-//! The module `navray._native`. The Python package beside it is the interface: it holds the names,
-//! defaults and documentation, and hands its objects here to be read by their attributes.
+//! The module `navray._native`. The Python package beside it is the interface: it holds the names
+//! and the documentation, and hands over options as the job layer's JSON, and data as arrays.
 
 #![deny(unsafe_code)]
 
@@ -8,9 +8,9 @@ mod device;
 mod dlpack;
 mod error;
 mod geometry;
+mod jobs;
 mod photons;
 mod pictures;
-mod precision;
 mod splines;
 mod tracks;
 mod validation;
@@ -23,6 +23,7 @@ mod native {
         device::Device,
         dlpack::{Memory, gpu_count},
         geometry::Detector,
+        jobs::{read_job, run_job},
         photons::{
             Batch, Channels, Geometry, Readout, Simulation, count_photons, radiate, read_torch,
         },

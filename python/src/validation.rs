@@ -7,11 +7,12 @@ use navray::validation::{
 };
 use pyo3::prelude::*;
 
+use crate::device::precision_named;
 use crate::device::{Device, check_signals, detached};
 use crate::error::{Error, Result};
 use crate::geometry::Detector;
-use crate::precision::{self, Either, either, map_either};
 use crate::tracks::{Propagator, TrackArrays};
+use navray::jobs::{Either, either, map_either};
 
 #[pyclass(frozen, module = "navray._native")]
 pub struct Report {
@@ -73,7 +74,7 @@ impl Subject {
         (settings.particle, settings.tolerance) = (given.particle, given.tolerance);
         (settings.path_limit, settings.step_limit) = (given.path_limit, given.step_limit);
         (settings.detector_argument, settings.material_map_argument) = argument.clone();
-        Ok(map_either!(precision::named(precision)?, |()| {
+        Ok(map_either!(precision_named(precision)?.either(), |()| {
             Validator::new(&device.get().0, &propagator.get().detector, settings)?
         }))
     }

@@ -1,91 +1,61 @@
-//! The `navray` command. Each subcommand is a thin layer over the library, in a file of its own.
+//! The `navray` command. It turns arguments into a job or a call of the library, and shows a summary.
+//!
+//! Imports run one way: `arguments` → `commands` → `describe`, `geometry`, `report` → `common` → `progress`.
 
-mod bodies;
+mod arguments;
 mod commands;
-mod detector;
-mod field;
-mod options;
+mod common;
+mod describe;
+mod geometry;
 mod outputs;
 mod progress;
 mod report;
-mod shard;
-mod splines;
-mod summary;
-mod tracks;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
-use std::sync::OnceLock;
+use std::io::{self, ErrorKind, Write};
 
-use anyhow::Context;
-use clap::{CommandFactory, FromArgMatches, Parser};
-use commands::Command;
-use options::Common;
-use outputs::HeldOutputs;
+use anyhow::{Context, Result};
+use navray_jobs::{JobError, Summary};
+
+use self::arguments::Arguments;
+use self::commands::Command;
+use self::outputs::HeldOutputs;
 
 /// The exit status for bad input; clap uses the same for bad usage.
 const BAD_INPUT: u8 = 2;
-
-/// What [`run`] was given, which under Python is not the process's own command line.
-static LINE: OnceLock<Vec<OsString>> = OnceLock::new();
-
-/// Moves particles through detectors, on CPU threads or an NVIDIA GPU. Units: mm, GeV, tesla.
-#[derive(Parser)]
-#[command(version, arg_required_else_help = true)]
-struct Arguments {
-    #[command(subcommand)]
-    command: Command,
-    #[command(flatten)]
-    common: Common,
-}
 
 /// Runs a command line, which begins with the program's name, and returns the exit status. It sets
 /// up signals and rayon's global pool, so a process calls it once and before any other work. Bad usage and
 /// `--help` end the process.
 pub fn run(line: impl IntoIterator<Item = OsString>) -> u8 {
-    let line = LINE.get_or_init(|| line.into_iter().collect());
-    let matches = with_negative_values(Arguments::command()).get_matches_from(line);
-    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let checked = options::check_inputs_are_kept(&matches);
-    checked.and_then(|()| execute(arguments)).unwrap_or_else(|error| {
+    let line = common::LINE.get_or_init(|| line.into_iter().collect());
+    arguments::parse(line).and_then(execute).unwrap_or_else(|error| {
         // With standard error closed, the exit status is all that can be said.
-        let _ = writeln!(io::stderr(), "error: {error:#}");
+        let _ = writeln!(io::stderr(), "error: {}", JobError::from(error));
         BAD_INPUT
     })
 }
 
-fn execute(Arguments { command, common }: Arguments) -> anyhow::Result<u8> {
+fn execute(Arguments { command, compute, invocation }: Arguments) -> Result<u8> {
     // Reading and formatting files keep to `--threads` too.
-    rayon::ThreadPoolBuilder::new().num_threads(common.threads.into()).build_global()?;
+    rayon::ThreadPoolBuilder::new().num_threads(compute.threads()?).build_global()?;
     outputs::watch_signals().context("cannot watch for Ctrl-C")?;
     // A benchmark reads back what it writes.
     let held = (!matches!(command, Command::Bench(_))).then(HeldOutputs::begin);
-    let summary = command.run(&common)?;
+    let summary = command.run(compute)?;
     // A run that cannot report has failed, and so must change no file.
-    summary.print(common.json)?;
+    print(&summary, invocation.json)?;
     held.map(HeldOutputs::publish).transpose()?;
-    Ok(summary.exit_code())
+    Ok(summary.failed().into())
 }
 
-/// Lets every option's value begin with a minus sign, as in `--field -1,0,2`.
-fn with_negative_values(command: clap::Command) -> clap::Command {
-    command.mut_subcommands(with_negative_values).mut_args(|argument| {
-        let takes_one = argument.get_action().takes_values()
-            && argument.get_num_args().is_none_or(|count| count.max_values() == 1);
-        if takes_one && !argument.is_positional() {
-            argument.allow_hyphen_values(true)
-        } else {
-            argument
-        }
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_options_are_consistent() {
-        with_negative_values(Arguments::command()).debug_assert();
+/// A reader that has gone, as `head` does, is no error.
+fn print(summary: &Summary, json: bool) -> Result<()> {
+    let text = if json { summary.json() + "\n" } else { summary.to_string() };
+    let mut out: Box<dyn Write> =
+        if summary.wrote_to_stdout() { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.context("cannot print the summary"),
     }
 }

@@ -1,6 +1,6 @@
 //! A run changes all of its output files or none, even if it is interrupted.
 
-use crate::io::files::{FileError, drafts};
+use navray_io::files::{FileError, drafts};
 
 /// While this lives, finished outputs wait under hidden names. Dropping it removes them.
 pub struct HeldOutputs(());

@@ -1,8 +1,10 @@
 //! A progress bar for long work.
 
+use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use navray_jobs::Observer;
 
 /// Work that ends sooner than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -33,5 +35,25 @@ impl Progress {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
         self.bar.inc(items);
+    }
+}
+
+/// Shows a job's progress and its urgent warnings.
+#[derive(Default)]
+pub struct Terminal(Option<Progress>);
+
+impl Observer for Terminal {
+    fn begin(&mut self, items: &'static str, total: Option<u64>) {
+        self.0 = Some(Progress::new(items, total));
+    }
+
+    fn advance(&mut self, items: u64) -> anyhow::Result<()> {
+        self.0.iter().for_each(|progress| progress.advance(items));
+        Ok(())
+    }
+
+    fn warn(&mut self, warning: &str) {
+        // With standard error closed, the run goes on all the same.
+        let _ = writeln!(io::stderr(), "warning: {warning}");
     }
 }

@@ -1,13 +1,13 @@
 //! The `--report` option.
 
-use std::path::{Path, PathBuf, absolute};
+use std::path::PathBuf;
 
-use anyhow::ensure;
 use clap::Args;
+use navray_draw::report::Page;
+use navray_io::files::{FileError, Output};
+use navray_jobs::Summary;
 
-use crate::command::summary::Summary;
-use crate::io::files::{FileError, Output};
-use crate::validation::report::Page;
+use crate::command::common::command_line;
 
 /// The facts of a summary that a page repeats.
 const ABOUT_THE_RUN: [&str; 3] = ["device", "precision", "seconds"];
@@ -34,18 +34,6 @@ impl Report {
         self.0.is_some()
     }
 
-    /// Fails if the page would replace one of the command's other outputs.
-    pub fn check_apart_from<const N: usize>(
-        &self,
-        others: [Option<&Path>; N],
-    ) -> anyhow::Result<()> {
-        for (own, other) in others.into_iter().filter_map(|other| self.0.as_ref().zip(other)) {
-            let same = absolute(own.path())? == absolute(other)?;
-            ensure!(!same, "{}: two outputs have this name", other.display());
-        }
-        Ok(())
-    }
-
     /// Writes the page, and adds its name to the summary.
     pub fn finish(self, summary: Summary, page: impl FnOnce() -> Page) -> anyhow::Result<Summary> {
         let Some(mut output) = self.0 else { return Ok(summary) };
@@ -59,21 +47,4 @@ impl Report {
         output.finish()?;
         Ok(summary)
     }
-}
-
-fn command_line() -> String {
-    let words = super::LINE
-        .get()
-        .into_iter()
-        .flatten()
-        .skip(1)
-        .map(|word| word.to_string_lossy().into_owned());
-    let quoted = |word: String| match word
-        .chars()
-        .all(|it| it.is_alphanumeric() || "-_.,:/=".contains(it))
-    {
-        true => word,
-        false => format!("'{}'", word.replace('\'', r"'\''")),
-    };
-    words.map(quoted).fold("navray".into(), |line, word| line + " " + &word)
 }

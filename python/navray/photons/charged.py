@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _native, arrays
 from ..errors import InputError
+from ..options import as_json, keywords
 from ..tracks import Gun, Tracks
 from ..tracks.fields import InField
 from ..tracks.results import outcome_dtype
@@ -33,6 +34,12 @@ class Tracker(InField):
     path_limit: float | None = None
     """By default, ten times the world's size."""
 
+    @property
+    def _options(self) -> str:
+        options = keywords(self, "simulation field field_outside cerenkov scintillation")
+        light = {"no_cerenkov": not self.cerenkov, "no_scintillation": not self.scintillation}
+        return as_json(options | self._outside | light)
+
     def run(
         self, tracks: Tracks | Gun, events: ArrayLike | None = None
     ) -> tuple[Gensteps, NDArray[np.void]]:
@@ -41,10 +48,6 @@ class Tracker(InField):
         `events` has one for all tracks, or one for each. By default they are the tracks' own, or 0.
         """
         tracks = tracks.tracks()
-        if not np.allclose(tracks._particles[:, 0], _native.particle_of(self.particle)[0], 0.01, 0):
-            raise InputError(
-                f"light is made for one particle at a time, and not all are {self.particle}"
-            )
         if events is None:
             events = tracks.events if len(tracks.events) else 0
         given, simulation = arrays.as_host(events, np.uint32).ravel(), self.simulation

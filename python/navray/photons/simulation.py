@@ -1,5 +1,6 @@
 """A geometry on a device, and photons that stay there."""
 
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from .. import _native, arrays
 from ..arrays import DeviceArray
 from ..devices import OnDevice, Precision
+from ..options import as_json, choice, keywords
 from . import records
 from .geometry import Geometry
 from .records import HIT, PHOTON, Flag, Results
@@ -52,6 +54,8 @@ class Simulation(OnDevice):
     weight_threshold: float | None = None
     """Photons this light are absorbed as usual."""
     first_scatter: Literal["natural", "forced", "forbidden"] = "natural"
+    multifilm: Sequence[str] = ()
+    """Photocathodes from Opticks's multi-film tables, each as `SURFACE=FILE.npy[:TYPE]`."""
     seed: int = 0
     keep: Sequence[Literal["hits", "photons", "weights", "histories"]] = ("hits",)
     """Which arrays of the results come to the host."""
@@ -62,6 +66,15 @@ class Simulation(OnDevice):
 
     def __post_init__(self) -> None:
         _ = self._native
+
+    @property
+    def _options(self) -> str:
+        others = "geometry device threads precision seed weighting keep points_per_photon"
+        weightings = {"off": {}, "unbiased": {"weighted": True}, "chroma": {"chroma_weights": True}}
+        options = keywords(self, others) | choice("weighting", self.weighting, weightings)
+        if self.first_scatter == "natural":
+            del options["first_scatter"]
+        return as_json(options)
 
     @cached_property
     def _native(self) -> _native.Simulation:
@@ -81,7 +94,10 @@ class Simulation(OnDevice):
 
     def run(self, source: Source) -> Results:
         """Moves all its photons, in batches that fit the device."""
-        (fates, statuses), (hits, photons, weights, histories, points) = self._native.run(source)
+        (fates, statuses), lists, notes = self._native.run(source)
+        hits, photons, weights, histories, points = lists
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
         return Results(
             records.fates(fates),
             records.statuses(statuses),

@@ -81,31 +81,13 @@ class Splines:
         counts = {len(np.atleast_1d(column)) for column in columns.values()}
         if len(counts) != 1:
             raise InputError(f"the columns must have one length, but have {sorted(counts)}")
-        count, sources = counts.pop(), None
-        if (axes := self._native.axes) is not None:
-            values = [_column(columns, f"var{axis + 1}") for axis in range(len(axes))]
-            modes = arrays.as_host(_column(columns, "mode"), np.int64)
-            cells = self._native.cells(modes, arrays.as_host(np.stack(values, 1).ravel(), "f8"))
-            sources = arrays.on_host(cells, np.int64)
-        elif count > self.events and self._native.is_open_ended:
-            sources = np.where(np.arange(count) < self.events, np.arange(count), -1)
-        elif count != self.events:
-            raise InputError(f"there are {count} events, but the splines have {self.events}")
-
-        normalisations = []
-        for name, cuts in self._native.normalisations:
-            passes = np.ones(count, bool)
-            for column, ranges in cuts:
-                value = _column(columns, column).astype(np.float64)
-                # As in MaCh3, a cut holds its upper end and not its lower.
-                passes &= np.any([(low < value) & (value <= high) for low, high in ranges], axis=0)
-            normalisations.append((name, np.flatnonzero(passes)))
-        return type(self)(self._native.derive(sources, normalisations), self.precision)
+        needed = [arrays.as_host(_column(columns, it), "f8") for it in self._native.event_columns]
+        return type(self)(self._native.for_events(counts.pop(), needed), self.precision)
 
     def with_normalisations(self, events: Mapping[str, ArrayLike]) -> Self:
         """Adds parameters that multiply the weights of some events, given as indices or a mask."""
         rows = [(name, _indices(which, self.events)) for name, which in events.items()]
-        return type(self)(self._native.derive(None, rows), self.precision)
+        return type(self)(self._native.with_normalisations(rows), self.precision)
 
     def responses(self) -> NDArray[np.void]:
         """Which `event` has which `spline` for which `parameter`."""

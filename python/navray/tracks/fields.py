@@ -1,8 +1,8 @@
 """Magnetic fields."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -56,5 +56,10 @@ class InField:
     must cover the detector, unless its field has died away at its edge."""
 
     @property
-    def _field(self) -> tuple[Any, ...]:
-        return self.field, self.field_units, self.field_mirror, self.field_outside
+    def _outside(self) -> dict[str, bool]:
+        # A formula has a field outside any map.
+        is_map = isinstance(self.field, FieldMap | str | os.PathLike)
+        return {
+            "no_field_outside": self.field_outside is not None and not self.field_outside,
+            "nearest_field_outside": bool(self.field_outside) and is_map,
+        }

@@ -10,6 +10,7 @@ from ..devices import OnDevice, Precision
 from ..errors import InputError
 from ..files import StrPath
 from ..geometry import Detector, Transform
+from ..options import as_json, choice, keywords
 from ..pictures import Picture
 from .fields import InField
 from .results import Results, outcome_dtype, results_of
@@ -72,6 +73,24 @@ class Propagator(OnDevice, InField):
 
     def __post_init__(self) -> None:
         _ = self._native
+
+    @property
+    def _options(self) -> str:
+        others = (
+            "detector device threads precision seed field field_outside field_gradient particle "
+            "material target alignment smearing material_totals material_steps"
+        )
+        effects: dict[str, dict[str, object]] = {
+            "off": {"no_material": True},
+            "mean": {},
+            "gaussian": {"simulate": "gaussian"},
+            "landau": {"simulate": "landau"},
+        }
+        options = keywords(self, others) | self._outside | choice("material", self.material, effects)
+        options |= {"no_field_gradient": not self.field_gradient, "smear": self.smearing}
+        if isinstance(self.particle, Particle):
+            return as_json(options | {"custom_particle": (self.particle.mass, self.particle.charge)})
+        return as_json(options | {"particle": self.particle})
 
     @cached_property
     def _native(self) -> _native.Propagator:

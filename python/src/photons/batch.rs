@@ -12,7 +12,7 @@ use super::sources::{EVENTS, Events, GENSTEPS, Light, Rows, Source};
 use crate::device::{OnDevice, check_signals, detached, lock};
 use crate::dlpack::Memory;
 use crate::error::{Error, Result};
-use crate::precision::{Either, either, map_either};
+use navray::jobs::{Either, either, map_either};
 
 type AnyPhotons = Either<Photons<f32>, Photons<f64>>;
 
@@ -28,19 +28,19 @@ pub struct Batch {
 impl Batch {
     #[new]
     fn new(py: Python<'_>, simulation: Py<Simulation>, source: Source) -> Result<Self> {
-        let Simulation { setup, settings } = simulation.get();
+        let navray::jobs::photons::Simulation { setup, settings, .. } = &*simulation.get().job;
         let seed = settings.transport.seed;
-        let born = || Ok(map_either!(&**setup, |setup| bear(setup, &source, seed)?));
+        let born = || Ok(map_either!(setup, |setup| generate(setup, &source, seed)?));
         Ok(Self::of(detached(py, born)?, simulation))
     }
 
     #[pyo3(signature = (max_steps))]
     fn propagate(&self, py: Python<'_>, max_steps: Option<u32>) -> Result<()> {
         detached(py, || {
-            let simulation = self.simulation.get();
+            let simulation = &self.simulation.get().job;
             let mut settings = simulation.settings.transport;
             settings.max_interactions = max_steps.unwrap_or(TransportSettings::NO_LIMIT);
-            match (&*simulation.setup, &mut *lock(&self.photons)) {
+            match (&simulation.setup, &mut *lock(&self.photons)) {
                 (Either::Single(setup), Either::Single(all)) => propagate(setup, all, &settings),
                 (Either::Double(setup), Either::Double(all)) => propagate(setup, all, &settings),
                 _ => unreachable!("photons have their simulation's precision"),
@@ -98,7 +98,7 @@ impl Batch {
     }
 }
 
-fn bear<R: Real>(setup: &Setup<R>, source: &Source, seed: u64) -> Result<Photons<R>> {
+fn generate<R: Real>(setup: &Setup<R>, source: &Source, seed: u64) -> Result<Photons<R>> {
     let gensteps = match &source.light {
         Light::Gensteps { gensteps: Rows::Array(rows) } if rows.is_on_gpu() => rows,
         _ => return Ok(Photons::new(setup, source.open()?, seed)?),

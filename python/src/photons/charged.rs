@@ -1,9 +1,8 @@
 //! The light of charged tracks.
 
 use navray::core::Real;
-use navray::navigation::MaterialEffects;
-use navray::navigation::interaction::Straggling;
-use navray::optics::charged::{TrackSettings, Tracker};
+use navray::jobs::options_from_json;
+use navray::jobs::photons::Motion;
 use navray::optics::{PhotonGeometry, Setup};
 use pyo3::prelude::*;
 
@@ -11,9 +10,9 @@ use super::sources::EVENTS;
 use super::{Geometry, Simulation};
 use crate::device::{check_signals, detached};
 use crate::dlpack::{Array, Memory};
-use crate::error::{Error, Result, choose};
-use crate::precision::either;
+use crate::error::Result;
 use crate::tracks::{Field, TrackArrays};
+use navray::jobs::either;
 
 /// The tracks between two looks for a Ctrl-C.
 const CHUNK: usize = 1 << 12;
@@ -21,32 +20,9 @@ const CHUNK: usize = 1 << 12;
 /// The attributes of `navray.photons.Tracker`.
 #[derive(FromPyObject)]
 pub struct Settings {
-    particle: i32,
-    #[pyo3(attribute("_field"))]
-    field: Field,
-    material: String,
-    cerenkov: bool,
-    scintillation: bool,
-    sagitta: f64,
-    path_limit: Option<f64>,
-}
-
-impl Settings {
-    fn build(self) -> Result<TrackSettings> {
-        let effects = [
-            ("off", MaterialEffects::Off),
-            ("mean", MaterialEffects::Mean),
-            ("scatter", MaterialEffects::Simulated(Straggling::None)),
-            ("landau", MaterialEffects::Simulated(Straggling::Landau)),
-        ];
-        let mut settings = TrackSettings::default();
-        settings.field = self.field.build()?;
-        settings.material = choose("material", &self.material, &effects)?;
-        (settings.particle, settings.cerenkov) = (self.particle, self.cerenkov);
-        (settings.scintillation, settings.sagitta) = (self.scintillation, self.sagitta);
-        settings.path_limit = self.path_limit;
-        Ok(settings)
-    }
+    #[pyo3(attribute("_options"))]
+    options: String,
+    field: Option<Field>,
 }
 
 /// Gensteps, their events and the tracks' outcomes; then warnings.
@@ -62,10 +38,11 @@ pub fn radiate(
     events: Array,
 ) -> Result<Light> {
     detached(py, || {
-        let (settings, events) = (settings.build()?, events.host(EVENTS)?);
-        let seed = simulation.settings.transport.seed;
-        either!(&*simulation.setup, |setup| {
-            run(&geometry.0, setup, &settings, &tracks, &events, seed)
+        let mut motion: Motion = options_from_json(&settings.options)?;
+        motion.field.source = settings.field.map(Field::build).transpose()?;
+        let (events, seed) = (events.host(EVENTS)?, simulation.job.settings.transport.seed);
+        either!(&simulation.job.setup, |setup| {
+            run(&geometry.0, setup, &motion, &tracks, &events, seed)
         })
     })
 }
@@ -73,20 +50,18 @@ pub fn radiate(
 fn run<R: Real>(
     geometry: &PhotonGeometry,
     setup: &Setup<R>,
-    settings: &TrackSettings,
+    motion: &Motion,
     tracks: &TrackArrays,
     events: &[u32],
     seed: u64,
 ) -> Result<Light> {
-    let (tracker, mut tracks) = (Tracker::new(geometry, setup, settings)?, tracks.open(None)?);
+    let (tracker, mut tracks) = (motion.tracker(geometry, setup)?, tracks.open(None)?);
     let (mut gensteps, mut genstep_events, mut outcomes) = (Vec::new(), Vec::new(), Vec::new());
     for events in events.chunks(CHUNK) {
         check_signals()?;
-        let starts = tracks.next::<R>(CHUNK).starts;
-        if starts.iter().any(|start| start.as_free().is_none()) {
-            return Err(Error::input("these tracks are bound to surfaces; give free ones"));
-        }
-        let light = tracker.run(&starts, events, seed)?;
+        let batch = tracks.next::<R>(CHUNK);
+        motion.check(&batch)?;
+        let light = tracker.run(&batch.starts, events, seed)?;
         gensteps.extend(light.gensteps.to_vec()?);
         genstep_events.extend(light.events.to_vec()?);
         outcomes.extend(light.outcomes.to_vec()?);

@@ -8,6 +8,7 @@ mod sources;
 
 use std::path::PathBuf;
 
+use navray::jobs::photons::open_geometry;
 use navray::optics::PhotonGeometry;
 use navray::optics::files::OpticsFile;
 use pyo3::prelude::*;
@@ -34,10 +35,7 @@ impl Geometry {
         optics_text: Option<&str>,
     ) -> Result<Self> {
         detached(py, || {
-            let mut geometry = PhotonGeometry::open(path)?;
-            if let Some(file) = optics_file {
-                OpticsFile::read(file)?.apply(&mut geometry)?;
-            }
+            let mut geometry = open_geometry(&path, optics_file.as_deref())?;
             if let Some(text) = optics_text {
                 let optics = OpticsFile::parse(text, "optics");
                 optics.and_then(|optics| optics.apply(&mut geometry)).map_err(Error::input)?;

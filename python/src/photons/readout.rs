@@ -2,18 +2,16 @@
 
 use std::path::PathBuf;
 
-use navray::core::Real;
-use navray::optics::{self, Setup};
 use navray::readout::pdf::{self, Histograms, Likelihood};
 use navray::readout::{self, Signal};
 use pyo3::prelude::*;
 
 use super::sources::Source;
 use super::{Batch, Simulation};
-use crate::device::{OnDevice, check_signals, detached, lock};
+use crate::device::{OnDevice, Signals, detached, lock};
 use crate::dlpack::{Array, Memory, Scalar};
 use crate::error::{Error, Result};
-use crate::precision::either;
+use navray::jobs::either;
 
 #[derive(FromPyObject)]
 enum Electronics {
@@ -88,8 +86,8 @@ impl Readout {
         readouts: u32,
     ) -> Result<Self> {
         detached(py, || {
-            let (device, sensors) =
-                either!(&*simulation.get().setup, |setup| (setup.device(), setup.sensors().len()));
+            let job = &simulation.get().job;
+            let (device, sensors) = (job.device(), job.sensors().len());
             let inner = readout::Readout::new(device, &electronics.build()?, sensors)?;
             Ok(Self { inner: inner.into(), simulation, readouts })
         })
@@ -105,43 +103,25 @@ impl Readout {
             return Err(Error::input("these photons belong to another simulation"));
         }
         detached(py, || {
-            let Simulation { setup, settings } = self.simulation.get();
-            let device = either!(&**setup, |setup| setup.device()).clone();
+            let job = &self.simulation.get().job;
+            let (device, seed) = (job.device().clone(), job.settings.transport.seed);
             let mut channels = self.inner.channels(events[0]..events[1], self.readouts)?;
             match &light {
                 Light::Batch(batch) => either!(&*lock(&batch.get().photons), |all| {
-                    self.inner.enqueue(
-                        &device,
-                        all.view(),
-                        settings.transport.seed,
-                        &mut channels,
-                    )?
+                    self.inner.enqueue(&device, all.view(), seed, &mut channels)?
                 }),
                 Light::Source(source) => {
-                    either!(&**setup, |setup| self.stream(setup, source, &mut channels))?
+                    job.run(source.open()?, job.settings, &mut Signals, &mut |batch| {
+                        Ok(either!(batch, |batch| {
+                            let (stream, photons) = (batch.photons.device(), batch.photons.view());
+                            self.inner.enqueue(stream, photons, seed, &mut channels)
+                        })?)
+                    })?;
                 }
             }
             device.wait()?;
             Ok(Channels { inner: channels.into(), device: device.into(), count: self.channels() })
         })
-    }
-}
-
-impl Readout {
-    fn stream<R: Real>(
-        &self,
-        setup: &Setup<R>,
-        source: &Source,
-        channels: &mut readout::Channels,
-    ) -> Result<()> {
-        let (given, mut settings) = (self.simulation.get().settings, optics::Settings::default());
-        (settings.transport, settings.batch_size) = (given.transport, given.batch_size);
-        let (simulation, watch) = (optics::Simulation::new(setup, settings), |_| check_signals());
-        let totals = simulation.stream_watched(source.open()?, watch, |batch| {
-            let (stream, photons) = (batch.photons.device(), batch.photons.view());
-            Ok(self.inner.enqueue(stream, photons, given.transport.seed, channels)?)
-        });
-        totals.map(drop)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use navray::core::Real;
+use navray::jobs::photons::aim;
 use navray::optics::{self, Genstep, files};
 use pyo3::prelude::*;
 
@@ -90,7 +90,7 @@ impl Light {
                 optics::Source::gensteps(with_integers(rows.host(GENSTEPS)?)?)
             }
             Self::Gensteps { gensteps: Rows::File(path) } => optics::Source::genstep_file(path)?,
-            Self::Beam(beam) => optics::Source::beam(beam.build(), beam.count),
+            Self::Beam(beam) => optics::Source::beam(beam.build()?, beam.count),
         })
     }
 }
@@ -107,14 +107,11 @@ fn with_integers(gensteps: Cow<'_, [Genstep]>) -> Result<Cow<'_, [Genstep]>> {
 }
 
 impl Beam {
-    fn build(&self) -> optics::Beam {
+    fn build(&self) -> Result<optics::Beam> {
         let mut beam = optics::Beam::default();
         (beam.position, beam.radius) = (self.position.into(), self.radius);
         beam.wavelengths = self.wavelengths;
-        if let Some(direction) = self.direction {
-            (beam.axis, beam.least_cos) = (direction.into(), Real::sin_cos(self.cone).1);
-        }
-        beam
+        Ok(self.direction.map_or(Ok(beam), |direction| aim(beam, direction, self.cone))?)
     }
 }
 

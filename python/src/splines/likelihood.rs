@@ -4,14 +4,16 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use navray::core::Real;
-use navray::splines::{self, Configuration, SplineFile, Statistic};
+use navray::jobs::choice;
+use navray::jobs::splines::NamedStatistic;
+use navray::splines::{self, Configuration, SplineFile};
 use pyo3::prelude::*;
 
 use super::{Splines, vectors_at_once};
 use crate::device::{Device, OnDevice, check_signals, detached, lock};
 use crate::dlpack::{Array, Memory, Scalar};
-use crate::error::{Error, Result, choose};
-use crate::precision::{Either, either};
+use crate::error::{Error, Result};
+use navray::jobs::{Either, either};
 
 #[pyclass(frozen, module = "navray._native")]
 pub struct Prior(splines::Prior);
@@ -174,7 +176,6 @@ fn build<R: Real>(
     given: &[(&SplineFile<R>, &Sample)],
     extrapolation: &str,
 ) -> Result<splines::Likelihood<R>> {
-    let statistics = Statistic::ALL.map(|known| (known.name(), known));
     let mut arrays = Vec::new();
     for (_, Sample(_, bins, data, weights, statistic)) in given {
         let weights =
@@ -183,7 +184,7 @@ fn build<R: Real>(
             bins.host(("the bins", Scalar::I32, &[]))?,
             data.host(("the data", Scalar::F64, &[]))?,
             weights.transpose()?,
-            choose("the statistic", statistic, &statistics)?,
+            choice::<NamedStatistic>("the statistic", statistic)?.0,
         ));
     }
     let samples = given.iter().zip(&arrays).map(|((file, _), (bins, data, weights, statistic))| {

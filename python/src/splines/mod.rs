@@ -4,20 +4,17 @@ mod likelihood;
 mod reweighter;
 mod set;
 
+use navray::jobs::choice;
+use navray::jobs::splines::Beyond;
 use navray::splines::Extrapolation;
 
 pub use self::likelihood::{Likelihood, Prior};
 pub use self::reweighter::Reweighter;
 pub use self::set::Splines;
-use crate::error::{Result, choose};
+use crate::error::Result;
 
 fn extrapolation(name: &str) -> Result<Extrapolation> {
-    let choices = [
-        ("cubic", Extrapolation::Cubic),
-        ("linear", Extrapolation::Linear),
-        ("clamped", Extrapolation::Clamped),
-    ];
-    choose("the extrapolation", name, &choices)
+    Ok(choice::<Beyond>("the extrapolation", name)?.into())
 }
 
 /// The vectors between two looks for a Ctrl-C. A GPU is quickest with multiples of 64.

@@ -9,7 +9,7 @@ use super::{Splines, vectors_at_once};
 use crate::device::{Device, OnDevice, check_signals, detached, lock};
 use crate::dlpack::{Array, Memory, Scalar};
 use crate::error::{Result, choose};
-use crate::precision::{Either, either, map_either};
+use navray::jobs::{Either, either, map_either};
 
 #[pyclass(frozen, module = "navray._native")]
 pub struct Reweighter {

@@ -1,18 +1,21 @@
 //! Sets of splines, from files or arrays.
 
-use std::path::{Path, PathBuf};
+use std::borrow::Cow;
+use std::path::PathBuf;
 
 use navray::core::Real;
+use navray::jobs::JobError;
+use navray::jobs::splines::{SplineFiles, for_events};
 use navray::splines::{
-    Configuration, FileKind, Interpolation, Parameter, SplineFile, SplineSet, SplineSetBuilder,
-    read_modes,
+    Configuration, EventTable, Interpolation, Parameter, SplineFile, SplineSet, SplineSetBuilder,
 };
 use pyo3::prelude::*;
 
+use crate::device::precision_named;
 use crate::device::{check_signals, detached};
 use crate::dlpack::{Array, Memory, Scalar};
 use crate::error::{Error, Result, choose};
-use crate::precision::{self, Either, either, map_either};
+use navray::jobs::{Either, either, map_either};
 
 #[pyclass(frozen, module = "navray._native")]
 pub struct Splines {
@@ -24,9 +27,6 @@ pub struct Splines {
 #[derive(FromPyObject)]
 struct Knots(String, String, Vec<f64>, Array, Array);
 
-/// For each column, the ranges that pass.
-type Cuts = Vec<(String, Vec<[f64; 2]>)>;
-
 #[pymethods]
 impl Splines {
     #[staticmethod]
@@ -35,26 +35,20 @@ impl Splines {
         path: PathBuf,
         parameters: Option<PathBuf>,
         modes: Option<PathBuf>,
-        sample: Option<&str>,
+        sample: Option<String>,
         precision: &str,
     ) -> Result<Self> {
         detached(py, || {
-            let read = |path: &Path| Configuration::read(path, sample);
-            let configuration = parameters.as_deref().map(read).transpose()?;
-            let modes = modes.as_deref().map(read_modes).transpose()?;
-            let splines = configuration.as_ref().map(|configuration| &configuration.splines[..]);
-            let file = map_either!(precision::named(precision)?, |()| {
-                SplineFile::read(&path, splines, modes.as_deref())?
+            let mut files = SplineFiles::default();
+            (files.splines, files.parameters, files.modes, files.sample) =
+                (path, parameters, modes, sample);
+            let configuration;
+            let file = map_either!(precision_named(precision)?.either(), |()| {
+                let read = files.read()?;
+                configuration = read.1;
+                read.0
             });
-            let (kind, kept) = either!(&file, |file| (file.kind, file.parameters.len()));
-            if let (FileKind::KnotTable, Some(path), Some(_)) = (kind, &parameters, sample)
-                && Configuration::read(path, None)?.splines.len() != kept
-            {
-                return Err(Error::input(
-                    "a sample cannot leave out parameters of a table of knots",
-                ));
-            }
-            Ok(Self { file, configuration: configuration.unwrap_or_default() })
+            Ok(Self { file, configuration })
         })
     }
 
@@ -62,47 +56,58 @@ impl Splines {
     fn build(py: Python<'_>, events: usize, knots: Vec<Knots>, precision: &str) -> Result<Self> {
         detached(py, || {
             let file =
-                map_either!(precision::named(precision)?, |()| build(events, &knots)?.into());
+                map_either!(precision_named(precision)?.either(), |()| build(events, &knots)?
+                    .into());
             Ok(Self { file, configuration: Configuration::default() })
         })
     }
 
-    /// The same splines for other events, with more normalisations. `sources` has each event's old
-    /// number or cell, or -1.
-    fn derive(
-        &self,
-        py: Python<'_>,
-        sources: Option<Array>,
-        normalisations: Vec<(String, Array)>,
-    ) -> Result<Self> {
+    /// The splines of `count` events with these values of the [`event_columns`](Self::event_columns).
+    fn for_events(&self, py: Python<'_>, count: usize, columns: Vec<Array>) -> Result<Self> {
         detached(py, || {
-            let sources = sources.as_ref().map(|sources| indices(sources, "the sources"));
-            let sources = sources.transpose()?;
+            let named = self.event_columns().into_iter().zip(&columns).map(|(name, column)| {
+                let values = column.host((name.as_str(), Scalar::F64, &[]))?.into_owned();
+                Ok((name, values))
+            });
+            let events = EventTable::from_columns(count, named.collect::<Result<_>>()?);
             let file = map_either!(&self.file, |file| {
-                let mut set = match &sources {
-                    Some(sources) => file.splines.select(sources)?,
-                    None => file.splines.clone(),
-                };
-                for (name, events) in &normalisations {
-                    set.add_normalisation(name, all_indices(events, "the events")?)?;
-                }
-                set.into()
+                // No file is at fault here.
+                let given = for_events(
+                    Cow::Borrowed(file),
+                    Some(&events),
+                    &self.configuration.normalisations,
+                )
+                .map_err(|cause| Error::input(JobError::from(cause)))?;
+                let mut file = SplineFile::from(given.set);
+                file.notes = given.notes;
+                file
             });
             Ok(Self { file, configuration: self.configuration.clone() })
         })
     }
 
-    /// The cell of each event, or -1 outside the axes.
-    fn cells(&self, py: Python<'_>, modes: Array, values: Array) -> Result<Memory> {
+    /// Those that the axes and the normalisations' cuts need.
+    #[getter]
+    fn event_columns(&self) -> Vec<String> {
+        let binning = either!(&self.file, |file| file.binning.as_ref());
+        EventTable::columns_for(binning, &self.configuration.normalisations)
+    }
+
+    /// The same splines with more normalisations, each for its events.
+    fn with_normalisations(
+        &self,
+        py: Python<'_>,
+        normalisations: Vec<(String, Array)>,
+    ) -> Result<Self> {
         detached(py, || {
-            let binning = either!(&self.file, |file| &file.binning).as_ref();
-            let binning = binning.ok_or_else(|| Error::input("these splines are not binned"))?;
-            let values = values.host(("the kinematic values", Scalar::F64, &[]))?;
-            let rows = values.chunks(binning.axes().len().max(1));
-            let cells = all_indices(&modes, "the modes")?.into_iter().zip(rows);
-            let cells = cells
-                .map(|(mode, row)| Ok(binning.cell(mode, row)?.map_or(-1, |cell| cell as i64)));
-            Ok(cells.collect::<Result<Vec<_>>>()?.into())
+            let file = map_either!(&self.file, |file| {
+                let mut set = file.splines.clone();
+                for (name, events) in &normalisations {
+                    set.add_normalisation(name, indices(events, "the events")?)?;
+                }
+                set.into()
+            });
+            Ok(Self { file, configuration: self.configuration.clone() })
         })
     }
 
@@ -140,28 +145,6 @@ impl Splines {
     fn notes(&self) -> &[String] {
         either!(&self.file, |file| &file.notes)
     }
-
-    /// Whether there may be more events than the file tells.
-    #[getter]
-    fn is_open_ended(&self) -> bool {
-        either!(&self.file, |file| file.kind == FileKind::KnotTable)
-    }
-
-    #[getter]
-    fn axes(&self) -> Option<&[Vec<f64>]> {
-        either!(&self.file, |file| file.binning.as_ref().map(|binning| binning.axes()))
-    }
-
-    /// Those of the configuration.
-    #[getter]
-    fn normalisations(&self) -> Vec<(&str, Cuts)> {
-        let all = self.configuration.normalisations.iter().map(|normalisation| {
-            let cuts =
-                normalisation.cuts.iter().map(|cut| (cut.column.clone(), cut.ranges.clone()));
-            (normalisation.name.as_str(), cuts.collect())
-        });
-        all.collect()
-    }
 }
 
 fn build<R: Real>(events: usize, knots: &[Knots]) -> Result<SplineSet<R>> {
@@ -172,23 +155,18 @@ fn build<R: Real>(events: usize, knots: &[Knots]) -> Result<SplineSet<R>> {
     let mut builder = SplineSetBuilder::new(events, &parameters.collect::<Result<Vec<_>>>()?)?;
     for (parameter, Knots(name, _, x, events, y)) in knots.iter().enumerate() {
         check_signals()?;
-        let (events, y) = (all_indices(events, "the events")?, y.host(("y", Scalar::F64, &[]))?);
+        let (events, y) = (indices(events, "the events")?, y.host(("y", Scalar::F64, &[]))?);
         (builder.add_all(&events, parameter, x, &y))
             .map_err(|cause| Error::input(format_args!("parameter {name}: {cause}")))?;
     }
     Ok(builder.finish()?)
 }
 
-/// -1 is `None`.
-fn indices(array: &Array, name: &str) -> Result<Vec<Option<usize>>> {
-    let index = |&index: &i64| match index {
-        -1.. => Ok(usize::try_from(index).ok()),
-        _ => Err(Error::input(format_args!("{name} must not be negative, but one is {index}"))),
+fn indices(array: &Array, name: &str) -> Result<Vec<usize>> {
+    let index = |&index: &i64| {
+        usize::try_from(index).map_err(|_| {
+            Error::input(format_args!("{name} must not be negative, but one is {index}"))
+        })
     };
     array.host((name, Scalar::I64, &[]))?.iter().map(index).collect()
-}
-
-fn all_indices(array: &Array, name: &str) -> Result<Vec<usize>> {
-    let all: Option<_> = indices(array, name)?.into_iter().collect();
-    all.ok_or_else(|| Error::input(format_args!("{name} must not be negative, but one is -1")))
 }

@@ -14,11 +14,12 @@ pub use self::settings::Field;
 use self::settings::Settings;
 use self::sources::Batches;
 pub use self::sources::{TrackArrays, generate_tracks, particle_of, read_tracks};
+use crate::device::precision_named;
 use crate::device::{Device, OnDevice, check_signals, detached};
 use crate::dlpack::{Array, Memory, Scalar};
 use crate::error::{Error, Result};
 use crate::geometry::Detector;
-use crate::precision::{self, Either, either, map_either};
+use navray::jobs::{Either, either, map_either};
 
 #[pyclass(frozen, module = "navray._native")]
 pub struct Propagator {
@@ -45,13 +46,14 @@ impl Propagator {
     ) -> Result<Self> {
         detached(py, || {
             let detector = detector.0.clone();
-            let (moves, settings) = (settings.moves(&detector)?, settings.build(&detector)?);
-            let mut inner = map_either!(precision::named(precision)?, |()| {
-                navigation::Propagator::new(&device.0, &detector, settings)?
+            let (options, settings) = settings.build(&detector)?;
+            let alignment;
+            let inner = map_either!(precision_named(precision)?.either(), |()| {
+                let made = options.propagator(&device.0, &detector, settings)?;
+                alignment = made.1;
+                made.0
             });
-            let alignment = moves
-                .map(|moves| either!(&mut inner, |inner| inner.add_alignment(&detector, &moves)));
-            Ok(Self { alignment: alignment.transpose()?, detector, inner: inner.into() })
+            Ok(Self { alignment, detector, inner: inner.into() })
         })
     }
 

@@ -6,12 +6,12 @@ mod tracks;
 
 use clap::{Args, Subcommand};
 use navray_benches::BenchResult;
+use navray_device::Device;
+use navray_jobs::{Compute, Summary, in_precision};
 
 use self::photons::measure_photons;
 use self::tracks::measure_tracks;
-use crate::command::options::{Common, in_precision};
-use crate::command::summary::Summary;
-use crate::device::Device;
+use crate::command::common::open_device;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -39,24 +39,24 @@ impl Suite {
         ]
     }
 
-    fn run(&self, device: &Device, common: &Common) -> anyhow::Result<Vec<BenchResult>> {
+    fn run(&self, device: &Device, compute: &Compute) -> anyhow::Result<Vec<BenchResult>> {
         match self {
             Self::Tracks(arguments) => {
-                in_precision!(common, measure_tracks(arguments, device, common))
+                in_precision!(compute, measure_tracks(arguments, device, compute))
             }
             Self::Photons(arguments) => {
-                in_precision!(common, measure_photons(arguments, device, common))
+                in_precision!(compute, measure_photons(arguments, device, compute))
             }
-            Self::Splines(arguments) => splines::run(arguments, device, common),
+            Self::Splines(arguments) => splines::run(arguments, device, compute),
         }
     }
 }
 
-pub fn run(arguments: Arguments, common: &Common) -> anyhow::Result<Summary> {
-    let (device, mut results) = (common.open_device()?, Vec::new());
+pub fn run(arguments: Arguments, compute: &Compute) -> anyhow::Result<Summary> {
+    let (device, mut results) = (open_device(compute)?, Vec::new());
     for suite in arguments.suite.map_or_else(Suite::all, |suite| vec![suite]) {
-        results.extend(suite.run(&device, common)?);
+        results.extend(suite.run(&device, compute)?);
     }
     let lines: Vec<_> = results.iter().map(BenchResult::to_string).collect();
-    Ok(Summary::on(&device, common.precision).with_text("results", results, lines.join("\n")))
+    Ok(Summary::on(&device, compute.precision).with_text("results", results, lines.join("\n")))
 }

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use navray_geometry::detray::{self, Packing};
+use navray_jobs::{DetectorFiles, Summary};
 
-use crate::command::detector::{self, DetectorArgument};
-use crate::command::summary::Summary;
-use crate::geometry::detray::{self, Packing};
+use crate::command::describe::detector;
 
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
-    detector: DetectorArgument,
+    detector: DetectorFiles,
     /// The folder for the files; it is made if need be
     #[arg(long, value_name = "FOLDER")]
     out: PathBuf,

@@ -1,117 +1,23 @@
 //! `navray draw`: pictures of a detector with tracks or photons, or of a volume's grid.
 
 mod bodies;
-
-use std::path::PathBuf;
+mod options;
 
 use anyhow::ensure;
-use clap::Args;
+use navray_draw::picture::{BodyView, Format, GridChoice, GridScene, Picture, Scene, TrackPath};
+use navray_geometry::Detector;
+use navray_geometry::flat::Stock;
+use navray_jobs::tracks::check_species;
+use navray_jobs::{Compute, Summary};
+use navray_navigation::field::MagneticField;
+use navray_navigation::{MaterialEffects, Particle, Settings};
 
-use crate::command::detector::DetectorArgument;
-use crate::command::field::FieldArguments;
-use crate::command::options::Common;
-use crate::command::summary::Summary;
-use crate::command::tracks::{TrackArguments, check_species};
-use crate::geometry::Detector;
-use crate::geometry::flat::Stock;
-use crate::navigation::field::MagneticField;
-use crate::navigation::{MaterialEffects, Particle, Settings};
-use crate::validation::picture::{
-    BodyView, Format, GridChoice, GridScene, Picture, Scene, TrackPath, Window,
-};
+pub use self::options::Arguments;
 
-#[derive(Args)]
-#[command(mut_group("source", |group| group.required(false)))]
-#[command(mut_group("generator", |group| group.requires("generate")))]
-#[command(mut_arg("detector", |it| it.help(crate::command::detector::WITH_BODIES)))]
-pub struct Arguments {
-    #[command(flatten)]
-    detector: DetectorArgument,
-    /// The picture's file: its name ends in .svg or .png
-    #[arg(long, value_name = "FILE")]
-    out: PathBuf,
-    /// The heading, or '' for none [default: the detector's name]
-    #[arg(long, value_name = "TEXT")]
-    title: Option<String>,
-    /// A PNG's pixels for each point of the SVG
-    #[arg(long, value_name = "FACTOR", default_value_t = 2.0)]
-    scale: f64,
-    /// Draw the search grid of the volume with this index, in place of the views
-    #[arg(long, value_name = "VOLUME", conflicts_with_all = ["view", "no_portals", "source"])]
-    #[arg(conflicts_with_all = ["FieldArguments", "particle", "no_material", "path_limit", "max_tracks"])]
-    grid: Option<u32>,
-    /// Draw the grid that the detector's files have for that volume
-    #[arg(long, requires = "grid")]
-    stored: bool,
-    /// Show this range of a barrel grid's angle, in radians
-    #[arg(long, value_name = "FROM:TO", value_parser = range, requires = "grid")]
-    sector: Option<[f64; 2]>,
-    #[command(flatten)]
-    views: Views,
-    #[command(flatten)]
-    bodies: bodies::Bodies,
-    #[command(flatten)]
-    motion: Motion,
-    #[command(flatten)]
-    tracks: TrackArguments,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Views (a range also slices the view along its axis)")]
-struct Views {
-    /// The panels, out of xy, rz, zx and zy [default: xy,rz, or xy,zx if no volume is a tube];
-    /// for GDML and meshes, out of xy, zx, zy and 3d [default: xy,zx,3d]
-    #[arg(long, value_name = "VIEW,...", value_delimiter = ',')]
-    view: Vec<BodyView>,
-    /// Show this range of x
-    #[arg(long, value_name = "FROM:TO", value_parser = range)]
-    x: Option<[f64; 2]>,
-    /// Show this range of y
-    #[arg(long, value_name = "FROM:TO", value_parser = range)]
-    y: Option<[f64; 2]>,
-    /// Show this range of z
-    #[arg(long, value_name = "FROM:TO", value_parser = range)]
-    z: Option<[f64; 2]>,
-    /// Show this range of r, and x and y up to its end
-    #[arg(long, value_name = "FROM:TO", value_parser = range)]
-    r: Option<[f64; 2]>,
-    /// Leave out the portals
-    #[arg(long)]
-    no_portals: bool,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Motion")]
-struct Motion {
-    #[command(flatten)]
-    field: FieldArguments,
-    /// The PDG code of tracks that have none; a track's charge comes from the track [default: 13]
-    #[arg(long, value_name = "PDG")]
-    particle: Option<i32>,
-    /// Ignore material, in which tracks otherwise lose the mean energy
-    #[arg(long)]
-    no_material: bool,
-    /// End a track after this path [default: once it has plainly looped]
-    #[arg(long, value_name = "MM")]
-    path_limit: Option<f64>,
-    /// Draw only the first N tracks
-    #[arg(long, value_name = "N", default_value_t = 1000)]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000))]
-    max_tracks: u32,
-}
-
-impl Views {
-    fn window(&self) -> Window {
-        let mut window = Window::default();
-        (window.x, window.y, window.z, window.r) = (self.x, self.y, self.z, self.r);
-        window
-    }
-}
-
-pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
+pub fn run(arguments: &Arguments, compute: &Compute) -> anyhow::Result<Summary> {
     Format::of(&arguments.out)?;
-    if let Some(geometry) = arguments.detector.bodies()? {
-        return bodies::run(arguments, &geometry, common);
+    if let Some(geometry) = crate::command::geometry::in_place_of(&arguments.detector)? {
+        return bodies::run(arguments, &geometry, compute);
     }
     let detector = arguments.detector.open()?;
     ensure!(
@@ -121,7 +27,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
     let summary = Summary::default().with("detector", detector.name());
     let (picture, summary) = match arguments.grid {
         Some(volume) => grid(arguments, &detector, volume, summary)?,
-        None => views(arguments, &detector, common.seed, summary)?,
+        None => views(arguments, &detector, compute.seed, summary)?,
     };
     picture.with_scale(arguments.scale)?.save(&arguments.out)?;
     Ok(summary.with_output("out", Some(&arguments.out)))
@@ -162,11 +68,14 @@ fn views(
     if motion.no_material {
         settings.material = MaterialEffects::Off;
     }
-    let mut source = tracks.open(&settings, detector)?;
-    let tracks = source.next(motion.max_tracks as usize)?;
+    let (tracks, more) = if tracks.is_given() {
+        let mut source = tracks.open(&settings, detector)?;
+        (source.next(motion.max_tracks as usize)?, !source.next::<f64>(1)?.starts.is_empty())
+    } else {
+        (Vec::new().into(), false)
+    };
     named.map_or(Ok(()), |particle| check_species(&tracks, particle))?;
     let starts = &tracks.starts;
-    let more = !source.next::<f64>(1)?.starts.is_empty();
 
     let mut scene = Scene::new(detector);
     if !starts.is_empty() {
@@ -222,14 +131,4 @@ fn caption(count: usize, more: bool, field: &MagneticField) -> String {
     };
     let (first, plural) = (if more { "The first " } else { "" }, if count == 1 { "" } else { "s" });
     format!("{first}{count} track{plural} {field}")
-}
-
-fn range(text: &str) -> anyhow::Result<[f64; 2]> {
-    let ends = text
-        .split_once(':')
-        .and_then(|(from, to)| from.trim().parse().ok().zip(to.trim().parse().ok()));
-    let (from, to) =
-        ends.ok_or_else(|| anyhow::anyhow!("give two numbers with a colon between them"))?;
-    ensure!(from < to, "the first number must be less than the second");
-    Ok([from, to])
 }

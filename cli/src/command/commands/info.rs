@@ -4,14 +4,14 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use navray_core::grid::Binning;
+use navray_device::Device;
+use navray_io::files::{self, FileError};
+use navray_jobs::{Compute, Summary};
+use navray_navigation::field::FieldMap;
 
-use crate::command::options::Common;
-use crate::command::summary::Summary;
-use crate::command::{bodies, detector};
-use crate::core::grid::Binning;
-use crate::device::Device;
-use crate::io::files::{self, FileError};
-use crate::navigation::field::FieldMap;
+use crate::command::describe::{bodies, detector, splines};
+use crate::command::geometry;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -42,14 +42,14 @@ const FORMATS: &[Format] = &[
     },
     Format {
         name: "a ROOT file or prepared set of splines",
-        begins: crate::splines::FileKind::is_binary,
-        describe: crate::command::splines::describe,
+        begins: navray_splines::FileKind::is_binary,
+        describe: splines::describe,
     },
 ];
 
-pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
-    let Some(path) = &arguments.path else { return devices(common) };
-    if let Some(geometry) = bodies::open(path)? {
+pub fn run(arguments: &Arguments, compute: &Compute) -> anyhow::Result<Summary> {
+    let Some(path) = &arguments.path else { return devices(compute) };
+    if let Some(geometry) = geometry::open(path)? {
         return bodies::describe(&geometry);
     }
     if !path.is_file() {
@@ -74,7 +74,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
 }
 
 fn describe_detector(path: &Path) -> anyhow::Result<Summary> {
-    Ok(detector::describe(&crate::geometry::open(path)?))
+    Ok(detector::describe(&navray_geometry::open(path)?))
 }
 
 fn describe_field_map(path: &Path) -> anyhow::Result<Summary> {
@@ -88,11 +88,10 @@ fn describe_field_map(path: &Path) -> anyhow::Result<Summary> {
         .with_text("strongest_tesla", strongest, format_args!("{strongest:.4}")))
 }
 
-fn devices(common: &Common) -> anyhow::Result<Summary> {
+fn devices(compute: &Compute) -> anyhow::Result<Summary> {
     let gpus = (0..).map_while(|ordinal| Device::cuda(ordinal).ok());
-    let devices = std::iter::once(Device::cpu(common.threads.into())?).chain(gpus);
+    let devices = std::iter::once(Device::cpu(compute.threads()?)?).chain(gpus);
     let names: Vec<_> = devices.map(|device| device.to_string()).collect();
-    let summary = Summary::default().with("version", env!("CARGO_PKG_VERSION"));
-    let summary = summary.with_text("devices", &names, names.join("\n"));
+    let summary = Summary::default().with_text("devices", &names, names.join("\n"));
     Ok(summary.with("no_gpu", Device::cuda(0).err().map(|cause| cause.to_string())))
 }

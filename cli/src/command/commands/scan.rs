@@ -4,11 +4,10 @@ mod material;
 mod rays;
 
 use clap::Subcommand;
+use navray_jobs::{Compute, Summary, in_precision};
 
 use self::material::run as material;
 use self::rays::run as rays;
-use crate::command::options::{Common, in_precision};
-use crate::command::summary::Summary;
 
 #[derive(Subcommand)]
 pub enum Scan {
@@ -18,9 +17,9 @@ pub enum Scan {
     Rays(rays::Arguments),
 }
 
-pub fn run(scan: &Scan, common: &Common) -> anyhow::Result<Summary> {
+pub fn run(scan: &Scan, compute: &Compute) -> anyhow::Result<Summary> {
     match scan {
-        Scan::Material(arguments) => in_precision!(common, material(arguments, common)),
-        Scan::Rays(arguments) => in_precision!(common, rays(arguments, common)),
+        Scan::Material(arguments) => in_precision!(compute, material(arguments, compute)),
+        Scan::Rays(arguments) => in_precision!(compute, rays(arguments, compute)),
     }
 }

@@ -1,6 +1,7 @@
 //! `navray validate`: checks a detector and the way tracks go through it.
 
 mod bodies;
+mod criteria;
 mod geometry;
 mod material;
 mod navigation;
@@ -9,9 +10,7 @@ mod replay;
 mod setup;
 
 use clap::Subcommand;
-
-use crate::command::options::Common;
-use crate::command::summary::Summary;
+use navray_jobs::{Compute, Summary};
 
 #[derive(Subcommand)]
 pub enum Check {
@@ -27,12 +26,12 @@ pub enum Check {
     Photons(photons::Arguments),
 }
 
-pub fn run(check: &Check, common: &Common) -> anyhow::Result<Summary> {
+pub fn run(check: &Check, compute: &Compute) -> anyhow::Result<Summary> {
     match check {
-        Check::Geometry(arguments) => geometry::run(arguments, common),
-        Check::Navigation(arguments) => navigation::run(arguments, common),
-        Check::Material(arguments) => material::run(arguments, common),
-        Check::Replay(arguments) => replay::run(arguments, common),
+        Check::Geometry(arguments) => geometry::run(arguments, compute),
+        Check::Navigation(arguments) => navigation::run(arguments, compute),
+        Check::Material(arguments) => material::run(arguments, compute),
+        Check::Replay(arguments) => replay::run(arguments, compute),
         Check::Photons(arguments) => photons::run(arguments),
     }
 }

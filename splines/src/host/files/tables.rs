@@ -1,6 +1,6 @@
 //! CSV tables of parameter values, events and data.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
@@ -168,6 +168,30 @@ impl EventTable {
             )),
             None => Ok(events),
         }
+    }
+
+    /// The columns that give events these binned splines, and these normalisations.
+    pub fn columns_for(binning: Option<&Binning>, normalisations: &[Normalisation]) -> Vec<String> {
+        let axes = binning.iter().flat_map(|binning| 1..=binning.axes().len());
+        let cuts = normalisations.iter().flat_map(|normalisation| &normalisation.cuts);
+        let names = (binning.map(|_| "mode".into()).into_iter())
+            .chain(axes.map(|axis| format!("var{axis}")))
+            .chain(cuts.map(|cut| cut.column.clone()));
+        names.collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// The events from 0 up to `count`, from columns in memory. Errors count their rows from 1.
+    ///
+    /// # Panics
+    /// If a column does not have `count` values.
+    pub fn from_columns(count: usize, columns: Vec<(String, Vec<f64>)>) -> Self {
+        assert!(
+            columns.iter().all(|(_, values)| values.len() == count),
+            "a column has another length"
+        );
+        let header = columns.iter().map(|(name, _)| name.clone()).collect();
+        let rows = (0..count as u64).map(|event| (event, event + 1)).collect();
+        Self { path: "the events".into(), rows, columns, header }
     }
 
     fn error(&self, row: usize, column: &str, cause: impl Display) -> FileError {

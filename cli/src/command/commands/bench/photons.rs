@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 use navray_benches::photons::{Case, Workload, standard_count};
 use navray_benches::{BenchResult, Timing};
+use navray_core::Real;
+use navray_device::Device;
+use navray_jobs::Compute;
 
-use crate::command::options::Common;
 use crate::command::progress::Progress;
-use crate::core::Real;
-use crate::device::Device;
 
 #[derive(Args, Default)]
 pub struct Arguments {
@@ -27,7 +27,7 @@ pub struct Arguments {
 pub fn measure_photons<R: Real>(
     arguments: &Arguments,
     device: &Device,
-    common: &Common,
+    compute: &Compute,
 ) -> anyhow::Result<Vec<BenchResult>> {
     let cases = match &arguments.cases[..] {
         [] => vec![Case::builtin()],
@@ -36,7 +36,7 @@ pub fn measure_photons<R: Real>(
     let count = arguments.photons.unwrap_or(standard_count(device));
     let progress = Progress::new("cases", Some(cases.len() as u64));
     let measure = |case: &Case| {
-        let mut workload = Workload::<R>::new(device, case, count, common.seed)?;
+        let mut workload = Workload::<R>::new(device, case, count, compute.seed)?;
         let mut result = workload.measure_kernels(Timing::default())?;
         if !arguments.no_whole_job {
             result = result.with_whole_job(Timing::default().on_host(|| workload.run_whole_job())?);

@@ -3,9 +3,8 @@
 use clap::Args;
 use navray_benches::splines::{Shape, measure, measure_preparation};
 use navray_benches::{BenchResult, Timing};
-
-use crate::command::options::{Common, in_precision};
-use crate::device::Device;
+use navray_device::Device;
+use navray_jobs::{Compute, in_precision};
 
 #[derive(Args, Default)]
 pub struct Arguments {
@@ -23,14 +22,14 @@ pub struct Arguments {
 pub fn run(
     arguments: &Arguments,
     device: &Device,
-    common: &Common,
+    compute: &Compute,
 ) -> anyhow::Result<Vec<BenchResult>> {
     let mut shape = if arguments.sparse { Shape::SPARSE } else { Shape::STANDARD };
     shape.events = arguments.events.map_or(shape.events, |events| events as usize);
-    let (seed, timing) = (common.seed, Timing::default());
-    let mut results = in_precision!(common, measure(device, shape, seed, timing))?;
+    let (seed, timing) = (compute.seed, Timing::default());
+    let mut results = in_precision!(compute, measure(device, shape, seed, timing))?;
     if arguments.all {
-        results.extend(in_precision!(common, measure_preparation(device, shape, seed, timing))?);
+        results.extend(in_precision!(compute, measure_preparation(device, shape, seed, timing))?);
     }
     Ok(results)
 }

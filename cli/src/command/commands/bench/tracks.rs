@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use navray_benches::tracks::{Case, Workload, standard_count, standard_detectors};
 use navray_benches::{BenchResult, Timing};
+use navray_core::Real;
+use navray_device::Device;
+use navray_jobs::Compute;
 
-use crate::command::options::Common;
 use crate::command::progress::Progress;
-use crate::core::Real;
-use crate::device::Device;
 
 #[derive(Args, Default)]
 pub struct Arguments {
@@ -27,10 +27,10 @@ pub struct Arguments {
 pub fn measure_tracks<R: Real>(
     arguments: &Arguments,
     device: &Device,
-    common: &Common,
+    compute: &Compute,
 ) -> anyhow::Result<Vec<BenchResult>> {
     let open = |path: &PathBuf| {
-        let detector = crate::geometry::open(path)?;
+        let detector = navray_geometry::open(path)?;
         anyhow::Ok((short_name(path, detector.name()), detector))
     };
     let detectors = match &arguments.detectors[..] {
@@ -49,7 +49,7 @@ pub fn measure_tracks<R: Real>(
     let count = arguments.tracks.unwrap_or(standard_count(device));
     let (progress, mut results) = (Progress::new("cases", Some(cases.len() as u64)), Vec::new());
     for ((name, detector), case) in cases {
-        let workload = Workload::<R>::new(device, detector, case, count, common.seed);
+        let workload = Workload::<R>::new(device, detector, case, count, compute.seed);
         results
             .push(workload.map_err(anyhow::Error::from_boxed)?.measure(name, Timing::default())?);
         progress.advance(1);

@@ -1,44 +1,16 @@
 //! `navray draw` for GDML files and mesh scenes.
 
-use std::path::PathBuf;
+use navray_draw::picture::{BodyScene, PhotonPath};
+use navray_jobs::{Compute, Summary};
+use navray_optics::PhotonGeometry;
 
-use clap::Args;
-
-use super::Arguments;
-use crate::command::options::{Common, numbers};
-use crate::command::summary::Summary;
-use crate::optics::PhotonGeometry;
-use crate::validation::picture::{BodyScene, PhotonPath};
-
-#[derive(Args, Default, PartialEq)]
-#[command(next_help_heading = "GDML and mesh scenes")]
-#[group(conflicts_with_all = ["grid", "no_portals", "Motion", "source"])]
-pub struct Bodies {
-    /// The point that slices and the cut-away go through [default: the origin, if it is in view]
-    #[arg(long, value_name = "X,Y,Z", value_parser = numbers::<3>)]
-    at: Option<[f64; 3]>,
-    /// Where the 3d view is seen from, in radians; z is up [default: -0.9,0.45]
-    #[arg(long, value_name = "AZIMUTH,ELEVATION", value_parser = numbers::<2>)]
-    from: Option<[f64; 2]>,
-    /// Keep the quarter that faces the viewer in the 3d view
-    #[arg(long)]
-    no_cut: bool,
-    /// Make these volumes or materials clear in the 3d view, as volumes with daughters are
-    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
-    see_through: Vec<String>,
-    /// Draw the photons of this step record, as `navray photons --record` writes it
-    #[arg(long, value_name = "FILE.npy")]
-    paths: Option<PathBuf>,
-    /// Draw only the first N photons [default: 200]
-    #[arg(long, value_name = "N", requires = "paths")]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000))]
-    max_paths: Option<u32>,
-}
+use super::options::Arguments;
+use crate::command::common::open_device;
 
 pub fn run(
     arguments: &Arguments,
     geometry: &PhotonGeometry,
-    common: &Common,
+    compute: &Compute,
 ) -> anyhow::Result<Summary> {
     let Arguments { bodies, views, tracks, motion, .. } = arguments;
     anyhow::ensure!(
@@ -69,7 +41,7 @@ pub fn run(
         }
         summary = summary.with("paths", drawn).with("more_paths", drawn < photons);
     }
-    scene.draw(&common.open_device()?)?.save(&arguments.out)?;
+    scene.draw(&open_device(compute)?)?.save(&arguments.out)?;
     let summary =
         summary.with_text("warnings", geometry.warnings(), geometry.warnings().join("\n"));
     Ok(summary.with_output("out", Some(&arguments.out)))

@@ -3,22 +3,22 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use navray_core::Real;
+use navray_draw::report::{MaterialSurvey, Page};
+use navray_jobs::tracks::{Outputs, SourceOptions};
+use navray_jobs::{Compute, DetectorFiles, Summary};
+use navray_navigation::actor::Recording;
+use navray_navigation::files::Content;
+use navray_navigation::{MaterialEffects, Propagator, Results, Settings, Tracks};
 
-use crate::command::detector::DetectorArgument;
-use crate::command::options::Common;
+use crate::command::common::open_device;
+use crate::command::progress::Terminal;
 use crate::command::report::ReportArgument;
-use crate::command::summary::Summary;
-use crate::command::tracks::{self, TrackArguments};
-use crate::core::Real;
-use crate::navigation::actor::Recording;
-use crate::navigation::files::Content;
-use crate::navigation::{MaterialEffects, Propagator, Settings, Tracks};
-use crate::validation::report::{MaterialSurvey, Page};
 
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
-    detector: DetectorArgument,
+    detector: DetectorFiles,
     /// Write track_id,eta,phi,sX0,tX0,sL0,tL0: the path in material (s) and its plain thickness (t)
     #[arg(long, value_name = "FILE", required_unless_present = "report")]
     out: Option<PathBuf>,
@@ -28,36 +28,43 @@ pub struct Arguments {
     #[command(flatten)]
     report: ReportArgument,
     #[command(flatten)]
-    tracks: TrackArguments,
+    tracks: SourceOptions,
 }
 
-pub fn run<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
+pub fn run<R: Real>(arguments: &Arguments, compute: &Compute) -> anyhow::Result<Summary> {
     let mut settings = Settings::default();
     (settings.material, settings.recording) = (MaterialEffects::Off, Recording::Nothing);
     (settings.material_totals, settings.material_steps) =
         (true, arguments.material_steps.is_some());
-    (settings.path_limit, settings.seed) = (f64::INFINITY, common.seed);
+    (settings.path_limit, settings.seed) = (f64::INFINITY, compute.seed);
     let (report, detector) = (arguments.report.create()?, arguments.detector.open()?);
     let source = arguments.tracks.open(&settings, &detector)?;
     let mut carried = source.carried();
     carried.covariances = false;
-    let propagator = Propagator::<R>::new(&common.open_device()?, &detector, settings)?;
+    let propagator = Propagator::<R>::new(&open_device(compute)?, &detector, settings)?;
     let files = [
         ("out", Content::MaterialScan, arguments.out.as_deref()),
         ("material_steps", Content::MaterialSteps, arguments.material_steps.as_deref()),
     ];
-    report.check_apart_from(files.map(|(.., path)| path))?;
     let (mut survey, surveyed) = (MaterialSurvey::default(), report.is_wanted());
     let prepare = |tracks: &mut Tracks<R>| {
         tracks.covariances.clear();
         Ok(())
     };
-    let observe = |tracks: &Tracks<R>, results: &_| {
+    let mut inspect = |tracks: &Tracks<R>, results: &Results<R>| {
         if surveyed {
             survey.add(&tracks.starts, results);
         }
     };
-    let columns = (carried, detector.geometry_ids());
-    let summary = tracks::stream(&propagator, source, prepare, observe, columns, &files, common)?;
+    let outputs = Outputs { files: &files, carried, geometry_ids: detector.geometry_ids() };
+    let summary = Summary::on(propagator.device(), compute.precision);
+    let summary = outputs.stream(
+        &propagator,
+        source,
+        &prepare,
+        &mut inspect,
+        summary,
+        &mut Terminal::default(),
+    )?;
     report.finish(summary, || Page::material_scan(&detector, &survey))
 }

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
+use navray_core::{Real, Zeroable, bytemuck};
+use navray_io::table::{Kind, TableWriter};
+use navray_jobs::{Compute, Summary};
+use navray_optics::files::npy;
+use navray_optics::{OpticksPhoton, PhotonGeometry};
 
-use crate::command::options::Common;
+use crate::command::common::open_device;
 use crate::command::progress::Progress;
-use crate::command::summary::Summary;
-use crate::core::{Real, Zeroable, bytemuck};
-use crate::io::table::{Kind, TableWriter};
-use crate::optics::files::npy;
-use crate::optics::{OpticksPhoton, PhotonGeometry};
 
 /// The segments that are held at a time.
 const BATCH_SEGMENTS: usize = 1 << 21;
@@ -33,7 +33,7 @@ pub struct Arguments {
     out: PathBuf,
 }
 
-pub fn run<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
+pub fn run<R: Real>(arguments: &Arguments, compute: &Compute) -> anyhow::Result<Summary> {
     let mut reader = npy::Reader::open(&arguments.photons)?;
     let count = reader.photon_rows()?;
     let columns = [
@@ -44,7 +44,7 @@ pub fn run<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<Su
     ]
     .concat();
     let mut table = TableWriter::create(&arguments.out, columns)?;
-    let (device, on_host) = (common.open_device()?, PhotonGeometry::open(&arguments.geometry)?);
+    let (device, on_host) = (open_device(compute)?, PhotonGeometry::open(&arguments.geometry)?);
     let geometry = on_host.upload::<R>(&device)?;
 
     let (start, progress) = (Instant::now(), Progress::new("rays", Some(count as u64)));
@@ -66,7 +66,7 @@ pub fn run<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<Su
         progress.advance(photons.len() as u64);
     }
     table.finish()?;
-    Ok(Summary::on(&device, common.precision)
+    Ok(Summary::on(&device, compute.precision)
         .with("rays", count)
         .with("segments", segments)
         .with("statuses", statuses)

@@ -1,35 +1,34 @@
 //! `navray validate geometry` for GDML files and mesh scenes.
 
+use navray_device::Device;
+use navray_draw::picture::BodyScene;
+use navray_draw::report::Page;
+use navray_jobs::{Compute, Summary};
+use navray_optics::PhotonGeometry;
+use navray_solids::World;
+use navray_solids::checks::{Overlap, OverlapCheck, find_overlaps};
 use serde_json::{Value, json};
 
-use super::geometry::Arguments;
-use crate::command::bodies::{first_lines, with_lines};
-use crate::command::options::Common;
+use super::criteria::Criteria;
+use crate::command::describe::bodies::{first_lines, with_lines};
 use crate::command::report::Report;
-use crate::command::summary::Summary;
-use crate::device::Device;
-use crate::optics::PhotonGeometry;
-use crate::solids::World;
-use crate::validation::picture::BodyScene;
-use crate::validation::report::Page;
-use crate::validation::{Overlap, OverlapCheck, find_overlaps};
 
 /// The findings that the text shows without `--all`.
 const SHOWN: usize = 20;
 
 pub fn run(
-    arguments: &Arguments,
+    criteria: &Criteria,
     geometry: &PhotonGeometry,
     page: Report,
-    common: &Common,
+    compute: &Compute,
 ) -> anyhow::Result<Summary> {
     let (mut summary, mut scene) =
         (Summary::default().with("geometry", geometry.name()), BodyScene::new(geometry));
     let (faults, records, warnings): (Vec<_>, Vec<_>, Vec<_>) = match geometry {
         PhotonGeometry::World(world) => {
             let mut check = OverlapCheck::default();
-            check.tolerance = arguments.tolerance.unwrap_or(check.tolerance);
-            (check.points, check.seed) = (arguments.points.unwrap_or(check.points), common.seed);
+            check.tolerance = criteria.tolerance.unwrap_or(check.tolerance);
+            (check.points, check.seed) = (criteria.points.unwrap_or(check.points), compute.seed);
             let report = find_overlaps(world, &check)?;
             summary = summary.with("placements", report.placements);
             scene.marks =
@@ -48,7 +47,7 @@ pub fn run(
             )
         }
         _ => {
-            let unused = arguments.tolerance.is_some() || arguments.points.is_some();
+            let unused = criteria.tolerance.is_some() || criteria.points.is_some();
             anyhow::ensure!(
                 !unused,
                 "the check of meshes is exact, and takes no --tolerance or --points"
@@ -58,16 +57,16 @@ pub fn run(
             (flaws.to_vec(), records.collect(), Vec::new())
         }
     };
-    let shown = if arguments.all { usize::MAX } else { SHOWN };
+    let shown = if criteria.all { usize::MAX } else { SHOWN };
     let summary = summary.with("faults", faults.len()).with("warnings", warnings.len());
     let summary = summary.with_text("fault_list", records, first_lines(&faults, shown));
-    let passed = faults.is_empty() && (warnings.is_empty() || !arguments.strict);
+    let passed = faults.is_empty() && (warnings.is_empty() || !criteria.strict);
     let summary = with_lines(summary, "warning_list", &warnings, shown).with_verdict(passed);
     if !page.is_wanted() {
         return Ok(summary);
     }
     scene.title.clear();
-    let picture = scene.draw(&Device::cpu(common.threads.into())?)?;
+    let picture = scene.draw(&Device::cpu(compute.threads()?)?)?;
     page.finish(summary, || Page::bodies(geometry.name(), &picture, passed, [&faults, &warnings]))
 }
 

@@ -1,50 +1,39 @@
 //! `navray validate geometry`: checks that the volumes fit together and hold their surfaces.
 
 use clap::Args;
+use navray_draw::report::Page;
+use navray_jobs::{Compute, DetectorFiles, Summary};
+use navray_validation::{Finding, GeometryCheck, GeometryReport, validate_geometry};
 use serde_json::{Value, json};
 
-use crate::command::detector::DetectorArgument;
-use crate::command::options::Common;
+use super::criteria::Criteria;
 use crate::command::report::ReportArgument;
-use crate::command::summary::Summary;
-use crate::validation::report::Page;
-use crate::validation::{Finding, GeometryCheck, GeometryReport, validate_geometry};
 
 #[derive(Args)]
-#[command(mut_arg("detector", |it| it.help(crate::command::detector::WITH_BODIES)))]
+#[command(mut_arg("detector", |it| it.help(crate::command::geometry::WITH_BODIES)))]
 pub struct Arguments {
     #[command(flatten)]
-    detector: DetectorArgument,
-    /// Things nearer than this are in one place [default: 0.001, or 1e-6 for GDML]
-    #[arg(long, value_name = "MM")]
-    pub(super) tolerance: Option<f64>,
-    /// Test about this many points of each GDML solid [default: 3000]
-    #[arg(long, value_name = "N")]
-    pub(super) points: Option<u32>,
-    /// Fail on warnings too
-    #[arg(long)]
-    pub(super) strict: bool,
-    /// List every finding, and not just the worst of each kind in each volume
-    #[arg(long)]
-    pub(super) all: bool,
+    detector: DetectorFiles,
+    #[command(flatten)]
+    criteria: Criteria,
     #[command(flatten)]
     report: ReportArgument,
 }
 
-pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
+pub fn run(arguments: &Arguments, compute: &Compute) -> anyhow::Result<Summary> {
     let page = arguments.report.create()?;
-    if let Some(geometry) = arguments.detector.bodies()? {
-        return super::bodies::run(arguments, &geometry, page, common);
+    if let Some(geometry) = crate::command::geometry::in_place_of(&arguments.detector)? {
+        return super::bodies::run(&arguments.criteria, &geometry, page, compute);
     }
-    anyhow::ensure!(arguments.points.is_none(), "--points is for GDML files only");
+    anyhow::ensure!(arguments.criteria.points.is_none(), "--points is for GDML files only");
     let (detector, refusal) = arguments.detector.open_with_gaps()?;
     let mut check = GeometryCheck::default();
     (check.tolerance, check.strict) =
-        (arguments.tolerance.unwrap_or(check.tolerance), arguments.strict);
+        (arguments.criteria.tolerance.unwrap_or(check.tolerance), arguments.criteria.strict);
     let report = validate_geometry(&detector, &check)?;
     // A loose tolerance must not pass what no other command can load.
     if let Some(refusal) = refusal.filter(|_| report.passed()) {
-        return Err(refusal.into());
+        return Err(refusal);
     }
 
     let mut summary = Summary::default()
@@ -55,7 +44,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
         .with("warnings", report.warnings.len());
     for (key, findings) in [("fault_list", &report.faults), ("warning_list", &report.warnings)] {
         let records: Vec<_> = findings.iter().map(record).collect();
-        summary = summary.with_text(key, records, lines(findings, arguments.all).join("\n"));
+        summary =
+            summary.with_text(key, records, lines(findings, arguments.criteria.all).join("\n"));
     }
     page.finish(summary.with_verdict(report.passed()), || Page::geometry(&detector, &report))
 }

@@ -4,17 +4,17 @@ use std::time::Instant;
 
 use anyhow::ensure;
 use clap::Args;
+use navray_core::Real;
+use navray_draw::report::Page;
+use navray_jobs::tracks::SourceOptions;
+use navray_jobs::{Compute, Summary, in_precision};
+use navray_navigation::actor::MaterialTotals;
+use navray_validation::{MaterialReport, MaterialRow};
 use serde_json::{Value, json};
 
 use super::setup::{Setup, listing};
-use crate::command::options::{Common, in_precision};
+use crate::command::progress::Progress;
 use crate::command::report::ReportArgument;
-use crate::command::summary::Summary;
-use crate::command::tracks::TrackArguments;
-use crate::core::Real;
-use crate::navigation::actor::MaterialTotals;
-use crate::validation::report::Page;
-use crate::validation::{MaterialReport, MaterialRow};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -23,19 +23,19 @@ pub struct Arguments {
     #[command(flatten)]
     report: ReportArgument,
     #[command(flatten)]
-    tracks: TrackArguments,
+    tracks: SourceOptions,
 }
 
-pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
-    in_precision!(common, validate(arguments, common))
+pub fn run(arguments: &Arguments, compute: &Compute) -> anyhow::Result<Summary> {
+    in_precision!(compute, validate(arguments, compute))
 }
 
-fn validate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
+fn validate<R: Real>(arguments: &Arguments, compute: &Compute) -> anyhow::Result<Summary> {
     let page = arguments.report.create()?;
-    let (detector, validator) = arguments.setup.open::<R>(common)?;
-    let mut source = arguments.setup.source(&arguments.tracks, &detector, common)?;
+    let (detector, validator) = arguments.setup.open::<R>(compute)?;
+    let mut source = arguments.setup.source(&arguments.tracks, &detector, compute)?;
     let (start, progress, mut report) =
-        (Instant::now(), source.progress(), MaterialReport::default());
+        (Instant::now(), Progress::new("tracks", source.remaining()), MaterialReport::default());
     loop {
         let starts = source.next::<R>(validator.scanner().batch_len())?.starts;
         if starts.is_empty() {
@@ -45,7 +45,7 @@ fn validate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<S
         progress.advance(starts.len() as u64);
     }
     ensure!(!report.rows.is_empty(), "no track starts inside the detector, so nothing was checked");
-    let summary = summary(&report, Summary::on(validator.scanner().device(), common.precision))
+    let summary = summary(&report, Summary::on(validator.scanner().device(), compute.precision))
         .with_time(start.elapsed(), report.rows.len() as u64)
         .with_verdict(report.passed());
     page.finish(summary, || Page::material(&detector, &report, validator.scanner().settings()))

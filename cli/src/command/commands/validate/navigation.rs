@@ -5,17 +5,16 @@ use std::time::Instant;
 
 use anyhow::ensure;
 use clap::Args;
+use navray_core::Real;
+use navray_draw::report::Page;
+use navray_jobs::tracks::{Source, SourceOptions};
+use navray_jobs::{Compute, Summary, in_precision};
+use navray_validation::{Fault, FaultyTrack, NavigationReport, TruthReader, TruthWriter};
 use serde_json::{Value, json};
 
 use super::setup::{Setup, listing};
-use crate::command::options::{Common, in_precision};
 use crate::command::progress::Progress;
 use crate::command::report::ReportArgument;
-use crate::command::summary::Summary;
-use crate::command::tracks::TrackArguments;
-use crate::core::Real;
-use crate::validation::report::Page;
-use crate::validation::{Fault, FaultyTrack, NavigationReport, TruthReader, TruthWriter};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -27,30 +26,33 @@ pub struct Arguments {
     #[arg(long, value_name = "PREFIX")]
     write_truth: Option<PathBuf>,
     #[command(flatten)]
-    tracks: TrackArguments,
+    tracks: SourceOptions,
     /// Take the tracks and their truth from such a pair of files, and do not scan
-    #[arg(long, value_name = "PREFIX", group = "source", conflicts_with = "generator")]
+    #[arg(long, value_name = "PREFIX", conflicts_with_all = ["source", "generator"], required_unless_present = "source")]
     truth: Option<PathBuf>,
 }
 
-pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
-    in_precision!(common, validate(arguments, common))
+pub fn run(arguments: &Arguments, compute: &Compute) -> anyhow::Result<Summary> {
+    in_precision!(compute, validate(arguments, compute))
 }
 
-fn validate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
+fn validate<R: Real>(arguments: &Arguments, compute: &Compute) -> anyhow::Result<Summary> {
     let mut reader = arguments.truth.as_deref().map(TruthReader::open).transpose()?;
     let mut writer = arguments.write_truth.as_deref().map(TruthWriter::create).transpose()?;
     let page = arguments.report.create()?;
-    let (detector, validator) = arguments.setup.open::<R>(common)?;
-    let mut source = arguments.setup.source(&arguments.tracks, &detector, common)?;
+    let (detector, validator) = arguments.setup.open::<R>(compute)?;
+    let source =
+        reader.is_none().then(|| arguments.setup.source(&arguments.tracks, &detector, compute));
+    let mut source = source.transpose()?;
 
     let (scanner, start, mut report) =
         (validator.scanner(), Instant::now(), NavigationReport::default());
-    let progress = if reader.is_some() { Progress::new("tracks", None) } else { source.progress() };
+    let progress = Progress::new("tracks", source.as_ref().and_then(Source::remaining));
     loop {
-        let truth = match &mut reader {
-            Some(reader) => reader.read(scanner, scanner.batch_len())?,
-            None => scanner.scan(&source.next::<R>(scanner.batch_len())?.starts)?,
+        let truth = match (&mut reader, &mut source) {
+            (Some(reader), _) => reader.read(scanner, scanner.batch_len())?,
+            (_, Some(source)) => scanner.scan(&source.next::<R>(scanner.batch_len())?.starts)?,
+            _ => break,
         };
         if truth.is_empty() {
             break;
@@ -65,7 +67,7 @@ fn validate<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<S
     );
     writer.map(TruthWriter::finish).transpose()?;
 
-    let summary = summary(&report, Summary::on(scanner.device(), common.precision))
+    let summary = summary(&report, Summary::on(scanner.device(), compute.precision))
         .with_time(start.elapsed(), report.counts.tracks)
         .with_output("truth", arguments.write_truth.as_deref())
         .with_verdict(report.passed());

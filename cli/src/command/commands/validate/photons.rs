@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use clap::Args;
+use navray_jobs::Summary;
+use navray_optics::{HistoryCounts, HistoryGroup};
 use serde_json::json;
-
-use crate::command::summary::Summary;
-use crate::optics::{HistoryCounts, HistoryGroup};
 
 #[derive(Args)]
 pub struct Arguments {

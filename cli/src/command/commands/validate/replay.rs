@@ -1,17 +1,16 @@
 //! `navray validate replay`: one track, step by step.
 
 use clap::{ArgGroup, Args};
+use navray_core::Real;
+use navray_geometry::Detector;
+use navray_jobs::{Compute, Summary, in_precision, numbers};
+use navray_navigation::{BoundParameters, Start};
+use navray_validation::{Event, Fault};
 use serde_json::json;
 
 use super::material::row_json;
 use super::navigation::fault_json;
 use super::setup::Setup;
-use crate::command::options::{Common, in_precision, numbers};
-use crate::command::summary::Summary;
-use crate::core::Real;
-use crate::geometry::Detector;
-use crate::navigation::{BoundParameters, Start};
-use crate::validation::{Event, Fault};
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("start").required(true))]
@@ -46,12 +45,12 @@ impl Arguments {
     }
 }
 
-pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
-    in_precision!(common, replay(arguments, common))
+pub fn run(arguments: &Arguments, compute: &Compute) -> anyhow::Result<Summary> {
+    in_precision!(compute, replay(arguments, compute))
 }
 
-fn replay<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<Summary> {
-    let (detector, validator) = arguments.setup.open::<R>(common)?;
+fn replay<R: Real>(arguments: &Arguments, compute: &Compute) -> anyhow::Result<Summary> {
+    let (detector, validator) = arguments.setup.open::<R>(compute)?;
     let replay = validator.replay(arguments.start(&detector)?.cast())?;
     let Some(material) = &replay.material else {
         anyhow::bail!("the track cannot start: {}", replay.status);
@@ -66,7 +65,7 @@ fn replay<R: Real>(arguments: &Arguments, common: &Common) -> anyhow::Result<Sum
         })
     };
     let faults: Vec<_> = replay.faults.iter().map(Fault::to_string).collect();
-    Ok(Summary::on(validator.scanner().device(), common.precision)
+    Ok(Summary::on(validator.scanner().device(), compute.precision)
         .with_text("trace", replay.events.iter().map(event_json).collect::<Vec<_>>(), &replay)
         .with("status", replay.status.name())
         .with_text(

@@ -2,29 +2,25 @@
 
 use anyhow::{Context, ensure};
 use clap::Args;
+use navray_core::Real;
+use navray_geometry::Detector;
+use navray_jobs::tracks::{Source, SourceOptions, Species};
+use navray_jobs::{Compute, DetectorFiles};
+use navray_navigation::Particle;
+use navray_navigation::field::MagneticField;
+use navray_validation::{Settings, Validator};
 
-use crate::command::detector::DetectorArgument;
-use crate::command::options::{Common, numbers};
-use crate::command::tracks::{Source, TrackArguments};
-use crate::core::Real;
-use crate::geometry::Detector;
-use crate::navigation::Particle;
-use crate::navigation::field::MagneticField;
-use crate::validation::{Settings, Validator};
+use crate::command::common::open_device;
 
 #[derive(Args)]
 pub struct Setup {
     #[command(flatten)]
-    detector: DetectorArgument,
+    detector: DetectorFiles,
     /// A constant field for helices; without one, the tracks are rays
     #[arg(long, value_name = "BX,BY,BZ", default_value = "none")]
     field: String,
-    /// The particle's PDG code; a track's charge comes from the track
-    #[arg(long, value_name = "PDG", default_value_t = 13)]
-    particle: i32,
-    /// A particle that has no code, in place of --particle
-    #[arg(long, value_name = "MASS,CHARGE", value_parser = numbers::<2>, conflicts_with = "particle")]
-    custom_particle: Option<[f64; 2]>,
+    #[command(flatten)]
+    species: Species,
     /// The stepper's tolerance
     #[arg(long, value_name = "MM", default_value_t = Settings::default().tolerance)]
     tolerance: f64,
@@ -43,7 +39,7 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub fn open<R: Real>(&self, common: &Common) -> anyhow::Result<(Detector, Validator<R>)> {
+    pub fn open<R: Real>(&self, compute: &Compute) -> anyhow::Result<(Detector, Validator<R>)> {
         let (mut settings, field) = (Settings::default(), self.field.parse::<MagneticField>()?);
         settings.field = field.as_constant().with_context(|| {
             format!("--field {}: tracks are exact only in a constant field, BX,BY,BZ", self.field)
@@ -52,29 +48,30 @@ impl Setup {
         (settings.path_limit, settings.step_limit) =
             (self.path_limit.unwrap_or(settings.path_limit), self.step_limit);
         (settings.listed, settings.unlisted) = (self.list, self.unlist);
-        (settings.detector_argument, settings.material_map_argument) = self.detector.text();
+        settings.detector_argument = self.detector.detector.display().to_string();
+        settings.material_map_argument =
+            self.detector.material_map.as_ref().map(|path| path.display().to_string());
 
         let detector = self.detector.open()?;
         let count = detector.surface_count();
         ensure!(self.unlist < Some(count), "--unlist: the detector has only {count} surfaces");
-        let validator = Validator::new(&common.open_device()?, &detector, settings)?;
+        let validator = Validator::new(&open_device(compute)?, &detector, settings)?;
         Ok((detector, validator))
     }
 
     pub fn source(
         &self,
-        tracks: &TrackArguments,
+        tracks: &SourceOptions,
         detector: &Detector,
-        common: &Common,
+        compute: &Compute,
     ) -> anyhow::Result<Source> {
-        let mut settings = crate::navigation::Settings::default();
-        (settings.particle, settings.seed) = (self.particle()?, common.seed);
+        let mut settings = navray_navigation::Settings::default();
+        (settings.particle, settings.seed) = (self.particle()?, compute.seed);
         tracks.open(&settings, detector)
     }
 
     fn particle(&self) -> anyhow::Result<Particle<f64>> {
-        let custom = self.custom_particle.map(|[mass, charge]| Ok(Particle::new(mass, charge)));
-        Ok(custom.unwrap_or_else(|| Particle::from_pdg(self.particle))?)
+        Ok(self.species.named()?.unwrap_or(Settings::default().particle))
     }
 }
 

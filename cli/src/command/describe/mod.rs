@@ -1,0 +1,5 @@
+//! What `info`, and other commands too, say of a file.
+
+pub mod bodies;
+pub mod detector;
+pub mod splines;

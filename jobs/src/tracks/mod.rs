@@ -1,0 +1,15 @@
+//! The job of tracks: `navray propagate`.
+
+mod config;
+mod options;
+mod source;
+mod species;
+mod stream;
+mod target;
+
+pub use config::{Config, Output};
+pub use options::{Course, Hits, Loss, Options, Physics, Record};
+pub use source::{Source, SourceOptions};
+pub use species::{Species, check_species};
+pub use stream::{Outputs, Wanted};
+pub use target::End;

@@ -1,0 +1,38 @@
+"""The jobs of the `navray` command, from files to files, with the command's options and results.
+
+>>> summary = run("propagate", detector="toy", generate=100, field=(0, 0, 2))
+>>> summary["tracks"]
+100
+>>> run(**summary["settings"])["sensitive_hits"] == summary["sensitive_hits"]
+True
+"""
+
+import json
+import warnings
+from typing import Any, Literal
+
+from . import _native
+from .files import StrPath
+from .options import as_json
+
+__all__ = ["read", "run"]
+
+Name = Literal["propagate", "photons", "reweight", "likelihood", "prepare"]
+
+
+def run(job: Name, **options: Any) -> dict[str, Any]:  # noqa: ANN401
+    """Runs a job, and gives the summary that `--json` prints. Its warnings are Python's.
+
+    The keywords are the options of `navray JOB --help`, with underscores for their hyphens.
+    """
+    summary, notes = _native.run_job(as_json({"job": job, **options}))
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    facts: dict[str, Any] = json.loads(summary)
+    return facts
+
+
+def read(path: StrPath) -> dict[str, Any]:
+    """A saved job, or the settings of a saved summary, as keywords for `run`."""
+    options: dict[str, Any] = json.loads(_native.read_job(path))
+    return options

@@ -1,0 +1,24 @@
+//! Whole jobs, from files to files.
+
+use std::path::PathBuf;
+
+use navray::jobs::Job;
+use pyo3::prelude::*;
+
+use crate::device::{Signals, detached};
+use crate::error::Result;
+
+/// The summary as JSON, and the warnings.
+#[pyfunction]
+pub fn run_job(py: Python<'_>, json: &str) -> Result<(String, Vec<String>)> {
+    detached(py, || {
+        let summary = Job::from_json(json)?.run(&mut Signals)?;
+        Ok((summary.json(), summary.warnings().to_vec()))
+    })
+}
+
+/// A saved job, as JSON.
+#[pyfunction]
+pub fn read_job(path: PathBuf) -> Result<String> {
+    Ok(Job::read(&path)?.json()?)
+}

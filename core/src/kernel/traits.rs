@@ -18,6 +18,10 @@ pub trait Kernel: DeviceCopy {
     const BLOCK_THREADS: u32 = 128;
     /// Blocks that must fit on a multiprocessor at once. More blocks leave fewer registers each.
     const RESIDENT_BLOCKS: u32 = 1;
+    /// Whether x86-64 processors without AVX2 get a build too. A kernel that is only a faster form
+    /// of another can save its time and size, and is then launched only where the device says that
+    /// it `runs_tuned_kernels`.
+    const PORTABLE: bool = true;
 
     /// Does the work of one index.
     fn run(&self, index: u32);

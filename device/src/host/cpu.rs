@@ -58,15 +58,26 @@ pub unsafe fn run_range<K: Kernel>(kernel: *const (), indices: Range<u32>) {
     // SAFETY: the caller's promise.
     let kernel = unsafe { &*kernel.cast::<K>() };
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2")
-        && is_x86_feature_detected!("fma")
-        && is_x86_feature_detected!("bmi1")
-        && is_x86_feature_detected!("popcnt")
-    {
+    if runs_tuned_kernels() {
         // SAFETY: the processor has these features.
         return unsafe { run_range_avx2(kernel, indices) };
     }
-    kernel.run_range(indices);
+    if const { K::PORTABLE || !cfg!(target_arch = "x86_64") } {
+        kernel.run_range(indices);
+    } else {
+        panic!("this kernel needs AVX2 and FMA, which this processor lacks");
+    }
+}
+
+/// Only x86-64 has two builds of its kernels.
+pub fn runs_tuned_kernels() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("fma")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("popcnt");
+    #[cfg(not(target_arch = "x86_64"))]
+    true
 }
 
 #[cfg(target_arch = "x86_64")]

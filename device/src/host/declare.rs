@@ -37,3 +37,15 @@ macro_rules! __launch {
         entry()
     }};
 }
+
+/// One copy for a whole list of kernels.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __ptx {
+    ($name:ident) => {
+        static $name: &[u8] = include_bytes!(env!(
+            "NAVRAY_PTX",
+            "call navray_ptx::compile() in this crate's build.rs"
+        ));
+    };
+}

@@ -159,6 +159,12 @@ impl Device {
         self.threads().is_none()
     }
 
+    /// Whether it runs kernels that are not [portable](navray_core::Kernel::PORTABLE): all but an
+    /// x86-64 processor without AVX2 do.
+    pub fn runs_tuned_kernels(&self) -> bool {
+        self.is_gpu() || super::cpu::runs_tuned_kernels()
+    }
+
     /// Whose memory this device's buffers are in.
     pub fn space(&self) -> Space {
         match &self.executor {

@@ -77,13 +77,14 @@ impl Ptx {
     pub(crate) fn module(&self) -> Result<String, DeviceError> {
         let stale = || DeviceError::StalePtx { kernel: self.name.into() };
         // A run loads several kernels of one crate, whose text can take 30 ms to unpack.
-        static LATEST: Mutex<(&[u8], String)> = Mutex::new((&[], String::new()));
-        let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
-        if latest.0 != self.packed {
+        static UNPACKED: Mutex<Vec<(&[u8], String)>> = Mutex::new(Vec::new());
+        let mut unpacked = UNPACKED.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = unpacked.iter().position(|(packed, _)| *packed == self.packed);
+        if known.is_none() {
             let text = io::read_to_string(GzDecoder::new(self.packed)).map_err(|_| stale())?;
-            *latest = (self.packed, text);
+            unpacked.push((self.packed, text));
         }
-        let all = &latest.1;
+        let all = &unpacked[known.unwrap_or(unpacked.len() - 1)].1;
 
         let mut parts = all.split(".visible .entry ");
         let (mut module, mut current) = (parts.next().unwrap_or_default().to_owned(), false);

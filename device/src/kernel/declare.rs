@@ -18,10 +18,10 @@ macro_rules! kernels {
         $($crate::__launch!([$ptx] $name $(<$real>)? = $kernel);)+
     };
     ($($name:ident $(<$real:ident>)? = $kernel:ty;)+) => {
-        $crate::kernels!(
-            @in include_bytes!(env!("NAVRAY_PTX", "call navray_ptx::compile() in this crate's build.rs"));
-            $($name $(<$real>)? = $kernel;)+
-        );
+        const _: () = {
+            $crate::__ptx!(PTX);
+            $crate::kernels!(@in PTX; $($name $(<$real>)? = $kernel;)+);
+        };
     };
 }
 
@@ -60,4 +60,12 @@ macro_rules! __launch {
             }
         };
     };
+}
+
+/// The GPU's build makes the PTX, and so cannot hold it.
+#[cfg(not(feature = "std"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __ptx {
+    ($name:ident) => {};
 }

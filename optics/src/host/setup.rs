@@ -163,7 +163,8 @@ impl<R: Real> Setup<R> {
             records,
             taken: taken.view_mut(),
         };
-        let is_common = !self.tables.has_rare() && settings.weighting.is_plain();
+        let is_tuned = stream.runs_tuned_kernels();
+        let is_common = is_tuned && !self.tables.has_rare() && settings.weighting.is_plain();
         if let Some(meshes) = self.geometry.meshes().filter(|_| is_common) {
             return job.enqueue::<_, false>(meshes.view());
         }
@@ -171,7 +172,7 @@ impl<R: Real> Setup<R> {
         if let Some(geometry) = world.and_then(DeviceWorld::common_view).filter(|_| is_common) {
             return job.enqueue::<_, false>(geometry);
         }
-        match world.and_then(DeviceWorld::uniform_view) {
+        match world.and_then(DeviceWorld::uniform_view).filter(|_| is_tuned) {
             Some(geometry) => job.enqueue::<_, true>(geometry),
             None => with_view!(self.geometry, |geometry| job.enqueue::<_, true>(geometry)),
         }

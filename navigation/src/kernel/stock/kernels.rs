@@ -24,14 +24,17 @@ pub const TOGETHER: u32 = 4;
 /// Built only for a GPU in `f32`. Elsewhere it gains too little to be worth its build time.
 pub const GPU_F32: u32 = 8;
 
+/// Not built for a CPU in `f64`, for the same reason.
+pub const NOT_CPU_F64: u32 = 16;
+
 /// The table of tuned kernels, smallest first. A launch takes the first that covers it.
 macro_rules! tuned_kernels {
     ($then:ident) => {
         $then! {
-            navigate_modules: Modules, Constant, 0;
-            navigate_tubes: Tubes, Constant, 0;
+            navigate_modules: Modules, Constant, NOT_CPU_F64;
+            navigate_tubes: Tubes, Constant, NOT_CPU_F64;
             navigate: Stock, Constant, 0;
-            transport_tubes: Tubes, Constant, TRANSPORT | TOGETHER;
+            transport_tubes: Tubes, Constant, TRANSPORT | TOGETHER | NOT_CPU_F64;
             transport: Stock, Constant, TRANSPORT;
             navigate_modules_in_map: Modules, EvenMap, GPU_F32;
             navigate_in_map: Stock, EvenMap, GPU_F32;
@@ -85,7 +88,9 @@ pub struct Tuned<'a, R: Real, L: Layout, F: Field<R>, const FEATURES: u32> {
 
 /// Whether a kernel with these features has any code in the precision `R` on this kind of device.
 pub const fn is_built<R: Real>(features: u32, on_gpu: bool) -> bool {
-    features & GPU_F32 == 0 || on_gpu && matches!(R::PRECISION, Precision::Single)
+    let is_single = matches!(R::PRECISION, Precision::Single);
+    (features & GPU_F32 == 0 || on_gpu && is_single)
+        && (features & NOT_CPU_F64 == 0 || on_gpu || is_single)
 }
 
 impl<R: Real, L: Layout, F: Field<R>, const FEATURES: u32> Kernel for Tuned<'_, R, L, F, FEATURES> {
@@ -93,6 +98,7 @@ impl<R: Real, L: Layout, F: Field<R>, const FEATURES: u32> Kernel for Tuned<'_, 
     const BLOCK_THREADS: u32 = if FEATURES & TOGETHER != 0 { 256 } else { 128 };
     /// In `f32`, 128 registers a thread are fastest, although a few values then spill.
     const RESIDENT_BLOCKS: u32 = 2048 / size_of::<R>() as u32 / Self::BLOCK_THREADS;
+    const PORTABLE: bool = false;
 
     #[inline(always)]
     fn run(&self, thread: u32) {

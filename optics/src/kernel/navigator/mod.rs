@@ -16,6 +16,8 @@ pub trait Navigable<R: Real>: DeviceCopy {
     /// Whether a step's code is larger than a GPU's instruction cache. All the warps that share the
     /// cache then begin each step together, so that they fetch it once.
     const HAS_LONG_STEPS: bool = false;
+    /// Whether it is only a faster form of another view, for some geometries.
+    const IS_TUNED: bool = false;
 
     /// The arrays that its navigator needs. They are apart from it because a GPU holds in memory
     /// whatever contains an array.

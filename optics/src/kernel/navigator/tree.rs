@@ -31,6 +31,7 @@ const MAX_STALLS: u32 = 256;
 
 impl<R: Real, const RARE: bool, const THIN: bool> Navigable<R> for WorldView<'_, R, RARE, THIN> {
     const HAS_LONG_STEPS: bool = true;
+    const IS_TUNED: bool = !(RARE && THIN);
 
     type Workspace = Stack;
 

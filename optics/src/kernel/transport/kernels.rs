@@ -61,6 +61,8 @@ pub(crate) struct Initialise<'a, R: Real, G: Navigable<R>> {
 }
 
 impl<R: Real, G: Navigable<R>> Kernel for Initialise<'_, R, G> {
+    const PORTABLE: bool = !G::IS_TUNED;
+
     #[inline(always)]
     fn run(&self, index: u32) {
         let mut photon = self.photons.at(index).restore(0);
@@ -103,6 +105,7 @@ pub(crate) struct Transport<'a, R: Real, G: Navigable<R>, const RARE: bool> {
 impl<R: Real, G: Navigable<R>, const RARE: bool> Kernel for Transport<'_, R, G, RARE> {
     const BLOCK_THREADS: u32 = if G::HAS_LONG_STEPS { 512 } else { 128 };
     const RESIDENT_BLOCKS: u32 = 512 / Self::BLOCK_THREADS;
+    const PORTABLE: bool = RARE && !G::IS_TUNED;
 
     #[inline(always)]
     fn run(&self, _index: u32) {

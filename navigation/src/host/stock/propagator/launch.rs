@@ -13,8 +13,8 @@ use crate::kernel::particle::Particle;
 use crate::kernel::stepper::RungeKutta;
 use crate::kernel::stock::job::{Inputs, Job, Outputs};
 use crate::kernel::stock::kernels::{
-    Constant, EvenMap, GPU_F32, Modules, PropagateAny, SIMULATION, TOGETHER, TRANSPORT, Tubes,
-    Tuned, is_built, tuned_kernels,
+    Constant, EvenMap, GPU_F32, Modules, NOT_CPU_F64, PropagateAny, SIMULATION, TOGETHER,
+    TRANSPORT, Tubes, Tuned, is_built, tuned_kernels,
 };
 
 /// A field that a tuned kernel is compiled for.
@@ -72,7 +72,8 @@ impl<R: Real> Propagator<R> {
         let order = order::by_direction(stream, if sorts { inputs.starts } else { View::EMPTY })?;
         let job = self.job(order.view(), inputs, outputs);
 
-        if let Some(needed) = self.features(&detector, &job) {
+        if let Some(needed) = self.features(&detector, &job).filter(|_| stream.runs_tuned_kernels())
+        {
             // In a constant field, small launches have a kernel whose threads do not wait for each other.
             let waits_in_vain =
                 !is_large && needed == TRANSPORT && self.settings.field.as_constant().is_some();

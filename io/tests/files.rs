@@ -97,3 +97,19 @@ fn an_output_keeps_the_permissions_of_the_file_it_replaces() {
     write(&path, b"new");
     assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn an_error_tells_missing_from_malformed_and_says_its_cause_once() {
+    use std::error::Error;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.json");
+    let missing = files::json::read::<u32>(&path).unwrap_err();
+    assert!(missing.is_not_found() && !missing.is_permission_denied());
+    write(&path, b"[");
+    let malformed = files::json::read::<u32>(&path).unwrap_err();
+    assert!(malformed.os_error().is_none());
+    assert!(malformed.source().is_some_and(|source| source.is::<serde_json::Error>()));
+    for error in [missing, malformed] {
+        assert_eq!(files::describe(&error), error.to_string());
+    }
+}

@@ -66,6 +66,15 @@ fn errors_name_the_line_the_column_and_the_value() {
 }
 
 #[test]
+fn text_is_latin_1_if_it_is_not_utf_8() {
+    for text in [&b"name\n\xb5m\n"[..], "name\nµm\n".as_bytes()] {
+        let mut table = Table::from_reader(text, "t.csv".as_ref(), &[]).unwrap();
+        let name = table.column("name").unwrap();
+        assert_eq!(table.next_row().unwrap().unwrap().text(name).unwrap(), "µm");
+    }
+}
+
+#[test]
 fn without_expected_names_the_header_is_the_line_with_the_most_words() {
     let text = "Values\nvector;alpha;beta\n0;1,5;2 3,5\n";
     let mut table = Table::from_reader(text.as_bytes(), "t.csv".as_ref(), &[]).unwrap();

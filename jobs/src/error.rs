@@ -5,7 +5,7 @@ use std::error::Error;
 use std::fmt;
 
 use navray_device::DeviceError;
-use navray_io::files::FileError;
+use navray_io::files::{FileError, describe};
 use navray_navigation::PropagationError;
 use navray_navigation::field::FieldError;
 use navray_optics::charged::TrackError;
@@ -98,14 +98,7 @@ impl From<anyhow::Error> for JobError {
 
 impl fmt::Display for JobError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = self.0.to_string();
-        // Most errors already quote their cause.
-        for cause in self.0.chain().skip(1).map(ToString::to_string) {
-            if !text.contains(&cause) {
-                text = format!("{text}: {cause}");
-            }
-        }
-        out.write_str(&text)
+        out.write_str(&describe(self.0.as_ref()))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf, absolute};
 
 use anyhow::{Result, bail};
+use navray_io::table::file_and_tree;
 use same_file::is_same_file;
 
 /// The names that a run reads and writes.
@@ -15,7 +16,7 @@ pub struct Files {
 impl Files {
     /// Adds inputs.
     pub fn read(&mut self, paths: impl IntoIterator<Item: AsRef<Path>>) -> &mut Self {
-        self.inputs.extend(paths.into_iter().map(|path| path.as_ref().into()));
+        self.inputs.extend(paths.into_iter().map(|path| file_and_tree(path.as_ref()).0.into()));
         self
     }
 

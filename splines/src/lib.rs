@@ -41,8 +41,8 @@ pub use host::{
     builder::SplineSetBuilder,
     error::SplineError,
     files::{
-        Configuration, Cut, EventTable, FileKind, Normalisation, SplineFile, Survey, Vectors,
-        read_data, read_modes,
+        Configuration, Cut, EventTable, FileKind, Normalisation, SplineContents, SplineFile,
+        Vectors, read_data, read_modes,
     },
     interpolation::{Extrapolation, Interpolation},
     likelihood::{Evaluation, Likelihood, PendingEvaluation, Sample},

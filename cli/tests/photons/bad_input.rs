@@ -68,7 +68,7 @@ fn a_refusal_names_its_cause_and_leaves_no_file() {
         ("--photons in.npy --wavelength 400", "cannot be used with"),
         ("--photons in.npy --replay 1", "cannot be used with"),
         ("--photons in.npy --seq ./out.npy", "two outputs have this name"),
-        ("--photons in.npy --seq seq.csv", "only hits can be CSV"),
+        ("--photons in.npy --seq seq.csv", "end its name in .npy or .npy.gz"),
         ("--photons in.npy --seq missing/seq.npy", "missing/seq.npy"),
         ("--photons in.npy --hit-mask SD,XY", "the flags are CK, SI"),
         ("--photons in.npy --weight-threshold 0.1", "--weighted"),

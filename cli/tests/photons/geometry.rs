@@ -1,7 +1,7 @@
 //! `info`, `validate geometry` and `draw`, for GDML and meshes.
 
+use navray::io::npy;
 use navray::optics::OpticksPhoton;
-use navray::optics::files::npy;
 use serde_json::{Value, json};
 
 use crate::Scratch;

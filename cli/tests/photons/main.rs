@@ -10,7 +10,7 @@ mod sources;
 mod tools;
 
 use navray::core::bytemuck::{cast_slice, pod_read_unaligned};
-use navray::optics::files::npy;
+use navray::io::npy;
 use navray::optics::{Flag, OpticksPhoton};
 use scratch::{Scratch, column};
 

@@ -33,7 +33,7 @@ pub fn publish() -> Result<(), FileError> {
     let mut ledger = ledger();
     for (draft, target) in ledger.drafts.clone() {
         let Some(target) = target else { continue };
-        fs::rename(&draft, &target).map_err(|cause| FileError::new(target, cause))?;
+        fs::rename(&draft, &target).map_err(|cause| FileError::caused_by(target, cause))?;
         ledger.drafts.remove(&draft);
     }
     Ok(())

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
 
-use super::FileError;
+use super::{FileError, decode};
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const MIB: u64 = 1 << 20;
@@ -17,7 +17,7 @@ const UNPACKED_ON_TRUST: u64 = 64 * MIB;
 
 /// Opens a file for reading, through gzip if it begins as gzip does.
 pub fn open(path: &Path) -> Result<Box<dyn BufRead + Send>, FileError> {
-    let fault = |cause| FileError::new(path, cause);
+    let fault = |cause| FileError::caused_by(path, cause);
     let mut file = BufReader::new(File::open(path).map_err(fault)?);
     Ok(if file.fill_buf().map_err(fault)?.starts_with(&GZIP_MAGIC) {
         Box::new(BufReader::new(MultiGzDecoder::new(file)))
@@ -41,7 +41,7 @@ pub fn read_within(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
         let stored = read_all(file, len, limit)?;
         if stored.starts_with(&GZIP_MAGIC) { gunzip(&stored, limit) } else { Ok(stored) }
     };
-    unpacked().map_err(|cause| FileError::new(path, cause))
+    unpacked().map_err(|cause| FileError::caused_by(path, cause))
 }
 
 /// As [`read`], for text in one of the encodings of [`decode`].
@@ -49,16 +49,9 @@ pub fn read_text(path: &Path) -> Result<String, FileError> {
     read(path).map(decode)
 }
 
-/// Text in UTF-8, in UTF-16 with a byte order mark, or else in Latin-1. A mark is dropped.
-pub fn decode(bytes: Vec<u8>) -> String {
-    match String::from_utf8(bytes) {
-        Ok(mut text) => {
-            text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
-            text
-        }
-        // A mark overrules the encoding that is named here.
-        Err(other) => encoding_rs::WINDOWS_1252.decode(other.as_bytes()).0.into_owned(),
-    }
+/// What is left of a stream, within the limit of [`read`].
+pub(crate) fn read_stream(source: impl Read) -> io::Result<Vec<u8>> {
+    read_all(source, 0, LARGEST_FILE)
 }
 
 fn gunzip(packed: &[u8], limit: u64) -> io::Result<Vec<u8>> {

@@ -16,18 +16,18 @@ pub fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, FileErro
     // Other spellings, and keeping track of the place, are slow: only a second attempt has them.
     serde_json::from_str(text).or_else(|cause| {
         if !cause.is_data() {
-            return Err(FileError::new(path, cause));
+            return Err(FileError::caused_by(path, cause));
         }
         let text = with_plain_whole_numbers(text);
         let mut parser = serde_json::Deserializer::from_str(&text);
         let value = serde_path_to_error::deserialize(&mut parser).map_err(|error| {
             if error.inner().is_data() && error.path().iter().len() > 0 {
-                FileError::at(path, error.path(), error.inner())
+                FileError::at(path, error.path(), error.inner()).with_source(error.into_inner())
             } else {
-                FileError::new(path, error.inner())
+                FileError::caused_by(path, error.into_inner())
             }
         })?;
-        parser.end().map(|()| value).map_err(|cause| FileError::new(path, cause))
+        parser.end().map(|()| value).map_err(|cause| FileError::caused_by(path, cause))
     })
 }
 

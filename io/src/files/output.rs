@@ -29,7 +29,7 @@ enum Sink {
 impl Output {
     /// Starts the file. Fails at once if its folder cannot be written.
     pub fn create(path: &Path) -> Result<Self, FileError> {
-        Self::try_create(path).map_err(|cause| FileError::new(path, cause))
+        Self::try_create(path).map_err(|cause| FileError::caused_by(path, cause))
     }
 
     fn try_create(path: &Path) -> io::Result<Self> {
@@ -52,7 +52,7 @@ impl Output {
 
     /// Appends bytes; unlike [`Write::write_all`], its error names the file.
     pub fn append(&mut self, bytes: &[u8]) -> Result<(), FileError> {
-        self.write_all(bytes).map_err(|cause| FileError::new(&self.path, cause))
+        self.write_all(bytes).map_err(|cause| FileError::caused_by(&self.path, cause))
     }
 
     /// Whether it is an uncompressed file, and no pipe or device.
@@ -63,7 +63,7 @@ impl Output {
     /// Replaces the first bytes of an output that [can seek](Self::can_seek), as its last write.
     pub(crate) fn overwrite_start(&mut self, bytes: &[u8]) -> Result<(), FileError> {
         let Sink::Plain(file) = &mut self.sink else { unreachable!("gzip cannot seek") };
-        file.rewind().map_err(|cause| FileError::new(&self.path, cause))?;
+        file.rewind().map_err(|cause| FileError::caused_by(&self.path, cause))?;
         self.append(bytes)
     }
 
@@ -77,7 +77,7 @@ impl Output {
             };
             draft.map_or(Ok(()), Draft::finish)
         };
-        complete().map_err(|cause| FileError::new(path, cause))
+        complete().map_err(|cause| FileError::caused_by(path, cause))
     }
 
     fn writer(&mut self) -> &mut dyn Write {

@@ -1,7 +1,7 @@
 //! Writes row groups with one plain page for each column: the digits of floats hardly compress.
 
 use super::thrift::Builder;
-use super::{DATA_PAGE, MAGIC, REQUIRED, UNCOMPRESSED, converted, encoding, physical};
+use super::{MAGIC, REQUIRED, codec, converted, encoding, page, physical};
 use crate::column::{Encoded, Kind};
 use crate::files::{FileError, Output};
 
@@ -31,14 +31,14 @@ impl Writer {
         for ((name, kind), Encoded { bytes, .. }) in self.columns.iter().zip(values) {
             let data = Builder::default().int32(1, rows as i64).int32(2, encoding::PLAIN);
             let data = data.int32(3, encoding::RLE).int32(4, encoding::RLE);
-            let page = Builder::default().int32(1, DATA_PAGE).int32(2, bytes.len() as i64);
+            let page = Builder::default().int32(1, page::DATA).int32(2, bytes.len() as i64);
             let page = page.int32(3, bytes.len() as i64).nested(5, data).end();
             output.append(&page)?;
             output.append(bytes)?;
 
             let size = (page.len() + bytes.len()) as u64;
             let about = Builder::default().int32(1, codes(*kind).0).one_int32(2, encoding::PLAIN);
-            let about = about.one_text(3, name).int32(4, UNCOMPRESSED).int64(5, rows as u64);
+            let about = about.one_text(3, name).int32(4, codec::NONE).int64(5, rows as u64);
             let about = about.int64(6, size).int64(7, size).int64(9, self.end);
             chunks.push(Builder::default().int64(2, 0).nested(3, about));
             self.end += size;

@@ -2,8 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-/// What is wrong with some bytes. The caller knows the file and the place.
-pub type Fault = String;
+use crate::source::Fault;
 
 /// Marks a word as the length of what follows.
 pub(super) const BYTE_COUNT: u32 = 0x4000_0000;
@@ -42,6 +41,10 @@ pub struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     pub fn new(record: &'a [u8], key_len: usize) -> Self {
         Self { rest: record, record, key_len }
+    }
+
+    pub fn rest(&self) -> &'a [u8] {
+        self.rest
     }
 
     pub fn is_empty(&self) -> bool {

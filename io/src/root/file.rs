@@ -8,7 +8,7 @@ use super::{Cursor, Fault, blocks};
 
 const FILE_BYTES: u64 = 64 << 30;
 /// No file is shorter, and the header lies within it.
-const HEADER_BYTES: u64 = 64;
+pub(super) const HEADER_BYTES: u64 = 64;
 
 /// What stands before each record.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +19,7 @@ pub struct Key<'a> {
     pub len: usize,
     /// Of the key and the stored record.
     size: usize,
-    unpacked_size: usize,
+    pub(super) unpacked_size: usize,
     cycle: i16,
     pub(super) offset: u64,
 }
@@ -34,17 +34,24 @@ impl<'a> Key<'a> {
         let (class, name, _title) = (bytes.string()?, bytes.string()?, bytes.string_bytes()?);
         Ok(Self { class, name, len, size, unpacked_size, cycle, offset })
     }
+
+    /// What the record holds, given the bytes from its key on.
+    pub(super) fn content<'b>(&self, record: &'b [u8]) -> Result<Cow<'b, [u8]>, Fault> {
+        let stored = Cursor::new(record, 0).bytes(self.size)?;
+        let stored = stored.get(self.len..).ok_or("a record is shorter than its own key")?;
+        blocks::unpack(stored, self.unpacked_size)
+    }
 }
 
-struct Header {
+pub(super) struct Header {
     /// The place of the top directory's own record.
-    directory: u64,
+    pub directory: u64,
     /// The length of the file.
-    end: u64,
+    pub end: u64,
 }
 
 impl Header {
-    fn read(bytes: &[u8]) -> Result<Self, Fault> {
+    pub fn read(bytes: &[u8]) -> Result<Self, Fault> {
         let mut header = Cursor::new(bytes, 0);
         header.skip(4)?;
         let wide = header.number::<i32>()? >= 1_000_000;
@@ -89,24 +96,8 @@ impl<'a> RootFile<'a> {
 
     pub fn open(bytes: &'a [u8]) -> Result<Self, Fault> {
         let mut file = Self { bytes, keys: Vec::new(), by_name: HashMap::new() };
-        let mut directory = file.at(Header::read(bytes)?.directory)?;
-        let wide = directory.number::<i16>()? > 1000;
-        // Two dates and two sizes, then the directory's own place and its parent's.
-        directory.skip(16 + if wide { 16 } else { 8 })?;
-        let mut list = match directory.offset(wide)? {
-            0 => return Err("the file has no list of contents; its writer did not close it".into()),
-            offset => file.at(offset)?,
-        };
-        Key::read(&mut list)?;
-        for _ in 0..list.count()? {
-            let key = Key::read(&mut list)?;
-            let place = *file.by_name.entry(key.name).or_insert(file.keys.len());
-            match file.keys.get_mut(place) {
-                None => file.keys.push(key),
-                Some(known) if known.cycle < key.cycle => *known = key,
-                Some(_) => {}
-            }
-        }
+        let list = list_offset(file.at(Header::read(bytes)?.directory)?)?;
+        (file.keys, file.by_name) = latest_keys(file.at(list)?)?;
         Ok(file)
     }
 
@@ -122,8 +113,35 @@ impl<'a> RootFile<'a> {
 
     /// The content of a record.
     pub fn record(&self, key: &Key<'_>) -> Result<Cow<'a, [u8]>, Fault> {
-        let stored = self.at(key.offset)?.bytes(key.size)?;
-        let stored = stored.get(key.len..).ok_or("a record is shorter than its own key")?;
-        blocks::unpack(stored, key.unpacked_size)
+        key.content(self.at(key.offset)?.rest())
     }
+}
+
+/// Where a directory's list of keys is.
+pub(super) fn list_offset(mut directory: Cursor<'_>) -> Result<u64, Fault> {
+    let wide = directory.number::<i16>()? > 1000;
+    // Two dates and two sizes, then the directory's own place and its parent's.
+    directory.skip(16 + if wide { 16 } else { 8 })?;
+    match directory.offset(wide)? {
+        0 => Err("the file has no list of contents; its writer did not close it".into()),
+        offset => Ok(offset),
+    }
+}
+
+/// The latest cycle of each object in such a list, and the place of each name among them.
+pub(super) fn latest_keys(
+    mut list: Cursor<'_>,
+) -> Result<(Vec<Key<'_>>, HashMap<&str, usize>), Fault> {
+    let (mut keys, mut by_name) = (Vec::<Key>::new(), HashMap::new());
+    Key::read(&mut list)?;
+    for _ in 0..list.count()? {
+        let key = Key::read(&mut list)?;
+        let place = *by_name.entry(key.name).or_insert(keys.len());
+        match keys.get_mut(place) {
+            None => keys.push(key),
+            Some(known) if known.cycle < key.cycle => *known = key,
+            Some(_) => {}
+        }
+    }
+    Ok((keys, by_name))
 }

@@ -1,5 +1,6 @@
 //! Trees, their branches and the baskets that hold their entries.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::{Cursor, Fault, Key, Number, RootFile};
@@ -20,9 +21,53 @@ pub struct Branch {
     pub names_class: bool,
     /// Whether its entries are spread over branches below it.
     pub is_split: bool,
-    basket_offsets: Vec<u64>,
-    /// The number of entries that had not been flushed when the tree was saved, and their bytes.
-    unflushed: (usize, Vec<u8>),
+    /// What an entry is, if it is one number or one text.
+    pub(super) leaf: Option<Leaf>,
+    pub(super) basket_offsets: Vec<u64>,
+    /// The entries that had not been flushed when the tree was saved.
+    pub(super) unflushed: Basket<'static>,
+}
+
+#[derive(Default)]
+pub(super) struct Basket<'a> {
+    pub entries: usize,
+    pub bytes: Cow<'a, [u8]>,
+    /// Where each entry begins, if their lengths vary.
+    pub starts: Vec<u32>,
+}
+
+/// Integers have their size in bytes.
+#[derive(Clone, Copy)]
+pub(super) enum Leaf {
+    Signed(usize),
+    Unsigned(usize),
+    Single,
+    Double,
+    Text,
+}
+
+impl Leaf {
+    /// `None` unless the list is one leaf with one value.
+    fn only_of(mut leaves: Cursor<'_>) -> Option<Self> {
+        let [(_, class, mut bytes)] = leaves.object_array().ok()?[..] else { return None };
+        let (_, mut leaf) = bytes.any_object().ok()?.1.object("TLeaf", 2..=2).ok()?;
+        leaf.skip_objects(1).ok()?;
+        let len = leaf.count().ok()?;
+        // The size of a value, its offset and whether it has a range; then the sign and a counter.
+        leaf.skip(2 * 4 + 1).ok()?;
+        let integer = if leaf.number::<u8>().ok()? == 0 { Self::Signed } else { Self::Unsigned };
+        match class {
+            "TLeafC" => Some(Self::Text),
+            _ if len != 1 || leaf.number::<u32>().ok()? != 0 => None,
+            "TLeafO" | "TLeafB" => Some(integer(1)),
+            "TLeafS" => Some(integer(2)),
+            "TLeafI" => Some(integer(4)),
+            "TLeafL" | "TLeafG" => Some(integer(8)),
+            "TLeafF" => Some(Self::Single),
+            "TLeafD" => Some(Self::Double),
+            _ => None,
+        }
+    }
 }
 
 impl Tree {
@@ -30,8 +75,16 @@ impl Tree {
         if key.class != "TTree" {
             return Err(format!("class {} is not supported here, only TTree", key.class));
         }
-        let record = file.record(key)?;
-        let (version, mut tree) = Cursor::new(&record, key.len).object("TTree", 19..=20)?;
+        Self::parse(key, &file.record(key)?)
+    }
+
+    /// A `TTree`, or a class such as `TNtuple` that begins with one.
+    pub(super) fn parse(key: &Key<'_>, record: &[u8]) -> Result<Self, Fault> {
+        let mut bytes = Cursor::new(record, key.len);
+        if key.class != "TTree" {
+            (_, bytes) = bytes.any_object()?;
+        }
+        let (version, mut tree) = bytes.object("TTree", 19..=20)?;
         tree.skip_objects(4)?;
         let entries = usize::try_from(tree.number::<u64>()?).unwrap_or(usize::MAX);
         // Four byte counts, a weight and four settings.
@@ -87,8 +140,9 @@ impl Branch {
         let (_offset, room) = (base.number::<i32>()?, base.count()?);
         // The split level, two entry counts and two byte counts.
         base.skip(4 + 4 * 8)?;
-        let (below, _leaves, kept) =
-            (base.object_array()?, base.any_object()?, base.object_array()?);
+        let (below, leaves) = (base.object_array()?, base);
+        base.skip_objects(1)?;
+        let kept = base.object_array()?;
         let (_sizes, _first_entries) = (base.array::<i32>(room)?, base.array::<u64>(room)?);
         let basket_offsets = base.array(room)?.take(flushed).collect();
         if !base.string_bytes()?.is_empty() {
@@ -100,6 +154,7 @@ impl Branch {
             holds: holds.into(),
             names_class: class == "TBranchObject",
             is_split: !below.is_empty(),
+            leaf: if holds == "string" { Some(Leaf::Text) } else { Leaf::only_of(leaves) },
             basket_offsets,
             unflushed: unflushed
                 .map(|(.., basket)| read_unflushed(basket))
@@ -116,7 +171,7 @@ impl Branch {
         mut read: impl FnMut(usize, &mut Cursor<'_>) -> Result<(), Fault>,
     ) -> Result<usize, Fault> {
         let mut entry = 0;
-        let mut read_basket = |entries: usize, bytes: &[u8]| {
+        let mut read_entries = |entries: usize, bytes: &[u8]| {
             let mut bytes = Cursor::new(bytes, 0);
             for _ in 0..entries {
                 read(entry, &mut bytes).map_err(|fault| format!("entry {entry}: {fault}"))?;
@@ -130,15 +185,10 @@ impl Branch {
             }
         };
         for &offset in &self.basket_offsets {
-            let mut header = file.at(offset)?;
-            let key = Key::read(&mut header)?;
-            if key.offset != offset {
-                return Err(MISPLACED_BASKET.into());
-            }
-            let (entries, len, _) = read_basket_header(&key, &mut header)?;
-            read_basket(entries, Cursor::new(&file.record(&key)?, 0).bytes(len)?)?;
+            let Basket { entries, bytes, .. } = read_basket(file.at(offset)?, offset)?;
+            read_entries(entries, &bytes)?;
         }
-        read_basket(self.unflushed.0, &self.unflushed.1)?;
+        read_entries(self.unflushed.entries, &self.unflushed.bytes)?;
         Ok(entry)
     }
 
@@ -174,6 +224,24 @@ fn append<T: Number>(list: &mut Vec<T>, bytes: &mut Cursor<'_>, count: usize) ->
     Ok(())
 }
 
+/// A basket, given the file from its `offset` on.
+pub(super) fn read_basket(mut bytes: Cursor<'_>, offset: u64) -> Result<Basket<'_>, Fault> {
+    let (record, key) = (bytes.rest(), Key::read(&mut bytes)?);
+    if key.offset != offset {
+        return Err(MISPLACED_BASKET.into());
+    }
+    let ((entries, len, _), mut content) =
+        (read_basket_header(&key, &mut bytes)?, key.content(record)?);
+    let mut after = Cursor::new(&content, 0);
+    after.skip(len)?;
+    let starts = read_starts(&key, &mut after).unwrap_or_default();
+    match &mut content {
+        Cow::Borrowed(stored) => *stored = &stored[..len],
+        Cow::Owned(unpacked) => unpacked.truncate(len),
+    }
+    Ok(Basket { entries, bytes: content, starts })
+}
+
 /// The number of a basket's entries, their length in bytes, and the flag that says what follows.
 fn read_basket_header(key: &Key<'_>, header: &mut Cursor<'_>) -> Result<(usize, usize, u8), Fault> {
     if key.class != "TBasket" {
@@ -187,18 +255,24 @@ fn read_basket_header(key: &Key<'_>, header: &mut Cursor<'_>) -> Result<(usize, 
     Ok((entries, end.checked_sub(key.len).ok_or("a basket ends inside its key")?, header.number()?))
 }
 
-fn read_unflushed(mut basket: Cursor<'_>) -> Result<(usize, Vec<u8>), Fault> {
+fn read_unflushed(mut basket: Cursor<'_>) -> Result<Basket<'static>, Fault> {
     let key = Key::read(&mut basket)?;
     let (entries, len, flag) = read_basket_header(&key, &mut basket)?;
     if entries == 0 {
-        return Ok((0, Vec::new()));
+        return Ok(Basket::default());
     }
     // Offsets and displacements of the entries, as the flag has it, precede a copy of the key.
     let lists = if flag % 10 == 1 && flag < 80 { 1 + u8::from(flag > 40) } else { 0 };
-    for _ in 0..lists {
-        let count = basket.count()?;
-        basket.skip(4 * count)?;
+    let starts = if lists > 0 { read_starts(&key, &mut basket)? } else { Vec::new() };
+    if lists > 1 {
+        read_starts(&key, &mut basket)?;
     }
     basket.skip(key.len)?;
-    Ok((entries, basket.bytes(len)?.to_vec()))
+    Ok(Basket { entries, bytes: basket.bytes(len)?.to_vec().into(), starts })
+}
+
+/// A basket's list of offsets, which count from its key.
+fn read_starts(key: &Key<'_>, list: &mut Cursor<'_>) -> Result<Vec<u32>, Fault> {
+    let count = list.count()?;
+    Ok(list.numbers::<u32>(count)?.map(|offset| offset.wrapping_sub(key.len as u32)).collect())
 }

@@ -20,9 +20,14 @@ pub fn parse_whole(text: &str, decimal_comma: bool) -> Result<i128, &'static str
     if let Ok(whole) = text.parse() {
         return Ok(whole);
     }
-    match parse(text, decimal_comma)? {
+    whole(parse(text, decimal_comma)?, f64::MANTISSA_DIGITS)
+}
+
+/// The same from a float with this many binary digits.
+pub fn whole(number: f64, digits: u32) -> Result<i128, &'static str> {
+    match number {
         number if number.fract() != 0.0 => Err("is not a whole number"),
-        number if number.abs() < (1_u64 << f64::MANTISSA_DIGITS) as f64 => Ok(number as i128),
+        number if number.abs() < (1_u64 << digits) as f64 => Ok(number as i128),
         _ => Err("may have been rounded: write a large whole number with all its digits"),
     }
 }

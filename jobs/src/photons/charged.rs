@@ -7,9 +7,9 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use navray_core::Real;
 use navray_core::units::NS;
+use navray_io::npy;
 use navray_navigation::files::TrackReader;
 use navray_navigation::{Start, Tally};
-use navray_optics::files::npy;
 use navray_optics::{Genstep, PhotonGeometry, Setup, Source};
 use serde::{Deserialize, Serialize};
 

@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 use navray_core::Real;
 use navray_io::files::FileError;
-use navray_optics::files::npy;
+use navray_io::npy;
 use navray_optics::{Beam, Source};
 use serde::{Deserialize, Serialize};
 

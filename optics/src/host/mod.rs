@@ -9,7 +9,6 @@ pub(crate) mod error;
 pub mod files;
 pub(crate) mod geometry;
 pub mod model;
-pub mod npy;
 pub(crate) mod setup;
 pub(crate) mod simulation;
 pub(crate) mod source;

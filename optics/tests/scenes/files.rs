@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use navray_io::files::{FileError, Output};
-use navray_optics::files::npy;
+use navray_io::npy;
 use navray_optics::model::{Delay, Response};
 use navray_optics::scene::{Scene, Sides};
 use serde_json::{Value, json};

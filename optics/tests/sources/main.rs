@@ -5,7 +5,6 @@ mod events;
 mod histories;
 mod input;
 mod lifetimes;
-mod npy;
 mod optics_file;
 mod steps;
 mod torch;

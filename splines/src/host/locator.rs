@@ -12,7 +12,7 @@ use crate::kernel::locate::{Locate, MOST_CARRIED, Point, Points};
 use crate::kernel::tiles::Series;
 
 /// The most elements that working memory should have when it is repeated for each vector.
-const ROOM: usize = 1 << 26;
+const MOST_ELEMENTS: usize = 1 << 26;
 
 /// Works through any number of vectors in passes of at most [`BATCH`].
 pub struct Locator<R> {
@@ -57,7 +57,8 @@ impl<R: Real> Locator<R> {
         indices: usize,
     ) -> Result<Self, DeviceError> {
         let series = layout.series.len();
-        let width = (ROOM / series.max(working).max(1)).min(u32::MAX as usize / indices.max(1));
+        let width =
+            (MOST_ELEMENTS / series.max(working).max(1)).min(u32::MAX as usize / indices.max(1));
         let width = width.clamp(1, BATCH as usize);
         let shortcut = match series <= MOST_CARRIED {
             true => Some(Shortcut {

@@ -127,9 +127,9 @@ fn damage_to_a_root_file_never_panics_and_a_cut_is_always_seen() {
         for _ in 0..150 {
             let (mut bytes, place) =
                 (whole.clone(), uniform.between(0.0, whole.len() as f64) as usize);
-            assert!(Survey::of(scratch(&bytes[..place])).is_err());
+            assert!(SplineContents::of(scratch(&bytes[..place])).is_err());
             bytes[place] ^= 1 << uniform.between(0.0, 8.0) as u8;
-            drop(Survey::of(scratch(&bytes)));
+            drop(SplineContents::of(scratch(&bytes)));
         }
     }
 }

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use navray_jobs::Summary;
-use navray_splines::Survey;
+use navray_splines::SplineContents;
 
 pub fn describe(path: &Path) -> anyhow::Result<Summary> {
-    let Survey { kind, events, axes, splines, .. } = Survey::of(path)?;
+    let SplineContents { kind, events, axes, splines, .. } = SplineContents::of(path)?;
     let describe_axis = |edges: &Vec<f64>| match edges[..] {
         [low, .., high] => format!("{} bins from {low} to {high}", edges.len() - 1),
         _ => "no bins".into(),

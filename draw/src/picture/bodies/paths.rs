@@ -5,7 +5,7 @@ use std::path::Path;
 use navray_core::algebra::{Vector3, cast};
 use navray_core::bytemuck;
 use navray_io::files::FileError;
-use navray_optics::files::npy::Reader;
+use navray_io::npy::Reader;
 use navray_optics::{Flag, OpticksPhoton};
 
 /// Where a photon went.

@@ -33,7 +33,8 @@ enum Part {
 
 impl Parts {
     pub fn read(path: &Path) -> Result<Self, FileError> {
-        let is_folder = fs::metadata(path).map_err(|cause| FileError::new(path, cause))?.is_dir();
+        let is_folder =
+            fs::metadata(path).map_err(|cause| FileError::caused_by(path, cause))?.is_dir();
         let paths = if is_folder { json_files(path)? } else { family(path)? };
         let parts: Vec<_> = paths.par_iter().map(|path| Part::read(path)).collect();
         let (mut geometry, mut homogeneous, mut maps, mut grids) = (None, None, None, None);
@@ -72,7 +73,7 @@ fn file_name(path: &Path) -> String {
 fn json_files(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
     let entries =
         fs::read_dir(folder).and_then(|list| list.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<_> = entries.map_err(|cause| FileError::new(folder, cause))?;
+    let mut paths: Vec<_> = entries.map_err(|cause| FileError::caused_by(folder, cause))?;
     paths.retain(|path: &PathBuf| {
         let name = file_name(path);
         !name.starts_with('.') && name.trim_end_matches(".gz").ends_with(".json")

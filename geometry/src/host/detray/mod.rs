@@ -105,7 +105,7 @@ pub fn write(
 ) -> Result<Vec<PathBuf>, FileError> {
     let folder = folder.as_ref();
     let documents = documents(detector).map_err(|fault| fault.in_file(folder))?;
-    fs::create_dir_all(folder).map_err(|cause| FileError::new(folder, cause))?;
+    fs::create_dir_all(folder).map_err(|cause| FileError::caused_by(folder, cause))?;
     let safe = |c: char| c.is_alphanumeric() || c == '-';
     let stem = detector.name().replace(|c| !safe(c), "_");
     let ending = if packing == Packing::Gzip { "json.gz" } else { "json" };
@@ -113,7 +113,7 @@ pub fn write(
     for (kind, text) in documents {
         let mut output = Output::create(&folder.join(format!("{stem}_{}.{ending}", kind.tag())))?;
         output.append(&text)?;
-        output.flush().map_err(|cause| FileError::new(output.path(), cause))?;
+        output.flush().map_err(|cause| FileError::caused_by(output.path(), cause))?;
         outputs.push(output);
     }
     let paths = outputs.iter().map(|output| output.path().to_owned()).collect();

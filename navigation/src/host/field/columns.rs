@@ -1,10 +1,11 @@
-//! Field maps as text: one node a line, in any order.
+//! Field maps as columns of text, of Parquet or of a ROOT tree: one node a row, in any order.
 
 use std::path::Path;
 
 use navray_core::algebra::Vector3;
 use navray_core::grid::{Binning, Bounds};
 use navray_io::files::{FileError, decode};
+use navray_io::table::{Place, Table};
 
 use super::map::{FieldMap, coordinates, node_count, regular_if_even};
 use super::units::{Quantity, Statements, TableUnits, Unit};
@@ -34,7 +35,7 @@ struct Layout {
 
 /// One node. A map in r and z leaves the last coordinate 0.
 struct Row {
-    line: usize,
+    place: Place,
     position: [f64; 3],
     field: Vector3<f64>,
 }
@@ -80,23 +81,36 @@ impl Layout {
         Ok(self)
     }
 
-    fn row(&self, line: usize, words: &[&str]) -> Result<Row, String> {
+    fn row_of_words(&self, line: usize, words: &[&str]) -> Result<Row, String> {
         if words.len() != self.width {
             return Err(format!("found {} columns, but expected {}", words.len(), self.width));
         }
-        let value = |Column { index, unit, .. }| match words[index]
-            .parse()
-            .map(|number: f64| number * unit.unwrap_or(1.0))
-        {
+        self.row(
+            Place::Line(line as u64),
+            |index| Ok(words[index].parse().unwrap_or(f64::NAN)),
+            |index| {
+                format!(
+                    "column {} is '{}', but must be a number such as -1.5e3",
+                    index + 1,
+                    words[index]
+                )
+            },
+        )
+    }
+
+    /// `number` reads a column, and `not_finite` is the error if its value is of no use.
+    fn row<E>(
+        &self,
+        place: Place,
+        number: impl Fn(usize) -> Result<f64, E>,
+        not_finite: impl Fn(usize) -> E,
+    ) -> Result<Row, E> {
+        let value = |Column { index, unit, .. }| match number(index)? * unit.unwrap_or(1.0) {
             // Adding 0 makes -0 and 0 one node.
-            Ok(number) if number.is_finite() => Ok(number + 0.0),
-            _ => Err(format!(
-                "column {} is '{}', but must be a number such as -1.5e3",
-                index + 1,
-                words[index]
-            )),
+            number if number.is_finite() => Ok(number + 0.0),
+            _ => Err(not_finite(index)),
         };
-        let mut row = Row { line, position: [0.0; 3], field: Vector3::zeros() };
+        let mut row = Row { place, position: [0.0; 3], field: Vector3::zeros() };
         for (slot, &column) in row.position.iter_mut().zip(&self.position) {
             *slot = value(column)?;
         }
@@ -180,10 +194,34 @@ pub fn parse(path: &Path, bytes: Vec<u8>, units: TableUnits) -> Result<FieldMap,
         }
         if let Some(layout) = layout.as_ref().filter(|_| !found.is_empty()) {
             rows.try_reserve(1).map_err(|_| fault("there is no memory for more nodes".into()))?;
-            rows.push(layout.row(line, &found).map_err(fault)?);
+            rows.push(layout.row_of_words(line, &found).map_err(fault)?);
         }
     }
     let layout = layout.ok_or_else(|| FileError::new(path, "there are no lines of numbers"))?;
+    finish(path, &layout, rows)
+}
+
+/// Parquet or a tree, whose units are in its columns' names unless they are given.
+pub fn from_table(path: &Path, mut table: Table, units: TableUnits) -> Result<FieldMap, FileError> {
+    let (columns, names): (Vec<_>, Vec<_>) = table.header().unzip();
+    let layout = Layout::of_header(&names).and_then(|layout| {
+        let layout = layout.filter(|layout| layout.width == names.len());
+        let layout = layout.ok_or("the columns must include x y z Bx By Bz, or r z Br Bz")?;
+        layout.with_units(&Statements::default(), units)
+    });
+    let (layout, mut rows) = (layout.map_err(|cause| table.header_error(cause))?, Vec::new());
+    while let Some(row) = table.next_row()? {
+        rows.try_reserve(1).map_err(|_| row.error("there is no memory for more nodes"))?;
+        let not_finite = |index: usize| row.cell_error(columns[index], "is not a finite number");
+        rows.push(layout.row(row.place(), |index| row.number(columns[index]), not_finite)?);
+    }
+    if rows.is_empty() {
+        return Err(FileError::new(path, "there are no rows"));
+    }
+    finish(path, &layout, rows)
+}
+
+fn finish(path: &Path, layout: &Layout, rows: Vec<Row>) -> Result<FieldMap, FileError> {
     let mut map = assemble(path, layout.position.len(), rows)?;
     map.assumes_mm = layout.position.iter().any(|column| column.unit.is_none());
     let strongest = map.strongest();
@@ -244,11 +282,11 @@ impl Preamble {
 fn assemble(path: &Path, dimensions: usize, mut rows: Vec<Row>) -> Result<FieldMap, FileError> {
     let fault = |cause| FileError::new(path, cause);
     rows.sort_unstable_by(|a, b| {
-        (a.position, a.line).partial_cmp(&(b.position, b.line)).expect("positions are finite")
+        (a.position, a.place).partial_cmp(&(b.position, b.place)).expect("positions are finite")
     });
     if let Some(pair) = rows.windows(2).find(|pair| pair[0].position == pair[1].position) {
-        let cause = format!("this node was already given in line {}", pair[0].line);
-        return Err(FileError::at(path, format_args!("line {}", pair[1].line), cause));
+        let cause = format!("this node was already given in {}", pair[0].place);
+        return Err(FileError::at(path, pair[1].place, cause));
     }
     let names = if dimensions == 3 { &CARTESIAN[..3] } else { &CYLINDRICAL[..2] };
     let axes = names.iter().enumerate().map(|(dimension, name)| {

@@ -7,6 +7,7 @@ use std::str::FromStr;
 use navray_core::Real;
 use navray_core::algebra::{Vector3, cast};
 use navray_device::{Device, DeviceError};
+use navray_io::table::file_and_tree;
 
 use super::map::DeviceMap;
 use super::{FieldError, FieldMap, Mirrors, TableUnits};
@@ -29,7 +30,7 @@ impl MapOptions {
     pub fn parse(&self, text: &str) -> Result<MagneticField, FieldError> {
         match formula(text) {
             Some(field) => self.apply(field),
-            None if matches!(Path::new(text).try_exists(), Ok(false)) => {
+            None if matches!(file_and_tree(text.as_ref()).0.try_exists(), Ok(false)) => {
                 Err(FieldError::Unrecognised(text.to_owned()))
             }
             None => self.read(text),

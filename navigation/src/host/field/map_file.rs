@@ -1,8 +1,10 @@
 //! Chooses the reader for a field map.
 
+use std::io::Cursor;
 use std::path::Path;
 
 use navray_io::files::{self, FileError, Output};
+use navray_io::table::{Table, file_and_tree};
 
 use super::{FieldMap, TableUnits, columns, covfie};
 
@@ -15,8 +17,13 @@ impl FieldMap {
     /// The same for a table in these units. Fails if the file states others.
     pub(super) fn read_in(path: impl AsRef<Path>, units: TableUnits) -> Result<Self, FileError> {
         let path = path.as_ref();
+        if file_and_tree(path).1.is_some() {
+            return columns::from_table(path, Table::open(path, &[])?, units);
+        }
         let bytes = files::read(path)?;
-        if !covfie::is_covfie(&bytes) {
+        if Table::is_binary(&bytes) {
+            columns::from_table(path, Table::from_reader(Cursor::new(bytes), path, &[])?, units)
+        } else if !covfie::is_covfie(&bytes) {
             columns::parse(path, bytes, units)
         } else if units == TableUnits::default() {
             covfie::decode(path, &bytes)

@@ -40,7 +40,7 @@ pub fn event_and_stem(path: &Path) -> Option<(u64, &str)> {
 pub fn in_folder(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
     let entries =
         fs::read_dir(folder).and_then(|list| list.map(|entry| Ok(entry?.path())).collect());
-    let paths: Vec<PathBuf> = entries.map_err(|cause| FileError::new(folder, cause))?;
+    let paths: Vec<PathBuf> = entries.map_err(|cause| FileError::caused_by(folder, cause))?;
     let mut found: Vec<_> = (paths.iter())
         .filter_map(|path| match event_and_stem(path)? {
             (event, "particles.csv" | "particles.csv.gz") => Some((event, path.clone())),

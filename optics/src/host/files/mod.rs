@@ -8,5 +8,4 @@ pub use self::multifilm::read_multifilm;
 pub use self::optics::OpticsFile;
 pub use self::results::{Content, ResultWriter, sensor_table};
 pub use crate::host::model::real_surface::{read_davis, read_lut};
-pub use crate::host::npy;
 pub use crate::host::source::torch::read_torch;

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use navray_io::files::{self, FileError};
+use navray_io::npy;
 
 use crate::host::model::curve::Curve;
 use crate::host::model::multifilm::{Multifilm, MultifilmAxes};
-use crate::host::npy;
 
 /// Reads one type of photomultiplier from an array of shape `(types, 2, wavelengths, cosines, 4)`.
 ///

@@ -6,9 +6,9 @@ use std::path::Path;
 
 use navray_core::bytemuck;
 use navray_io::files::FileError;
+use navray_io::npy::Reader;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
-use crate::host::npy::reader::Reader;
 use crate::kernel::photon::history::History;
 
 /// The photons that the smaller run must expect in a group for chi-squared to hold.

@@ -6,10 +6,8 @@ use std::path::Path;
 
 use navray_core::{Pod, bytemuck};
 use navray_io::files::FileError;
+use navray_io::npy::{Number, Reader};
 use rayon::prelude::*;
-
-use crate::host::npy::number::Number;
-use crate::host::npy::reader::Reader;
 
 /// The records that one thread copies at a time.
 const CHUNK: usize = 1 << 14;

@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use navray_core::bytemuck;
 use navray_device::Device;
 use navray_io::files::FileError;
+use navray_io::npy;
 
 use super::generator::{Generation, Input, Steps};
 use super::rows::Rows;
 use super::torch::read_timed_torch;
 use crate::host::error::PhotonError;
-use crate::host::npy;
 use crate::kernel::photon::opticks::OpticksPhoton;
 use crate::kernel::source::beam::Beam;
 use crate::kernel::source::genstep::{Emission, Genstep, ScintillationLight};

@@ -7,7 +7,7 @@ use navray_io::files::FileError;
 use navray_io::root::{Cursor, Fault, Key, RootFile};
 
 use super::objects::{Knots, histogram_axes};
-use super::{FileKind, SplineFile, Survey};
+use super::{FileKind, SplineContents, SplineFile};
 use crate::host::binning::Binning;
 use crate::host::builder::SplineSetBuilder;
 use crate::host::error::some_of;
@@ -55,8 +55,8 @@ fn families(root: &RootFile<'_>) -> Vec<(String, usize)> {
     names.chunk_by(|a, b| a == b).map(|same| (same[0].into(), same.len())).collect()
 }
 
-pub fn survey(path: &Path, root: &RootFile<'_>) -> Result<Survey, FileError> {
-    Ok(Survey {
+pub fn contents(path: &Path, root: &RootFile<'_>) -> Result<SplineContents, FileError> {
+    Ok(SplineContents {
         kind: FileKind::Binned,
         events: None,
         axes: axes(path, root)?,

@@ -53,24 +53,29 @@ pub(super) struct Constraint {
     pub correlations: HashMap<String, f64>,
 }
 
+const COLUMNS: [&str; 2] = ["name", "type"];
+
 impl Configuration {
-    /// Reads MaCh3's YAML, or a CSV table with the columns `name`, `type` and perhaps `knots_x`.
+    /// Reads MaCh3's YAML, or a table with the columns `name`, `type` and perhaps `knots_x`.
     /// With a `sample`, only the parameters whose `SampleNames` match it act on events.
     pub fn read(path: impl AsRef<Path>, sample: Option<&str>) -> Result<Self, FileError> {
         let path = path.as_ref();
-        let text = files::decode(files::read_within(path, limits::CONFIGURATION_BYTES)?);
+        let bytes = files::read_within(path, limits::CONFIGURATION_BYTES)?;
+        if Table::is_binary(&bytes) {
+            return Self::from_table(path, Table::from_reader(Cursor::new(bytes), path, &COLUMNS)?);
+        }
+        let text = files::decode(bytes);
         let name = path.to_string_lossy().to_lowercase();
         let name = name.trim_end_matches(".gz");
         if name.ends_with(".yaml") || name.ends_with(".yml") || text.contains("Systematics:") {
             yaml::read_parameters(path, &text, sample)
         } else {
-            Self::from_csv(path, text.into_bytes())
+            Self::from_table(path, Table::from_reader(Cursor::new(text), path, &COLUMNS)?)
         }
     }
 
-    fn from_csv(path: &Path, bytes: Vec<u8>) -> Result<Self, FileError> {
-        let mut table = Table::from_reader(Cursor::new(bytes), path, &["name", "type"])?;
-        let [name, kind] = table.columns(["name", "type"])?;
+    fn from_table(path: &Path, mut table: Table) -> Result<Self, FileError> {
+        let [name, kind] = table.columns(COLUMNS)?;
         let (number, knots) =
             (table.optional_column("parameter")?, table.optional_column("knots_x")?);
         let (mut numbered, mut seen) = (Vec::new(), HashSet::new());

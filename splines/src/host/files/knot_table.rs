@@ -1,4 +1,4 @@
-//! A CSV table of knots: `event,parameter,knots_y`, and `knots_x` where they are not the parameter's.
+//! A table of knots: `event,parameter,knots_y`, and `knots_x` where they are not the parameter's.
 
 use std::collections::HashMap;
 use std::io::Read;

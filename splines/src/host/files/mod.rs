@@ -36,7 +36,7 @@ pub enum FileKind {
     Monolith,
     /// A ROOT file with a spline for each parameter, mode and bin.
     Binned,
-    /// A CSV table with the knots of each event and parameter.
+    /// A table with the knots of each event and parameter.
     KnotTable,
     /// What [`SplineFile::save`] writes.
     Prepared,
@@ -82,7 +82,7 @@ pub struct SplineFile<R> {
 /// What a file of splines holds, as far as that can be told without a configuration.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Survey {
+pub struct SplineContents {
     /// What kind of file it is.
     pub kind: FileKind,
     /// The number of events, unless the splines are binned.
@@ -103,7 +103,7 @@ enum Opened {
 
 impl Opened {
     fn new(path: &Path) -> Result<Self, FileError> {
-        let fault = |cause| FileError::new(path, cause);
+        let fault = |cause| FileError::caused_by(path, cause);
         let (mut source, mut start) = (files::open(path)?, Vec::new());
         source
             .by_ref()
@@ -191,7 +191,7 @@ impl<R: Real> From<SplineSet<R>> for SplineFile<R> {
     }
 }
 
-impl Survey {
+impl SplineContents {
     /// Looks at a ROOT file or a prepared set.
     pub fn of(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
@@ -201,7 +201,7 @@ impl Survey {
                 return Err(FileError::new(path, "this is neither a ROOT file nor a prepared set"));
             }
             Opened::Root(bytes) => match open_root(path, &bytes)? {
-                (FileKind::Binned, root) => return binned::survey(path, &root),
+                (FileKind::Binned, root) => return binned::contents(path, &root),
                 (kind, root) => SplineFile::from_root(path, kind, &root, None, None)?,
             },
         };

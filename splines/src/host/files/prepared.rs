@@ -55,7 +55,7 @@ pub fn write<R: Real>(path: &Path, file: &SplineFile<R>) -> Result<(), FileError
         .map_err(|cause| FileError::new(path, cause))?;
     let mut output = CrcWriter::new(Output::create(path)?);
     output.get_mut().append(MAGIC)?;
-    write_content(&mut output, file).map_err(|cause| FileError::new(path, cause))?;
+    write_content(&mut output, file).map_err(|cause| FileError::caused_by(path, cause))?;
     output.into_inner().finish()
 }
 

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use navray_io::files::FileError;
-use navray_io::table::Table;
+use navray_io::table::{Place, Table};
 
 use super::Normalisation;
 use crate::host::binning::Binning;
@@ -109,7 +109,7 @@ impl Vectors {
 pub struct EventTable {
     path: PathBuf,
     /// Each event's number, and its line in the file.
-    rows: Vec<(u64, u64)>,
+    rows: Vec<(u64, Place)>,
     /// Those asked for that the file has.
     columns: Vec<(String, Vec<f64>)>,
     header: Vec<String>,
@@ -142,7 +142,7 @@ impl EventTable {
                 .map_err(|cause| row.error(cause))?;
             rows.push((
                 event.map_or(Ok(rows.len() as u64), |event| row.integer(event))?,
-                row.line(),
+                row.place(),
             ));
             for (_, column, values) in &mut found {
                 SplineError::reserve("events", values, 1).map_err(|cause| row.error(cause))?;
@@ -180,7 +180,7 @@ impl EventTable {
         names.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
-    /// The events from 0 up to `count`, from columns in memory. Errors count their rows from 1.
+    /// The events from 0 up to `count`, from columns in memory. Errors count their rows from 0.
     ///
     /// # Panics
     /// If a column does not have `count` values.
@@ -190,12 +190,12 @@ impl EventTable {
             "a column has another length"
         );
         let header = columns.iter().map(|(name, _)| name.clone()).collect();
-        let rows = (0..count as u64).map(|event| (event, event + 1)).collect();
+        let rows = (0..count as u64).map(|event| (event, Place::Row(event))).collect();
         Self { path: "the events".into(), rows, columns, header }
     }
 
     fn error(&self, row: usize, column: &str, cause: impl Display) -> FileError {
-        FileError::at(&self.path, format_args!("line {}, column {column}", self.rows[row].1), cause)
+        FileError::at(&self.path, format_args!("{}, column {column}", self.rows[row].1), cause)
     }
 
     fn find(&self, name: &str) -> Option<&[f64]> {
@@ -303,15 +303,13 @@ pub fn read_data(path: impl AsRef<Path>) -> Result<Vec<f64>, FileError> {
         if row.finite(data)? < 0.0 {
             return Err(row.cell_error(data, "is negative"));
         }
-        rows.push((row.integer::<usize>(bin)?, row.line(), row.finite(data)?));
+        rows.push((row.integer::<usize>(bin)?, row.place(), row.finite(data)?));
     }
     rows.sort_unstable_by_key(|&(bin, line, _)| (bin, line));
     match rows.iter().enumerate().find(|(place, row)| row.0 != *place) {
-        Some((place, &(bin, line, _))) if bin < place => Err(FileError::at(
-            path,
-            format_args!("line {line}"),
-            format!("bin {bin} is there twice"),
-        )),
+        Some((place, &(bin, line, _))) if bin < place => {
+            Err(FileError::at(path, line, format!("bin {bin} is there twice")))
+        }
         None if !rows.is_empty() => Ok(rows.into_iter().map(|(.., data)| data).collect()),
         gap => Err(FileError::new(
             path,

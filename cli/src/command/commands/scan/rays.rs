@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use clap::Args;
 use navray_core::{Real, Zeroable, bytemuck};
+use navray_io::npy;
 use navray_io::table::{Kind, TableWriter};
 use navray_jobs::{Compute, Summary};
-use navray_optics::files::npy;
 use navray_optics::{OpticksPhoton, PhotonGeometry};
 
 use crate::command::common::open_device;

@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use navray_io::npy::{self, Number};
 use navray_solids::NONE;
 use navray_solids::mesh::{Affine, Mesh, MeshError, Part, Sides};
 use serde::Deserialize;
 
 use super::entry::{Fault, ListOr};
-use crate::host::npy::number::Number;
-use crate::host::npy::{self};
 
 /// Rows in the file itself, or the path of an npy array of them.
 type Rows<Row> = ListOr<Row, PathBuf>;

@@ -87,7 +87,7 @@ impl Encoding {
     pub fn convert<T: Number>(self, bytes: &[u8]) -> Result<T, String> {
         let float = |value: f64| T::from_float(value).ok_or_else(|| value.to_string());
         match (self.kind, self.size) {
-            (TypeChar::Float, 2) => float(half_float(bytemuck::pod_read_unaligned(bytes))),
+            (TypeChar::Float, 2) => float(half::f16::from_le_bytes([bytes[0], bytes[1]]).into()),
             (TypeChar::Float, 4) => float(bytemuck::pod_read_unaligned::<f32>(bytes).into()),
             (TypeChar::Float, _) => float(bytemuck::pod_read_unaligned(bytes)),
             _ => {
@@ -99,16 +99,4 @@ impl Encoding {
             }
         }
     }
-}
-
-/// IEEE 754 binary16.
-fn half_float(bits: u16) -> f64 {
-    let fraction = f64::from(bits & 0x3FF) / 1024.0;
-    let size = match i32::from(bits >> 10 & 31) {
-        0 => fraction * 2f64.powi(-14),
-        31 if fraction == 0.0 => f64::INFINITY,
-        31 => f64::NAN,
-        power => (1.0 + fraction) * 2f64.powi(power - 15),
-    };
-    if bits >> 15 == 1 { -size } else { size }
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use navray_optics::files::npy::{self, Writer};
+use navray_io::npy::{self, Writer};
 use tempfile::TempDir;
 
 /// A file with these header fields and data, put together by the format's specification.
@@ -81,7 +81,7 @@ fn a_header_cannot_claim_memory_or_nest_without_end() {
 fn photons_whose_integers_may_be_bits_are_refused() {
     let folder = TempDir::new().unwrap();
     let open = |descr, data| {
-        navray_optics::Source::photon_file(file(&folder, descr, false, "(1, 4, 4)", data))
+        npy::Reader::open(file(&folder, descr, false, "(1, 4, 4)", data))?.photon_rows()
     };
     assert!(open("<i8", &[0; 128]).is_ok());
     assert!(open("<u4", &[0; 64]).is_err_and(|error| error.to_string().contains("view('f4')")));

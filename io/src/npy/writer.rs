@@ -5,8 +5,8 @@ use std::io::{self, Seek, Write};
 use std::marker::PhantomData;
 use std::path::Path;
 
+use crate::files::{FileError, Format, Output};
 use navray_core::{Pod, bytemuck};
-use navray_io::files::{FileError, Output};
 
 use super::number::Number;
 use super::shape_text;
@@ -29,20 +29,24 @@ enum Length {
 }
 
 impl<T: Number> Writer<T> {
-    /// Starts an array of shape `(rows, row_shape...)`; `None` leaves the rows to be counted.
+    /// Starts an array of shape `(rows, row_shape...)`; `None` leaves the rows to be counted. A name
+    /// that promises another format than `.npy` or `.npy.gz` is refused.
     pub fn create(
         path: impl AsRef<Path>,
         rows: Option<u64>,
         row_shape: &[usize],
     ) -> Result<Self, FileError> {
         let path = path.as_ref();
+        Format::among(path, &[Format::Npy])?;
         let mut output = Output::create(path)?;
         let length = match rows {
             Some(rows) => {
                 output.append(&header::<T>(rows, row_shape))?;
                 Length::Rows(rows)
             }
-            None => Length::Open(spool_beside(path).map_err(|cause| FileError::new(path, cause))?),
+            None => {
+                Length::Open(spool_beside(path).map_err(|cause| FileError::caused_by(path, cause))?)
+            }
         };
         Ok(Self { output, row_shape: row_shape.to_vec(), length, bytes: 0, scalar: PhantomData })
     }
@@ -53,7 +57,7 @@ impl<T: Number> Writer<T> {
         match &mut self.length {
             Length::Rows(_) => self.output.append(bytemuck::cast_slice(values)),
             Length::Open(spool) => (spool.write_all(bytemuck::cast_slice(values)))
-                .map_err(|cause| FileError::new(self.output.path(), cause)),
+                .map_err(|cause| FileError::caused_by(self.output.path(), cause)),
         }
     }
 
@@ -67,7 +71,7 @@ impl<T: Number> Writer<T> {
                 let rows = bytes / row_bytes.max(1);
                 output.append(&header::<T>(rows, &row_shape))?;
                 (spool.rewind().and_then(|()| io::copy(&mut spool, &mut output)))
-                    .map_err(|cause| FileError::new(output.path(), cause))?;
+                    .map_err(|cause| FileError::caused_by(output.path(), cause))?;
                 rows
             }
         };

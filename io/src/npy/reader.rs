@@ -3,8 +3,8 @@
 use std::io::{BufRead, Cursor, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
+use crate::files::{self, FileError};
 use navray_core::bytemuck;
-use navray_io::files::{self, FileError};
 use npyz::{NpyHeader, Order};
 
 use super::number::{Encoding, Number};
@@ -135,7 +135,7 @@ impl Reader {
     fn fill(&mut self, bytes: &mut [u8]) -> Result<(), FileError> {
         self.bytes.read_exact(bytes).map_err(|cause| match cause.kind() {
             ErrorKind::UnexpectedEof => self.wrong_length("fewer"),
-            _ => FileError::new(&self.path, cause),
+            _ => FileError::caused_by(&self.path, cause),
         })?;
         self.encoding.reorder(bytes);
         Ok(())
@@ -143,7 +143,8 @@ impl Reader {
 
     /// This also makes gzip check its sum.
     fn expect_end(&mut self) -> Result<(), FileError> {
-        let rest = self.bytes.fill_buf().map_err(|cause| FileError::new(&self.path, cause))?;
+        let rest =
+            self.bytes.fill_buf().map_err(|cause| FileError::caused_by(&self.path, cause))?;
         if rest.is_empty() { Ok(()) } else { Err(self.wrong_length("more")) }
     }
 
@@ -161,7 +162,7 @@ impl Reader {
         let size = self.encoding.size;
         let mut stored = Vec::new();
         let mut rest = self.bytes.by_ref().take(((self.len * size) as u64).saturating_add(1));
-        rest.read_to_end(&mut stored).map_err(|cause| FileError::new(&self.path, cause))?;
+        rest.read_to_end(&mut stored).map_err(|cause| FileError::caused_by(&self.path, cause))?;
         if stored.len() != self.len * size {
             let how = if stored.len() < self.len * size { "fewer" } else { "more" };
             return Err(self.wrong_length(how));

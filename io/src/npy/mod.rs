@@ -1,13 +1,13 @@
 //! NumPy's `.npy` arrays. Any integers or floats are read, in either byte order, in C or Fortran
 //! order, gzipped or not. Arrays are written little-endian in C order.
 
-pub(crate) mod number;
-pub(crate) mod reader;
-pub(crate) mod writer;
+mod number;
+mod reader;
+mod writer;
 
 use std::path::Path;
 
-use navray_io::files::FileError;
+use crate::files::FileError;
 
 pub use self::number::Number;
 pub use self::reader::Reader;

@@ -1,7 +1,7 @@
-//! MaCh3's own answers, where the folder `shared` lies beside the workspace.
+//! MaCh3's own answers. Those in `data/mach3` are excerpts of what MaCh3 2.4.2 computed with ROOT
+//! 6.38.04 for made-up inputs.
 
 use std::collections::HashMap;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use navray_device::Device;
@@ -10,17 +10,29 @@ use navray_splines::*;
 
 use crate::fixtures::*;
 
-fn folder() -> Option<PathBuf> {
+const EXCERPTS: &str = "tests/data/mach3";
+
+fn reference() -> &'static Path {
     let folder = Path::new("../../shared/reference/splines");
-    if !folder.is_dir() {
-        // The test harness would hide `eprintln!`.
-        let _ = writeln!(
-            std::io::stderr(),
-            "skipped: there are no reference answers in {}",
-            folder.display()
-        );
-    }
-    folder.is_dir().then(|| folder.into())
+    assert!(folder.is_dir(), "there is no {}", folder.display());
+    folder
+}
+
+#[test]
+fn interpolations_are_mach3s() {
+    check_interpolations(EXCERPTS.as_ref());
+}
+
+#[test]
+fn statistics_are_mach3s() {
+    check_statistics(EXCERPTS.as_ref());
+}
+
+#[test]
+#[ignore = "needs the reference answers in ../shared"]
+fn reference_interpolations_and_statistics_are_all_mach3s() {
+    check_interpolations(reference());
+    check_statistics(reference());
 }
 
 struct Record(HashMap<String, String>);
@@ -61,9 +73,7 @@ fn records(path: PathBuf) -> Vec<Record> {
     records
 }
 
-#[test]
-fn interpolations_are_mach3s() {
-    let Some(folder) = folder() else { return };
+fn check_interpolations(folder: &Path) {
     let cases = records(folder.join("interpolation/cases.csv"));
     let knots = |row: &Record| {
         let case = cases.iter().find(|case| case.text("case") == row.text("case")).unwrap();
@@ -99,9 +109,7 @@ fn interpolations_are_mach3s() {
     }
 }
 
-#[test]
-fn statistics_are_mach3s() {
-    let Some(folder) = folder() else { return };
+fn check_statistics(folder: &Path) {
     for row in records(folder.join("test_statistics.csv")) {
         let (data, prediction) =
             (row.number("data"), Prediction { sum: row.number("mc"), squares: row.number("w2") });
@@ -118,8 +126,9 @@ fn statistics_are_mach3s() {
 }
 
 #[test]
-fn histograms_are_mach3s() {
-    let Some(folder) = folder().map(|folder| folder.join("monolith")) else { return };
+#[ignore = "needs the reference answers in ../shared"]
+fn reference_histograms_are_mach3s() {
+    let folder = reference().join("monolith");
     let parameters = Configuration::read(folder.join("parameters.csv"), None).unwrap().splines;
     let set =
         SplineFile::<f64>::read(folder.join("knots.csv"), Some(&parameters), None).unwrap().splines;

@@ -34,6 +34,7 @@ pub enum SetupError {
         /// The geometry's name.
         geometry: String,
         /// The material or surface, and the cause.
+        #[source]
         cause: ModelError,
     },
     /// The model was made for another geometry.

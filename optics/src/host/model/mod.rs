@@ -26,6 +26,8 @@ pub(crate) mod spectrum;
 pub(crate) mod surface;
 pub(crate) mod world;
 
+use navray_io::files::FileError;
+
 pub use self::curve::Curve;
 pub use self::material::{Emitter, Material, Mie, Scintillation, ScintillationComponent};
 pub use self::measured::{Davis, DavisTable, Lut, LutTable};
@@ -47,15 +49,18 @@ pub struct ModelError {
     pub place: String,
     /// What is wrong there.
     pub cause: String,
+    /// The file of a measured surface, if that could not be read.
+    #[source]
+    pub file: Option<Box<FileError>>,
 }
 
 impl ModelError {
     fn in_material(name: &str, cause: String) -> Self {
-        Self { place: format!("material \"{name}\""), cause }
+        Self { place: format!("material \"{name}\""), cause, file: None }
     }
 
     fn in_surface(name: &str, cause: String) -> Self {
-        Self { place: format!("surface \"{name}\""), cause }
+        Self { place: format!("surface \"{name}\""), cause, file: None }
     }
 }
 

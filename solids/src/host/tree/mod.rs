@@ -6,6 +6,8 @@ mod faces;
 mod gaps;
 mod layers;
 
+use std::collections::TryReserveError;
+
 use navray_core::{Precision, Real, algebra};
 use navray_device::{Arena, ArenaBuilder, Device, DeviceError, Section};
 use navray_geometry::Transform;
@@ -15,7 +17,9 @@ use self::coatings::Coatings;
 use self::contacts::ContactSearch;
 use crate::host::bvh::forest::Forest;
 use crate::host::csg::table::{SolidSections, SolidTable};
-use crate::host::world::{PlacementId, World, frame_within};
+use crate::host::solid::check::SolidError;
+use crate::host::world::check::WorldError;
+use crate::host::world::{LogicalVolume, PlacementId, World, frame_within};
 use crate::kernel::bounds::Bounds;
 use crate::kernel::bvh::node::Node;
 use crate::kernel::csg::SolidRef;
@@ -29,15 +33,20 @@ pub const MAX_VOLUMES: usize = 1 << 24;
 /// Why a world cannot go to a device.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
 pub enum PackError {
-    /// A link, a frame or a solid is faulty.
-    #[error("{world}: {cause}")]
-    Faulty {
-        /// The world's name.
-        world: String,
-        /// The place and the cause.
-        cause: String,
-    },
+    /// A link or a frame is faulty.
+    #[error("{world}: {source}")]
+    World { world: String, source: WorldError },
+    /// A solid is faulty.
+    #[error("{world}: solid {solid}: {source}")]
+    Solid { world: String, solid: String, source: SolidError },
+    /// The search for thin layers met a faulty solid.
+    #[error("{world}: {source}")]
+    Layers { world: String, source: SolidError },
+    /// The host has too little memory.
+    #[error("{world}: there is no memory for its {volumes} volumes")]
+    Memory { world: String, volumes: usize, source: TryReserveError },
     /// It unrolls to more than [`MAX_VOLUMES`].
     #[error("{0}: its placements unroll to more than {MAX_VOLUMES} volumes, which is the limit")]
     TooManyVolumes(String),
@@ -102,8 +111,7 @@ struct Unrolled {
 impl World {
     /// Checks it, builds its hierarchies and copies it to `device`.
     pub fn upload<R: Real>(&self, device: &Device) -> Result<DeviceWorld<R>, PackError> {
-        let faulty = |cause: String| PackError::Faulty { world: self.name.clone(), cause };
-        self.check().map_err(|cause| faulty(cause.to_string()))?;
+        self.check().map_err(|source| PackError::World { world: self.name.clone(), source })?;
         let copies = self.copies().ok_or_else(|| PackError::TooManyVolumes(self.name.clone()))?;
 
         let (mut table, mut forest) = (SolidTable::<R>::default(), Forest::default());
@@ -112,8 +120,7 @@ impl World {
             let (solid, bounds) = if copies == 0 {
                 (navray_core::Zeroable::zeroed(), Bounds::EMPTY)
             } else {
-                let in_solid = |cause| faulty(format!("solid {}: {cause}", volume.solid_name));
-                (table.add(&volume.solid).map_err(in_solid)?, with_margin(volume.solid.bounds()))
+                (self.add_solid(volume, &mut table)?, with_margin(volume.solid.bounds()))
             };
             let is_measurable = table.never_overstates(solid);
             let (root, order) = (NONE, Vec::new());
@@ -147,14 +154,14 @@ impl World {
             .collect();
 
         let wide = match R::PRECISION {
-            Precision::Single => {
-                self.widen_thin_layers(&copies, &contacts, &mut shared).map_err(faulty)?
-            }
+            Precision::Single => self.widen_thin_layers(&copies, &contacts, &mut shared)?,
             Precision::Double => SolidTable::default(),
         };
 
         let mut coatings = Coatings::new(self);
-        let mut unrolled = Unrolled::with_capacity(copies.iter().sum()).map_err(faulty)?;
+        let volumes = copies.iter().sum();
+        let mut unrolled = Unrolled::with_capacity(volumes)
+            .map_err(|source| PackError::Memory { world: self.name.clone(), volumes, source })?;
         self.unroll(&shared, &contacts, &mut coatings, &mut unrolled);
         unrolled.number_sensors(self, &coatings);
         let boxes: Vec<BoxRecord> = shared.iter().map(|shared| box_record(shared.bounds)).collect();
@@ -175,6 +182,18 @@ impl World {
         })
     }
 
+    fn add_solid<R: Real>(
+        &self,
+        volume: &LogicalVolume,
+        table: &mut SolidTable<R>,
+    ) -> Result<SolidRef, PackError> {
+        table.add(&volume.solid).map_err(|source| PackError::Solid {
+            world: self.name.clone(),
+            solid: volume.solid_name.clone(),
+            source,
+        })
+    }
+
     /// Marks the volumes at thin layers. If there are any, gives all solids again in `f64`, in the
     /// same order and so with the same references.
     fn widen_thin_layers(
@@ -182,14 +201,17 @@ impl World {
         copies: &[usize],
         contacts: &[Vec<u16>],
         shared: &mut [Shared],
-    ) -> Result<SolidTable<f64>, String> {
-        let order = self.daughters_first().map_err(|cause| cause.to_string())?;
+    ) -> Result<SolidTable<f64>, PackError> {
+        let order = self
+            .daughters_first()
+            .map_err(|source| PackError::World { world: self.name.clone(), source })?;
         let placed: Vec<_> = order.into_iter().rev().filter(|&index| copies[index] > 0).collect();
-        let thin = layers::thin_volumes(self, &placed, contacts).map_err(|it| it.to_string())?;
+        let thin = layers::thin_volumes(self, &placed, contacts)
+            .map_err(|source| PackError::Layers { world: self.name.clone(), source })?;
         let mut table = SolidTable::default();
         if thin.contains(&true) {
             for index in (0..shared.len()).filter(|&index| copies[index] > 0) {
-                let solid = table.add(&self.volumes[index].solid).map_err(|it| it.to_string())?;
+                let solid = self.add_solid(&self.volumes[index], &mut table)?;
                 assert_eq!(solid, shared[index].solid, "a program is the same in both precisions");
                 shared[index].is_at_thin_layer = thin[index];
             }
@@ -272,12 +294,11 @@ impl World {
 
 impl Unrolled {
     /// A small file may have millions of volumes, so too little memory is no abort.
-    fn with_capacity(count: usize) -> Result<Self, String> {
+    fn with_capacity(count: usize) -> Result<Self, TryReserveError> {
         let mut empty = Self::default();
         (empty.volumes.try_reserve_exact(count))
             .and(empty.frames.try_reserve_exact(count))
-            .and(empty.indices.try_reserve_exact(count))
-            .map_err(|_| format!("there is no memory for its {count} volumes"))?;
+            .and(empty.indices.try_reserve_exact(count))?;
         Ok(empty)
     }
 

@@ -5,11 +5,38 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use navray_io::files::FileError;
+
+use crate::host::model::ModelError;
 use crate::host::model::measured::{DavisTable, LutTable};
 use crate::host::model::real_surface::{read_davis, read_lut};
 
 const HOW_TO_GET: &str = "Set G4REALSURFACEDATA to the folder of Geant4's RealSurface 2.2 data, \
     which is on Geant4's download page, and is the package geant4-data-realsurface on conda-forge";
+
+/// Why a surface cannot be read.
+pub(super) enum Fault {
+    Property(String),
+    File(FileError),
+}
+
+impl From<String> for Fault {
+    fn from(cause: String) -> Self {
+        Self::Property(cause)
+    }
+}
+
+impl Fault {
+    pub fn in_surface(self, name: &str) -> ModelError {
+        match self {
+            Self::Property(cause) => ModelError::in_surface(name, cause),
+            Self::File(file) => {
+                let error = ModelError::in_surface(name, file.to_string());
+                ModelError { file: Some(Box::new(file)), ..error }
+            }
+        }
+    }
+}
 
 /// The tables that have been read, by finish. Thousands of surfaces may share one.
 #[derive(Default)]
@@ -19,26 +46,27 @@ pub(super) struct Library {
 }
 
 impl Library {
-    pub fn lut(&mut self, finish: &str) -> Result<Arc<LutTable>, String> {
+    pub fn lut(&mut self, finish: &str) -> Result<Arc<LutTable>, Fault> {
         let name = lut_file(finish).ok_or_else(|| {
             format!(
                 "the type dielectric_LUT needs a finish with a wrapping, such as \
                  polishedteflonair; Geant4 has no table for {finish}"
             )
         })?;
-        shared(&mut self.luts, finish, || read_lut(find(&name)?).map_err(|it| it.to_string()))
+        shared(&mut self.luts, finish, || read_lut(find(&name)?).map_err(Fault::File))
     }
 
-    pub fn davis(&mut self, finish: &str) -> Result<Arc<DavisTable>, String> {
+    pub fn davis(&mut self, finish: &str) -> Result<Arc<DavisTable>, Fault> {
         if !finish.ends_with("_LUT") {
             return Err(format!(
                 "the type dielectric_LUTDAVIS needs a finish such as Rough_LUT, and not {finish}"
-            ));
+            )
+            .into());
         }
         shared(&mut self.davises, finish, || {
             let (directions, shares) =
                 (find(&format!("{finish}.z"))?, find(&format!("{finish}R.z"))?);
-            read_davis(directions, shares).map_err(|it| it.to_string())
+            read_davis(directions, shares).map_err(Fault::File)
         })
     }
 }
@@ -46,8 +74,8 @@ impl Library {
 fn shared<T>(
     tables: &mut HashMap<String, Arc<T>>,
     finish: &str,
-    read: impl FnOnce() -> Result<T, String>,
-) -> Result<Arc<T>, String> {
+    read: impl FnOnce() -> Result<T, Fault>,
+) -> Result<Arc<T>, Fault> {
     if !tables.contains_key(finish) {
         tables.insert(finish.into(), Arc::new(read()?));
     }

@@ -41,7 +41,7 @@ impl OpticalModel {
             }
             let mut reader = Reader::new(&surface.properties, rules);
             let read = surface::read(surface, &mut reader, &mut library);
-            surfaces.push(read.map_err(|cause| ModelError::in_surface(name, cause))?);
+            surfaces.push(read.map_err(|fault| fault.in_surface(name))?);
             notes.add("surface", name, reader);
         }
         mistakes::note(world, &placed, &materials, &mut notes);

@@ -2,7 +2,7 @@
 
 use navray_solids::OpticalSurface;
 
-use super::measured::Library;
+use super::measured::{Fault, Library};
 use super::reader::Reader;
 use crate::host::model::curve::Curve;
 use crate::host::model::measured::{Davis, Lut};
@@ -69,13 +69,13 @@ pub(super) fn read(
     surface: &OpticalSurface,
     reader: &mut Reader<'_>,
     library: &mut Library,
-) -> Result<Surface, String> {
+) -> Result<Surface, Fault> {
     let (style, kind) = (Style::of(surface)?, surface.kind.as_str());
     if reader.rules == Rules::Geant4 {
         return Ok(Surface::new(&surface.name, response(surface, style, reader, library)?));
     }
     if !(style.metal || kind == "dielectric_dielectric") {
-        return Err(format!("the type {kind} is known only under Geant4's rules"));
+        return Err(format!("the type {kind} is known only under Geant4's rules").into());
     }
     let mut read = Surface::new(&surface.name, chances(style, reader));
     // Opticks's mark of a sensor that detects all the light on its upper half.
@@ -92,7 +92,7 @@ fn response(
     style: Style,
     reader: &mut Reader<'_>,
     library: &mut Library,
-) -> Result<Response, String> {
+) -> Result<Response, Fault> {
     Ok(match surface.kind.as_str() {
         "dielectric_dielectric" if style.look_up => {
             reader.note(format!(
@@ -125,7 +125,7 @@ fn response(
             });
             unturned(Curve::constant(1.0), Curve::default())
         }
-        kind => return Err(format!("the type {kind} is not supported")),
+        kind => return Err(format!("the type {kind} is not supported").into()),
     })
 }
 

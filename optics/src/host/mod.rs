@@ -1,6 +1,5 @@
-//! Builders, owners and drivers. Each module imports only from those before it: `error`, `npy`,
-//! `prefix`, `model`, `tables`, `alone`, `geometry`, `setup`, `source`, `batch`, `simulation`,
-//! `charged`, `files`.
+//! Builders, owners and drivers. Each module imports only from those before it: `error`, `model`,
+//! `tables`, `alone`, `geometry`, `setup`, `source`, `batch`, `simulation`, `charged`, `files`.
 
 pub(crate) mod alone;
 pub(crate) mod batch;

@@ -102,3 +102,14 @@ impl Readout {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// One fingerprint covers all the kernels of this crate.
+    #[test]
+    fn the_stored_ptx_is_that_of_this_source() {
+        <ReadOut<f32> as navray_device::Launch>::check_ptx().unwrap();
+    }
+}

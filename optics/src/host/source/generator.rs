@@ -71,7 +71,7 @@ impl Generation {
                 {
                     let error = PhotonError::Component { genstep: rows[step as usize] };
                     return Err(match file {
-                        Some(file) => FileError::new(file, error).into(),
+                        Some(file) => FileError::caused_by(file, error).into(),
                         None => error,
                     });
                 }

@@ -187,7 +187,7 @@ impl<'a> Source<'a> {
     pub fn with_event_file(self, path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
         self.with_event_rows(Rows::open(path, |file| file.rows_of_shape(&[]))?)
-            .map_err(|cause| FileError::new(path, cause))
+            .map_err(|cause| FileError::caused_by(path, cause))
     }
 
     fn with_event_rows(mut self, events: Rows<'a, u32, u32>) -> Result<Self, PhotonError> {

@@ -51,7 +51,7 @@ impl Mesh {
         }
         let indices: Vec<u32> = (0..corners.len() as u32).collect();
         Self::new(&corners, indices.as_chunks().0)
-            .map_err(|error| FileError::new(path, error.cause))
+            .map_err(|error| FileError::new(path, &error.cause).with_source(error))
     }
 }
 

@@ -1,11 +1,29 @@
 //! What the entries of a scene file share.
 
 use std::fmt;
+use std::path::Path;
 
+use navray_io::files::FileError;
 use serde::{Deserialize, de};
 
 /// A key of one entry, and what is wrong with it.
-pub(crate) struct Fault(pub &'static str, pub String);
+pub(crate) enum Fault {
+    Value(&'static str, String),
+    /// The file that it names.
+    File(&'static str, FileError),
+}
+
+impl Fault {
+    /// `entry` is what leads up to the key, such as `meshes[2].`.
+    pub fn in_file(self, path: &Path, entry: &str) -> FileError {
+        match self {
+            Self::Value(key, cause) => FileError::at(path, format!("{entry}{key}"), cause),
+            Self::File(key, cause) => {
+                FileError::at(path, format!("{entry}{key}"), &cause).with_source(cause)
+            }
+        }
+    }
+}
 
 /// A list, or one string or number in its place. Unlike serde's untagged enums, it keeps the place
 /// and the cause of a fault.

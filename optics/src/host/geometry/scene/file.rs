@@ -49,14 +49,14 @@ impl Scene {
         }
         let document: Document = json::parse(path, &text)?;
         let grid = Grid::new(document.wavelength_start_nm, document.wavelength_step_nm)
-            .map_err(|Fault(key, cause)| FileError::at(path, key, cause))?;
+            .map_err(|fault| fault.in_file(path, ""))?;
         if document.meshes.is_empty() {
             return Err(FileError::at(path, "meshes", "there are none"));
         }
 
         let mut scene = Self::builder(path.display().to_string());
         let at = |list: &'static str, index: usize| {
-            move |Fault(key, cause)| FileError::at(path, format!("{list}[{index}].{key}"), cause)
+            move |fault: Fault| fault.in_file(path, &format!("{list}[{index}]."))
         };
         for (index, entry) in document.materials.into_iter().enumerate() {
             scene.material(entry.material(index, grid).map_err(at("materials", index))?);
@@ -68,6 +68,6 @@ impl Scene {
         for (index, entry) in document.meshes.into_iter().enumerate() {
             scene.add(entry.part(index, folder).map_err(at("meshes", index))?);
         }
-        scene.build().map_err(|cause| FileError::new(path, cause))
+        scene.build().map_err(|cause| FileError::caused_by(path, cause))
     }
 }

@@ -30,7 +30,7 @@ impl MeshEntry {
     pub(crate) fn part(self, index: usize, folder: &Path) -> Result<Part, Fault> {
         let mesh = match (self.file, self.vertices, self.triangles) {
             (Some(file), None, None) => {
-                Mesh::read(folder.join(file)).map_err(|cause| Fault("file", cause.to_string()))?
+                Mesh::read(folder.join(file)).map_err(|cause| Fault::File("file", cause))?
             }
             (None, Some(vertices), Some(triangles)) => {
                 let vertices = triples(folder, "vertices", vertices)?;
@@ -38,19 +38,20 @@ impl MeshEntry {
                     .map_err(in_arrays)?
             }
             _ => {
-                return Err(Fault(
+                return Err(Fault::Value(
                     "file",
                     "give either this, or both vertices and triangles".into(),
                 ));
             }
         };
-        let mesh =
-            mesh.scaled(self.scale.unwrap_or(1.0)).map_err(|error| Fault("scale", error.cause))?;
+        let mesh = mesh
+            .scaled(self.scale.unwrap_or(1.0))
+            .map_err(|error| Fault::Value("scale", error.cause))?;
 
         let codes = match self.codes {
             ListOr::One(file) => array(folder, "codes", &file, &[3])?,
             ListOr::List(codes) => vec![codes.try_into().map_err(|codes| {
-                Fault(
+                Fault::Value(
                     "codes",
                     format!("{codes:?} is not an inner material, an outer one and a surface"),
                 )
@@ -75,8 +76,8 @@ impl MeshEntry {
 fn in_arrays(MeshError { place, cause, .. }: MeshError) -> Fault {
     let key = if place.starts_with("vertices") { "vertices" } else { "triangles" };
     match place[key.len()..].trim_matches(['[', ']']) {
-        "" => Fault(key, cause),
-        row => Fault(key, format!("row {row}: {cause}")),
+        "" => Fault::Value(key, cause),
+        row => Fault::Value(key, format!("row {row}: {cause}")),
     }
 }
 
@@ -85,7 +86,10 @@ fn sides(codes: [i64; 3]) -> Result<Sides, Fault> {
     let surface = if codes[2] == -1 { Some(NONE) } else { index(codes[2]) };
     match (index(codes[0]), index(codes[1]), surface) {
         (Some(inner), Some(outer), Some(surface)) => Ok(Sides { inner, outer, surface }),
-        _ => Err(Fault("codes", format!("{codes:?} are not indices; only the surface may be -1"))),
+        _ => Err(Fault::Value(
+            "codes",
+            format!("{codes:?} are not indices; only the surface may be -1"),
+        )),
     }
 }
 
@@ -106,5 +110,5 @@ fn array<T: Number, const LEN: usize>(
     file: &Path,
     row_shape: &[usize],
 ) -> Result<Vec<[T; LEN]>, Fault> {
-    npy::read_rows(folder.join(file), row_shape).map_err(|cause| Fault(key, cause.to_string()))
+    npy::read_rows(folder.join(file), row_shape).map_err(|cause| Fault::File(key, cause))
 }

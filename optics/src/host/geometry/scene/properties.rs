@@ -20,7 +20,7 @@ impl Grid {
         let positive = |key, value: Option<f64>| {
             value
                 .filter(|&value| value > 0.0)
-                .ok_or_else(|| Fault(key, "it must be a number above 0".into()))
+                .ok_or_else(|| Fault::Value(key, "it must be a number above 0".into()))
         };
         if start.is_none() && step.is_none() {
             return Ok(Self(None));
@@ -35,7 +35,10 @@ impl Grid {
         match (table, self.0) {
             (ListOr::One(value), _) => Ok(Curve::constant(value)),
             (ListOr::List(values), Some([start, step])) => Ok(Curve::sampled(start, step, &values)),
-            _ => Err(Fault(key, "a table needs wavelength_start_nm and wavelength_step_nm".into())),
+            _ => Err(Fault::Value(
+                key,
+                "a table needs wavelength_start_nm and wavelength_step_nm".into(),
+            )),
         }
     }
 
@@ -57,7 +60,7 @@ impl Grid {
         let cumulative = self.curve_or(key, cumulative, 0.0)?;
         match Spectrum::of_cumulative(&cumulative) {
             None if cumulative.least() < cumulative.greatest() => {
-                Err(Fault(key, "a cumulative distribution must never fall".into()))
+                Err(Fault::Value(key, "a cumulative distribution must never fall".into()))
             }
             spectrum => Ok(spectrum),
         }
@@ -104,7 +107,7 @@ fn one_each(key: &'static str, given: usize, count: usize, what: &str) -> Result
     if given == count {
         Ok(())
     } else {
-        Err(Fault(key, format!("it has {given} tables for {count} {what}")))
+        Err(Fault::Value(key, format!("it has {given} tables for {count} {what}")))
     }
 }
 
@@ -121,7 +124,7 @@ impl MaterialEntry {
         )?;
         one_each("comp_reemission_time_cdf", delays.len(), count, "components")?;
         if count > 0 && self.absorption_length.is_none() {
-            return Err(Fault(
+            return Err(Fault::Value(
                 "absorption_length",
                 "it is missing, and components share it".into(),
             ));
@@ -156,7 +159,7 @@ impl MaterialEntry {
                 let key = "scintillation.components";
                 let spectrum = grid.spectrum(key, Some(wvl_cdf))?;
                 let spectrum =
-                    spectrum.ok_or_else(|| Fault(key, "a wvl_cdf never rises".into()))?;
+                    spectrum.ok_or_else(|| Fault::Value(key, "a wvl_cdf never rises".into()))?;
                 light.components.push(ScintillationComponent {
                     share,
                     decay_time,
@@ -216,7 +219,7 @@ impl SurfaceEntry {
     fn refuse_unused_keys(&self) -> Result<(), Fault> {
         if self.model > DICHROIC {
             let known = "0 (plain), 1 (thin film), 2 (wavelength shifter) or 3 (dichroic)";
-            return Err(Fault("model", format!("{} is not {known}", self.model)));
+            return Err(Fault::Value("model", format!("{} is not {known}", self.model)));
         }
         let is_set = |table: &Option<Table>| match table {
             Some(ListOr::List(values)) => values.iter().any(|&value| value != 0.0),
@@ -238,7 +241,7 @@ impl SurfaceEntry {
         ];
         match keys.into_iter().find(|(_, is_set, models)| *is_set && !models.contains(&self.model))
         {
-            Some((key, _, models)) => Err(Fault(
+            Some((key, _, models)) => Err(Fault::Value(
                 key,
                 format!("model {} does not use it; those that do are {models:?}", self.model),
             )),
@@ -270,7 +273,7 @@ impl SurfaceEntry {
 }
 
 fn needed<T>(key: &'static str, value: Option<T>) -> Result<T, Fault> {
-    value.ok_or_else(|| Fault(key, "it is missing, and this model needs it".into()))
+    value.ok_or_else(|| Fault::Value(key, "it is missing, and this model needs it".into()))
 }
 
 impl DichroicEntry {

@@ -89,9 +89,11 @@ pub trait Values: Send {
     fn next(&mut self, source: &mut Source, text: &mut Vec<u8>) -> Result<Value, Fault>;
 }
 
+/// A column's cells, or why they cannot be read.
+pub type Readable = Result<Box<dyn Values>, Fault>;
+
 /// What a file says of its table.
 pub struct Contents {
     pub rows: u64,
-    /// Each name, with its cells or with why they cannot be read.
-    pub columns: Vec<(String, Result<Box<dyn Values>, Fault>)>,
+    pub columns: Vec<(String, Readable)>,
 }

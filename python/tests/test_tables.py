@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import uproot
+
 from support import Command
 
 TRACKS = "propagate toy --generate 50 --field 0,0,2"

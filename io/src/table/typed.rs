@@ -3,7 +3,7 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use crate::source::{Contents, Fault, Source, Value, Values};
+use crate::source::{Contents, Fault, Readable, Source, Value};
 
 /// Of the text in a cell.
 const CELL_BYTES: usize = 1 << 20;
@@ -20,7 +20,7 @@ pub struct Typed {
 
 struct Column {
     /// A fault stays, for every later row.
-    values: Result<Box<dyn Values>, Fault>,
+    values: Readable,
     /// The number of cells read, and the last of them.
     read: u64,
     value: Value,

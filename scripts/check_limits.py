@@ -104,6 +104,12 @@ def cases() -> list[tuple[str, str | bytes, str]]:
             "aliases.yaml": f"a0: &a0 [1]\n{aliases}Systematics: []\n",
         },
         f"{reweight} --values {{}}": {"vectors.csv.gz": gzip_of("a,b\n", "0,0\n", 2000)},
+        "--config {}": {
+            "job_spaces.yaml.gz": gzip_of("job: photons", " ", 2000),
+            "job_nested.yaml": "job: photons\nvertex: " + "[" * 999_999,
+            "job_aliases.yaml": f"job: photons\na0: &a0 [1]\n{aliases}",
+            "job_nodes.yaml": "job: propagate\nroute: [" + "1," * 2_000_000 + "]",
+        },
         "info {}": {
             "huge.root": b"root" + struct.pack(">2iq", 1_064_000, 100, 1 << 40) + bytes(64),
         },

@@ -70,6 +70,12 @@ pub fn one_or_more<'de, D: Deserializer<'de>, T: DeserializeOwned>(
     items.into_iter().map(|item| T::deserialize(item).map_err(D::Error::custom)).collect()
 }
 
+/// Reads what [`numbers`] parses, or a list.
+pub fn list<'de, D: Deserializer<'de>, const N: usize>(deserializer: D) -> Result<Option<[f64; N]>, D::Error> {
+    let text = text_of(&Value::deserialize(deserializer)?);
+    text.and_then(|text| numbers(&text)).map(Some).map_err(D::Error::custom)
+}
+
 /// Parses `N` finite numbers with commas between them.
 pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     let finite = |word: &str| word.trim().parse().ok().filter(|number: &f64| number.is_finite());

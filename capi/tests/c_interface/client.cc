@@ -272,6 +272,44 @@ navray_splines *load_splines() {
     return splines;
 }
 
+void a_table_of_events_brings_the_normalisations() {
+    auto options = sized<navray_splines_options>();
+    options.parameters = "parameters.yaml", options.events = "events.csv";
+    navray_splines *splines;
+    OK(navray_splines_load("knots.csv", &options, &splines));
+    navray_reweighter *reweighter;
+    OK(navray_reweighter_create(device, splines, nullptr, &reweighter));
+    // The last event has no spline.
+    const double mass_flux_rate[] = {1, 0, 4};
+    vector<float> weights(4);
+    OK(navray_reweighter_weights(reweighter, mass_flux_rate, 3, weights.data(), 4));
+    CHECK((weights == vector<float>{8, 12, 4, 4}));
+    navray_reweighter_free(reweighter);
+    navray_splines_free(splines);
+}
+
+void physics_and_whole_jobs_come_as_json() {
+    auto options = sized<navray_detector_options>();
+    options.physics = R"({"max_steps": 0})";
+    navray_detector *tank = load("tank", &options);
+    const Run unmoved(tank, vector<navray_photon>(5, upward_photon(0)), nullptr);
+    const navray_summary *summary;
+    OK(navray_result_summary(unmoved.result, &summary));
+    CHECK(summary->unfinished == 5);
+    navray_detector_free(tank);
+    options.physics = R"({"weighed": true})";
+    FAILS(navray_detector_load(device, "tank", &options, &tank), BAD_ARGUMENT, "`weighted`");
+
+    navray_report *report;
+    OK(navray_job_run(R"({"job": "propagate", "detector": "telescope", "generate": 3, "theta": 0,
+                          "device": "cpu"})", &report));
+    const char *json;
+    OK(navray_report_summary(report, &json));
+    CHECK(string(json).find(R"("sensitive_hits":30,)") != string::npos);
+    navray_report_free(report);
+    FAILS(navray_job_run("[]", &report), BAD_ARGUMENT, "one JSON object");
+}
+
 navray_sample sample_of(const navray_splines *splines) {
     static const uint32_t bins[] = {0, 0, 1};
     static const double data[] = {4, 1};
@@ -395,6 +433,8 @@ int main(int, char **words) {
     options_may_be_older_or_newer();
     bad_photon_calls_are_refused();
     weights_follow_their_lines();
+    a_table_of_events_brings_the_normalisations();
+    physics_and_whole_jobs_come_as_json();
     the_likelihood_is_poisson_with_a_prior();
     two_samples_match_rust();
     navray_device_free(device);

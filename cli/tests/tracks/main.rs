@@ -11,6 +11,7 @@ mod pictures;
 mod reproducible;
 #[path = "../scratch/mod.rs"]
 mod scratch;
+mod saved_jobs;
 mod shared_portals;
 mod tools;
 mod validate;

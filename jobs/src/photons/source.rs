@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::checks::{Given, apart, at_most_one, need};
 use crate::files::Files;
-use crate::written::{Written, numbers, one_or_more};
+use crate::written::{list, Written, numbers, one_or_more};
 
 /// What the built-in detector gets when no source is named.
 const EXAMPLE_PHOTONS: u64 = 100_000;
@@ -44,9 +44,11 @@ pub struct SourceOptions {
     pub generate: Option<u64>,
     /// Where they start [default: 0,0,0]
     #[arg(long, value_name = "X,Y,Z", value_parser = numbers::<3>)]
+    #[serde(deserialize_with = "list")]
     pub vertex: Option<[f64; 3]>,
     /// Send them one way [default: all ways]
     #[arg(long, value_name = "X,Y,Z", value_parser = numbers::<3>)]
+    #[serde(deserialize_with = "list")]
     pub direction: Option<[f64; 3]>,
     /// Spread them over a cone of this half angle about that way
     #[arg(long, value_name = "RADIANS")]

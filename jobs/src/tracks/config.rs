@@ -22,7 +22,7 @@ use crate::in_precision;
 use crate::observer::Observer;
 use crate::shard::Shard;
 use crate::summary::Summary;
-use crate::written::{Written, numbers, one_or_more};
+use crate::written::{list, Written, numbers, one_or_more};
 
 /// The options of `navray propagate`.
 #[derive(Args, Clone, Debug, Default, Serialize, Deserialize)]
@@ -42,6 +42,7 @@ pub struct Config {
     pub shard: Option<Written<Shard>>,
     /// Transport a covariance with these standard deviations, for tracks that have none
     #[arg(long, value_name = "LOC0,LOC1,PHI,THETA,QOP,TIME", value_parser = numbers::<6>)]
+    #[serde(deserialize_with = "list")]
     pub sigmas: Option<[f64; 6]>,
     /// Visit just these surfaces, by index or geometry id, in this order; all material still counts
     #[arg(long, value_name = "INDEX,...", value_delimiter = ',')]

@@ -19,7 +19,7 @@ use super::target::End;
 use crate::checks::at_most_one;
 use crate::field::FieldOptions;
 use crate::files::Files;
-use crate::written::{Written, numbers};
+use crate::written::{list, Written, numbers};
 
 /// All that a propagator is made from, beside its detector.
 #[derive(Args, Clone, Debug, Default, Serialize, Deserialize)]
@@ -153,9 +153,11 @@ pub struct Hits {
     pub near_miss: f64,
     /// Widen that by this many standard deviations of the track's position, up to LIMIT mm in all
     #[arg(long, value_name = "SIGMAS,LIMIT", value_parser = numbers::<2>)]
+    #[serde(deserialize_with = "list")]
     pub near_miss_sigmas: Option<[f64; 2]>,
     /// Add measured0 and measured1: loc0 and loc1 smeared by Gaussians of these widths
     #[arg(long, value_name = "LOC0,LOC1", value_parser = numbers::<2>)]
+    #[serde(deserialize_with = "list")]
     pub smear: Option<[f64; 2]>,
     /// Add j00..j55: the Jacobian to each hit from the one before
     #[arg(long)]

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::checks::{at_most_one, need};
 use crate::shard::Shard;
-use crate::written::{Written, numbers};
+use crate::written::{list, Written, numbers};
 
 /// A file of tracks, or how to generate them.
 #[derive(Args, Clone, Debug, Default, Serialize, Deserialize)]
@@ -54,9 +54,11 @@ pub struct SourceOptions {
     pub charge: Option<Written<Values>>,
     /// Where they start [default: 0,0,0]
     #[arg(long, value_name = "X,Y,Z", group = "generator", value_parser = numbers::<3>)]
+    #[serde(deserialize_with = "list")]
     pub vertex: Option<[f64; 3]>,
     /// The Gaussian widths of that start [default: 0,0,0]
     #[arg(long, value_name = "X,Y,Z", group = "generator", value_parser = numbers::<3>)]
+    #[serde(deserialize_with = "list")]
     pub vertex_spread: Option<[f64; 3]>,
 }
 

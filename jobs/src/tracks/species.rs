@@ -7,7 +7,7 @@ use navray_navigation::{Particle, Tracks};
 use serde::{Deserialize, Serialize};
 
 use crate::checks::at_most_one;
-use crate::written::numbers;
+use crate::written::{list, numbers};
 
 /// The particle of tracks that do not name their own.
 #[derive(Args, Clone, Debug, Default, Serialize, Deserialize)]
@@ -20,6 +20,7 @@ pub struct Species {
     pub particle: Option<i32>,
     /// A particle that has no code, in place of --particle
     #[arg(long, value_name = "MASS,CHARGE", value_parser = numbers::<2>)]
+    #[serde(deserialize_with = "list")]
     pub custom_particle: Option<[f64; 2]>,
 }
 

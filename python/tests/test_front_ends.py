@@ -1,0 +1,187 @@
+"""Each job gives the same files, summary, warnings and refusals from the command, Python and C."""
+
+import ctypes
+import json
+import shutil
+import subprocess
+import sys
+import warnings
+from pathlib import Path
+
+import pytest
+
+import navray
+from navray.photons import Beam, Geometry, Simulation
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+
+# Water with no refractive index and no sensor, which are two warnings.
+DARK = """<gdml><solids><box name="b" x="100" y="100" z="100"/></solids>
+<structure><volume name="v"><materialref ref="G4_WATER"/><solidref ref="b"/></volume></structure>
+<setup name="Default" version="1"><world ref="v"/></setup></gdml>"""
+DIAL = """Systematics:
+- Systematic:
+    Names: {FancyName: dial}
+    Type: Spline
+    SplineInformation: {SplineName: my_dial, Mode: [0]}
+- Systematic:
+    Names: {FancyName: scale}
+    Type: Norm
+    KinematicCuts:
+    - var1: [0, 1]
+"""
+TEXTS = {
+    "dark.gdml": DARK,
+    "muon.csv": "track_id,x,y,z,t,px,py,pz,q\n1,0,0,0,0,0,0.01,0.15,-1\n",
+    "dial.yaml": DIAL,
+    "modes.yaml": "MaCh3Modes: [QE]\nQE: {SplineSuffix: qe}\n",
+    "events.csv": "event,mode,var1,var2,bin\n0,0,0.5,0.5,0\n1,0,2.5,0.5,1\n2,0,99,0.5,1\n",
+    "values.csv": "dial,scale\n0.5,2\n-1,0.5\n",
+    "data.csv": "bin,data\n0,3\n1,2\n",
+}
+BINNED = {"splines": "binned.root", "parameters": "dial.yaml", "modes": "modes.yaml"}
+WEIGHTS = BINNED | {"events": "events.csv", "values": "values.csv"}
+
+# A job, its options, and a word from each warning that it must give.
+JOBS = {
+    "tracks": (
+        "propagate",
+        {"detector": "toy", "generate": 300, "pt": [0.5, 2], "field": [0, 0, 2], "seed": 7}
+        | {"simulate": "landau", "sigmas": [0.1] * 6, "smear": [0.01, 0.02], "path_limit": 900}
+        | {"out": "hits.parquet", "final_states": "ends.csv", "material_totals": "sums.root"},
+        [],
+    ),
+    "readout": (
+        "photons",
+        {"generate": 3000, "weighted": True, "precision": "f64", "wavelength": "380:500"}
+        | {"hits": "hits.csv", "seq": "seq.npy", "channels": "channels.csv", "readouts": 2},
+        [],
+    ),
+    "light of tracks": ("photons", {"tracks": "muon.csv", "path_limit": 20, "hits": "a.csv"}, []),
+    "no light": (
+        "photons",
+        {"geometry": "dark.gdml", "generate": 10, "hits": "hits.npy"},
+        ["RINDEX", "no sensor"],
+    ),
+    "weights": ("reweight", WEIGHTS | {"out": "weights.csv"}, ["outside the axes"]),
+    "likelihood": (
+        "likelihood",
+        WEIGHTS | {"data": "data.csv", "statistic": "pearson", "out": "a.csv", "gradient": "b.csv"},
+        ["outside the axes"],
+    ),
+    "prepared": ("prepare", BINNED | {"out": "dial.set"}, []),
+}
+TOY = {"detector": "toy", "generate": 1}
+REFUSED = [
+    ("propagate", TOY | {"p": 1, "pt": 1}, "--p cannot be used with --pt"),
+    ("propagate", TOY | {"out": "a.csv", "final_states": "./a.csv"}, "two outputs"),
+    ("propagate", {"detector": "toy", "tracks": "muon.csv", "out": "muon.csv"}, "overwrite"),
+    ("photons", {"weight_threshold": 0.5}, "needs --weighted"),
+    ("photons", {"generate": 1, "hits": "hits.xlsx"}, "hits.xlsx"),
+    ("reweight", BINNED | {"values": "values.csv", "out": "a.csv"}, "need --events"),
+]
+
+
+class RefusalError(Exception):
+    pass
+
+
+def by_command(job, options):
+    words = [job]
+    for key, value in options.items():
+        if key not in ("detector", "geometry", "splines"):
+            words.append("--" + key.replace("_", "-"))
+        if value is not True:
+            words.append(",".join(map(str, value)) if isinstance(value, list) else str(value))
+    line = [sys.executable, "-m", "navray", *words, "--json"]
+    done = subprocess.run(line, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        raise RefusalError(done.stderr.removeprefix("error: ").strip())
+    summary = json.loads(done.stdout)
+    return summary, summary.get("warnings", []) + summary.get("notes", [])
+
+
+def by_python(job, options):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        try:
+            summary = navray.jobs.run(job, **options)
+        except navray.Error as error:
+            raise RefusalError(str(error)) from None
+    return summary, [str(warning.message) for warning in caught]
+
+
+def by_c(job, options):
+    path = REPOSITORY / "target/release/libnavray_c.so"
+    if not path.exists():
+        pytest.skip("the C library is not built: cargo build --release -p navray-capi")
+    c = ctypes.CDLL(path)
+    c.navray_last_error.restype = ctypes.c_char_p
+    report, text = ctypes.c_void_p(), ctypes.c_char_p()
+    if c.navray_job_run(json.dumps({"job": job, **options}).encode(), ctypes.byref(report)):
+        raise RefusalError(c.navray_last_error().decode())
+    notes, count = ctypes.POINTER(ctypes.c_char_p)(), ctypes.c_size_t()
+    assert c.navray_report_summary(report, ctypes.byref(text)) == 0
+    assert c.navray_report_warnings(report, ctypes.byref(notes), ctypes.byref(count)) == 0
+    found = json.loads(text.value), [note.decode() for note in notes[: count.value]]
+    c.navray_report_free(report)
+    return found
+
+
+@pytest.fixture
+def in_new_folder(tmp_path, monkeypatch):
+    """Runs a job among the inputs, and gives its summary, its warnings and its files' bytes."""
+
+    def run(front_end, job, options):
+        folder = tmp_path / str(len(list(tmp_path.iterdir())))
+        folder.mkdir()
+        monkeypatch.chdir(folder)
+        for name, text in TEXTS.items():
+            Path(name).write_text(text)
+        shutil.copy(REPOSITORY / "splines/tests/data/binned.root", ".")
+        inputs = set(folder.iterdir())
+        summary, notes = front_end(job, options | {"device": "cpu"})
+        summary.pop("seconds", None)
+        return summary, notes, {it.name: it.read_bytes() for it in set(folder.iterdir()) - inputs}
+
+    return run
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_a_job_is_the_same_from_every_front_end(in_new_folder, name):
+    job, options, words = JOBS[name]
+    summary, notes, files = wanted = in_new_folder(by_command, job, options)
+    assert files
+    assert all(any(word in note for note in notes) for word in words), notes
+    assert in_new_folder(by_python, job, options) == wanted
+    assert in_new_folder(by_c, job, options) == wanted
+
+    assert (summary["version"], summary["seed"]) == (navray.__version__, options.get("seed", 0))
+    assert in_new_folder(by_python, job, summary["settings"]) == wanted
+
+
+@pytest.mark.parametrize(("job", "options", "cause"), REFUSED)
+def test_a_refusal_is_the_same_from_every_front_end(in_new_folder, job, options, cause):
+    messages = set()
+    for front_end in (by_command, by_python, by_c):
+        with pytest.raises(RefusalError, match=cause) as refusal:
+            in_new_folder(front_end, job, options)
+        messages.add(str(refusal.value))
+    assert len(messages) == 1
+
+
+def test_a_simulation_in_memory_has_the_warnings_of_the_job(in_new_folder):
+    _, wanted, _ = in_new_folder(by_command, *JOBS["no light"][:2])
+    simulation = Simulation(Geometry.load("dark.gdml"), device="cpu")
+    with pytest.warns(UserWarning, match="RINDEX|sensor") as caught:
+        simulation.run(Beam(10))
+    assert simulation.warnings + [str(warning.message) for warning in caught] == wanted
+
+
+def test_keywords_are_checked_and_a_saved_job_is_read(tmp_path):
+    with pytest.raises(navray.InputError, match="did you mean `generate`"):
+        navray.jobs.run("propagate", detector="toy", generat=1)
+    with pytest.raises(TypeError, match="generate"):
+        navray.jobs.run("propagate", detector="toy", generate="many")
+    (tmp_path / "job.yaml").write_text("job: propagate\ndetector: toy\ngenerate: 5\ndevice: cpu\n")
+    assert navray.jobs.run(**navray.jobs.read(tmp_path / "job.yaml"))["tracks"] == 5

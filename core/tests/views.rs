@@ -18,6 +18,18 @@ fn reverses<T: Pod + PartialEq + Debug>(values: &[T]) {
     assert!(reversed.iter().eq(values.iter().rev()));
 }
 
+#[test]
+fn pairs_stay_within_their_view() {
+    let values: Box<[u32]> = (0..10).collect();
+    let view = View::new(&values);
+    assert_eq!(view.pairs_at(2, [0, 4]), [[2, 3], [6, 7]]);
+    assert_eq!(view.pairs_at(u32::MAX, [4, 0]), [[8, 9], [4, 5]]);
+    assert_eq!(view.pairs_at(3, [8]), [[8, 9]]);
+    for offset in [9, u32::MAX] {
+        assert!(catch_unwind(|| View::new(&[0_u32; 10]).pairs_at(0, [offset])).is_err());
+    }
+}
+
 proptest! {
     #[test]
     fn records_of_every_alignment_go_through_whole(values: Vec<([u8; 3], [u16; 3], [u32; 3], u64, u128)>) {

@@ -71,7 +71,9 @@ pub fn one_or_more<'de, D: Deserializer<'de>, T: DeserializeOwned>(
 }
 
 /// Reads what [`numbers`] parses, or a list.
-pub fn list<'de, D: Deserializer<'de>, const N: usize>(deserializer: D) -> Result<Option<[f64; N]>, D::Error> {
+pub fn list<'de, D: Deserializer<'de>, const N: usize>(
+    deserializer: D,
+) -> Result<Option<[f64; N]>, D::Error> {
     let text = text_of(&Value::deserialize(deserializer)?);
     text.and_then(|text| numbers(&text)).map(Some).map_err(D::Error::custom)
 }

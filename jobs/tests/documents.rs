@@ -14,17 +14,20 @@ fn options(job: &Job) -> Map<String, Value> {
 /// So no front end can have an option, or a default, that the others lack.
 #[test]
 fn the_keys_and_defaults_of_a_saved_job_are_those_of_the_command() {
-    let parser = Task::augment_subcommands_for_update(Compute::augment_args(Command::new("navray")));
+    let parser =
+        Task::augment_subcommands_for_update(Compute::augment_args(Command::new("navray")));
     for command in parser.get_subcommands() {
         let name = command.get_name();
         let saved = Job::from_json(&format!(r#"{{"job": "{name}"}}"#)).unwrap();
         let arguments = command.get_arguments().chain(parser.get_arguments());
-        let spelt = arguments.map(|it| it.get_long().map_or(it.get_id().to_string(), |long| long.replace('-', "_")));
+        let spelt = arguments
+            .map(|it| it.get_long().map_or(it.get_id().to_string(), |long| long.replace('-', "_")));
         let keys: BTreeSet<_> = spelt.chain(["job", "version"].map(String::from)).collect();
         assert_eq!(keys, options(&saved).keys().cloned().collect(), "{name}");
 
         let matches = parser.clone().get_matches_from(["navray", name]);
-        let mut typed = Job { task: saved.task.clone(), compute: Compute::from_arg_matches(&matches).unwrap() };
+        let mut typed =
+            Job { task: saved.task.clone(), compute: Compute::from_arg_matches(&matches).unwrap() };
         typed.task.update_from_arg_matches(&matches).unwrap();
         assert_eq!(options(&typed), options(&saved), "{name}");
     }
@@ -58,11 +61,16 @@ fn a_faulty_job_is_refused_with_its_key_and_its_kind() {
         (r#""job": "photons", "weighted": "yes""#, Type, "weighted: invalid type"),
         (r#""job": "photons", "threads": 99999"#, Input, "must be from 0 to 4096"),
         (r#""job": "propagate", "eta": "a:b""#, Input, "eta: `a:b` is no number"),
-        (r#""job": "propagate", "generate": 1, "device": "cpu""#, Input, "this job needs `detector`"),
+        (
+            r#""job": "propagate", "generate": 1, "device": "cpu""#,
+            Input,
+            "this job needs `detector`",
+        ),
         (r#""job": "photons", "torch": "absent.json", "device": "cpu""#, File, "absent.json: "),
     ];
     for (keys, kind, words) in cases {
-        let error = Job::from_json(&format!("{{{keys}}}")).and_then(|job| job.run(&mut ())).unwrap_err();
+        let error =
+            Job::from_json(&format!("{{{keys}}}")).and_then(|job| job.run(&mut ())).unwrap_err();
         assert!(error.to_string().contains(words), "{keys}: {error}");
         assert_eq!(error.kind(), kind, "{keys}");
     }

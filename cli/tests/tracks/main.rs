@@ -9,9 +9,9 @@ mod options;
 mod parquet;
 mod pictures;
 mod reproducible;
+mod saved_jobs;
 #[path = "../scratch/mod.rs"]
 mod scratch;
-mod saved_jobs;
 mod shared_portals;
 mod tools;
 mod validate;

@@ -2,7 +2,8 @@
 
 use crate::scratch::Scratch;
 
-const JOB: &str = "job: propagate\ndetector: toy\ngenerate: 50\nfield: 0,0,2\nseed: 3\nout: saved.csv\n";
+const JOB: &str =
+    "job: propagate\ndetector: toy\ngenerate: 50\nfield: 0,0,2\nseed: 3\nout: saved.csv\n";
 
 #[test]
 fn a_saved_job_and_a_saved_summary_give_the_bytes_of_the_command_line() {
@@ -33,9 +34,15 @@ fn a_fault_in_a_saved_job_names_the_file() {
     scratch.write("typo.yaml", &format!("{JOB}tolerence: 1\n"));
     scratch.write("broken.yaml", "job: propagate\ndetector: [toy\n");
     for (line, words) in [
-        ("--config typo.yaml", "typo.yaml: there is no option `tolerence`; did you mean `tolerance`?"),
+        (
+            "--config typo.yaml",
+            "typo.yaml: there is no option `tolerence`; did you mean `tolerance`?",
+        ),
         ("--config broken.yaml", "broken.yaml: "),
-        ("photons --config job.yaml", "job.yaml: this job is propagate, but the command is photons"),
+        (
+            "photons --config job.yaml",
+            "job.yaml: this job is propagate, but the command is photons",
+        ),
         ("--config job.yaml --out job.yaml", "would overwrite the input job.yaml"),
     ] {
         let said = scratch.refusal(line);
@@ -46,6 +53,12 @@ fn a_fault_in_a_saved_job_names_the_file() {
 #[test]
 fn a_command_that_is_no_job_tells_its_version_its_seed_and_its_line() {
     let summary = Scratch::new().run("validate geometry telescope --seed 4");
-    assert_eq!((&summary["version"], &summary["seed"]), (&env!("CARGO_PKG_VERSION").into(), &4.into()));
-    assert_eq!(summary["command"], "navray validate geometry telescope --seed 4 --device cpu --json");
+    assert_eq!(
+        (&summary["version"], &summary["seed"]),
+        (&env!("CARGO_PKG_VERSION").into(), &4.into())
+    );
+    assert_eq!(
+        summary["command"],
+        "navray validate geometry telescope --seed 4 --device cpu --json"
+    );
 }

@@ -174,6 +174,33 @@ impl<'a, T: Pod> View<'a, T> {
         self.at(index.min(self.span.len - 1))
     }
 
+    /// The pairs of neighbours that begin at `first` plus each offset, as at the corners of a cell.
+    /// If they reach past the end, `first` is lowered until they fit, so that one comparison
+    /// serves them all. Panics if no `first` would do.
+    #[inline(always)]
+    #[track_caller]
+    pub fn pairs_at<const N: usize>(self, first: u32, offsets: [u32; N]) -> [[T; 2]; N] {
+        let mut farthest = 0;
+        for offset in offsets {
+            farthest = farthest.max(offset);
+        }
+        let reach = farthest.saturating_add(1);
+        if !self.span.reaches(reach) {
+            out_of_reach(reach, self.span.len);
+        }
+        let first = first.min(self.span.len - 1 - reach);
+        let mut pairs = [[T::zeroed(); 2]; N];
+        for place in 0..N {
+            // SAFETY: `first + reach` is within the view, whose space was checked, and the borrow
+            // keeps writers away.
+            pairs[place] = unsafe {
+                let low = self.span.first.add((first + offsets[place]) as usize);
+                [memory::load_constant(low), memory::load_constant(low.add(1))]
+            };
+        }
+        pairs
+    }
+
     /// As [`at`](Self::at), for an element that will not be read again: it is the first to leave the
     /// GPU's cache.
     #[cfg(target_arch = "nvptx64")]

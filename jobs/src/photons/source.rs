@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::checks::{Given, apart, at_most_one, need};
 use crate::files::Files;
-use crate::written::{list, Written, numbers, one_or_more};
+use crate::written::{Written, list, numbers, one_or_more};
 
 /// What the built-in detector gets when no source is named.
 const EXAMPLE_PHOTONS: u64 = 100_000;

@@ -22,7 +22,7 @@ use crate::in_precision;
 use crate::observer::Observer;
 use crate::shard::Shard;
 use crate::summary::Summary;
-use crate::written::{list, Written, numbers, one_or_more};
+use crate::written::{Written, list, numbers, one_or_more};
 
 /// The options of `navray propagate`.
 #[derive(Args, Clone, Debug, Default, Serialize, Deserialize)]

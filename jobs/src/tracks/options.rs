@@ -19,7 +19,7 @@ use super::target::End;
 use crate::checks::at_most_one;
 use crate::field::FieldOptions;
 use crate::files::Files;
-use crate::written::{list, Written, numbers};
+use crate::written::{Written, list, numbers};
 
 /// All that a propagator is made from, beside its detector.
 #[derive(Args, Clone, Debug, Default, Serialize, Deserialize)]

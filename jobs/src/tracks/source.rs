@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::checks::{at_most_one, need};
 use crate::shard::Shard;
-use crate::written::{list, Written, numbers};
+use crate::written::{Written, list, numbers};
 
 /// A file of tracks, or how to generate them.
 #[derive(Args, Clone, Debug, Default, Serialize, Deserialize)]

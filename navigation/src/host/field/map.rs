@@ -190,3 +190,12 @@ impl<'a, R: Real> MapView<'a, R> {
         axes.iter().all(|axis| axis.axis.is_regular()).then_some(even)
     }
 }
+
+impl<'a, R: Real> MapView<'a, R, true> {
+    /// The same map for a kernel that holds nothing else, if it is in x, y and z and has no jump.
+    pub(crate) fn as_box(&self) -> Option<MapView<'a, R, true, true>> {
+        let Self { nodes, edges, axes, max_step, strongest, outside, cylindrical } = *self;
+        let plain = MapView { nodes, edges, axes, max_step, strongest, outside, cylindrical };
+        (!cylindrical && outside == Outside::Nearest).then_some(plain)
+    }
+}

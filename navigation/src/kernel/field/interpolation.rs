@@ -43,10 +43,11 @@ pub(crate) struct NodeAxis<R: Real> {
 /// each axis, and gives that function's exact gradient. On the z axis, a map in r has its field
 /// along it.
 ///
-/// With `EVEN`, the nodes of every axis are evenly spaced, and the kernel holds no search.
+/// With `EVEN`, the nodes of every axis are evenly spaced, and the kernel holds no search. With `BOX`,
+/// the axes are x, y and z and the field has no jump at the edge, and the kernel holds no other case.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, DeviceCopy)]
-pub struct MapView<'a, R: Real, const EVEN: bool = false> {
+pub struct MapView<'a, R: Real, const EVEN: bool = false, const BOX: bool = false> {
     pub(crate) nodes: View<'a, Node<R>>,
     pub(crate) edges: View<'a, R>,
     /// A map in r and z has them first and last.
@@ -93,7 +94,7 @@ fn turn<R: Real>(local: Vector3<R>, cos: R, sin: R) -> Vector3<R> {
     )
 }
 
-impl<'a, R: Real, const EVEN: bool> MapView<'a, R, EVEN> {
+impl<'a, R: Real, const EVEN: bool, const BOX: bool> MapView<'a, R, EVEN, BOX> {
     /// NaN counts as below the first node.
     #[inline(always)]
     fn place(&self, dimension: usize, value: R) -> Place<R> {
@@ -120,15 +121,12 @@ impl<'a, R: Real, const EVEN: bool> MapView<'a, R, EVEN> {
         axis.edge(node.min(axis.cells()), self.edges)
     }
 
-    /// Within the face of a cell that begins at `offset` and lies along `u` and `v`.
+    /// Within the face of a cell along `u` and `v`, from its two pairs of nodes along `v`.
     #[inline(always)]
-    fn patch(&self, offset: u32, u: Place<R>, v: Place<R>) -> Sample<R, 2> {
-        let (first, nodes) = (offset + u.offset + v.offset, self.nodes);
-        let Node { field: a, max_step } = nodes.at_or_last(first);
-        let (a, b): (Vector3<R>, Vector3<R>) =
-            (a.into(), nodes.at_or_last(first + v.stride).field.into());
-        let c: Vector3<R> = nodes.at_or_last(first + u.stride).field.into();
-        let d: Vector3<R> = nodes.at_or_last(first + u.stride + v.stride).field.into();
+    fn patch([[a, b], [c, d]]: [[Node<R>; 2]; 2], u: Place<R>, v: Place<R>) -> Sample<R, 2> {
+        let max_step = a.max_step;
+        let [a, b, c, d]: [Vector3<R>; 4] =
+            [a.field.into(), b.field.into(), c.field.into(), d.field.into()];
         let (low, high) = (between(a, b, v), between(c, d, v));
         let slopes = [(high - low) * u.rate, between(b - a, d - c, u) * v.rate];
         Sample { field: between(low, high, u), slopes, max_step }
@@ -138,11 +136,13 @@ impl<'a, R: Real, const EVEN: bool> MapView<'a, R, EVEN> {
     #[inline(always)]
     fn nearest(&self, position: Vector3<R>) -> Sample<R, 3> {
         let z = self.place(2, position.z);
-        if self.cylindrical {
+        if !BOX && self.cylindrical {
             return self.around_axis(position, z);
         }
         let (x, y) = (self.place(0, position.x), self.place(1, position.y));
-        let (low, high) = (self.patch(x.offset, y, z), self.patch(x.offset + x.stride, y, z));
+        let offsets = [0, y.stride, x.stride, x.stride + y.stride];
+        let [a, b, c, d] = self.nodes.pairs_at(x.offset + y.offset + z.offset, offsets);
+        let (low, high) = (Self::patch([a, b], y, z), Self::patch([c, d], y, z));
         let slopes = [
             (high.field - low.field) * x.rate,
             between(low.slopes[0], high.slopes[0], x),
@@ -154,8 +154,9 @@ impl<'a, R: Real, const EVEN: bool> MapView<'a, R, EVEN> {
     #[inline(always)]
     fn around_axis(&self, position: Vector3<R>, z: Place<R>) -> Sample<R, 3> {
         let r = perp_squared(position).moderate_sqrt();
-        let Sample { field, slopes: [along_r, along_z], max_step } =
-            self.patch(0, self.place(0, r), z);
+        let radial = self.place(0, r);
+        let nodes = self.nodes.pairs_at(radial.offset + z.offset, [0, radial.stride]);
+        let Sample { field, slopes: [along_r, along_z], max_step } = Self::patch(nodes, radial, z);
         let inverse_r = r.moderate_recip();
         let (x, y) = (position.x * inverse_r, position.y * inverse_r);
         // On the axis, the gradient is the limit from the side of positive x.
@@ -215,7 +216,7 @@ fn unless<R: Real>(outside: bool, vector: Vector3<R>) -> Vector3<R> {
     vector * if outside { R::ZERO } else { R::ONE }
 }
 
-impl<R: Real, const EVEN: bool> Field<R> for MapView<'_, R, EVEN> {
+impl<R: Real, const EVEN: bool, const BOX: bool> Field<R> for MapView<'_, R, EVEN, BOX> {
     #[inline(always)]
     fn at(&self, position: Vector3<R>) -> Vector3<R> {
         self.on_side(position, self.is_cut_off(position))
@@ -234,7 +235,7 @@ impl<R: Real, const EVEN: bool> Field<R> for MapView<'_, R, EVEN> {
     #[inline(always)]
     fn begin_step(&self, track: &Departure<R>) -> StepStart<R> {
         let Sample { field, max_step, .. } = self.nearest(track.position);
-        if self.outside == Outside::Nearest {
+        if BOX || self.outside == Outside::Nearest {
             return StepStart { tesla: field, max_step, outside: false };
         }
         cold_path();
@@ -245,12 +246,13 @@ impl<R: Real, const EVEN: bool> Field<R> for MapView<'_, R, EVEN> {
 
     #[inline(always)]
     fn on_side(&self, position: Vector3<R>, outside: bool) -> Vector3<R> {
-        unless(outside, self.nearest(position).field)
+        unless(!BOX && outside, self.nearest(position).field)
     }
 
     #[inline(always)]
     fn with_gradient(&self, position: Vector3<R>, outside: bool) -> (Vector3<R>, Matrix3<R>) {
         let Sample { field, slopes: [x, y, z], .. } = self.nearest(position);
+        let outside = !BOX && outside;
         let columns =
             [unless(outside, x).into(), unless(outside, y).into(), unless(outside, z).into()];
         (unless(outside, field), columns.into())

@@ -36,6 +36,7 @@ macro_rules! tuned_kernels {
             navigate: Stock, Constant, 0;
             transport_tubes: Tubes, Constant, TRANSPORT | TOGETHER | NOT_CPU_F64;
             transport: Stock, Constant, TRANSPORT;
+            navigate_modules_in_xyz_map: Modules, BoxMap, GPU_F32;
             navigate_modules_in_map: Modules, EvenMap, GPU_F32;
             navigate_in_map: Stock, EvenMap, GPU_F32;
             transport_modules_in_map: Modules, EvenMap, TRANSPORT | TOGETHER | GPU_F32;
@@ -48,6 +49,7 @@ pub(crate) use tuned_kernels;
 
 pub type Constant<'a, R> = ConstantField<R>;
 pub type EvenMap<'a, R> = MapView<'a, R, true>;
+pub type BoxMap<'a, R> = MapView<'a, R, true, true>;
 
 macro_rules! declare {
     ($($name:ident: $layout:ident, $field:ident, $features:expr;)+) => {

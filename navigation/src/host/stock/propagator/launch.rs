@@ -13,7 +13,7 @@ use crate::kernel::particle::Particle;
 use crate::kernel::stepper::RungeKutta;
 use crate::kernel::stock::job::{Inputs, Job, Outputs};
 use crate::kernel::stock::kernels::{
-    Constant, EvenMap, GPU_F32, Modules, NOT_CPU_F64, PropagateAny, SIMULATION, TOGETHER,
+    BoxMap, Constant, EvenMap, GPU_F32, Modules, NOT_CPU_F64, PropagateAny, SIMULATION, TOGETHER,
     TRANSPORT, Tubes, Tuned, is_built, tuned_kernels,
 };
 
@@ -31,6 +31,12 @@ impl<'a, R: Real> Narrow<'a, R> for Constant<'a, R> {
 impl<'a, R: Real> Narrow<'a, R> for EvenMap<'a, R> {
     fn of(field: AnyField<'a, R>) -> Option<Self> {
         if let AnyField::Map(map) = field { map.as_even() } else { None }
+    }
+}
+
+impl<'a, R: Real> Narrow<'a, R> for BoxMap<'a, R> {
+    fn of(field: AnyField<'a, R>) -> Option<Self> {
+        EvenMap::of(field)?.as_box()
     }
 }
 

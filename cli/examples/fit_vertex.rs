@@ -10,9 +10,9 @@ use navray::core::algebra::Vector3;
 use navray::device::{Device, DeviceChoice};
 use navray::navigation::Start;
 use navray::optics::charged::{TrackSettings, Tracker};
+use navray::optics::pdf::{Estimator, Likelihood, Nll, Window};
+use navray::optics::readout::{Channels, Distribution, Electronics, Readout};
 use navray::optics::{PhotonGeometry, Rules, Setup, TransportSettings, Weighting, builtin};
-use navray::readout::pdf::{Estimator, Likelihood, Nll, Window};
-use navray::readout::{Channels, Distribution, Electronics, Readout};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 

@@ -38,13 +38,26 @@ pub use navray_io as io;
 pub use navray_jobs as jobs;
 pub use navray_navigation as navigation;
 #[cfg(feature = "photons")]
-pub use navray_optics as optics;
-#[cfg(feature = "photons")]
-pub use navray_readout as readout;
-#[cfg(feature = "photons")]
 pub use navray_solids as solids;
 #[cfg(feature = "splines")]
 pub use navray_splines as splines;
+
+/// Optical photons, with their readout and its likelihoods.
+#[cfg(feature = "photons")]
+pub mod optics {
+    pub use navray_optics::*;
+    #[cfg(feature = "std")]
+    pub use navray_readout::pdf;
+
+    /// The signals of channels.
+    pub mod readout {
+        pub use navray_readout::Signal;
+        #[cfg(feature = "std")]
+        pub use navray_readout::{
+            Channels, Distribution, Electronics, Readout, ReadoutError, SignalWriter, Signals,
+        };
+    }
+}
 
 /// Checks of navigation and geometry, with pictures and reports.
 #[cfg(feature = "validation")]

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use navray::readout::pdf::{self, Histograms, Likelihood};
-use navray::readout::{self, Signal};
+use navray::optics::pdf::{self, Histograms, Likelihood};
+use navray::optics::readout::{self, Signal};
 use pyo3::prelude::*;
 
 use super::sources::Source;

@@ -1,7 +1,8 @@
 """Check that no kernel in an x86-64 program calls the library's fused multiply-add.
 
-A function that is not inlined into `run_range_avx2` is compiled without the FMA instructions. It
-gives the same bits, but calls `fma` or `fmaf` and is many times slower.
+A function that is not inlined into `run_range_avx2`, or called through `out_of_line!`, is compiled
+without the FMA instructions. It gives the same bits, but calls `fma` or `fmaf` and is many times
+slower.
 
 Usage: check_fma.py PROGRAM
 """
@@ -55,6 +56,9 @@ class CallGraph:
             function, path = queue.popleft()
             if self.names[function] in FMA:
                 return path
+            # Only a processor without AVX2 takes that branch.
+            if self.names[function].endswith("out_of_line::portable"):
+                continue
             for callee in (self.callees.get(function, set()) & self.names.keys()) - seen:
                 seen.add(callee)
                 queue.append((callee, f"{path} -> {self.names[callee]}"))

@@ -80,5 +80,8 @@ pub mod grid {
 
 #[doc(hidden)]
 pub mod macro_support {
+    #[cfg(all(target_arch = "x86_64", feature = "std"))]
+    pub use crate::kernel::out_of_line::has_avx2;
+    pub use crate::kernel::out_of_line::out_of_line;
     pub use crate::kernel::traits::pod_size;
 }

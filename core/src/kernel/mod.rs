@@ -7,6 +7,7 @@ pub mod grid;
 pub mod jagged;
 mod math;
 mod memory;
+pub mod out_of_line;
 pub mod random;
 pub mod real;
 pub mod traits;

@@ -72,10 +72,7 @@ pub unsafe fn run_range<K: Kernel>(kernel: *const (), indices: Range<u32>) {
 /// Only x86-64 has two builds of its kernels.
 pub fn runs_tuned_kernels() -> bool {
     #[cfg(target_arch = "x86_64")]
-    return is_x86_feature_detected!("avx2")
-        && is_x86_feature_detected!("fma")
-        && is_x86_feature_detected!("bmi1")
-        && is_x86_feature_detected!("popcnt");
+    return navray_core::macro_support::has_avx2();
     #[cfg(not(target_arch = "x86_64"))]
     true
 }

@@ -1,7 +1,7 @@
 //! The exact field of a finite solenoid.
 
 use navray_core::algebra::{Matrix3, Vector3, perp, perp_squared};
-use navray_core::{DeviceCopy, Real};
+use navray_core::{DeviceCopy, Real, out_of_line};
 
 use super::{Departure, Field, StepStart};
 
@@ -43,8 +43,10 @@ impl<R: Real> Solenoid<R> {
     fn both_ends(&self, position: Vector3<R>, outside: bool) -> End<R> {
         let (r, beyond) = (perp(position), self.radius * R::TWO.mul_add(R::EPSILON, R::ONE));
         let r = if outside { beyond.max(r) } else { self.radius.min(r) };
-        let lower = self.end(r, position.z + self.half_length);
-        let upper = self.end(r, position.z - self.half_length);
+        let (lower, upper) = out_of_line!((
+            self.end(r, position.z + self.half_length),
+            self.end(r, position.z - self.half_length)
+        ));
         End {
             bz: lower.bz - upper.bz,
             br_over_r: lower.br_over_r - upper.br_over_r,

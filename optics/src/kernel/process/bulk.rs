@@ -1,6 +1,6 @@
 //! What happens within a material.
 
-use navray_core::Real;
+use navray_core::{Real, out_of_line};
 use navray_navigation::Status;
 use navray_solids::NONE;
 
@@ -97,7 +97,7 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
             let [a, b, c, d] = photon.random.uniform_four();
             photon.turn(photon.wave().rayleigh([a, b, c, d, plan.u[1]]));
             photon.mark(Flag::Scattered);
-        } else if !(RARE && self.survives_rare(photon, plan)) {
+        } else if !(RARE && out_of_line!(self.survives_rare(photon, plan))) {
             photon.end(Flag::BulkAbsorbed, Status::Stopped);
         }
     }

@@ -1,7 +1,7 @@
 //! What happens at a boundary.
 
 use navray_core::algebra::{Vector3, add_scaled, dot};
-use navray_core::{Real, Record};
+use navray_core::{Real, Record, out_of_line};
 use navray_navigation::Status;
 use navray_solids::{NONE, SurfaceId};
 
@@ -124,10 +124,16 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
         }
         let indices = [or_vacuum(near), or_vacuum(far)];
         if RARE && (kind::ROUGH_DIELECTRIC..=kind::OPAQUE).contains(&surface.kind) {
-            return self.at_rough(photon, boundary, surface, tables.detail(index), indices);
+            return out_of_line!(self.at_rough(
+                photon,
+                boundary,
+                surface,
+                tables.detail(index),
+                indices
+            ));
         }
         if RARE && surface.kind >= kind::LUT {
-            return self.at_measured(photon, boundary, (index, surface), u);
+            return out_of_line!(self.at_measured(photon, boundary, (index, surface), u));
         }
 
         let odds = self.odds(photon, boundary, (index, surface), indices);

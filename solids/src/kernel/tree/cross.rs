@@ -1,7 +1,7 @@
 //! Whether a line passes through the face that it has reached.
 
-use navray_core::Real;
 use navray_core::algebra::{Vector3, add_scaled, cast, cross, dot};
+use navray_core::{Real, out_of_line};
 use navray_geometry::flat::NONE;
 
 use super::locate::{Probe, SIDEWAYS};
@@ -48,10 +48,21 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
     ) -> Interface<R> {
         let volume = volume.into();
         if Self::IS_MIXED && self.is_at_thin_layer(VolumeId(stop.body)) {
-            self.wide().cross_face(volume, start, cast(direction), stop).narrowed(direction)
+            self.wide().shared_cross_face(volume, start, cast(direction), stop).narrowed(direction)
         } else {
-            self.cross_face(volume, start, direction, stop)
+            self.shared_cross_face(volume, start, direction, stop)
         }
+    }
+
+    #[inline(always)]
+    fn shared_cross_face(
+        &self,
+        volume: VolumeId,
+        start: Vector3<f64>,
+        direction: Vector3<R>,
+        stop: Stop,
+    ) -> Interface<R> {
+        out_of_line!(if RARE, self.cross_face(volume, start, direction, stop))
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! The volume at a point, or just beyond a face.
 
-use navray_core::Real;
 use navray_core::algebra::{Vector3, add_scaled, cast, dot, norm_l1};
+use navray_core::{Real, out_of_line};
 use navray_geometry::flat::NONE;
 
 use super::records::contact;
@@ -32,13 +32,15 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
     /// that the unit vector `direction` leads into.
     #[inline(always)]
     pub fn locate(&self, point: Vector3<f64>, direction: Vector3<R>) -> u32 {
-        let probe = Probe { point, direction, reach: R::ZERO };
-        if self.way_in::<false>(TOP, &probe) < R::INFINITY {
-            let (volume, _) = self.descend::<false>(TOP, VolumeId::NONE, R::ZERO, &probe);
-            volume.0
-        } else {
-            NONE
-        }
+        out_of_line!(if RARE, {
+            let probe = Probe { point, direction, reach: R::ZERO };
+            if self.way_in::<false>(TOP, &probe) < R::INFINITY {
+                let (volume, _) = self.descend::<false>(TOP, VolumeId::NONE, R::ZERO, &probe);
+                volume.0
+            } else {
+                NONE
+            }
+        })
     }
 
     /// The volume beyond the face of `body` that is ahead of the probe, which is in `volume`, and

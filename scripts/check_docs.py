@@ -10,6 +10,8 @@ the files of samples.py. So do its `printf` lines, which write small inputs.
   must print the lines below it.
 - `--generate` is cut to COUNT, and a benchmark is given that size.
 - The commands that NOT_RUN matches are only checked against `--help`.
+- In a walk-through, docs/first-*.md, every line of shell runs, whatever its program, and must exit
+  with 0. A `navray` command that would not run, as one in the text would not, is a fault.
 """
 
 import functools
@@ -36,6 +38,9 @@ NOT_RUN = {
     "full benchmarks": r"^navray bench(?! \w+( --|$))",
 }
 BENCHMARK_SIZES = {"tracks": "--tracks", "photons": "--photons", "splines": "--events"}
+JOBS = ("propagate", "photons", "reweight", "likelihood", "prepare")
+# The languages of a walk-through's blocks that show a file of samples.py.
+FILE_LANGUAGES = ("xml", "yaml")
 
 
 @dataclass(frozen=True)
@@ -46,40 +51,48 @@ class Command:
     output: tuple[str, ...] = ()
 
 
-def sections(page: Path) -> Iterator[tuple[bool, list[tuple[int, str]]]]:
-    """A page's runs of numbered lines, each with whether it is code."""
-    fenced = False
+def is_walk_through(page: Path) -> bool:
+    return page.name.startswith("first-")
+
+
+def sections(page: Path) -> Iterator[tuple[str, list[tuple[int, str]]]]:
+    """A page's runs of numbered lines, each with "text" or the fence that opens its code."""
+    fenced = ""
 
     def kind(line: tuple[int, str]) -> str:
         nonlocal fenced
         if line[1].lstrip().startswith("```"):
-            fenced = not fenced
+            fenced = "" if fenced else f"```{line[1].strip(' `')}"
             return "fence"
-        return "code" if fenced or line[1].startswith("    ") else "text"
+        return fenced or ("```" if line[1].startswith("    ") else "text")
 
     lines = enumerate(page.read_text(encoding="utf-8").splitlines(), 1)
     for name, run in itertools.groupby(lines, kind):
         if name != "fence":
-            yield name == "code", list(run)
+            yield name, list(run)
 
 
 def text_lines(page: Path) -> list[tuple[int, str]]:
-    return [line for is_code, lines in sections(page) if not is_code for line in lines]
+    return [line for kind, lines in sections(page) if kind == "text" for line in lines]
 
 
 def block_commands(page: Path) -> Iterator[Command]:
-    for block in (lines for is_code, lines in sections(page) if is_code):
+    runs_all = is_walk_through(page)
+    for kind, block in sections(page):
+        if kind == "text" or (runs_all and kind.strip("`") in FILE_LANGUAGES):
+            continue
         while block:
             number, line = block.pop(0)
             while line.endswith("\\") and block:
                 line = line[:-1] + block.pop(0)[1].strip()
             line = re.sub(r"\s+#.*", "", line).strip()
             line = re.sub(r"^cargo run --release -- ", "navray ", line)
-            if line.startswith("$ navray "):
+            if line.startswith("$ " if runs_all else "$ navray "):
                 below = (text for _, text in block)
-                output = itertools.takewhile(lambda text: not text.lstrip().startswith("$"), below)
-                yield Command(f"{page.name}:{number}", line[2:], tuple(output))
-            elif re.match(r"(navray|printf)( [^=]|$)", line):
+                output = tuple(itertools.takewhile(lambda it: it.lstrip()[:1] != "$", below))
+                del block[: len(output)]
+                yield Command(f"{page.name}:{number}", line[2:], output)
+            elif (runs_all and line) or re.match(r"(navray|printf)( [^=]|$)", line):
                 yield Command(f"{page.name}:{number}", line)
 
 
@@ -110,8 +123,12 @@ def usage_faults(navray: Path, command: Command) -> Iterator[str]:
             yield f"{command.place}: there is no `navray {' '.join([*path, word])}`"
             return
         path.append(word)
+    known = usage(navray, *path)[1]
+    if not path and "--config" in text:
+        # The file names the job. Running the command tests that the options are that job's.
+        known = known.union(*(usage(navray, job)[1] for job in JOBS))
     for option in re.findall(r"--[a-z][\w-]*", text):
-        if option not in usage(navray, *path)[1]:
+        if option not in known:
             yield f"{command.place}: `navray {' '.join(path)}` has no option {option}"
 
 
@@ -124,7 +141,7 @@ def scaled_down(text: str) -> str:
     return text
 
 
-def run_faults(navray: Path, command: Command, folder: Path) -> Iterator[str]:
+def run_faults(navray: Path, command: Command, folder: Path, *, may_fail: bool) -> Iterator[str]:
     define = f'navray() {{ {shlex.quote(str(navray))} "$@" --device cpu; }}'
     done = subprocess.run(
         ["bash", "-euo", "pipefail", "-c", f"{define}\n{scaled_down(command.text)}"],
@@ -137,7 +154,7 @@ def run_faults(navray: Path, command: Command, folder: Path) -> Iterator[str]:
     )
     printed = [line.split() for line in done.stdout.splitlines()]
     missing = [line for line in command.output if line.strip() and line.split() not in printed]
-    if done.returncode not in ((0, 1) if command.output else (0,)):
+    if done.returncode not in ((0, 1) if may_fail else (0,)):
         said = done.stderr or done.stdout
         yield f"{command.place}: exit status {done.returncode} from {command.text}\n{said}"
     elif missing:
@@ -145,9 +162,13 @@ def run_faults(navray: Path, command: Command, folder: Path) -> Iterator[str]:
 
 
 def command_faults(navray: Path, page: Path, inputs: Path, counts: Counter[str]) -> Iterator[str]:
+    must_run = is_walk_through(page)
+    unrun = "a walk-through's commands must all run, but this does not"
     for command in text_commands(page):
         counts["in the text"] += 1
         yield from usage_faults(navray, command)
+        if must_run:
+            yield f"{command.place}: {unrun}: {command.text}"
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(inputs, folder, dirs_exist_ok=True)
         for command in block_commands(page):
@@ -157,8 +178,11 @@ def command_faults(navray: Path, page: Path, inputs: Path, counts: Counter[str])
                 counts[kind := next(reasons, "run")] += 1
                 if kind != "run":
                     print(f"{command.place}: not run: {command.text}")
+                    if must_run:
+                        yield f"{command.place}: {unrun}: {command.text}"
                     continue
-            yield from run_faults(navray, command, Path(folder))
+            may_fail = bool(command.output) and not must_run
+            yield from run_faults(navray, command, Path(folder), may_fail=may_fail)
 
 
 def anchors(page: Path) -> set[str]:

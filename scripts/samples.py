@@ -52,9 +52,10 @@ def write_inputs(navray: Path, folder: Path) -> None:
     plant_wrong_link_and_grid(folder / "my_detector")
 
 
-def json_example(page: str) -> str:
+def example(page: str, language: str) -> str:
+    """A page's first code block in this language."""
     text = (REPOSITORY / "docs" / page).read_text(encoding="utf-8")
-    return str(re.findall(r"^```json\n(.*?)^```", text, re.DOTALL | re.MULTILINE)[0])
+    return str(re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)[0])
 
 
 def lines(*rows: str) -> str:
@@ -73,7 +74,10 @@ def gdml(solids: str = "", volumes: str = "", content: str = "") -> str:
 
 def track_texts() -> dict[str, str]:
     tracks = (f"{i},0,0,0,0,1,0.5,{i / 100},-1" for i in range(200))
-    return {"tracks.csv": lines("track_id,x,y,z,t,px,py,pz,q", *tracks)}
+    return {
+        "tracks.csv": lines("track_id,x,y,z,t,px,py,pz,q", *tracks),
+        "job.yaml": example("first-tracks.md", "yaml"),
+    }
 
 
 def photon_texts() -> dict[str, str]:
@@ -87,8 +91,10 @@ def photon_texts() -> dict[str, str]:
     return {
         "blocks.gdml": BLOCKS,
         "torch.json": json.dumps({"torch": torch}),
-        "pmts.json": json_example("readout.md"),
-        "scene.json": json_example("meshes.md"),
+        "pmts.json": example("readout.md", "json"),
+        "scene.json": example("meshes.md", "json"),
+        "water.gdml": example("first-photons.md", "xml"),
+        "water.yaml": example("first-photons.md", "yaml"),
         "tank.stl": lines("solid tank", *facets, "endsolid tank"),
         "pmt.obj": lines(
             *(f"v {50 * x} {50 * y} {50 * z}" for x, y, z in CORNERS),

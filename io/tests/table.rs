@@ -66,12 +66,13 @@ fn errors_name_the_line_the_column_and_the_value() {
 }
 
 #[test]
-fn text_is_latin_1_if_it_is_not_utf_8() {
-    for text in [&b"name\n\xb5m\n"[..], "name\nµm\n".as_bytes()] {
-        let mut table = Table::from_reader(text, "t.csv".as_ref(), &[]).unwrap();
-        let name = table.column("name").unwrap();
-        assert_eq!(table.next_row().unwrap().unwrap().text(name).unwrap(), "µm");
-    }
+fn bytes_that_are_not_utf_8_matter_only_in_a_cell_that_is_read() {
+    let text = &b"name,unit\n\xc2\xb5m,\xb5m\n"[..];
+    let mut table = Table::from_reader(text, "t.csv".as_ref(), &[]).unwrap();
+    let [name, unit] = table.columns(["name", "unit"]).unwrap();
+    let row = table.next_row().unwrap().unwrap();
+    assert_eq!(row.text(name), Ok("µm"));
+    assert!(row.text(unit).unwrap_err().cause.ends_with("is not UTF-8 text"));
 }
 
 #[test]

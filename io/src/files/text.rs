@@ -1,4 +1,4 @@
-//! Decodes text, for every reader: UTF-8, UTF-16 with a byte order mark, or else Latin-1.
+//! Decodes text: UTF-8 or UTF-16 with a byte order mark, and for a whole file Latin-1.
 
 use std::io::Read;
 
@@ -12,28 +12,13 @@ pub fn decode(bytes: Vec<u8>) -> String {
             text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
             text
         }
-        Err(other) => {
-            let mut text = String::new();
-            (to_utf8(other.as_bytes(), false).read_to_string(&mut text))
-                .expect("a slice is readable, and its decoder gives UTF-8");
-            text
-        }
+        // A mark overrides the encoding.
+        Err(other) => encoding_rs::WINDOWS_1252.decode(other.as_bytes()).0.into_owned(),
     }
 }
 
-/// The same for a stream, whose encoding is judged by its `start`. If that is UTF-8, the `rest` is
-/// passed on unchecked.
-pub(crate) fn decode_stream(start: Vec<u8>, rest: impl Read) -> impl Read {
-    // The start may end within a character.
-    let is_utf8 = str::from_utf8(&start).err().is_none_or(|error| error.error_len().is_none());
-    to_utf8(std::io::Cursor::new(start).chain(rest), is_utf8)
-}
-
-fn to_utf8(bytes: impl Read, is_utf8: bool) -> impl Read {
-    DecodeReaderBytesBuilder::new()
-        .encoding((!is_utf8).then_some(encoding_rs::WINDOWS_1252))
-        .utf8_passthru(is_utf8)
-        .bom_override(true)
-        .strip_bom(true)
-        .build(bytes)
+/// A stream in UTF-16 with a byte order mark becomes UTF-8, and any other is passed on unchecked.
+/// A mark is dropped.
+pub(crate) fn decode_stream(bytes: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
 }

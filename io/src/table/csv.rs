@@ -29,17 +29,13 @@ pub struct Csv {
 
 impl Csv {
     pub fn open(
-        mut source: Box<dyn Read + Send>,
+        source: Box<dyn Read + Send>,
         file: &Path,
         expected: &[&str],
     ) -> Result<Self, FileError> {
-        let read_preview = |source: &mut dyn Read| {
-            let mut preview = Vec::new();
-            let read = source.take(PREVIEW_BYTES).read_to_end(&mut preview);
-            read.map(|_| preview).map_err(|cause| FileError::caused_by(file, cause))
-        };
-        let mut text = decode_stream(read_preview(&mut source)?, source);
-        let mut preview = read_preview(&mut text)?;
+        let (mut text, mut preview) = (decode_stream(source), Vec::new());
+        let read = text.by_ref().take(PREVIEW_BYTES).read_to_end(&mut preview);
+        read.map_err(|cause| FileError::caused_by(file, cause))?;
         let mut rest: Box<dyn Read + Send> = Box::new(text);
         if !preview.contains(&b'\n') {
             end_lines_with_feeds(&mut preview);

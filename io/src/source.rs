@@ -1,6 +1,8 @@
 //! What the readers of Parquet and ROOT tables share: a file to seek in, and a column's cells.
 
 use std::io::{Read, Seek, SeekFrom};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// What is wrong with some bytes. The caller knows the file and the place.
 pub type Fault = String;
@@ -14,44 +16,53 @@ pub trait Seekable: Read + Seek + Send {}
 
 impl<T: Read + Seek + Send> Seekable for T {}
 
+/// Its clones share the file, and the count of bytes held.
+#[derive(Clone)]
 pub struct Source {
-    bytes: Box<dyn Seekable>,
+    bytes: Arc<Mutex<dyn Seekable>>,
     pub len: u64,
-    held: usize,
+    held: Arc<AtomicUsize>,
 }
 
 impl Source {
     pub fn new(bytes: impl Seekable + 'static, len: u64) -> Self {
-        Self { bytes: Box::new(bytes), len, held: 0 }
+        Self { bytes: Arc::new(Mutex::new(bytes)), len, held: Arc::default() }
     }
 
-    pub fn read(&mut self, offset: u64, len: usize) -> Result<Vec<u8>, Fault> {
+    pub fn read(&self, offset: u64, len: usize) -> Result<Vec<u8>, Fault> {
         if len as u64 > self.len.saturating_sub(offset) {
             return Err(format!(
                 "{len} bytes are needed from byte {offset}, but the file has {}; it is cut short or damaged",
                 self.len
             ));
         }
-        let mut bytes = zeros(len)?;
-        self.bytes.seek(SeekFrom::Start(offset)).map_err(|cause| cause.to_string())?;
-        self.bytes.read_exact(&mut bytes).map_err(|cause| cause.to_string())?;
+        let mut bytes = reserved(len)?;
+        bytes.resize(len, 0);
+        let mut file = self.bytes.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(offset)).map_err(|cause| cause.to_string())?;
+        file.read_exact(&mut bytes).map_err(|cause| cause.to_string())?;
         Ok(bytes)
     }
 
     /// Fewer bytes, if the file ends sooner.
-    pub fn read_up_to(&mut self, offset: u64, len: usize) -> Result<Vec<u8>, Fault> {
+    pub fn read_up_to(&self, offset: u64, len: usize) -> Result<Vec<u8>, Fault> {
         self.read(offset, self.len.saturating_sub(offset).min(len as u64) as usize)
     }
 
     /// Notes that a column is about to replace a block by another.
-    pub fn exchange(&mut self, old: usize, new: usize) -> Result<(), Fault> {
-        self.held = self.held.saturating_sub(old) + check_block(new)?;
-        match self.held {
+    pub fn exchange(&self, old: usize, new: usize) -> Result<(), Fault> {
+        self.release(old);
+        match self.held.fetch_add(check_block(new)?, Relaxed) + new {
             ..=HELD_BYTES => Ok(()),
             _ => {
                 Err("the columns' pages or baskets need more than 4 GiB together, the limit".into())
             }
         }
+    }
+
+    /// Notes that a block has been dropped.
+    pub fn release(&self, len: usize) {
+        self.held.update(Relaxed, Relaxed, |held| held.saturating_sub(len));
     }
 }
 
@@ -62,12 +73,11 @@ pub fn check_block(len: usize) -> Result<usize, Fault> {
     }
 }
 
-/// A block to be filled.
-pub fn zeros(len: usize) -> Result<Vec<u8>, Fault> {
+/// The memory for a block.
+pub fn reserved(len: usize) -> Result<Vec<u8>, Fault> {
     let mut bytes = Vec::new();
     (bytes.try_reserve_exact(check_block(len)?))
         .map_err(|_| format!("there is no memory for a block of {len} bytes"))?;
-    bytes.resize(len, 0);
     Ok(bytes)
 }
 
@@ -86,7 +96,7 @@ pub enum Value {
 /// The cells of one column, from the top. It reads nothing until it is asked.
 pub trait Values: Send {
     /// The next cell. It is not called again after a fault.
-    fn next(&mut self, source: &mut Source, text: &mut Vec<u8>) -> Result<Value, Fault>;
+    fn next(&mut self, source: &Source, text: &mut Vec<u8>) -> Result<Value, Fault>;
 }
 
 /// A column's cells, or why they cannot be read.

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Subcommand;
 use navray_device::Device;
-use navray_io::files::{self, FileError};
+use navray_io::files::yaml;
 use serde_json::Value;
 
 use crate::compute::Compute;
@@ -90,10 +90,7 @@ impl Job {
     /// Reads the same from a YAML or JSON file, or from the `settings` of a saved summary.
     pub fn read(path: &Path) -> Result<Self, JobError> {
         let read = || {
-            let text = files::read_text(path)?;
-            let parsed = serde_saphyr::from_str::<Document>(&text);
-            let mut document =
-                parsed.map_err(|cause| FileError::new(path, cause.without_snippet()))?;
+            let mut document: Document = yaml::read(path)?;
             if let Some(Value::Object(settings)) = document.remove("settings") {
                 document = settings;
             }

@@ -8,6 +8,7 @@ mod input;
 pub mod json;
 mod output;
 mod text;
+pub mod yaml;
 
 pub use error::{FileError, describe};
 pub use format::Format;

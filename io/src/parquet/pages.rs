@@ -1,170 +1,165 @@
-//! Reads one column, a page at a time.
+//! The pages of a column in one row group, each checked before the crate finds memory for it.
 
-use std::io::Read;
+use std::io::{self, BufRead, BufReader, Read};
+use std::sync::Arc;
 
-use super::decoding::{Decoder, Dictionary, Runs, Scalar, counted};
-use super::thrift::{Struct, damaged, take};
-use super::{codec, encoding, page};
-use crate::source::{Fault, Source, Value, Values, zeros};
+use bytes::Bytes;
+use parquet::basic::{CompressionCodec, Encoding, Type};
+use parquet::column::page::{Page, PageMetadata, PageReader};
+use parquet::errors::Result;
+use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::file::reader::{ChunkReader, Length, SerializedPageReader};
 
-/// What is unread of a column in one row group.
-#[derive(Clone, Copy, Default)]
-pub struct Chunk {
-    pub offset: u64,
-    pub end: u64,
-    pub rows: usize,
-    pub codec: i64,
-}
+use super::guard::{damaged, refusal};
+use crate::source::{Source, reserved};
+
+/// Holds a page's header, unless its statistics quote long texts.
+const HEADER_BYTES: usize = 256;
 
 pub struct Pages {
-    scalar: Scalar,
-    is_optional: bool,
-    chunk: Chunk,
-    later: std::vec::IntoIter<Chunk>,
-    dictionary: Dictionary,
-    /// Of the current page: its unread rows, whether each has a value, and the values.
+    reader: SerializedPageReader<Chunk>,
+    source: Source,
+    /// The fewest bytes of a value in a dictionary.
+    value_bytes: usize,
+    /// Of the pages yet to come.
     rows: usize,
-    levels: Option<(Runs, Vec<u8>)>,
-    values: (Decoder, Vec<u8>),
-    /// Its size, as the source has been told.
-    held: usize,
 }
 
 impl Pages {
-    pub fn new(scalar: Scalar, is_optional: bool, chunks: Vec<Chunk>) -> Self {
-        Self {
-            scalar,
-            is_optional,
-            chunk: Chunk::default(),
-            later: chunks.into_iter(),
-            dictionary: Dictionary::default(),
-            rows: 0,
-            levels: None,
-            values: (Decoder::Plain { at: 0 }, Vec::new()),
-            held: 0,
+    pub fn new(source: &Source, about: &ColumnChunkMetaData, rows: usize) -> Result<Self> {
+        use CompressionCodec::{GZIP, LZ4_RAW, SNAPPY, UNCOMPRESSED, ZSTD};
+        // The crate would unpack the deprecated framed LZ4 with no limit.
+        if !matches!(about.compression_codec(), UNCOMPRESSED | SNAPPY | GZIP | ZSTD | LZ4_RAW) {
+            let fault = "its compression is not supported, only Snappy, gzip, zstd and raw LZ4";
+            return Err(refusal(fault.into()));
         }
-    }
-
-    fn read_page(&mut self, source: &mut Source) -> Result<(), Fault> {
-        if self.chunk.rows == 0 {
-            self.chunk = self.later.next().ok_or_else(|| damaged("the column ends too soon"))?;
-            source.exchange(std::mem::take(&mut self.dictionary).len(), 0)?;
-        }
-        let header = read_header(source, self.chunk.offset)?;
-        let start = self.chunk.offset + header.len() as u64;
-        let header = Struct::read(&mut &header[..])?;
-        let (len, stored) = (header.count(2)?, source.read(start, header.count(3)?)?);
-        self.chunk.offset = start + stored.len() as u64;
-        if self.chunk.offset > self.chunk.end {
-            return Err(damaged("the column ends too soon"));
-        }
-        if let Some(sum) = header.integer(4) {
-            let mut found = flate2::Crc::new();
-            found.update(&stored);
-            if found.sum() != sum as u32 {
-                return Err(damaged("a page's checksum is wrong"));
-            }
-        }
-        let (kind, codec) = (header.count(1)? as i64, self.chunk.codec);
-        if kind == page::DICTIONARY {
-            source.exchange(self.dictionary.len(), len)?;
-            self.dictionary = Dictionary::new(self.scalar, unpack(codec, &stored, len)?)?;
-            return Ok(());
-        }
-        source.exchange(std::mem::replace(&mut self.held, len), len)?;
-        let (data, encoding, levels, values) = match kind {
-            page::DATA => {
-                let (data, mut values) = (header.nested(5)?, unpack(codec, &stored, len)?);
-                let mut levels = Vec::new();
-                if self.is_optional {
-                    if data.integer(3) != Some(encoding::RLE) {
-                        return Err(
-                            "its nulls are marked in an encoding that is not supported".into()
-                        );
-                    }
-                    levels = counted(&mut &values[..])?.to_vec();
-                    values.drain(..4 + levels.len());
-                }
-                let encoding = data.count(2)?;
-                (data, encoding, levels, values)
-            }
-            page::DATA_V2 => {
-                let (data, mut rest) = (header.nested(8)?, &stored[..]);
-                take(&mut rest, data.count(6)?)?;
-                let levels = take(&mut rest, data.count(5)?)?.to_vec();
-                let codec = if data.flag(7) == Some(false) { codec::NONE } else { codec };
-                let values = unpack(codec, rest, len.saturating_sub(stored.len() - rest.len()))?;
-                let encoding = data.count(4)?;
-                (data, encoding, levels, values)
-            }
-            _ => return Err(damaged("a page is of no known kind")),
+        // Some writers give a dictionary that is not there the offset 0.
+        let dictionary = about.dictionary_page_offset().filter(|&offset| offset > 0);
+        let about = about.clone().into_builder().set_dictionary_page_offset(dictionary).build()?;
+        let value_bytes = match about.column_type() {
+            Type::BOOLEAN | Type::FIXED_LEN_BYTE_ARRAY => 1,
+            _ => 4,
         };
-        self.rows = data.count(1)?;
-        self.chunk.rows = (self.chunk.rows.checked_sub(self.rows))
-            .ok_or_else(|| damaged("a page has more rows than its row group"))?;
-        self.levels = self.is_optional.then(|| (Runs::new(0, 1), levels));
-        self.values = (Decoder::new(encoding as i64, self.scalar, &values)?, values);
-        Ok(())
+        let reader =
+            SerializedPageReader::new(Arc::new(Chunk(source.clone())), &about, rows, None)?;
+        Ok(Self { reader, source: source.clone(), value_bytes, rows })
+    }
+
+    fn check(&mut self, page: &Page) -> Result<()> {
+        let count = page.num_values() as usize;
+        if page.is_data_page() {
+            self.rows = (self.rows.checked_sub(count))
+                .ok_or_else(|| refusal(damaged("a page has more rows than its row group")))?;
+        } else if count > page.buffer().len() / self.value_bytes {
+            return Err(refusal(damaged("a dictionary is too short for its values")));
+        }
+        match page.encoding() {
+            // Their decoders allocate for a count that lies within the encoded values.
+            encoding @ (Encoding::DELTA_LENGTH_BYTE_ARRAY | Encoding::DELTA_BYTE_ARRAY) => {
+                Err(refusal(format!("the encoding {encoding} is not supported")))
+            }
+            _ => Ok(()),
+        }
     }
 }
 
-impl Values for Pages {
-    fn next(&mut self, source: &mut Source, text: &mut Vec<u8>) -> Result<Value, Fault> {
+impl PageReader for Pages {
+    fn get_next_page(&mut self) -> Result<Option<Page>> {
         // Each page moves on in the file, so this ends.
-        while self.rows == 0 {
-            self.read_page(source)?;
+        while let Some(mut page) = self.reader.get_next_page()? {
+            self.check(&page)?;
+            // The crate would take an empty page for the last.
+            if page.is_dictionary_page() || page.num_values() > 0 {
+                let (Page::DataPage { buf, .. }
+                | Page::DataPageV2 { buf, .. }
+                | Page::DictionaryPage { buf, .. }) = &mut page;
+                self.source.exchange(0, buf.len()).map_err(refusal)?;
+                *buf = Bytes::from_owner(Held(buf.clone(), self.source.clone()));
+                return Ok(Some(page));
+            }
         }
-        self.rows -= 1;
-        if let Some((levels, bytes)) = &mut self.levels
-            && levels.next(bytes)? == 0
-        {
-            return Ok(Value::Null);
-        }
-        let (decoder, bytes) = &mut self.values;
-        decoder.next(self.scalar, bytes, &self.dictionary, text)
+        Ok(None)
+    }
+
+    fn peek_next_page(&mut self) -> Result<Option<PageMetadata>> {
+        unreachable!("only lists and skipped rows need it")
+    }
+
+    fn skip_next_page(&mut self) -> Result<()> {
+        unreachable!("no row is skipped")
     }
 }
 
-/// The bytes of a `PageHeader`, whose length shows only as it is parsed.
-fn read_header(source: &mut Source, offset: u64) -> Result<Vec<u8>, Fault> {
-    let mut attempt = |most| {
-        let mut bytes = source.read_up_to(offset, most)?;
-        let mut rest = &bytes[..];
-        Struct::read(&mut rest)?;
-        bytes.truncate(bytes.len() - rest.len());
-        Ok::<_, Fault>(bytes)
-    };
-    // Its statistics may quote long texts.
-    attempt(1 << 8).or_else(|_| attempt(1 << 14)).or_else(|_| attempt(1 << 22))
+impl Iterator for Pages {
+    type Item = Result<Page>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.get_next_page().transpose()
+    }
 }
 
-/// A page's claim to a length gets no more memory than its stored bytes could fill.
-fn unpack(codec: i64, stored: &[u8], len: usize) -> Result<Vec<u8>, Fault> {
-    /// Neither Snappy nor LZ4 can do better.
-    const BEST_RATIO: usize = 256;
-    let stream = |decoder: &mut dyn Read| {
-        let mut bytes = Vec::new();
-        decoder.take(len as u64 + 1).read_to_end(&mut bytes).ok().map(|_| bytes)
-    };
-    let block = |decode: &dyn Fn(&mut [u8]) -> Option<usize>| {
-        let mut bytes = zeros(len.min(BEST_RATIO * stored.len()))?;
-        Ok::<_, Fault>((decode(&mut bytes) == Some(len)).then_some(bytes))
-    };
-    let bytes = match codec {
-        _ if len == 0 => Some(Vec::new()),
-        codec::NONE => Some(stored.to_vec()),
-        codec::SNAPPY => block(&|bytes| snap::raw::Decoder::new().decompress(stored, bytes).ok())?,
-        codec::LZ4_RAW => block(&|bytes| lz4_flex::block::decompress_into(stored, bytes).ok())?,
-        codec::GZIP => stream(&mut flate2::bufread::MultiGzDecoder::new(stored)),
-        codec::ZSTD => {
-            let decoder = ruzstd::decoding::StreamingDecoder::new(stored).ok();
-            decoder.and_then(|mut decoder| stream(&mut decoder))
-        }
-        _ => {
-            return Err(
-                "its compression is not supported, only Snappy, gzip, zstd and raw LZ4".into()
-            );
-        }
-    };
-    bytes.filter(|bytes| bytes.len() == len).ok_or_else(|| damaged("a page does not unpack"))
+/// A page's bytes, which count against the source's limit while a decoder or a text holds them.
+struct Held(Bytes, Source);
+
+impl AsRef<[u8]> for Held {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        self.1.release(self.0.len());
+    }
+}
+
+/// The file, as the crate reads pages from it: a header by `get_read`, then the rest by `get_bytes`.
+struct Chunk(Source);
+
+impl Length for Chunk {
+    fn len(&self) -> u64 {
+        self.0.len
+    }
+}
+
+impl ChunkReader for Chunk {
+    type T = BufReader<Tail>;
+
+    fn get_read(&self, offset: u64) -> Result<Self::T> {
+        let mut header =
+            BufReader::with_capacity(HEADER_BYTES, Tail { source: self.0.clone(), offset });
+        let len = unpacked_len(header.fill_buf()?)
+            .ok_or_else(|| refusal(damaged("a page does not begin with its kind and size")))?;
+        // The crate would abort if there were no memory for it.
+        std::hint::black_box(reserved(len).map_err(refusal)?);
+        Ok(header)
+    }
+
+    fn get_bytes(&self, offset: u64, len: usize) -> Result<Bytes> {
+        self.0.read(offset, len).map(Bytes::from).map_err(refusal)
+    }
+}
+
+/// `PageHeader.uncompressed_page_size`, which the crate keeps to itself. It is the second `i32`
+/// field, in Thrift's compact protocol: seven bits to a byte, and the sign in the lowest.
+fn unpacked_len(header: &[u8]) -> Option<usize> {
+    const NEXT_I32: u8 = 0x15;
+    let [NEXT_I32, ..0x80, NEXT_I32, digits @ ..] = header else { return None };
+    let last = digits.iter().take(5).position(|&digit| digit < 0x80)?;
+    let number = digits[..=last].iter().rfold(0, |sum, &digit| sum << 7 | u64::from(digit & 0x7f));
+    usize::try_from(number / 2).ok().filter(|_| number % 2 == 0)
+}
+
+/// The file from an offset on.
+struct Tail {
+    source: Source,
+    offset: u64,
+}
+
+impl Read for Tail {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let bytes = self.source.read_up_to(self.offset, buffer.len()).map_err(io::Error::other)?;
+        self.offset += bytes.len() as u64;
+        bytes.as_slice().read(buffer)
+    }
 }

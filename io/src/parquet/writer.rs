@@ -1,79 +1,121 @@
 //! Writes row groups with one plain page for each column: the digits of floats hardly compress.
+//!
+//! The cells were put into that encoding on all cores, so they go to the crate as whole pages.
 
-use super::thrift::Builder;
-use super::{MAGIC, REQUIRED, codec, converted, encoding, page, physical};
+use std::io::BufWriter;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use bytes::Bytes;
+use parquet::basic::{Encoding, LogicalType, Repetition, Type};
+use parquet::column::page::{CompressedPage, Page, PageWriter};
+use parquet::column::writer::ColumnCloseResult;
+use parquet::errors::{ParquetError, Result as ParquetResult};
+use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::file::properties::WriterProperties;
+use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedWrite};
+use parquet::schema::types::{self, ColumnDescPtr, TypePtr};
+
 use crate::column::{Encoded, Kind};
 use crate::files::{FileError, Output};
 
+/// The crate hands on 8 KiB at a time, too little for a call to the system.
+const BUFFER_BYTES: usize = 1 << 18;
+
 #[derive(Debug)]
 pub struct Writer {
-    columns: Vec<(String, Kind)>,
-    /// The `RowGroup`s so far.
-    groups: Vec<Builder>,
-    rows: u64,
-    /// The length of the file so far.
-    end: u64,
+    path: PathBuf,
+    file: Box<SerializedFileWriter<BufWriter<Output>>>,
 }
 
 impl Writer {
-    pub fn start(output: &mut Output, columns: Vec<(String, Kind)>) -> Result<Self, FileError> {
-        output.append(MAGIC)?;
-        Ok(Self { columns, groups: Vec::new(), rows: 0, end: MAGIC.len() as u64 })
+    pub fn start(output: Output, columns: &[(String, Kind)]) -> Result<Self, FileError> {
+        let path = output.path().to_owned();
+        let start = || {
+            let fields = columns.iter().map(field).collect::<ParquetResult<_>>()?;
+            let schema = types::Type::group_type_builder("navray").with_fields(fields).build()?;
+            let writer = concat!("navray version ", env!("CARGO_PKG_VERSION"));
+            let properties = WriterProperties::builder().set_created_by(writer.into()).build();
+            let output = BufWriter::with_capacity(BUFFER_BYTES, output);
+            SerializedFileWriter::new(output, schema.into(), properties.into())
+        };
+        let file = start().map_err(|cause| failure(&path, cause))?.into();
+        Ok(Self { path, file })
     }
 
-    pub fn write_group(
-        &mut self,
-        output: &mut Output,
-        rows: usize,
-        values: &[Encoded],
-    ) -> Result<(), FileError> {
-        let (start, mut chunks) = (self.end, Vec::new());
-        for ((name, kind), Encoded { bytes, .. }) in self.columns.iter().zip(values) {
-            let data = Builder::default().int32(1, rows as i64).int32(2, encoding::PLAIN);
-            let data = data.int32(3, encoding::RLE).int32(4, encoding::RLE);
-            let page = Builder::default().int32(1, page::DATA).int32(2, bytes.len() as i64);
-            let page = page.int32(3, bytes.len() as i64).nested(5, data).end();
-            output.append(&page)?;
-            output.append(bytes)?;
-
-            let size = (page.len() + bytes.len()) as u64;
-            let about = Builder::default().int32(1, codes(*kind).0).one_int32(2, encoding::PLAIN);
-            let about = about.one_text(3, name).int32(4, codec::NONE).int64(5, rows as u64);
-            let about = about.int64(6, size).int64(7, size).int64(9, self.end);
-            chunks.push(Builder::default().int64(2, 0).nested(3, about));
-            self.end += size;
-        }
-        let group = Builder::default().structs(1, chunks).int64(2, self.end - start);
-        self.groups.push(group.int64(3, rows as u64));
-        self.rows += rows as u64;
-        Ok(())
+    pub fn write_group(&mut self, rows: usize, values: &[Encoded]) -> Result<(), FileError> {
+        let columns = self.file.schema_descr().columns().to_vec();
+        let write = || {
+            let mut group = self.file.next_row_group()?;
+            for (column, values) in columns.into_iter().zip(values) {
+                let (bytes, about) = chunk(column, rows, &values.bytes)?;
+                group.append_column(&bytes, about)?;
+            }
+            group.close()
+        };
+        write().map(drop).map_err(|cause| failure(&self.path, cause))
     }
 
-    pub fn finish(self, output: &mut Output) -> Result<(), FileError> {
-        let mut schema =
-            vec![Builder::default().text(4, "navray").int32(5, self.columns.len() as i64)];
-        for (name, kind) in &self.columns {
-            let (physical, converted) = codes(*kind);
-            let element = Builder::default().int32(1, physical).int32(3, REQUIRED).text(4, name);
-            schema
-                .push(converted.into_iter().fold(element, |element, code| element.int32(6, code)));
-        }
-        let footer = Builder::default().int32(1, 1).structs(2, schema).int64(3, self.rows);
-        let writer = concat!("navray version ", env!("CARGO_PKG_VERSION"));
-        let footer = footer.structs(4, self.groups).text(6, writer).end();
-        output.append(&[&footer[..], &(footer.len() as u32).to_le_bytes(), MAGIC].concat())
+    /// Writes the footer, and gives the output back.
+    pub fn finish(self) -> Result<Output, FileError> {
+        let buffer = self.file.into_inner().map_err(|cause| failure(&self.path, cause))?;
+        buffer.into_inner().map_err(|cause| FileError::caused_by(&self.path, cause.into_error()))
     }
 }
 
-/// The `Type` and any `ConvertedType`.
-fn codes(kind: Kind) -> (i64, Option<i64>) {
-    match kind {
-        Kind::U32 => (physical::INT32, Some(converted::UINT_32)),
-        Kind::U64 => (physical::INT64, Some(converted::UINT_64)),
-        Kind::I32 => (physical::INT32, None),
-        Kind::I64 => (physical::INT64, None),
-        Kind::F32 => (physical::FLOAT, None),
-        Kind::F64 => (physical::DOUBLE, None),
-        Kind::Text => (physical::BYTE_ARRAY, Some(converted::UTF8)),
+fn field((name, kind): &(String, Kind)) -> ParquetResult<TypePtr> {
+    let (physical, logical) = match kind {
+        Kind::U32 => (Type::INT32, Some(LogicalType::integer(32, false))),
+        Kind::U64 => (Type::INT64, Some(LogicalType::integer(64, false))),
+        Kind::I32 => (Type::INT32, None),
+        Kind::I64 => (Type::INT64, None),
+        Kind::F32 => (Type::FLOAT, None),
+        Kind::F64 => (Type::DOUBLE, None),
+        Kind::Text => (Type::BYTE_ARRAY, Some(LogicalType::String)),
+    };
+    let field = types::Type::primitive_type_builder(name, physical).with_logical_type(logical);
+    field.with_repetition(Repetition::REQUIRED).build().map(Arc::new)
+}
+
+/// One column of a row group, and what the footer will say of it.
+fn chunk(
+    column: ColumnDescPtr,
+    rows: usize,
+    plain: &[u8],
+) -> ParquetResult<(Bytes, ColumnCloseResult)> {
+    let page = Page::DataPage {
+        buf: Bytes::copy_from_slice(plain),
+        num_values: rows.try_into()?,
+        encoding: Encoding::PLAIN,
+        def_level_encoding: Encoding::RLE,
+        rep_level_encoding: Encoding::RLE,
+        statistics: None,
+    };
+    let mut bytes = TrackedWrite::new(Vec::new());
+    let page = CompressedPage::new(page, plain.len());
+    let len = SerializedPageWriter::new(&mut bytes).write_page(page)?.bytes_written;
+    let metadata = ColumnChunkMetaData::builder(column)
+        .set_encodings(vec![Encoding::PLAIN])
+        .set_num_values(rows.try_into()?)
+        .set_total_compressed_size(len.try_into()?)
+        .set_total_uncompressed_size(len.try_into()?)
+        .set_data_page_offset(0)
+        .build()?;
+    let about = ColumnCloseResult {
+        bytes_written: len,
+        rows_written: rows as u64,
+        metadata,
+        bloom_filter: None,
+        column_index: None,
+        offset_index: None,
+    };
+    Ok((bytes.into_inner()?.into(), about))
+}
+
+/// The system's error is given in its own words.
+fn failure(path: &Path, error: ParquetError) -> FileError {
+    match &error {
+        ParquetError::External(cause) => FileError::new(path, cause).with_source(error),
+        _ => FileError::caused_by(path, error),
     }
 }

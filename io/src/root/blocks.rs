@@ -37,9 +37,8 @@ pub fn unpack(stored: &[u8], len: usize) -> Result<Cow<'_, [u8]>, Fault> {
                 ("LZMA", append(&mut lzma_rust2::XzReader::new_mem_limit(packed, false, LZMA_KIB)))
             }
             b"ZS" => {
-                let decoder =
-                    ruzstd::decoding::StreamingDecoder::new(packed).map_err(io::Error::other);
-                ("zstd", decoder.and_then(|mut decoder| append(&mut decoder)))
+                let block = zstd::bulk::decompress(packed, size(6));
+                ("zstd", block.and_then(|block| append(&mut &block[..])))
             }
             b"L4" => ("LZ4", lz4(packed, size(6)).and_then(|block| append(&mut &block[..]))),
             other => {

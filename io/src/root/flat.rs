@@ -13,7 +13,7 @@ const MOST_DIRECTORIES: usize = 1 << 12;
 const PATH_BYTES: usize = 1 << 10;
 
 /// Opens the tree at this path within the file, or else the only one.
-pub fn read(source: &mut Source, wanted: Option<&str>) -> Result<Contents, Fault> {
+pub fn read(source: &Source, wanted: Option<&str>) -> Result<Contents, Fault> {
     let trees = list_trees(source)?;
     let names = || {
         let shown: Vec<_> = trees.keys().take(8).map(String::as_str).collect();
@@ -53,7 +53,7 @@ pub fn read(source: &mut Source, wanted: Option<&str>) -> Result<Contents, Fault
 }
 
 /// Each tree's path, and where its latest cycle is.
-fn list_trees(source: &mut Source) -> Result<BTreeMap<String, u64>, Fault> {
+fn list_trees(source: &Source) -> Result<BTreeMap<String, u64>, Fault> {
     let top = file::Header::read(&source.read_up_to(0, file::HEADER_BYTES as usize)?)?;
     if top.end > source.len {
         return Err(format!("the file is cut short: it has {} of {} bytes", source.len, top.end));
@@ -87,7 +87,7 @@ fn list_trees(source: &mut Source) -> Result<BTreeMap<String, u64>, Fault> {
 }
 
 /// A key and what is stored after it.
-fn record_at(source: &mut Source, offset: u64) -> Result<Vec<u8>, Fault> {
+fn record_at(source: &Source, offset: u64) -> Result<Vec<u8>, Fault> {
     let size = Cursor::new(&source.read(offset, 4)?, 0).count()?;
     source.read(offset, size)
 }
@@ -104,7 +104,7 @@ struct Baskets {
 }
 
 impl Baskets {
-    fn read_basket(&mut self, source: &mut Source) -> Result<(), Fault> {
+    fn read_basket(&mut self, source: &Source) -> Result<(), Fault> {
         let basket = match self.branch.basket_offsets.get(self.next) {
             Some(&offset) => {
                 let stored = record_at(source, offset)?;
@@ -124,7 +124,7 @@ impl Baskets {
 }
 
 impl Values for Baskets {
-    fn next(&mut self, source: &mut Source, text: &mut Vec<u8>) -> Result<Value, Fault> {
+    fn next(&mut self, source: &Source, text: &mut Vec<u8>) -> Result<Value, Fault> {
         while self.entry == self.basket.entries {
             self.read_basket(source)?;
         }

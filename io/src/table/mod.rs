@@ -7,6 +7,7 @@
 //!
 //! Parquet and ROOT may have booleans, integers and floats of any width, and text of up to 1 MiB. A
 //! null is an empty cell. A page or a basket may have 512 MiB, and those of all the columns 4 GiB.
+//! Parquet's footer may have 64 MiB.
 //!
 //! ```
 //! use navray_io::table::Table;

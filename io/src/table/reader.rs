@@ -116,14 +116,14 @@ impl Table {
     }
 
     fn typed(
-        mut source: Source,
+        source: Source,
         start: &[u8],
         file: &Path,
         tree: Option<&str>,
     ) -> Result<Self, FileError> {
         let contents = match start.starts_with(RootFile::MAGIC) {
-            true => root::read_table(&mut source, tree),
-            false => parquet::read_table(&mut source),
+            true => root::read_table(&source, tree),
+            false => parquet::read_table(&source),
         };
         let contents = contents.map_err(|cause| FileError::new(file, shortened(&cause, 400)))?;
         let (typed, names) = Typed::new(source, contents);

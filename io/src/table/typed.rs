@@ -9,7 +9,7 @@ use crate::source::{Contents, Fault, Readable, Source, Value};
 const CELL_BYTES: usize = 1 << 20;
 
 pub struct Typed {
-    source: RefCell<Source>,
+    source: Source,
     columns: Vec<RefCell<Column>>,
     /// The current row's cells, where they have been asked for as text.
     texts: Vec<OnceCell<String>>,
@@ -34,7 +34,7 @@ impl Typed {
         let (names, columns): (Vec<_>, Vec<_>) =
             columns.into_iter().map(|(name, values)| (name, RefCell::new(column(values)))).unzip();
         let texts = vec![OnceCell::new(); names.len()];
-        (Self { source: source.into(), columns, texts, rows, reached: 0 }, names)
+        (Self { source, columns, texts, rows, reached: 0 }, names)
     }
 
     /// Moves to the next row, if there is one.
@@ -52,7 +52,7 @@ impl Typed {
             if *read == self.reached {
                 return Ok(*value);
             }
-            match unread.next(&mut self.source.borrow_mut(), text) {
+            match unread.next(&self.source, text) {
                 Ok(_) if text.len() > CELL_BYTES => {
                     *values = Err("a text is longer than 1 MiB, the limit".into());
                 }

@@ -1,7 +1,7 @@
 //! Writes tables, encoding their cells on all cores.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
@@ -63,17 +63,17 @@ impl TableWriter {
         let (mut output, mut ready) = (Output::create(path)?, Vec::new());
         let row_bytes: usize = columns.iter().map(|(_, kind)| kind.size().unwrap_or(32)).sum();
         let encoder = match format {
-            Format::Parquet => Encoder::Parquet(parquet::Writer::start(&mut output, columns)?),
-            Format::Root => Encoder::Root(root::Writer::start(&mut output, columns)?),
+            Format::Parquet => Encoder::Parquet(parquet::Writer::start(output, &columns)?),
+            Format::Root => Encoder::Root(root::Writer::start(&mut output, columns)?, output),
             _ => {
                 let mut header = blank.clone();
                 columns.iter().fold(&mut header, |header, (name, _)| header.text(name)).end_row();
                 ready.push(header);
-                Encoder::Csv
+                Encoder::Csv(output)
             }
         };
         let group_rows = (GROUP_BYTES / row_bytes.max(1)).clamp(1, GROUP_ROWS);
-        let sink = Sink { output, encoder, group: blank.clone(), group_rows };
+        let sink = Sink { path: path.into(), encoder, group: blank.clone(), group_rows };
         Ok(Self { sink, blank, ready, spare: Vec::new() })
     }
 
@@ -113,19 +113,20 @@ impl TableWriter {
     pub fn finish(mut self) -> Result<(), FileError> {
         self.sink.write(&self.ready)?;
         self.sink.end_group()?;
-        let Sink { mut output, encoder, .. } = self.sink;
-        match encoder {
-            Encoder::Csv => {}
-            Encoder::Parquet(writer) => writer.finish(&mut output)?,
-            Encoder::Root(writer) => writer.finish(&mut output)?,
+        match self.sink.encoder {
+            Encoder::Csv(output) => output.finish(),
+            Encoder::Parquet(writer) => writer.finish()?.finish(),
+            Encoder::Root(writer, mut output) => {
+                writer.finish(&mut output)?;
+                output.finish()
+            }
         }
-        output.finish()
     }
 }
 
 #[derive(Debug)]
 struct Sink {
-    output: Output,
+    path: PathBuf,
     encoder: Encoder,
     /// The rows that wait for their group to be full.
     group: Cells,
@@ -134,15 +135,15 @@ struct Sink {
 
 #[derive(Debug)]
 enum Encoder {
-    Csv,
+    Csv(Output),
     Parquet(parquet::Writer),
-    Root(root::Writer),
+    Root(root::Writer, Output),
 }
 
 impl Sink {
     fn write(&mut self, chunks: &[Cells]) -> Result<(), FileError> {
-        if matches!(self.encoder, Encoder::Csv) {
-            return chunks.iter().try_for_each(|cells| self.output.append(&cells.text));
+        if let Encoder::Csv(output) = &mut self.encoder {
+            return chunks.iter().try_for_each(|cells| output.append(&cells.text));
         }
         for cells in chunks {
             let mut first = 0;
@@ -161,17 +162,17 @@ impl Sink {
     }
 
     fn end_group(&mut self) -> Result<(), FileError> {
-        let Self { output, encoder, group, .. } = self;
+        let Self { path, encoder, group, .. } = self;
         // Both formats count these bytes in 31 bits.
         if group.columns.iter().any(|column| column.bytes.len() > 1 << 29) {
             let cause = format!("{} rows have over 512 MiB of text in one column", group.rows);
-            return Err(FileError::new(output.path(), cause));
+            return Err(FileError::new(path, cause));
         }
         match encoder {
             Encoder::Parquet(writer) if group.rows > 0 => {
-                writer.write_group(output, group.rows, &group.columns)?;
+                writer.write_group(group.rows, &group.columns)?;
             }
-            Encoder::Root(writer) if group.rows > 0 => {
+            Encoder::Root(writer, output) if group.rows > 0 => {
                 writer.write_baskets(output, group.rows, &group.columns)?;
             }
             _ => {}

@@ -7,18 +7,13 @@ mod values;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use navray_io::files::{self, FileError};
+use navray_io::files::{FileError, yaml};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 use self::values::Value;
 use crate::host::geometry::PhotonGeometry;
 
 const VERSION: u32 = 1;
-const MOST_BYTES: u64 = 16 << 20;
-/// Of scalars, lists and maps, and of those that aliases repeat.
-const MOST_NODES: usize = 1 << 20;
-const DEEPEST: usize = 16;
 
 /// What to add to a GDML geometry's optical properties, or to replace in them.
 ///
@@ -92,18 +87,18 @@ impl OpticsFile {
     /// Reads a file. Its names and values are checked when it is [applied](Self::apply).
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
-        Self::parse(&files::decode(files::read_within(path, MOST_BYTES)?), path)
+        Self::parse(&yaml::read_text(path)?, path)
     }
 
     /// The same from text, which messages call `name`.
     pub fn parse(text: &str, name: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = name.as_ref();
-        let Header { version } = parse(path, text)?;
+        let Header { version } = yaml::parse(path, text)?;
         if version != VERSION {
             let cause = format!("found {version}, but only {VERSION} is known");
             return Err(FileError::at(path, "version", cause));
         }
-        Ok(Self { path: path.into(), document: parse(path, text)? })
+        Ok(Self { path: path.into(), document: yaml::parse(path, text)? })
     }
 
     /// Changes a geometry, entry by entry. A name that matches nothing placed in it is an error,
@@ -119,21 +114,4 @@ impl OpticsFile {
         world.name = format!("{} with {}", world.name, self.path.display());
         Ok(())
     }
-}
-
-fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, FileError> {
-    // A volume may be called `no` or `y`.
-    let mut options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-    options.budget = serde_saphyr::budget! {
-        max_nodes: MOST_NODES,
-        max_events: 2 * MOST_NODES,
-        max_total_scalar_bytes: MOST_BYTES as usize,
-        max_depth: DEEPEST,
-        // One table may well serve every sensor.
-        enforce_alias_anchor_ratio: false,
-    };
-    options.alias_limits.max_total_replayed_events = MOST_NODES;
-    serde_saphyr::from_str_with_options(text, options).map_err(|cause| {
-        FileError::new(path, cause.render_with_formatter(&serde_saphyr::UserMessageFormatter))
-    })
 }

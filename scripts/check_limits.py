@@ -10,6 +10,9 @@ import tempfile
 import time
 from pathlib import Path
 
+import uproot
+
+from .fuzz import tables
 from .fuzz.target import run
 from .samples import gdml, write_inputs
 
@@ -65,6 +68,31 @@ def gdml_files() -> dict[str, str | bytes]:
     }
 
 
+def many_directories() -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "many.root"
+        with uproot.recreate(path) as file:
+            for outer in range(65):
+                directory = file.mkdir(f"d{outer}")
+                for inner in range(64):
+                    directory.mkdir(f"d{inner}")
+        return path.read_bytes()
+
+
+def binary_tables() -> dict[str, str | bytes]:
+    track, footer = tables.tracks(1), (64 << 20) + 1
+    sound = tables.parquet(track)
+    # Thrift for the start of a data page that unpacks to 1 GiB.
+    page = b"PAR1\x15\x00\x15\x80\x80\x80\x80\x08"
+    return {
+        "footer.parquet": b"PAR1\x15" + bytes(footer) + struct.pack("<I", footer) + b"PAR1",
+        "page.parquet": page + sound[len(page) :],
+        "cell.parquet": tables.parquet(track | {"x": ["0" * (2 << 20)]}),
+        "brotli.parquet": tables.parquet(track, compression="brotli"),
+        "directories.root": many_directories(),
+    }
+
+
 def cases() -> list[tuple[str, str | bytes, str]]:
     """Each file's name, its content, and a command with `{}` for it."""
     aliases = "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12))
@@ -83,7 +111,8 @@ def cases() -> list[tuple[str, str | bytes, str]]:
             "quote.csv.gz": gzip_of(ROWS + '"', "1\n", 2000),
             "blank.csv.gz": gzip_of(ROWS, "\n", 2000),
             "commas.csv.gz": gzip_of(ROWS, ",,,,\n", 2000),
-        },
+        }
+        | binary_tables(),
         f"{tracks} --generate 1 --field {{}}": {"field.txt.gz": gzip_of("", " ", 2000)},
         f"{photons} --photons {{}}": {
             "header.npy": b"\x93NUMPY\x02\x00\xff\xff\xff\xff{}",
@@ -109,6 +138,7 @@ def cases() -> list[tuple[str, str | bytes, str]]:
             "job_nested.yaml": "job: photons\nvertex: " + "[" * 999_999,
             "job_aliases.yaml": f"job: photons\na0: &a0 [1]\n{aliases}",
             "job_nodes.yaml": "job: propagate\nroute: [" + "1," * 2_000_000 + "]",
+            "job_infinite.yaml": "job: propagate\ntolerance: .inf\n",
         },
         "info {}": {
             "huge.root": b"root" + struct.pack(">2iq", 1_064_000, 100, 1 << 40) + bytes(64),

@@ -15,7 +15,7 @@ from pathlib import Path
 from random import Random
 
 from ..samples import write_inputs
-from . import photons, splines, tracks
+from . import jobs, photons, splines, tables, tracks
 from .mutations import damage
 from .target import Target, attempt, run
 
@@ -23,7 +23,7 @@ from .target import Target, attempt, run
 def fuzz(navray: Path, target: Target, rounds: int, seed: int, keep: Path) -> int:
     """Returns the number of faults, and copies the files of each into `keep`."""
     with tempfile.TemporaryDirectory() as folder:
-        if not attempt(navray, target.command, target.files, Path(folder))[0]:
+        if not attempt(navray, target, target.files, Path(folder))[0]:
             said = run(navray, target.command, Path(folder)).stderr
             sys.exit(f"{target.name}: `navray {target.command}` refuses the sound files: {said}")
     start, taken, faults = time.monotonic(), 0, 0
@@ -32,7 +32,7 @@ def fuzz(navray: Path, target: Target, rounds: int, seed: int, keep: Path) -> in
         name = random.choice(target.damaged or sorted(target.files))
         files = target.files | {name: target.seal(damage(target.files[name], random))}
         with tempfile.TemporaryDirectory() as folder:
-            was_taken, fault = attempt(navray, target.command, files, Path(folder))
+            was_taken, fault = attempt(navray, target, files, Path(folder))
             taken += was_taken
             if fault:
                 faults += 1
@@ -64,7 +64,13 @@ def main() -> None:
         splines.prepare(navray, folder)
         files = (path for path in folder.rglob("*") if path.is_file())
         samples = {str(path.relative_to(folder)): path.read_bytes() for path in files}
-    targets = [*tracks.targets(samples), *photons.targets(samples), *splines.targets(samples)]
+    targets = [
+        *tracks.targets(samples),
+        *photons.targets(samples),
+        *splines.targets(samples),
+        *tables.targets(samples),
+        *jobs.targets(),
+    ]
     chosen = [target for target in targets if arguments.only in target.name]
     if not chosen:
         parser.error(f"no such target; there are: {' '.join(target.name for target in targets)}")

@@ -54,7 +54,8 @@ def move_line(data: bytes, random: Random) -> bytes:
 
 
 def overwrite_word(data: bytes, random: Random) -> bytes:
-    """ROOT's words are big-endian and lie anywhere; the others' are little-endian and aligned."""
+    """ROOT's words are big-endian and lie anywhere; the others' are little-endian, and aligned
+    except in Parquet."""
     is_root = data.startswith(b"root")
     size = random.choice((2, 4, 4, 4, 8))
     if size > 2 and random.random() < 0.4:
@@ -65,7 +66,7 @@ def overwrite_word(data: bytes, random: Random) -> bytes:
         word = whole.to_bytes(size, "big" if is_root else "little")
     # Counts and offsets gather near the start.
     at = random.randrange(min(len(data), random.choice((256, len(data), len(data)))))
-    at -= 0 if is_root else at % min(size, 4)
+    at -= 0 if is_root or data.startswith(b"PAR1") else at % min(size, 4)
     return splice(data, at, at + size, word)
 
 

@@ -20,6 +20,8 @@ class Target:
     damaged: tuple[str, ...] = ()
     # Mends a checksum, which would otherwise hide all damage from the code behind it.
     seal: Callable[[bytes], bytes] = bytes
+    # An error may then name an option or its value, as for a command line, and not the file.
+    holds_options: bool = False
 
 
 def named_in(command: str, samples: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -39,14 +41,16 @@ def run(navray: Path, command: str, folder: Path) -> subprocess.CompletedProcess
     )
 
 
-def attempt(navray: Path, command: str, files: dict[str, bytes], folder: Path) -> tuple[bool, str]:
+def attempt(
+    navray: Path, target: Target, files: dict[str, bytes], folder: Path
+) -> tuple[bool, str]:
     """Runs the command in an empty folder. Tells if it took the files, and any promise it broke."""
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
     before = set(folder.rglob("*"))
     try:
-        done = run(navray, command, folder)
+        done = run(navray, target.command, folder)
     except subprocess.TimeoutExpired:
         return False, f"still running after {PATIENCE_S} s"
     said = done.stderr.strip()[-400:]
@@ -54,7 +58,7 @@ def attempt(navray: Path, command: str, files: dict[str, bytes], folder: Path) -
         return False, f"exit {done.returncode}: {said}"
     if done.returncode != 2:
         return True, ""
-    if not any(Path(name).parts[0] in done.stderr for name in files):
+    if not target.holds_options and not any(Path(name).parts[0] in done.stderr for name in files):
         return False, f"the error names no input: {said}"
     left = set(folder.rglob("*")) - before
     return False, f"a failed run left {sorted(path.name for path in left)}" if left else ""

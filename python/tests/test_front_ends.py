@@ -76,6 +76,7 @@ REFUSED = [
     ("propagate", TOY | {"p": 1, "pt": 1}, "--p cannot be used with --pt"),
     ("propagate", TOY | {"out": "a.csv", "final_states": "./a.csv"}, "two outputs"),
     ("propagate", {"detector": "toy", "tracks": "muon.csv", "out": "muon.csv"}, "overwrite"),
+    ("propagate", TOY | {"record": "nothing", "out": "a.csv"}, "--record nothing"),
     ("photons", {"weight_threshold": 0.5}, "needs --weighted"),
     ("photons", {"generate": 1, "hits": "hits.xlsx"}, "hits.xlsx"),
     ("reweight", BINNED | {"values": "values.csv", "out": "a.csv"}, "need --events"),

@@ -11,10 +11,11 @@ use navray_navigation::files::Content;
 use navray_navigation::{Covariance, Tracks};
 use serde::{Deserialize, Serialize};
 
-use super::options::Options;
+use super::options::{Options, Record};
 use super::source::SourceOptions;
 use super::species::check_species;
 use super::stream::{Outputs, Wanted};
+use crate::checks::at_most_one;
 use crate::compute::Compute;
 use crate::detector::DetectorFiles;
 use crate::files::Files;
@@ -105,6 +106,11 @@ impl Config {
         observer: &mut dyn Observer,
     ) -> Result<Summary> {
         self.source.check()?;
+        let records_nothing = matches!(self.options.hits.record, Record::Nothing);
+        at_most_one(&[
+            ("--out", self.output.out.is_some()),
+            ("--record nothing", records_nothing),
+        ])?;
         ensure!(
             self.sigmas.iter().flatten().all(|&sigma| sigma >= 0.0),
             "--sigmas must not be negative"

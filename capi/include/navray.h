@@ -8,7 +8,9 @@
  *          default, and NULL gives all defaults. Later versions only add fields at the end.
  * Threads  Any thread may call any function at any time, with the same handles too, except that
  *          nothing may use a handle while or after it is freed. Calls on one reweighter or
- *          likelihood take turns. Handles may be freed in any order. None survives a fork.
+ *          likelihood take turns. Handles may be freed in any order.
+ * Forks    A child makes its own devices, detectors, reweighters and likelihoods. Work with one
+ *          that it inherited gives NAVRAY_DEVICE_FAILED, and freeing it is safe.
  * Units    mm, ns and nm.
  */
 #ifndef NAVRAY_H
@@ -63,10 +65,15 @@ void navray_report_free(navray_report *report);
 
 typedef struct navray_device navray_device;
 
-/* `name` is "auto", "cpu", "cuda" or "cuda:N". `threads` is for the CPU; 0 means one a core. */
+/* `name` is "auto", "cpu", "cuda" or "cuda:N". `threads` bounds the host's work for all that is
+ * made on the device, also a GPU; 0 means one a core. */
 navray_status navray_device_open(const char *name, uint32_t threads, navray_device **device);
 /* The hardware's own name. */
 navray_status navray_device_name(const navray_device *device, const char **name);
+/* Why "auto" took the CPU, if a GPU or a driver is there but cannot be used. A detector's warnings
+ * repeat it. */
+navray_status navray_device_warnings(const navray_device *device, const char *const **warnings,
+                                     size_t *count);
 /* Like every function that frees, it does nothing with NULL. */
 void navray_device_free(navray_device *device);
 

@@ -3,6 +3,7 @@
 use std::ffi::c_char;
 
 use bytemuck::Zeroable;
+use navray_device::ProcessBound;
 use navray_jobs::photons::{Physics, Simulation, open_geometry};
 use navray_jobs::{choice, options_from_json};
 
@@ -12,7 +13,7 @@ use crate::error::{Error, Status, free, guard};
 use crate::texts::Text;
 
 pub struct Detector {
-    pub simulation: Simulation,
+    pub simulation: ProcessBound<Simulation>,
     sensors: Vec<Sensor>,
     warnings: Vec<Text>,
 }
@@ -56,14 +57,17 @@ unsafe extern "C" fn navray_detector_load(
         physics.rules =
             rules.map(str::parse).transpose().map_err(Error::argument)?.or(physics.rules);
         let precision = precision.map(|word| choice("`precision`", word)).transpose()?;
-        let geometry = open_geometry(required(path, "path")?, optics)?;
-        // Each run has its own seed.
-        let simulation =
-            Simulation::new(&device.inner, precision.unwrap_or_default(), &geometry, &physics, 0)?;
+        let (path, inner) = (required(path, "path")?, device.inner()?);
+        let simulation = inner.host().run(|| {
+            let geometry = open_geometry(path, optics)?;
+            // Each run has its own seed.
+            Simulation::new(inner, precision.unwrap_or_default(), &geometry, &physics, 0)
+        })??;
         let sensors = (simulation.sensors().iter())
             .map(|sensor| Sensor { name: Text::new(&sensor.name), position: sensor.position })
             .collect();
-        Ok(Detector { sensors, warnings: Text::list(simulation.warnings()), simulation })
+        let warnings = Text::list(&[device.warning.as_slice(), simulation.warnings()].concat());
+        Ok(Detector { sensors, warnings, simulation: simulation.into() })
     })
 }
 

@@ -6,6 +6,7 @@ use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, MutexGuard};
 
+use navray_device::ProcessBound;
 use navray_jobs::{ErrorKind, JobError};
 
 use crate::texts::c_string;
@@ -82,8 +83,11 @@ pub fn free<T: Send + Sync>(handle: Option<Box<T>>) {
     });
 }
 
-pub fn lock<T>(mutex: &Mutex<T>) -> Result<MutexGuard<'_, T>> {
-    mutex.lock().map_err(|_| Error::new(INTERNAL, "an earlier call on this handle met a bug"))
+pub fn lock<T>(mutex: &ProcessBound<Mutex<T>>) -> Result<MutexGuard<'_, T>> {
+    mutex
+        .get()?
+        .lock()
+        .map_err(|_| Error::new(INTERNAL, "an earlier call on this handle met a bug"))
 }
 
 #[unsafe(no_mangle)]
@@ -97,7 +101,7 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_a_code_and_retires_its_handle() {
-        let handle = Mutex::new(7);
+        let handle = Mutex::new(7).into();
         let status = guard(|| {
             let held = lock(&handle)?;
             panic!("at {held}\0")

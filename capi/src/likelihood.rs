@@ -5,6 +5,7 @@ use std::sync::Mutex;
 
 use bytemuck::Zeroable;
 use navray_core::View;
+use navray_device::ProcessBound;
 use navray_io::files::FileError;
 use navray_jobs::choice;
 use navray_jobs::splines::NamedStatistic;
@@ -20,7 +21,7 @@ use crate::splines::Splines;
 use crate::texts::Text;
 
 struct Likelihood {
-    inner: Mutex<navray_splines::Likelihood<f32>>,
+    inner: ProcessBound<Mutex<navray_splines::Likelihood<f32>>>,
     parameters: Vec<Text>,
 }
 
@@ -96,7 +97,7 @@ unsafe extern "C" fn navray_likelihood_create(
     likelihood: Out<Owned<Likelihood>>,
 ) -> Status {
     create(likelihood, "likelihood", || {
-        let device = &required(device, "device")?.inner;
+        let device = required(device, "device")?.inner()?;
         // SAFETY: the header asks for `count` samples, options that hold their size, and C strings.
         let (samples, word, prior) = unsafe {
             let options = arguments::options(options, "options")?;
@@ -109,7 +110,10 @@ unsafe extern "C" fn navray_likelihood_create(
             let prior = Configuration::read(path, None)?.prior(inner.parameters());
             inner.set_prior(prior.map_err(|cause| FileError::new(path, cause))?);
         }
-        Ok(Likelihood { parameters: Text::list(inner.parameters()), inner: Mutex::new(inner) })
+        Ok(Likelihood {
+            parameters: Text::list(inner.parameters()),
+            inner: Mutex::new(inner).into(),
+        })
     })
 }
 

@@ -4,6 +4,7 @@ use std::ffi::c_char;
 use std::sync::Mutex;
 
 use bytemuck::Zeroable;
+use navray_device::ProcessBound;
 use navray_jobs::choice;
 use navray_jobs::splines::Beyond;
 use navray_splines::{Extrapolation, Per};
@@ -13,7 +14,7 @@ use crate::device::Device;
 use crate::error::{Result, Status, free, guard, lock};
 use crate::splines::Splines;
 
-struct Reweighter(Mutex<navray_splines::Reweighter<f32>>);
+struct Reweighter(ProcessBound<Mutex<navray_splines::Reweighter<f32>>>);
 
 #[repr(C)]
 #[derive(Zeroable)]
@@ -40,8 +41,8 @@ unsafe extern "C" fn navray_reweighter_create(
         let word =
             unsafe { text(arguments::options(options, "options")?.extrapolation, "extrapolation") };
         let extrapolation = extrapolation_named(word?)?;
-        let inner = navray_splines::Reweighter::new(&device.inner, &splines.set, extrapolation)?;
-        Ok(Reweighter(Mutex::new(inner)))
+        let inner = navray_splines::Reweighter::new(device.inner()?, &splines.set, extrapolation)?;
+        Ok(Reweighter(Mutex::new(inner).into()))
     })
 }
 

@@ -64,11 +64,13 @@ unsafe fn run(
     if let Some(events) = unsafe { optional_array(events, count, "events")? } {
         source = source.with_events(events)?;
     }
-    let (simulation, mut hits) = (&required(detector, "detector")?.simulation, Hits::default());
-    let run =
-        simulation.run(source, options.apply(simulation.settings)?, &mut (), &mut |batch| {
+    let simulation = required(detector, "detector")?.simulation.get()?;
+    let (settings, mut hits) = (options.apply(simulation.settings)?, Hits::default());
+    let run = simulation.device().host().run(|| {
+        simulation.run(source, settings, &mut (), &mut |batch| {
             Ok(hits.extend(either!(batch, |batch| batch.hits))?)
-        })?;
+        })
+    })??;
     let result = RunResult::new(hits, &run);
     if options.reads_weights == 0 && result.has_weights() {
         return Err(Error::argument(

@@ -47,7 +47,9 @@ pub use host::{
     grid::GridBuffer,
     jagged::{DeviceJagged, JaggedBuffer},
     launch::Launch,
+    process::ProcessBound,
     scan::PrefixSums,
+    threads::Threads,
 };
 
 #[doc(hidden)]

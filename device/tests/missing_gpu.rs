@@ -30,7 +30,7 @@ fn cuda_says_what_is_missing_and_auto_takes_the_cpu() {
     let source = folder.path().join("cuda.rs");
     fs::write(&source, DRIVER).unwrap();
     let mut rustc = Command::new("rustc");
-    rustc.arg(source).args(["--crate-type=cdylib", "--out-dir"]).arg(folder.path());
+    rustc.arg(source).args(["--crate-type=cdylib", "-o"]).arg(folder.path().join("libcuda.so.1"));
     assert!(rustc.status().unwrap().success());
 
     for (status, version, cause) in [

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use navray_device::{Device, DeviceChoice, DeviceError};
+use navray_device::{Device, DeviceChoice};
 use serde::{Deserialize, Serialize};
 
 use crate::precision::Precision;
@@ -42,17 +42,11 @@ impl Compute {
         Ok(threads as usize)
     }
 
-    /// The device, with a warning if `auto` passed over a GPU that is there: the run will be far slower.
+    /// The device, with a warning if `auto` passed over a GPU or a driver that is there: the run
+    /// will be far slower.
     pub fn open_device(&self) -> Result<(Device, Option<String>)> {
-        let (choice, threads) =
-            (self.device.as_deref().copied().unwrap_or_default(), self.threads()?);
-        if choice != DeviceChoice::Auto {
-            return Ok((Device::open(choice, threads)?, None));
-        }
-        Ok(match Device::cuda(0) {
-            Ok(gpu) => (gpu, None),
-            Err(DeviceError::NoGpu(_)) => (Device::cpu(threads)?, None),
-            Err(cause) => (Device::cpu(threads)?, Some(format!("running on the CPU: {cause}"))),
-        })
+        let choice = self.device.as_deref().copied().unwrap_or_default();
+        let (device, fault) = Device::open_or_fall_back(choice, self.threads()?)?;
+        Ok((device, fault.map(|cause| format!("running on the CPU: {cause}"))))
     }
 }

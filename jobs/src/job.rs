@@ -14,7 +14,7 @@ use crate::error::JobError;
 use crate::files::Files;
 use crate::observer::Observer;
 use crate::summary::Summary;
-use crate::{photons, splines, tracks};
+use crate::{photons, relay, splines, tracks};
 
 /// The version of the format of saved jobs.
 const FORMAT: u64 = 1;
@@ -149,11 +149,16 @@ impl Job {
         self.files().check()?;
         let (device, warning) = match self.task {
             // It computes nothing, and starting a GPU takes a second.
-            Task::Prepare(_) => (Device::cpu(1).map_err(anyhow::Error::from)?, None),
+            Task::Prepare(_) => {
+                (Device::cpu(self.compute.threads()?).map_err(anyhow::Error::from)?, None)
+            }
             _ => self.compute.open_device()?,
         };
         warning.iter().for_each(|warning| observer.warn(warning));
-        let summary = self.task.run(&device, &self.compute, observer)?.also_warning(warning);
+        let threads = device.host().clone();
+        let work =
+            move |observer: &mut dyn Observer| self.task.run(&device, &self.compute, observer);
+        let summary = relay::run(&threads, observer, work)?.also_warning(warning);
         Ok(self.with_settings(summary.with_origin(self.compute.seed)))
     }
 

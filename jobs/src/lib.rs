@@ -29,6 +29,7 @@ mod job;
 mod observer;
 pub mod photons;
 mod precision;
+mod relay;
 mod shard;
 pub mod splines;
 mod summary;

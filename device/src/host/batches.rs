@@ -7,7 +7,7 @@ impl Device {
     /// How many items of this size, buffers and results included, make a good batch.
     pub fn batch_len(&self, bytes_per_item: usize) -> Result<usize, DeviceError> {
         let bytes = match &self.executor {
-            Executor::Cpu(threads) => threads.count() * (8 << 20),
+            Executor::Cpu => self.host().count() * (8 << 20),
             // Larger batches gain little, and pinning their host memory takes long. Two are under
             // way at once, and each may need a second set of buffers for a retry.
             Executor::Cuda(stream) => {

@@ -74,10 +74,13 @@ impl Device {
         }
         let (mut staged, mut buffer) =
             (self.host_buffer(values.len())?, self.buffer(values.len())?);
-        let chunks = staged.edit()?.par_chunks_mut(per_task::<T>());
-        chunks
-            .zip(values.par_chunks(per_task::<T>()))
-            .for_each(|(to, from)| to.copy_from_slice(from));
+        let (target, len) = (staged.edit()?, per_task::<T>());
+        if values.len() <= len {
+            target.copy_from_slice(values);
+        } else {
+            let pairs = target.par_chunks_mut(len).zip(values.par_chunks(len));
+            self.host().pool()?.install(|| pairs.for_each(|(to, from)| to.copy_from_slice(from)));
+        }
         buffer.enqueue_write(&staged)?;
         Ok(buffer)
     }
@@ -150,7 +153,7 @@ impl<T: Pod> Buffer<T> {
         match &self.device.executor {
             _ if self.len == 0 => {}
             // SAFETY: the buffer owns these elements, and zero is a valid `Pod` value.
-            Executor::Cpu(_) => unsafe { self.first().write_bytes(0, self.len) },
+            Executor::Cpu => unsafe { self.first().write_bytes(0, self.len) },
             // SAFETY: as above.
             Executor::Cuda(stream) => unsafe {
                 stream.clear(self.memory.first(), self.len * size_of::<T>())?
@@ -227,12 +230,18 @@ impl<T: Pod> HostBuffer<T> {
         Ok(unsafe { std::slice::from_raw_parts(self.0.first(), self.0.len) })
     }
 
-    /// Appends the content to `values` on all cores, once all queued work is done.
+    /// Appends the content to `values` on the host's threads, once all queued work is done.
     pub fn append_to(&self, values: &mut Vec<T>) -> Result<(), DeviceError>
     where
         T: Send + Sync,
     {
-        values.par_extend(self.read()?.par_iter().with_min_len(per_task::<T>()).copied());
+        let (content, len) = (self.read()?, per_task::<T>());
+        if content.len() < 2 * len {
+            values.extend_from_slice(content);
+        } else {
+            let copies = content.par_iter().with_min_len(len).copied();
+            self.0.device.host().pool()?.install(|| values.par_extend(copies));
+        }
         Ok(())
     }
 

@@ -8,39 +8,23 @@ use std::sync::Once;
 use navray_core::Kernel;
 use rayon::prelude::*;
 
-use crate::host::error::{Cause, DeviceError};
-
-pub struct Threads {
-    pool: rayon::ThreadPool,
-}
-
-impl Threads {
-    /// A count of 0 asks for one thread a core.
-    pub fn new(threads: usize) -> Result<Self, DeviceError> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        Ok(Self {
-            pool: pool
-                .map_err(|cause| DeviceError::Threads { threads, cause: Cause::new(cause) })?,
+/// Calls `work` on ranges that cover `0..count`. An error holds the place of a panic.
+pub fn run(
+    pool: &rayon::ThreadPool,
+    count: u32,
+    work: &(dyn Fn(Range<u32>) + Sync),
+) -> Result<(), String> {
+    let threads = pool.current_num_threads() as u32;
+    if threads == 1 || count <= 1 {
+        return catch_panic(|| work(0..count));
+    }
+    // Enough chunks for the threads to finish together, and few enough to cost nothing.
+    let chunk = count.div_ceil(32 * threads).min(4096);
+    pool.install(|| {
+        (0..count.div_ceil(chunk)).into_par_iter().with_max_len(1).try_for_each(|i| {
+            catch_panic(|| work(i * chunk..count.min((i * chunk).saturating_add(chunk))))
         })
-    }
-
-    pub fn count(&self) -> usize {
-        self.pool.current_num_threads()
-    }
-
-    /// Calls `work` on ranges that cover `0..count`. An error holds the place of a panic.
-    pub fn run(&self, count: u32, work: &(dyn Fn(Range<u32>) + Sync)) -> Result<(), String> {
-        if self.count() == 1 || count <= 1 {
-            return catch_panic(|| work(0..count));
-        }
-        // Enough chunks for the threads to finish together, and few enough to cost nothing.
-        let chunk = count.div_ceil(32 * self.count() as u32).min(4096);
-        self.pool.install(|| {
-            (0..count.div_ceil(chunk)).into_par_iter().with_max_len(1).try_for_each(|i| {
-                catch_panic(|| work(i * chunk..count.min((i * chunk).saturating_add(chunk))))
-            })
-        })
-    }
+    })
 }
 
 /// The processor's own name, where the system tells it.

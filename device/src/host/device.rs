@@ -9,9 +9,10 @@ use navray_core::Space;
 
 use crate::host::allocator::{HostMemory, Pool};
 use crate::host::cpu;
-use crate::host::cuda::{Gpu, Stream};
+use crate::host::cuda::{self, Gpu, Stream};
 use crate::host::error::DeviceError;
 use crate::host::launch::Launch;
+use crate::host::threads::Threads;
 
 /// Which processor to use. It parses from `auto`, `cpu`, `cuda` and `cuda:N`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,7 +44,7 @@ impl FromStr for DeviceChoice {
 
 #[derive(Clone)]
 pub(crate) enum Executor {
-    Cpu(Arc<cpu::Threads>),
+    Cpu,
     Cuda(Arc<Stream>),
 }
 
@@ -60,35 +61,60 @@ pub struct Device {
     pub(crate) staging: Arc<Pool>,
     /// For a GPU's batches; kept so that its pools and kernels stay warm.
     pub(crate) second_stream: Arc<OnceLock<Device>>,
+    host: Threads,
     name: Arc<str>,
 }
 
 impl Device {
-    /// Opens the chosen processor. `threads` is for the CPU, where 0 means one a core.
+    /// Opens the chosen processor, with so many [`host`](Self::host) threads; 0 means one a core.
     pub fn open(choice: DeviceChoice, threads: usize) -> Result<Self, DeviceError> {
-        match choice {
-            DeviceChoice::Auto => Self::cuda(0).or_else(|_| Self::cpu(threads)),
-            DeviceChoice::Cpu => Self::cpu(threads),
-            DeviceChoice::Cuda(ordinal) => Self::cuda(ordinal),
-        }
+        Ok(Self::open_or_fall_back(choice, threads)?.0)
+    }
+
+    /// The same, with the fault of a GPU or a driver that is there, if `Auto` passed it over.
+    pub fn open_or_fall_back(
+        choice: DeviceChoice,
+        threads: usize,
+    ) -> Result<(Self, Option<DeviceError>), DeviceError> {
+        let host = Threads::new(threads)?;
+        // On another thread, so that the caller's CUDA context stays as it is.
+        let gpu =
+            |ordinal| host.run(|| Self::with_new_stream(Gpu::open(ordinal)?, host.clone()))?;
+        let fault = match choice {
+            DeviceChoice::Cpu => None,
+            DeviceChoice::Cuda(ordinal) => return Ok((gpu(ordinal)?, None)),
+            DeviceChoice::Auto => match gpu(0) {
+                Ok(gpu) => return Ok((gpu, None)),
+                Err(DeviceError::NoGpu(_)) => None,
+                Err(fault) => Some(fault),
+            },
+        };
+        let (memory, name) = (Pool::new(HostMemory), cpu::name().into());
+        let (staging, second_stream) = (memory.clone(), Arc::default());
+        Ok((Self { executor: Executor::Cpu, memory, staging, second_stream, host, name }, fault))
     }
 
     /// This many CPU threads; 0 means one a core.
     pub fn cpu(threads: usize) -> Result<Self, DeviceError> {
-        let (executor, memory) =
-            (Executor::Cpu(Arc::new(cpu::Threads::new(threads)?)), Pool::new(HostMemory));
-        Ok(Self {
-            executor,
-            staging: memory.clone(),
-            memory,
-            second_stream: Arc::default(),
-            name: cpu::name().into(),
-        })
+        Self::open(DeviceChoice::Cpu, threads)
     }
 
     /// The NVIDIA GPU with this number. If there is none to use, the error says what is missing.
     pub fn cuda(ordinal: u32) -> Result<Self, DeviceError> {
-        Self::with_new_stream(Gpu::open(ordinal)?)
+        Self::open(DeviceChoice::Cuda(ordinal), 0)
+    }
+
+    /// How many GPUs the driver sees. It starts the driver, but opens none of them.
+    pub fn gpu_count() -> Result<u32, DeviceError> {
+        match Gpu::count() {
+            Err(DeviceError::NoGpu(_)) => Ok(0),
+            count => count,
+        }
+    }
+
+    /// Whether navray has started NVIDIA's driver in this process.
+    pub fn has_started_cuda() -> bool {
+        cuda::is_started()
     }
 
     /// The first GPU, for a test that needs one. Without it, says that the test is skipped.
@@ -118,7 +144,7 @@ impl Device {
         [Self::cpu(2).expect("two threads start")].into_iter().chain(Self::gpu_for_test()).collect()
     }
 
-    fn with_new_stream(gpu: Arc<Gpu>) -> Result<Self, DeviceError> {
+    fn with_new_stream(gpu: Arc<Gpu>, host: Threads) -> Result<Self, DeviceError> {
         let ((memory, pinned), name) = (gpu.allocators(), gpu.name()?.into());
         let executor = Executor::Cuda(Arc::new(Stream::new(gpu)?));
         Ok(Self {
@@ -126,6 +152,7 @@ impl Device {
             memory: Pool::new(memory),
             staging: Pool::new(pinned),
             second_stream: Arc::default(),
+            host,
             name,
         })
     }
@@ -136,8 +163,8 @@ impl Device {
     /// stream's [`HostBuffer`](crate::HostBuffer)s.
     pub fn new_stream(&self) -> Result<Self, DeviceError> {
         match &self.executor {
-            Executor::Cpu(_) => Ok(self.clone()),
-            Executor::Cuda(stream) => Self::with_new_stream(stream.gpu.clone()),
+            Executor::Cpu => Ok(self.clone()),
+            Executor::Cuda(stream) => Self::with_new_stream(stream.gpu.clone(), self.host.clone()),
         }
     }
 
@@ -149,9 +176,14 @@ impl Device {
     /// The number of CPU threads, or `None` on a GPU.
     pub fn threads(&self) -> Option<usize> {
         match &self.executor {
-            Executor::Cpu(threads) => Some(threads.count()),
+            Executor::Cpu => Some(self.host.count()),
             Executor::Cuda(_) => None,
         }
+    }
+
+    /// The threads for its work on the host, which on the CPU run its kernels too.
+    pub fn host(&self) -> &Threads {
+        &self.host
     }
 
     /// Whether this is a GPU.
@@ -168,7 +200,7 @@ impl Device {
     /// Whose memory this device's buffers are in.
     pub fn space(&self) -> Space {
         match &self.executor {
-            Executor::Cpu(_) => Space::HOST,
+            Executor::Cpu => Space::HOST,
             Executor::Cuda(stream) => Space::gpu(stream.gpu.ordinal()),
         }
     }
@@ -176,7 +208,7 @@ impl Device {
     /// That of this stream's host buffers. Its kernels may use these and [`space`](Self::space).
     pub(crate) fn stream_space(&self) -> Space {
         match &self.executor {
-            Executor::Cpu(_) => Space::HOST,
+            Executor::Cpu => Space::HOST,
             Executor::Cuda(stream) => stream.space(),
         }
     }
@@ -208,9 +240,13 @@ impl Device {
         }
         match &self.executor {
             _ if count == 0 => Ok(()),
-            Executor::Cpu(threads) => (threads
-                .run(count, &|indices| entry.run_range(kernel, indices)))
-            .map_err(|place| DeviceError::KernelPanic { kernel: entry.name().into(), place }),
+            Executor::Cpu => {
+                cpu::run(self.host.pool()?, count, &|indices| entry.run_range(kernel, indices))
+                    .map_err(|place| DeviceError::KernelPanic {
+                        kernel: entry.name().into(),
+                        place,
+                    })
+            }
             // SAFETY: this is the kernel's own entry, and its views were checked above.
             Executor::Cuda(stream) => unsafe { stream.launch(entry.ptx()?, kernel, count) },
         }
@@ -219,7 +255,7 @@ impl Device {
     /// Waits until all queued work is done.
     pub fn wait(&self) -> Result<(), DeviceError> {
         match &self.executor {
-            Executor::Cpu(_) => Ok(()),
+            Executor::Cpu => Ok(()),
             Executor::Cuda(stream) => stream.wait(),
         }
     }
@@ -230,7 +266,7 @@ impl Device {
         work: impl FnOnce() -> Result<(), DeviceError>,
     ) -> Result<Duration, DeviceError> {
         match &self.executor {
-            Executor::Cpu(_) => {
+            Executor::Cpu => {
                 let start = Instant::now();
                 work().map(|()| start.elapsed())
             }
@@ -252,7 +288,7 @@ impl Device {
         match &self.executor {
             _ if len == 0 => {}
             // SAFETY: the caller's promise.
-            Executor::Cpu(_) => unsafe { source.copy_to_nonoverlapping(target, len) },
+            Executor::Cpu => unsafe { source.copy_to_nonoverlapping(target, len) },
             // SAFETY: the caller's promise.
             Executor::Cuda(stream) => unsafe {
                 stream.copy(source.cast(), target.cast(), len * size_of::<T>())?
@@ -265,11 +301,11 @@ impl Device {
 impl fmt::Display for Device {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.executor {
-            Executor::Cpu(threads) if threads.count() == 1 => {
+            Executor::Cpu if self.host.count() == 1 => {
                 write!(out, "cpu ({}, 1 thread)", self.name)
             }
-            Executor::Cpu(threads) => {
-                write!(out, "cpu ({}, {} threads)", self.name, threads.count())
+            Executor::Cpu => {
+                write!(out, "cpu ({}, {} threads)", self.name, self.host.count())
             }
             Executor::Cuda(stream) => write!(out, "cuda:{} ({})", stream.gpu.ordinal(), self.name),
         }

@@ -16,6 +16,10 @@ pub enum DeviceError {
     NoGpu(String),
     #[error("cannot use the GPU: {0}")]
     TooOld(String),
+    #[error("cannot use the GPU: {0}")]
+    Unusable(String),
+    #[error("this was made before the process was forked: make it again after the fork")]
+    Inherited,
     #[error("cannot start {threads} CPU threads: {cause}")]
     Threads { threads: usize, cause: Cause },
     #[error(

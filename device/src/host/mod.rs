@@ -14,4 +14,6 @@ pub mod error;
 pub mod grid;
 pub mod jagged;
 pub mod launch;
+pub mod process;
 pub mod scan;
+pub mod threads;

@@ -7,20 +7,30 @@ use std::fs::{self, File};
 use std::io;
 use std::mem;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::FileError;
 
+#[derive(Default)]
 struct Ledger {
     /// Every draft on the disk. One that is finished has the path that it waits to take.
     drafts: BTreeMap<PathBuf, Option<PathBuf>>,
     is_holding: bool,
 }
 
+/// A forked child begins its own, since a thread that it lacks may hold its parent's.
 fn ledger() -> MutexGuard<'static, Ledger> {
-    static LEDGER: Mutex<Ledger> =
-        Mutex::new(Ledger { drafts: BTreeMap::new(), is_holding: false });
-    LEDGER.lock().unwrap_or_else(PoisonError::into_inner)
+    struct Generation(u32, Mutex<Ledger>, OnceLock<Box<Generation>>);
+    static FIRST: OnceLock<Box<Generation>> = OnceLock::new();
+    let (this, mut next) = (std::process::id(), &FIRST);
+    loop {
+        let Generation(process, ledger, child) =
+            &**next.get_or_init(|| Box::new(Generation(this, Mutex::default(), OnceLock::new())));
+        if *process == this {
+            return ledger.lock().unwrap_or_else(PoisonError::into_inner);
+        }
+        next = child;
+    }
 }
 
 /// Makes finished outputs wait for [`publish`], so that a run that fails late changes none of them.

@@ -1,12 +1,11 @@
 //! Reading a file, which may be gzipped.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
 
-use super::{FileError, decode};
+use super::{FileError, decode, open_file};
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const MIB: u64 = 1 << 20;
@@ -18,7 +17,7 @@ const UNPACKED_ON_TRUST: u64 = 64 * MIB;
 /// Opens a file for reading, through gzip if it begins as gzip does.
 pub fn open(path: &Path) -> Result<Box<dyn BufRead + Send>, FileError> {
     let fault = |cause| FileError::caused_by(path, cause);
-    let mut file = BufReader::new(File::open(path).map_err(fault)?);
+    let mut file = BufReader::new(open_file(path).map_err(fault)?);
     Ok(if file.fill_buf().map_err(fault)?.starts_with(&GZIP_MAGIC) {
         Box::new(BufReader::new(MultiGzDecoder::new(file)))
     } else {
@@ -35,7 +34,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>, FileError> {
 /// takes that much memory.
 pub fn read_within(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
     let unpacked = || {
-        let file = File::open(path)?;
+        let file = open_file(path)?;
         // A pipe has no length, and shows it only as it is read.
         let len = file.metadata()?.len();
         let stored = read_all(file, len, limit)?;

@@ -8,6 +8,7 @@ mod input;
 pub mod json;
 mod output;
 mod text;
+mod trace;
 pub mod yaml;
 
 pub use error::{FileError, describe};
@@ -17,3 +18,5 @@ pub use input::{open, read, read_text, read_within};
 pub use output::Output;
 pub use text::decode;
 pub(crate) use text::decode_stream;
+pub use trace::Trace;
+pub(crate) use trace::open_file;

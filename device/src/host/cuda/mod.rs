@@ -1,5 +1,7 @@
 //! The executor that runs kernels on an NVIDIA GPU, through the driver alone.
 
+mod forwarder;
+mod library;
 mod memory;
 mod module;
 mod stream;
@@ -8,6 +10,7 @@ use std::sync::Arc;
 
 use cudarc::driver::{CudaContext, DriverError, result, sys};
 
+pub use library::is_started;
 use memory::PinnedMemory;
 pub use stream::Stream;
 
@@ -23,19 +26,8 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// Opens a GPU, or says what is missing.
-    pub fn open(ordinal: u32) -> Result<Arc<Self>, DeviceError> {
-        let missing = |what: String| Err(DeviceError::NoGpu(what));
-        // SAFETY: this loads the driver's library. Without the question, cudarc panics.
-        if !unsafe { sys::is_culib_present() } {
-            return missing(
-                "the NVIDIA driver (libcuda) is not installed; the CUDA toolkit is not needed"
-                    .into(),
-            );
-        }
-        if let Err(fault) = result::init() {
-            return missing(format!("the NVIDIA driver did not start: {}", describe(fault)));
-        }
+    pub fn count() -> Result<u32, DeviceError> {
+        library::start()?;
         let mut version = 0;
         // SAFETY: the call only writes the version.
         unsafe { sys::cuDriverGetVersion(&mut version) }.result().or_cannot("tell its version")?;
@@ -45,11 +37,16 @@ impl Gpu {
                 "the NVIDIA driver supports CUDA {major}.{minor}; update it to one for 12.0 or later"
             )));
         }
-        let count = CudaContext::device_count().or_cannot("count the GPUs")?;
-        if i64::from(ordinal) >= i64::from(count) {
-            return missing(format!(
+        Ok(CudaContext::device_count().or_cannot("count the GPUs")? as u32)
+    }
+
+    /// Opens a GPU, or says what is missing.
+    pub fn open(ordinal: u32) -> Result<Arc<Self>, DeviceError> {
+        let count = Self::count()?;
+        if ordinal >= count {
+            return Err(DeviceError::NoGpu(format!(
                 "there is no cuda:{ordinal}; GPUs are numbered from 0, and the driver sees {count}"
-            ));
+            )));
         }
         let context = CudaContext::new(ordinal as usize).or_cannot("open the GPU")?;
         let (major, minor) = context.compute_capability().or_cannot("describe the GPU")?;

@@ -38,7 +38,7 @@ const NAMED: [(&str, Build); 5] = [
 ];
 
 /// The built-in detector with this name, for a path that does not exist.
-pub(crate) fn named(path: &Path) -> Result<Detector, FileError> {
+pub fn named(path: &Path) -> Result<Detector, FileError> {
     let (_, build) = NAMED.iter().find(|(name, _)| path == Path::new(name)).ok_or_else(|| {
         let names = NAMED.map(|(name, _)| name).join(", ");
         FileError::new(

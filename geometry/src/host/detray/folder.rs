@@ -36,7 +36,9 @@ impl Parts {
         let is_folder =
             fs::metadata(path).map_err(|cause| FileError::caused_by(path, cause))?.is_dir();
         let paths = if is_folder { json_files(path)? } else { family(path)? };
-        let parts: Vec<_> = paths.par_iter().map(|path| Part::read(path)).collect();
+        let trace = navray_io::files::Trace::current();
+        let parts: Vec<_> =
+            paths.par_iter().map(|path| trace.follow(|| Part::read(path))).collect();
         let (mut geometry, mut homogeneous, mut maps, mut grids) = (None, None, None, None);
         for part in parts.into_iter().filter_map(Result::transpose) {
             match part? {

@@ -14,7 +14,7 @@ from . import geometry, jobs, photons, readout, splines, tracks, validation
 from ._native import VERSION
 from .arrays import DeviceArray, Jagged
 from .devices import gpu_count
-from .errors import DeviceError, Error, FileError, InputError
+from .errors import DeviceError, Error, FileError, InputError, NavrayWarning
 from .pictures import Picture
 
 __version__ = VERSION
@@ -25,6 +25,7 @@ __all__ = [
     "FileError",
     "InputError",
     "Jagged",
+    "NavrayWarning",
     "Picture",
     "geometry",
     "gpu_count",

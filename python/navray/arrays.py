@@ -8,11 +8,11 @@ from typing import Any, Protocol, Self, TypeAlias, TypeGuard, overload
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _native
+from . import _native, labels, tables
 from .errors import InputError
 
 # DLPack's device types.
-_HOST, _CUDA = 1, 2
+_HOST, _CUDA, _MANAGED = 1, 2, 13
 
 
 class SupportsDLPack(Protocol):
@@ -62,6 +62,21 @@ class Jagged:
 
         content = ak.from_numpy(self.content, highlevel=False)
         return ak.Array(ak.contents.ListOffsetArray(ak.index.Index64(self.offsets), content))
+
+    def to_pandas(self) -> tables.Table:
+        """A `pandas.DataFrame` of all the elements, with the `row` of each."""
+        return tables.to_pandas(self._columns())
+
+    def to_arrow(self) -> tables.Table:
+        """The same as a `pyarrow.Table`."""
+        return tables.to_arrow(self._columns())
+
+    def _columns(self) -> tables.Columns:
+        used = self.content[self.offsets[0] : self.offsets[-1]]
+        if used.dtype.names is None:
+            values, used = used, np.empty(len(used), [("value", used.dtype, used.shape[1:])])
+            used["value"] = values
+        return {"row": np.repeat(np.arange(len(self)), self.counts), **tables.flat(used)}
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -193,14 +208,17 @@ def real(precision: str) -> np.dtype[Any]:
 def is_on_gpu(array: object) -> TypeGuard[SupportsDLPack]:
     """Whether this is an array in a GPU's memory."""
     place = getattr(array, "__dlpack_device__", None)
-    return place is not None and not isinstance(array, np.ndarray) and place()[0] == _CUDA
+    # NumPy's view of managed memory is for the host to read.
+    if place is None or isinstance(array, np.ndarray):
+        return False
+    return place()[0] in (_CUDA, _MANAGED)
 
 
 def as_host(array: AnyArray, dtype: DTypeLike) -> NDArray[Any]:
     """A contiguous array of this dtype: `array` itself if it is one. No integer changes."""
     if is_on_gpu(array):
         raise InputError("this array must be on the host, but is on a GPU")
-    given, wanted = np.asarray(array), np.dtype(dtype)
+    given, wanted = np.asarray(labels.plain(array)), np.dtype(dtype)
     if given.dtype != wanted and given.size:
         if given.dtype.kind not in ("iu" if wanted.kind in "iu" else "iufb"):
             raise InputError(f"an array of {given.dtype} cannot stand for one of {wanted}")

@@ -11,6 +11,7 @@ import contextlib
 import fcntl
 import functools
 import hashlib
+import io
 import itertools
 import operator
 import os
@@ -24,9 +25,10 @@ from typing import IO, Any, TypeAlias, TypeVar, overload
 
 from distributed import Client, Worker, get_worker
 
-from . import photons, readout, tracks
+from . import photons, readout, tables, tracks
 from .devices import gpu_count
-from .errors import InputError
+from .errors import InputError, quietly, warn
+from .files import Large, NotHereError
 
 __all__ = ["run"]
 
@@ -34,9 +36,11 @@ T = TypeVar("T")
 Job: TypeAlias = tracks.Propagator | photons.Simulation | readout.Readout
 Tracks: TypeAlias = tracks.Tracks | tracks.Gun
 
-# Several shards for each thread even out the workers, and bound what a lost one costs.
-_SHARDS_PER_THREAD = 4
-_LARGEST_TRACK_SHARD, _LARGEST_PHOTON_SHARD = 10**6, 10**8
+# Workers come and go, so only the source decides. Many shards even out the workers, and bound what
+# a lost one costs.
+_SHARDS = 256
+# The least and the most in one.
+_TRACK_SHARD, _PHOTON_SHARD = (10**2, 10**6), (10**4, 10**8)
 
 
 @overload
@@ -95,45 +99,65 @@ def run(
     """
     if isinstance(job, tracks.Propagator) == isinstance(source, photons.Source):
         raise InputError(f"a {type(job).__name__} cannot run {type(source).__name__}")
+    if isinstance(job, tracks.Propagator) and tables.is_table(source):
+        source = job._tracks(source)
     count = len(source)
     if shards is None:
-        largest = (
-            _LARGEST_PHOTON_SHARD if isinstance(source, photons.Source) else _LARGEST_TRACK_SHARD
-        )
-        threads = sum(client.nthreads().values())
-        shards = max(_SHARDS_PER_THREAD * threads, -(-count // largest), 1)
+        least, most = _PHOTON_SHARD if isinstance(source, photons.Source) else _TRACK_SHARD
+        shards = max(min(_SHARDS, count // least), -(-count // most), 1)
     if shards < 1:
         raise InputError(f"there must be one shard or more, not {shards}")
     shards = max(min(shards, count), 1)
     parts = [slice(count * i // shards, count * (i + 1) // shards) for i in range(shards)]
 
-    name, futures = uuid.uuid4().hex, []
     # Given tracks travel shard by shard. A photon's random numbers depend on those before it.
     is_cut_here = isinstance(source, tracks.Tracks)
-    recipe = pickle.dumps((job, None if is_cut_here else source))
+    pieces = [_Piece(source[part] if is_cut_here else part) for part in parts]
+    whole, notes = (job, None if is_cut_here else source), dict[str, None]()
+
+    def spread(recipe: bytes) -> object:
+        name, futures = uuid.uuid4().hex, []
+        try:
+            shared = client.submit(_Recipe, recipe, device, key=f"navray-job-{name}")
+            for number, piece in enumerate(pieces):
+                key = f"navray-shard-{name}-{number}"
+                futures.append(client.submit(_run_shard, shared, piece, reduce, key=key))
+            results = _in_order(futures, notes)
+            if reduce is not None:
+                return functools.reduce(operator.add, results)
+            if isinstance(job, readout.Readout):
+                # Every shard has all the channels, so they are never held together.
+                return functools.reduce(lambda *two: readout.Signals.join(two), results)
+            listed = list(results)
+            return type(listed[0]).join(listed)
+        finally:
+            # After an error or a Ctrl-C, the other shards are of no use.
+            with contextlib.suppress(Exception):
+                client.cancel(futures)
+
+    _Sparing(recipe := io.BytesIO()).dump(whole)
     try:
-        shared = client.submit(_Recipe, recipe, device, key=f"navray-job-{name}")
-        for number, part in enumerate(parts):
-            piece, key = source[part] if is_cut_here else part, f"navray-shard-{name}-{number}"
-            futures.append(client.submit(_run_shard, shared, _Piece(piece), reduce, key=key))
-        if reduce is not None:
-            return functools.reduce(operator.add, _in_order(futures))
-        if isinstance(job, readout.Readout):
-            # Every shard has all the channels, so they are never held together.
-            return functools.reduce(lambda *two: readout.Signals.join(two), _in_order(futures))
-        results = list(_in_order(futures))
-        return type(results[0]).join(results)
-    finally:
-        # After an error or a Ctrl-C, the other shards are of no use.
-        with contextlib.suppress(Exception):
-            client.cancel(futures)
+        result = spread(recipe.getvalue())
+    except NotHereError:
+        result = spread(pickle.dumps(whole))
+    warn(notes)
+    return result
 
 
-def _in_order(futures: list[Any]) -> Iterator[Any]:
-    """Each result, after which the cluster may forget it."""
+def _in_order(futures: list[Any], notes: dict[str, None]) -> Iterator[Any]:
+    """Each result, after which the cluster may forget it. Its warnings join `notes`."""
     while futures:
-        yield futures[0].result()
+        result, warnings = futures[0].result()
+        notes.update(dict.fromkeys(warnings))
+        yield result
         del futures[0]
+
+
+class _Sparing(pickle.Pickler):
+    """Sends only the digest of a large file, which workers often share with the client."""
+
+    def reducer_override(self, value: object) -> Any:  # noqa: ANN401
+        return value.by_digest() if isinstance(value, Large) else NotImplemented
 
 
 class _Piece:
@@ -149,13 +173,19 @@ class _Recipe:
     def __init__(self, pickled: bytes, device: str) -> None:
         self.pickled, self.device = pickled, device
         self.lock = threading.Lock()
-        self.loaded: tuple[Any, Any] | None = None
+        self.loaded: tuple[Any, Any, list[str]] | None = None
 
-    def load(self) -> tuple[Any, Any]:
+    def load(self) -> tuple[Any, Any, list[str]]:
+        """With the warnings about this worker's device. The client has raised the job's own."""
         with self.lock:
             if self.loaded is None:
-                job, source = pickle.loads(self.pickled)
-                self.loaded = _placed(job, _own_device(self.device)), source
+                with quietly():
+                    job, source = pickle.loads(self.pickled)
+                    job = _placed(job, _own_device(self.device))
+                notes = (
+                    job.simulation if isinstance(job, readout.Readout) else job
+                )._device.warnings
+                self.loaded = job, source, [f"{get_worker().address}: {note}" for note in notes]
             return self.loaded
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -163,9 +193,10 @@ class _Recipe:
 
 
 def _run_shard(recipe: _Recipe, piece: _Piece, reduce: Callable[[Any], Any] | None) -> object:
-    job, source = recipe.load()
-    results = job.run(piece.content if source is None else source[piece.content])
-    return results if reduce is None else reduce(results)
+    job, source, of_device = recipe.load()
+    with quietly() as notes:
+        results = job.run(piece.content if source is None else source[piece.content])
+    return results if reduce is None else reduce(results), of_device + notes
 
 
 def _placed(job: Job, device: str) -> Job:

@@ -1,5 +1,14 @@
 """The exceptions. A bad track or photon raises none: it gets a status, and the others go on."""
 
+import contextlib
+import inspect
+import warnings
+from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
+
+# The modules that may lie between a user's line and a warning.
+_OURS = ("navray", "dataclasses")
+
 
 class Error(Exception):
     """The base of navray's exceptions."""
@@ -15,3 +24,33 @@ class FileError(Error, OSError):
 
 class DeviceError(Error, RuntimeError):
     """A device that is missing, out of memory or failing."""
+
+
+class NavrayWarning(UserWarning):
+    """Something that was accepted, but should be known. The command prints the same text."""
+
+
+_held: ContextVar[list[str] | None] = ContextVar("held", default=None)
+
+
+def warn(notes: Iterable[str]) -> None:
+    """Raises each as a `NavrayWarning` of the line that called navray."""
+    if (held := _held.get()) is not None:
+        held.extend(notes)
+        return
+    for note in notes:
+        frame, level = inspect.currentframe(), 1
+        while frame and frame.f_globals.get("__name__", "").partition(".")[0] in _OURS:
+            frame, level = frame.f_back, level + 1
+        warnings.warn(note, NavrayWarning, stacklevel=level)
+
+
+@contextlib.contextmanager
+def quietly() -> Iterator[list[str]]:
+    """Gathers this thread's warnings in place of raising them."""
+    held: list[str] = []
+    token = _held.set(held)
+    try:
+        yield held
+    finally:
+        _held.reset(token)

@@ -7,18 +7,19 @@
 
 import copy
 import enum
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native, arrays, pictures
+from . import _native, arrays, labels, pictures
 from .arrays import Vector
-from .files import Origin, StrPath
+from .files import Copies, Files, StrPath, load_copies, moved
+from .lazy import cached_property
 from .pictures import Picture
 
 _SURFACE = arrays.record(
@@ -44,6 +45,11 @@ class Transform:
     origin: Vector = (0, 0, 0)
     z_axis: Vector = (0, 0, 1)
     x_axis: Vector | None = None
+
+    def __post_init__(self) -> None:
+        labels.set_vectors(
+            self, origin=labels.POSITION, z_axis=labels.DIRECTION, x_axis=labels.DIRECTION
+        )
 
 
 class Shape:
@@ -185,11 +191,14 @@ class Box:
     surfaces: Sequence[Surface] = ()
     filling: str | Material | None = None
 
+    def __post_init__(self) -> None:
+        labels.set_vectors(self, low=labels.POSITION, high=labels.POSITION)
+
 
 class Detector:
     """Volumes that lie side by side, with their surfaces and material. A notebook draws it.
 
-    One that was built pickles as its parts, and one that was loaded as its path.
+    One that was built pickles as its parts, and one that was loaded as its files.
     """
 
     def __init__(
@@ -199,18 +208,40 @@ class Detector:
 
     @classmethod
     def load(
-        cls, name: StrPath, *, material_map: StrPath | None = None, allow_gaps: bool = False
+        cls,
+        name: StrPath,
+        *,
+        material_map: StrPath | None = None,
+        allow_gaps: bool = False,
+        threads: int = 0,
     ) -> Self:
         """Reads ACTS's geometry JSON, a folder of detray's JSON files, or its geometry file.
 
         `toy`, `toy7`, `wire-chamber`, `straw-chamber` and `telescope` need no files. `material_map`
         is one of ACTS's JSON material maps. `allow_gaps` takes a detector whose walls do not close,
-        so that it can be checked and drawn.
+        so that it can be checked and drawn. `threads` read the files; 0 means one a core.
         """
-        origin, material = Origin(name), None if material_map is None else Origin(material_map)
-        recipe = (origin.load, (cls.load, {"material_map": material, "allow_gaps": allow_gaps}))
-        native = _native.Detector.load(name, material_map, allow_gaps)
-        return cls(native, recipe, (origin.path, None if material is None else material.path))
+        is_built_in = not os.path.exists(name)
+        native, files = Files.of(
+            lambda: _native.Detector.load(name, material_map, allow_gaps, threads)
+        )
+        material = None if material_map is None else os.path.abspath(material_map)
+        argument = (os.fspath(name) if is_built_in else os.path.abspath(name), material)
+        given = (name, material_map, allow_gaps, is_built_in)
+        return cls(native, (cls._load_again, (files, given, argument)), argument)
+
+    @classmethod
+    def _load_again(
+        cls, files: Files, given: tuple[Any, ...], argument: tuple[str, str | None]
+    ) -> Self:
+        name, material_map, allow_gaps, is_built_in = given
+
+        def load(copies: Copies) -> _native.Detector:
+            path = name if is_built_in else copies.path(name)
+            return _native.Detector.load(path, moved(material_map, copies), allow_gaps, 1)
+
+        native = load_copies(files, load) if files.contents else _native.Detector.built_in(name)
+        return cls(native, (cls._load_again, (files, given, argument)), argument)
 
     @classmethod
     def build(cls, name: str, volumes: Sequence[Tube | Box]) -> Self:

@@ -8,10 +8,11 @@ True
 """
 
 import json
-import warnings
+import os
 from typing import Any, Literal
 
-from . import _native
+from . import _native, tables
+from .errors import warn
 from .files import StrPath
 from .options import as_json
 
@@ -23,12 +24,18 @@ Name = Literal["propagate", "photons", "reweight", "likelihood", "prepare"]
 def run(job: Name, **options: Any) -> dict[str, Any]:  # noqa: ANN401
     """Runs a job, and gives the summary that `--json` prints. Its warnings are Python's.
 
-    The keywords are the options of `navray JOB --help`, with underscores for their hyphens.
+    The keywords are the options of `navray JOB --help`, with underscores for their hyphens. A
+    table in memory, such as a pandas frame, may stand for any file of a table that it reads.
     """
-    summary, notes = _native.run_job(as_json({"job": job, **options}))
-    for note in notes:
-        warnings.warn(note, stacklevel=2)
+    with tables.as_files(options) as files:
+        before = {name: os.stat(path).st_ino for name, path in files.items()}
+        summary, notes = _native.run_job(as_json({"job": job, **options, **files}))
+        for name in (name for name in files if os.stat(files[name]).st_ino != before[name]):
+            raise TypeError(f"{name}: an output needs a path, and not a table")
+    warn(notes)
     facts: dict[str, Any] = json.loads(summary)
+    if files:
+        facts["settings"] |= {name: options[name] for name in files}
     return facts
 
 

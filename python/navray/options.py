@@ -9,9 +9,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from . import labels
 from .errors import InputError
 
 T = TypeVar("T")
+# The options that a series may give.
+_VECTORS = {"field": labels.FIELD, "direction": labels.DIRECTION, "sigmas": labels.BOUND}
+_VECTORS |= dict.fromkeys(["position", "vertex", "vertex_spread"], labels.POSITION)
 
 
 def as_json(options: Mapping[str, Any]) -> str:
@@ -33,6 +37,8 @@ def choice(name: str, word: str, choices: Mapping[str, T]) -> T:
 
 
 def _plain(key: str, value: object) -> object:
+    if key in _VECTORS:
+        value = labels.vectors(key, value, _VECTORS[key])
     if isinstance(value, np.ndarray | np.generic):
         return _plain(key, value.tolist())
     if isinstance(value, list | tuple | range):

@@ -9,17 +9,18 @@ True
 """
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field, fields
-from functools import cached_property
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native, arrays
+from . import _native, arrays, labels, tables
 from .arrays import Vector
-from .errors import InputError
-from .files import StrPath
+from .errors import InputError, warn
+from .files import Copies, Files, ReadsFiles, StrPath, is_path, moved
+from .lazy import cached_property
+from .options import choice
 from .photons import Batch, Simulation, Source
 
 _SIGNAL = np.dtype([("time", "f8"), ("charge", "f8"), ("count", "u8"), ("flags", "u8")])
@@ -40,6 +41,10 @@ class Cdf:
     values: Vector
     cdf: Vector
 
+    def __post_init__(self) -> None:
+        values, cdf = map(labels.plain, labels.aligned(values=self.values, cdf=self.cdf)[1])
+        vars(self).update(values=values, cdf=cdf)
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Electronics:
@@ -51,10 +56,14 @@ class Electronics:
     """What is added to a photon's time, in ns."""
     charge: float | Gaussian | Cdf = 1
 
+    def __post_init__(self) -> None:
+        channels = labels.numbered("channels", self.channels, "the sensors")
+        vars(self).update(channels=labels.plain(channels))
+
 
 @dataclass(frozen=True, eq=False)
-class Signals:
-    """What the channels saw, on the host."""
+class Signals(tables.Tabular):
+    """What the channels saw, on the host. Its table has a row for each signal that has a hit."""
 
     events: range
     values: NDArray[np.void]
@@ -64,6 +73,12 @@ class Signals:
     """Those that were detected by no sensor, or by one with no channel."""
     heavy_photons: int
     """Those whose weight was above 1, which makes hit probabilities too small."""
+
+    def _columns(self, table: str | None) -> tables.Columns:
+        choice("the table", table or "signals", {"signals": None})
+        event, readout, channel = places = np.nonzero(self.values["count"])
+        keys = {"event": np.asarray(self.events)[event], "readout": readout, "channel": channel}
+        return keys | tables.flat(self.values[places])
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
@@ -144,6 +159,18 @@ class Channels:
         bins = (time_bins,) if window.charge is None else (time_bins, charge_bins)
         return densities.reshape(self._native.count, *bins)
 
+    def _by_channel(self, time: labels.Labelled, charge: labels.Labelled) -> list[ArrayLike]:
+        every = range(self._native.count)
+        _, columns = labels.aligned(time=time, charge=charge)
+        if labels.is_series(time) and time.index.name == "channel" and time.index.is_unique:
+            fills = zip(columns, (np.inf, 0), strict=True)
+            whole = time.index.union(every)
+            columns = [
+                it.reindex(whole, fill_value=none) if labels.is_series(it) else it
+                for it, none in fills
+            ]
+        return [labels.in_order("a series", it, every, "the channels") for it in columns]
+
     def nll(
         self,
         time: ArrayLike,
@@ -154,20 +181,20 @@ class Channels:
     ) -> Nll:
         """Of an event with these signals, if these channels are independent events like it.
 
-        A channel that was not hit has an infinite time. The estimator is `Nearest()` by default.
+        A channel that was not hit has an infinite time, or no label in a series whose index is named
+        `channel`. The estimator is `Nearest()` by default.
         """
         if (charge is None) != (window.charge is None):
             raise InputError("give charges if the window has a range for them, and only then")
-        columns = [
-            arrays.as_host(own, np.float64) for own in (time, 1 if charge is None else charge)
-        ]
+        time, charge = self._by_channel(time, 1 if charge is None else charge)
+        columns = [arrays.as_host(own, np.float64) for own in (time, charge)]
         observed = np.stack(np.broadcast_arrays(*columns), axis=-1)
         value, error, floored, factors = self._native.nll(observed, window, estimator or Nearest())
         return Nll(value, error, floored, arrays.on_host(factors, np.float64))
 
 
 @dataclass(frozen=True, eq=False)
-class Readout:
+class Readout(ReadsFiles):
     """Electronics on a simulation's sensors, with its device and its seed."""
 
     simulation: Simulation
@@ -181,8 +208,19 @@ class Readout:
         _ = self._native
 
     @cached_property
+    def _made(self) -> tuple[_native.Readout, Files]:
+        simulation = self.simulation._native
+        return Files.of(lambda: _native.Readout(simulation, self.electronics, self.readouts))
+
+    @property
     def _native(self) -> _native.Readout:
-        return _native.Readout(self.simulation._native, self.electronics, self.readouts)
+        return self._made[0]
+
+    def _read_files(self) -> Files | None:
+        return self._made[1] if is_path(self.electronics) else None
+
+    def _moved(self, copies: Copies) -> dict[str, Any]:
+        return {"electronics": moved(self.electronics, copies)}
 
     def run(self, light: Source | Batch) -> Signals:
         """Moves a source's photons and reads them out; a batch is read out as it is."""
@@ -191,9 +229,6 @@ class Readout:
     def run_on_device(self, light: Source | Batch) -> Channels:
         """The same, with nothing coming to the host."""
         events, given = light._event_range, light._native if isinstance(light, Batch) else light
-        return Channels(
-            self._native.read(given, (events.start, events.stop)), events, self.readouts
-        )
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        native = self._native.read(given, (events.start, events.stop))
+        warn(native.warnings)
+        return Channels(native, events, self.readouts)

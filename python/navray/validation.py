@@ -12,6 +12,7 @@ from . import _native
 from .errors import InputError
 from .files import StrPath
 from .geometry import Detector
+from .tables import Table
 from .tracks import Gun, Propagator, Tracks
 
 
@@ -48,27 +49,29 @@ class Report:
 
 
 def check_geometry(
-    detector: Detector, *, tolerance: float | None = None, strict: bool = False
+    detector: Detector, *, tolerance: float | None = None, strict: bool = False, threads: int = 0
 ) -> Report:
     """Checks that the volumes fit together and hold their surfaces.
 
     Things nearer than `tolerance` mm are in one place. `strict` fails on warnings too.
     """
-    return Report(_native.check_geometry(detector._native, tolerance, strict))
+    return Report(_native.check_geometry(detector._native, tolerance, strict, threads))
 
 
-def check_navigation(propagator: Propagator, tracks: Tracks | Gun) -> Report:
+def check_navigation(propagator: Propagator, tracks: Tracks | Gun | Table) -> Report:
     """Compares the surfaces that the navigator finds with those on exact rays or helices.
 
     It takes the propagator's detector, device, precision, constant field, particle, tolerance, path
     limit and step limit. Material has no effect.
     """
-    return Report(_native.check_navigation(_subject(propagator), tracks.tracks()._arrays))
+    return Report(
+        _native.check_navigation(_subject(propagator), propagator._tracks(tracks)._arrays)
+    )
 
 
-def check_material(propagator: Propagator, tracks: Tracks | Gun) -> Report:
+def check_material(propagator: Propagator, tracks: Tracks | Gun | Table) -> Report:
     """As `check_navigation`, for the material along each track."""
-    return Report(_native.check_material(_subject(propagator), tracks.tracks()._arrays))
+    return Report(_native.check_material(_subject(propagator), propagator._tracks(tracks)._arrays))
 
 
 def _subject(

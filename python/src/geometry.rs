@@ -11,7 +11,7 @@ use navray::geometry::{self, DetectorBuilder, Mask, Slab, SurfaceKind, SurfaceMa
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
-use crate::device::detached;
+use crate::device::{detached, hosted_apart};
 use crate::dlpack::Memory;
 use crate::error::{Result, choose};
 
@@ -26,15 +26,22 @@ impl Detector {
         path: PathBuf,
         material_map: Option<PathBuf>,
         allow_gaps: bool,
+        threads: u32,
     ) -> Result<Self> {
         let mut opening = geometry::Opening::default();
         (opening.material_map, opening.allow_gaps) = (material_map, allow_gaps);
-        detached(py, || Ok(Self(opening.open(&path)?.into())))
+        hosted_apart(py, threads, || Ok(Self(opening.open(&path)?.into())))
+    }
+
+    /// Whatever file or folder has that name.
+    #[staticmethod]
+    fn built_in(py: Python<'_>, name: PathBuf) -> Result<Self> {
+        hosted_apart(py, 1, || Ok(Self(geometry::builtin::named(&name)?.into())))
     }
 
     #[staticmethod]
     fn build(py: Python<'_>, name: String, volumes: Vec<Volume>) -> Result<Self> {
-        detached(py, || {
+        hosted_apart(py, 1, || {
             let mut builder = DetectorBuilder::new(name);
             for volume in volumes {
                 builder.add(volume.build()?);

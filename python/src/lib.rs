@@ -7,6 +7,7 @@ mod command;
 mod device;
 mod dlpack;
 mod error;
+mod files;
 mod geometry;
 mod jobs;
 mod photons;
@@ -22,6 +23,7 @@ mod native {
         command::run_command,
         device::Device,
         dlpack::{Memory, gpu_count},
+        files::trace,
         geometry::Detector,
         jobs::{read_job, run_job},
         photons::{

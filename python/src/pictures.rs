@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use navray::device::Threads;
 use navray::geometry::flat::Stock;
 use navray::validation::picture::{self, Scene, TrackPath, Window};
 use pyo3::prelude::*;
 
-use crate::device::{check_signals, detached};
+use crate::device::{check_signals, detached, hosted};
 use crate::error::{Error, Result};
 use crate::geometry::Detector;
 use crate::tracks::{Propagator, TrackArrays};
@@ -59,7 +60,8 @@ pub fn draw_detector(
     framing: Framing,
     tracks: Option<(Py<Propagator>, TrackArrays)>,
 ) -> Result<Picture> {
-    detached(py, || {
+    let threads = tracks.as_ref().map(|(propagator, _)| propagator.get().threads().clone());
+    hosted(py, &threads.map_or_else(|| Threads::new(1), Ok)?, || {
         let mut scene = Scene::new(&detector.0);
         if let Some((propagator, tracks)) = &tracks {
             let (settings, mut tracks) =

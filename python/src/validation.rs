@@ -8,7 +8,7 @@ use navray::validation::{
 use pyo3::prelude::*;
 
 use crate::device::precision_named;
-use crate::device::{Device, check_signals, detached};
+use crate::device::{Device, check_signals, hosted, hosted_apart};
 use crate::error::{Error, Result};
 use crate::geometry::Detector;
 use crate::tracks::{Propagator, TrackArrays};
@@ -30,8 +30,8 @@ pub struct Report {
 
 #[pymethods]
 impl Report {
-    fn html(&self, py: Python<'_>) -> String {
-        py.detach(|| (self.page)().html())
+    fn html(&self, py: Python<'_>) -> Result<String> {
+        hosted_apart(py, 1, || Ok((self.page)().html()))
     }
 }
 
@@ -45,8 +45,9 @@ pub fn check_geometry(
     detector: &Detector,
     tolerance: Option<f64>,
     strict: bool,
+    threads: u32,
 ) -> Result<Report> {
-    detached(py, || {
+    hosted_apart(py, threads, || {
         let (detector, mut check) = (detector.0.clone(), GeometryCheck::default());
         (check.tolerance, check.strict) = (tolerance.unwrap_or(check.tolerance), strict);
         let report = validation::validate_geometry(&detector, &check)?;
@@ -101,7 +102,7 @@ fn nothing_checked() -> Error {
 
 #[pyfunction]
 pub fn check_navigation(py: Python<'_>, subject: Subject, tracks: TrackArrays) -> Result<Report> {
-    detached(py, || {
+    hosted(py, subject.2.get().threads(), || {
         let (detector, mut report) =
             (subject.2.get().detector.clone(), NavigationReport::default());
         let settings = either!(&subject.validator()?, |validator| {
@@ -124,7 +125,7 @@ pub fn check_navigation(py: Python<'_>, subject: Subject, tracks: TrackArrays) -
 
 #[pyfunction]
 pub fn check_material(py: Python<'_>, subject: Subject, tracks: TrackArrays) -> Result<Report> {
-    detached(py, || {
+    hosted(py, subject.2.get().threads(), || {
         let (detector, mut report) = (subject.2.get().detector.clone(), MaterialReport::default());
         let settings = either!(&subject.validator()?, |validator| {
             in_batches(validator, &detector, &tracks, |starts| {

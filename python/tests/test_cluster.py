@@ -1,6 +1,7 @@
 """A real cluster of processes, on loopback alone."""
 
 import os
+import shutil
 import signal
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,6 +19,7 @@ from navray.photons import Beam, Geometry, Simulation
 from navray.readout import Electronics, Gaussian, Readout
 from navray.tracks import Gun, Propagator
 from support import content
+from test_front_ends import DARK
 
 GUN = Gun(600, pt=(0.3, 5), covariance=np.eye(6) * 1e-4, seed=2)
 BEAM = Beam(700, events=range(3))
@@ -116,3 +118,80 @@ def test_a_workers_error_reaches_the_caller(client: Client, toy: Detector) -> No
 def test_workers_use_their_gpus(gpu: str, client: Client, jobs: list[tuple[Any, Any]]) -> None:
     for job, source in jobs:
         assert content(cluster.run(client, job, source, device=gpu)) == content(job.run(source))
+
+
+def test_the_shards_do_not_depend_on_the_workers(
+    client: Client, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    propagator = Propagator(Detector.load("telescope"), path_limit=1, device="cpu")
+    for workers in ({}, dict.fromkeys("abcdefg", 8)):
+        monkeypatch.setattr(client, "nthreads", workers.copy)
+        assert cluster.run(client, propagator, Gun(350), reduce=lambda it: [len(it)]) == [
+            116,
+            117,
+            117,
+        ]
+
+
+@pytest.mark.filterwarnings("ignore::navray.NavrayWarning")
+def test_workers_get_the_clients_files(
+    client: Client, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    """The workers began in another folder, and the files are gone before they could look."""
+    (own := tmp_path / "own/gdml").mkdir(parents=True)
+    monkeypatch.chdir(own.parent)
+    Detector.load("telescope").save("detector")
+    nodes = [f"{x},{y},{z},0,1,0" for x in (-999, 999) for y in (-999, 999) for z in (-999, 2999)]
+    Path("field.csv").write_text("\n".join(["x,y,z,bx,by,bz", *nodes]))
+    surface = np.flatnonzero(Detector.load("telescope").surfaces["kind"] == 1)[1]
+    Path("moves.csv").write_text(f"surface_index,dx,dy,dz,rx,ry,rz\n{surface},1,0,0,0,0,0\n")
+    Path("solids.xml").write_text(
+        solids := '<solids><box name="b" x="100" y="100" z="100"/></solids>'
+    )
+    entity = '<!DOCTYPE gdml [<!ENTITY solids SYSTEM "../solids.xml">]>'
+    (own / "dark.gdml").write_text(entity + DARK.replace(solids, "&solids;"))
+    corners = "v 9 9 9\nv 9 -9 -9\nv -9 9 -9\nv -9 -9 9\n"
+    Path("wall.obj").write_text(corners + "f 1 2 3\nf 1 4 2\nf 1 3 4\nf 2 4 3\n")
+    water, black = photons.Material("water", 1.33), photons.Surface("black", detect=1)
+    scene = photons.Scene([photons.Mesh("wall", "wall.obj", water, water, black, sensor=True)])
+    scene.save("scene.json")
+    Path("electronics.json").write_text('{"version": 1}')
+
+    keeping = {"keep": ("photons",), "device": "cpu"}
+    propagator = Propagator(
+        Detector.load("detector"), field="field.csv", alignment=Path("moves.csv")
+    )
+    jobs = [
+        (propagator, Gun(4, theta=0)),
+        (Simulation(Geometry.load("gdml/dark.gdml"), **keeping), Beam(4)),
+        (Simulation(Geometry.build("built", scene), **keeping), Beam(4)),
+        (Readout(Simulation(Geometry.load("scene.json")), "electronics.json"), Beam(4)),
+    ]
+    expected = [content(job.run(source)) for job, source in jobs]
+    monkeypatch.chdir(tmp_path)
+    shutil.rmtree(own.parent)
+    assert [content(cluster.run(client, *it, shards=2, device="cpu")) for it in jobs] == expected
+    with pytest.warns(navray.NavrayWarning, match="RINDEX") as caught:
+        cluster.run(client, *jobs[1], shards=2)
+    assert len(caught) == 1
+
+
+@pytest.mark.parametrize("is_shared", [True, False])
+def test_a_large_file_is_sent_only_if_a_worker_lacks_it(
+    client: Client, tank: Geometry, tmp_path: Path, monkeypatch: pytest.MonkeyPatch, is_shared: bool
+) -> None:
+    monkeypatch.setattr(navray.files, "KEPT_BYTES", 0)
+    np.save(
+        tmp_path / "light.npy",
+        photons.Photons.of((0, 0, 0), np.eye(3), np.eye(3)[[1, 2, 0]], 420).rows,
+    )
+    monkeypatch.chdir(tmp_path)
+    # Each process has its own folder under this name.
+    source = photons.Photons("light.npy" if is_shared else "/proc/self/cwd/light.npy")
+    sent, send = [], navray.files.Large.__reduce__
+    monkeypatch.setattr(navray.files.Large, "__reduce__", lambda it: sent.append(it) or send(it))
+    simulation = Simulation(tank, keep=("photons",), device="cpu")
+    assert content(cluster.run(client, simulation, source, shards=2)) == content(
+        simulation.run(source)
+    )
+    assert len(sent) == (not is_shared)

@@ -88,7 +88,8 @@ def test_a_faulty_scene_is_refused_by_its_name() -> None:
     with pytest.raises(navray.InputError, match=r"^torn: meshes\[0\].triangles"):
         Geometry.build("torn", Scene([Mesh("cube", (CORNERS, [(0, 1, 8)]), air, air)]))
     sheet = Mesh("sheet", (CORNERS, [(0, 1, 2)]), Material("glass", 1.5), air)
-    assert "sheet" in Simulation(Geometry.build("open", Scene([sheet]))).warnings[0]
+    with pytest.warns(navray.NavrayWarning, match="it is open"):
+        assert "sheet" in Simulation(Geometry.build("open", Scene([sheet]))).warnings[0]
 
 
 def test_every_source_is_cut_into_parts_of_the_whole(tank: Geometry, tmp_path: Path) -> None:

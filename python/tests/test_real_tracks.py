@@ -53,11 +53,9 @@ def test_a_material_map_travels_with_a_pickled_detector(folder: Path, tmp_path: 
         json.dumps({"Surfaces": {"acts-geometry-hierarchy-map": {}, "entries": entries}})
     )
     stored = pickle.dumps(Detector.load(folder, material_map=path))
+    path.write_text("{}")
     steps = Propagator(pickle.loads(stored), material_steps=True).run(BEAM).material_steps[0]
     assert steps["in_x0"][3] == pytest.approx(0.5, rel=1e-3)
-    path.write_text("{}")
-    with pytest.raises(navray.FileError, match="differs from what was loaded"):
-        pickle.loads(stored)
 
 
 def test_tracks_go_on_from_hits_without_their_material() -> None:

@@ -187,11 +187,22 @@ def test_detectors_are_saved_and_pickled(tmp_path: Path) -> None:
     for propagator in [loaded, replace(loaded, detector=barrel())]:
         copy = pickle.loads(pickle.dumps(propagator))
         assert content(copy.run(tracks)) == content(propagator.run(tracks))
-    pickled = pickle.dumps(loaded)
+    for file in tmp_path.glob("*.json"):
+        file.write_text("{}")
+    assert content(pickle.loads(pickle.dumps(loaded)).run(tracks)) == content(loaded.run(tracks))
+
+
+def test_a_large_file_that_has_changed_is_not_pickled(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setattr(navray.files, "KEPT_BYTES", 0)
+    barrel().save(tmp_path)
+    loaded = Detector.load(tmp_path)
+    assert pickle.loads(pickle.dumps(loaded)).volumes == loaded.volumes
     with next(tmp_path.glob("*.json")).open("a") as file:
         file.write(" ")
     with pytest.raises(navray.FileError, match="differs from what was loaded"):
-        pickle.loads(pickled)
+        pickle.dumps(loaded)
 
 
 def test_checks_pass_and_fail(toy: Detector, tmp_path: Path) -> None:

@@ -1,18 +1,19 @@
 """The light of charged tracks. They make no secondaries."""
 
-import warnings
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _native, arrays
-from ..errors import InputError
+from ..errors import InputError, warn
 from ..options import as_json, keywords
+from ..tables import Table, as_files
 from ..tracks import Gun, Tracks
 from ..tracks.fields import InField
 from ..tracks.results import outcome_dtype
+from ..tracks.sources import tracks_of
 from .simulation import Simulation
 from .sources import Gensteps
 
@@ -41,27 +42,30 @@ class Tracker(InField):
         return as_json(options | self._outside | light)
 
     def run(
-        self, tracks: Tracks | Gun, events: ArrayLike | None = None
+        self, tracks: Tracks | Gun | Table, events: ArrayLike | None = None
     ) -> tuple[Gensteps, NDArray[np.void]]:
         """Their light, and their outcomes as a `Propagator` gives them.
 
         `events` has one for all tracks, or one for each. By default they are the tracks' own, or 0.
         """
-        tracks = tracks.tracks()
+        tracks = tracks_of(tracks, self.simulation._device, None)
         if events is None:
             events = tracks.events if len(tracks.events) else 0
-        given, simulation = arrays.as_host(events, np.uint32).ravel(), self.simulation
+        given, simulation = (
+            arrays.as_host(tracks._in_order("events", events), np.uint32).ravel(),
+            self.simulation,
+        )
         if len(given) not in (1, len(tracks)):
             raise InputError(f"there are {len(given)} events for {len(tracks)} tracks")
-        (rows, step_events, outcomes), notes = _native.radiate(
-            simulation._native,
-            simulation.geometry._native,
-            self,
-            tracks._arrays,
-            np.resize(given, len(tracks)),
-        )
-        for note in notes:
-            warnings.warn(note, stacklevel=2)
+        with as_files({"field": self.field}) as files:
+            (rows, step_events, outcomes), notes = _native.radiate(
+                simulation._native,
+                simulation.geometry._native,
+                replace(self, field=files.get("field", self.field)),
+                tracks._arrays,
+                np.resize(given, len(tracks)),
+            )
+        warn(notes)
         light = Gensteps(
             arrays.on_host(rows, ("f4", (6, 4))), events=arrays.on_host(step_events, "u4")
         )

@@ -1,6 +1,5 @@
 """What photons go through."""
 
-import copy
 import json
 import os
 import tempfile
@@ -11,19 +10,21 @@ from typing import Any, Self
 import numpy as np
 
 from .. import _native
-from ..errors import FileError, InputError
-from ..files import Origin, StrPath
+from ..errors import FileError, InputError, warn
+from ..files import Copies, Files, StrPath, load_copies, moved
 from .scenes import Scene
 
 
 class Geometry:
     """A GDML world or a mesh scene, with its optical properties.
 
-    One that was built pickles as its parts, and one that was loaded as its path.
+    It pickles as its files, with all that they include.
     """
 
-    def __init__(self, native: _native.Geometry, name: str, recipe: tuple[Any, ...]) -> None:
-        self._native, self._recipe = native, recipe
+    def __init__(
+        self, native: _native.Geometry, name: str, files: Files, given: tuple[Any, ...]
+    ) -> None:
+        self._native, self._files, self._given = native, files, given
         self.name = name
 
     @classmethod
@@ -33,14 +34,23 @@ class Geometry:
         `optics` sets a GDML world's optical properties, surfaces and sensors. It is an optics file,
         or a mapping with the same content, which needs no `version`.
         """
-        origin = Origin(name)
-        if isinstance(optics, str | os.PathLike):
-            side, native = Origin(optics), _native.Geometry(name, optics_file=optics)
-            return cls(native, native.name, (origin.load, (cls.load, {"optics": side})))
-        text = None if optics is None else _as_json({"version": 1, **optics})
-        native = _native.Geometry(name, optics_text=text)
-        options = {} if text is None else {"optics": json.loads(text)}
-        return cls(native, native.name, (origin.load, (cls.load, options)))
+        if isinstance(optics, str | os.PathLike | None):
+            file, text = optics, None
+        else:
+            file, text = None, _as_json({"version": 1, **optics})
+        native, files = Files.of(lambda: _native.Geometry(name, file, text))
+        warn(native.warnings)
+        return cls(native, native.name, files, (name, file, text, not os.path.exists(name)))
+
+    @classmethod
+    def _load_again(cls, name: str, files: Files, given: tuple[Any, ...]) -> Self:
+        path, file, text, is_built_in = given
+
+        def load(copies: Copies) -> _native.Geometry:
+            own = path if is_built_in else copies.path(path)
+            return _native.Geometry(own, moved(file, copies), text)
+
+        return cls(load_copies(files, load), name, files, given)
 
     @classmethod
     def build(cls, name: str, scene: Scene) -> Self:
@@ -48,18 +58,22 @@ class Geometry:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "scene.json")
             scene.save(path)
+
+            def renamed(text: str) -> str:
+                return text.replace(str(path), name).replace(f"{folder}/", "")
+
             try:
-                native = _native.Geometry(path)
+                native, files = Files.of(lambda: _native.Geometry(path), fleeting=folder)
             except FileError as error:
-                message = str(error).replace(str(path), name).replace(f"{folder}/", "")
-                raise InputError(message) from None
-        return cls(native, name, (cls.build, (name, copy.deepcopy(scene))))
+                raise InputError(renamed(str(error))) from None
+        warn(map(renamed, native.warnings))
+        return cls(native, name, files, (path, None, None, False))
 
     def __repr__(self) -> str:
         return f"<Geometry {self.name!r}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._recipe
+        return self._load_again, (self.name, self._files, self._given)
 
 
 def _as_json(optics: Mapping[str, Any]) -> str:

@@ -9,7 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import arrays
+from .. import arrays, tables
+from ..options import choice
 from ..tracks import Status
 
 # One (4, 4) row of Opticks's files.
@@ -76,8 +77,11 @@ def statuses(counts: Sequence[int]) -> Counter[Status]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Results:
-    """A run's results in the order of its photons. The arrays that were not kept are empty."""
+class Results(tables.Tabular):
+    """A run's results in the order of its photons. The arrays that were not kept are empty.
+
+    Its tables are `hits`, `photons` and `points`.
+    """
 
     fates: Counter[Flag]
     """How many photons have each latest flag."""
@@ -108,6 +112,25 @@ class Results:
             _total([part.statuses for part in parts]),
             *map(joined, ["hits", "photons", "weights", "histories", "points"]),
         )
+
+    def _columns(self, table: str | None) -> tables.Columns:
+        kept = {"hits": self.hits, "photons": self.photons, "points": self.points}
+        rows = choice("the table", table or "hits", kept)
+        rows = rows[self._used] if table == "points" else rows
+        columns = tables.flat(rows)
+        # Opticks's layout keeps the high bits of the row number beside the sensor.
+        high = columns.pop("identity").astype(np.uint64) >> 24 << 32
+        columns = {"photon": high | columns.pop("index"), "sensor": sensor(rows), **columns}
+        if table == "photons" and len(self.weights):
+            columns["weight"] = self.weights
+        return columns
+
+    def _counts(self, table: str | None) -> NDArray[np.int64] | None:
+        return self._used.sum(axis=1) if table == "points" else None
+
+    @property
+    def _used(self) -> NDArray[np.bool]:
+        return np.asarray(self.points["flags"] != 0)
 
     def history_counts(self) -> Counter[str]:
         """How many of the kept histories are of each kind, such as `TO BT BT SD`."""

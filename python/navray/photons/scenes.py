@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import arrays
+from .. import arrays, labels
 from ..errors import InputError
 from ..files import StrPath
 
@@ -84,8 +84,8 @@ class Scene:
                 np.save(path.with_name(entry[key]), table)
             meshes.append(entry)
         document = {"version": 1, **self._grid(), "meshes": meshes}
-        document["materials"] = list(map(_properties, materials))
-        document["surfaces"] = list(map(_properties, surfaces))
+        document["materials"] = [_properties(it, self.wavelengths) for it in materials]
+        document["surfaces"] = [_properties(it, self.wavelengths) for it in surfaces]
         path.write_text(json.dumps(document, indent=1, default=lambda array: array.tolist()))
 
     def _grid(self) -> dict[str, Any]:
@@ -111,16 +111,31 @@ def _entry(mesh: Mesh, codes: list[list[int]]) -> tuple[dict[str, Any], dict[str
     if isinstance(mesh.shape, str | os.PathLike):
         entry["file"] = os.path.abspath(mesh.shape)
     else:
-        tables["vertices"] = arrays.as_host(mesh.shape[0], np.float64)
+        vertices = labels.vectors("a vertex", mesh.shape[0], labels.POSITION)
+        vertices = labels.numbered("vertices", vertices, "the triangles' corners")
+        tables["vertices"] = arrays.as_host(vertices, np.float64)
         tables["triangles"] = arrays.as_host(mesh.shape[1], np.uint32)
     if mesh.placements is not None:
-        given = tables["placements"] = arrays.as_host(mesh.placements, np.float64)
+        places = labels.vectors("a placement", mesh.placements, labels.POSITION)
+        given = tables["placements"] = arrays.as_host(places, np.float64)
         if given.shape[1:] == (3,):
             tables["placements"] = np.tile(np.eye(3, 4), (len(given), 1, 1))
             tables["placements"][:, :, 3] = given
     return entry, tables
 
 
-def _properties(item: Material | Surface) -> dict[str, Any]:
+def _properties(item: Material | Surface, wavelengths: object) -> dict[str, Any]:
     own = {field.name: getattr(item, field.name) for field in fields(item) if field.name != "more"}
-    return {key: value for key, value in own.items() if value is not None} | dict(item.more)
+    given = {key: value for key, value in own.items() if value is not None} | dict(item.more)
+    return {key: _by_wavelength(key, value, wavelengths) for key, value in given.items()}
+
+
+def _by_wavelength(key: str, value: labels.Labelled, wavelengths: labels.Labelled) -> object:
+    """A series has the wavelengths as its labels, or else the labels that they have."""
+    if not labels.is_series(value) or wavelengths is None:
+        return value
+    nodes = np.asarray(wavelengths)
+    if value.index.isin(nodes).any():
+        return labels.in_order(key, value, nodes, "the wavelengths")
+    own = wavelengths.index if labels.is_series(wavelengths) else range(len(nodes))
+    return labels.in_order(key, value, own, "the wavelengths")

@@ -1,11 +1,9 @@
 """A geometry on a device, and photons that stay there."""
 
-import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +11,11 @@ from numpy.typing import NDArray
 from .. import _native, arrays
 from ..arrays import DeviceArray
 from ..devices import OnDevice, Precision
+from ..errors import warn
+from ..files import Copies, Files, ReadsFiles
+from ..lazy import cached_property
 from ..options import as_json, choice, keywords
+from ..tables import Columns, Tabular
 from . import records
 from .geometry import Geometry
 from .records import HIT, PHOTON, Flag, Results
@@ -21,7 +23,7 @@ from .sources import Source
 
 
 @dataclass(frozen=True, eq=False)
-class Sensors:
+class Sensors(Tabular):
     """What detects photons, by their numbers."""
 
     names: list[str]
@@ -31,12 +33,19 @@ class Sensors:
     paths: list[str]
     """Each placement and copy number from the top volume down, as in `/World_PV:0/pmt:7`."""
 
+    def _columns(self, table: str | None) -> Columns:
+        choice("the table", table or "sensors", {"sensors": None})
+        place = dict(zip("xyz", self.positions.T, strict=True))
+        named = {"sensor": np.arange(len(self)), "name": np.array(self.names, str), **place}
+        rest = {"placement": np.array(self.placements, str), "copy": self.copies}
+        return named | rest | {"path": np.array(self.paths, str)}
+
     def __len__(self) -> int:
         return len(self.names)
 
 
 @dataclass(frozen=True, eq=False)
-class Simulation(OnDevice):
+class Simulation(ReadsFiles, OnDevice):
     """A geometry on a device, ready for any number of photons, from any thread."""
 
     geometry: Geometry
@@ -65,7 +74,8 @@ class Simulation(OnDevice):
     """The most photons in one launch. Results do not depend on it."""
 
     def __post_init__(self) -> None:
-        _ = self._native
+        known = self.geometry._native.warnings
+        warn(note for note in self.warnings if not any(it in note for it in known))
 
     @property
     def _options(self) -> str:
@@ -77,8 +87,21 @@ class Simulation(OnDevice):
         return as_json(options)
 
     @cached_property
+    def _made(self) -> tuple[_native.Simulation, Files]:
+        device, geometry = self._device, self.geometry._native
+        return Files.of(lambda: _native.Simulation(device, self.precision, geometry, self))
+
+    @property
     def _native(self) -> _native.Simulation:
-        return _native.Simulation(self._device, self.precision, self.geometry._native, self)
+        return self._made[0]
+
+    def _read_files(self) -> Files | None:
+        return self._made[1] if self.multifilm else None
+
+    def _moved(self, copies: Copies) -> dict[str, Any]:
+        films = [self.multifilm] if isinstance(self.multifilm, str) else self.multifilm
+        parts = (film.partition("=") for film in films)
+        return {"multifilm": [copies.path(file, f"{surface}=") for surface, _, file in parts]}
 
     @cached_property
     def sensors(self) -> Sensors:
@@ -96,8 +119,7 @@ class Simulation(OnDevice):
         """Moves all its photons, in batches that fit the device."""
         (fates, statuses), lists, notes = self._native.run(source)
         hits, photons, weights, histories, points = lists
-        for note in notes:
-            warnings.warn(note, stacklevel=2)
+        warn(notes)
         return Results(
             records.fates(fates),
             records.statuses(statuses),
@@ -118,6 +140,7 @@ class Batch:
 
     def __init__(self, native: _native.Batch, max_steps: int | None, events: range) -> None:
         self._native, self._max_steps, self._event_range = native, max_steps, events
+        self._has_moved = False
 
     def propagate(self, max_steps: int | None = None) -> Self:
         """Moves them in place, each until it ends or has so many flags beyond its first.
@@ -125,6 +148,9 @@ class Batch:
         A later call with a higher limit goes on, and gives the bits of one call with that limit.
         """
         self._native.propagate(self._max_steps if max_steps is None else max_steps)
+        if not self._has_moved:
+            self._has_moved = True
+            warn(self._native.warnings())
         return self
 
     def duplicate(self, copies: int) -> Self:

@@ -4,19 +4,19 @@ import math
 import os
 from dataclasses import KW_ONLY, dataclass, field, replace
 from types import SimpleNamespace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import _native, arrays
+from .. import _native, arrays, labels, tables
 from ..arrays import AnyArray, Vector
 from ..errors import InputError
-from ..files import StrPath
+from ..files import Copies, Files, ReadsFiles, StrPath, is_path, moved
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Source:
+class Source(ReadsFiles):
     """Photons to be born, in order. A slice gives a part, with the results that it has in the whole.
 
     A photon's random numbers depend only on the seed, its event and its place in that event.
@@ -25,6 +25,12 @@ class Source:
     events: int | range | ArrayLike = 0
     """One event; a range, of which each gets all this light; or one for each photon or genstep."""
     _part: tuple[int, int] | None = field(default=None, repr=False)
+
+    def _read_files(self) -> Files | None:
+        return Files.of(self.__len__)[1] if is_path(getattr(self, "rows", None)) else None
+
+    def _moved(self, copies: Copies) -> dict[str, Any]:
+        return {"rows": moved(vars(self)["rows"], copies)}
 
     def __len__(self) -> int:
         return _native.count_photons(self)
@@ -39,7 +45,7 @@ class Source:
             if self.events.step != 1 or not 0 <= self.events.start < self.events.stop < 2**32:
                 raise InputError(f"{self.events} is not a run of one or more events")
             return self.events[0], self.events[-1]
-        events = arrays.as_host(self.events, np.uint32)
+        events = arrays.as_host(labels.numbered("events", self.events, "the rows"), np.uint32)
         return events if events.ndim else (int(events), int(events))
 
     @property
@@ -65,6 +71,7 @@ class Beam(Source):
     """One, or a uniform range."""
 
     def __post_init__(self) -> None:
+        labels.set_vectors(self, position=labels.POSITION, direction=labels.DIRECTION)
         vectors = [self.position] + ([] if self.direction is None else [self.direction])
         rules = {
             "count must be from 0 to 2^40": 0 <= self.count < 2**40,
@@ -98,7 +105,31 @@ class Photons(Source):
     """Given photons."""
 
     rows: ArrayLike | StrPath
-    """Opticks's `(N, 4, 4)`, the `photons` of some results, or an npy file to read as needed."""
+    """Opticks's `(N, 4, 4)`, the `photons` of some results, an npy file to read as needed, or a
+    table of `x,y,z,dx,dy,dz,px,py,pz,wavelength`, which may have `time` and `event`."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.rows, np.ndarray) or not tables.is_table(self.rows):
+            return
+        given = {name.lower(): it for name, it in tables.columns_of(self.rows).items()}
+        names = ["x", "y", "z", "dx", "dy", "dz", "px", "py", "pz", "wavelength"]
+        if absent := [name for name in names if name not in given]:
+            raise InputError(f"the table of photons lacks the columns {', '.join(absent)}")
+        if "weight" in given and (given["weight"] != 1).any():
+            raise InputError("given photons have no weights; drop that column to do without them")
+        events: Any = self.events
+        if labels.is_frame(self.rows):
+            events = labels.in_order("events", events, cast(Any, self.rows).index, "the photons")
+        if "event" in given:
+            if not (isinstance(events, int) and events == 0):
+                raise InputError("give `events` or a column `event`, but not both")
+            events = given["event"].tolist() if given["event"].dtype == object else given["event"]
+        all_ten = np.stack([given[name].astype(np.float64) for name in names], axis=-1)
+        time = np.asarray(given.get("time", given.get("t", 0)), np.float64)
+        made = self.of(
+            all_ten[:, :3], all_ten[:, 3:6], all_ten[:, 6:9], all_ten[:, 9], time, events
+        )
+        vars(self).update(rows=made.rows, events=made.events)
 
     @classmethod
     def of(
@@ -111,12 +142,20 @@ class Photons(Source):
         events: int | range | ArrayLike = 0,
     ) -> Self:
         """Each argument is for all photons, or has a row for each."""
+        _, (position, direction, polarisation, wavelength, time, events) = labels.aligned(
+            position=labels.vectors("position", position, labels.POSITION),
+            direction=labels.vectors("direction", direction, labels.DIRECTION),
+            polarisation=labels.vectors("polarisation", polarisation, labels.POLARISATION),
+            wavelength=wavelength,
+            time=time,
+            events=events,
+        )
         vectors = [arrays.rows(values, 3) for values in (position, direction, polarisation)]
         scalars = [arrays.as_host(values, np.float64).ravel() for values in (time, wavelength)]
         rows = np.zeros((arrays.common_length([*vectors, *scalars]), 4, 4), np.float32)
         rows[:, 0, :3], rows[:, 1, :3], rows[:, 2, :3] = vectors
         rows[:, 0, 3], rows[:, 2, 3] = scalars
-        return cls(rows, events=events)
+        return cls(rows, events=labels.plain(events))
 
     @property
     def _light(self) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from .. import _native, arrays
 from ..arrays import AnyArray
 from ..devices import OnDevice
 from ..files import StrPath
+from ..lazy import cached_property
 from .sets import Splines
 from .values import Extrapolation, Values, vectors
 

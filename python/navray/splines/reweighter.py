@@ -1,7 +1,6 @@
 """Weights on request."""
 
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from .. import _native, arrays
 from ..arrays import DeviceArray
 from ..devices import OnDevice
+from ..lazy import cached_property
 from .sets import Splines
 from .values import Extrapolation, Values, vectors
 

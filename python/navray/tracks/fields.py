@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import arrays
+from .. import arrays, labels, tables
 from ..arrays import Vector
 from ..errors import InputError
 from ..files import StrPath
@@ -45,8 +45,8 @@ class FieldMap:
 class InField:
     """The options of whatever moves tracks in a field."""
 
-    field: Vector | Solenoid | FieldMap | StrPath | None = None
-    """Bx, By and Bz in tesla, a solenoid, a map or a map's file."""
+    field: Vector | Solenoid | FieldMap | StrPath | tables.Table | None = None
+    """Bx, By and Bz in tesla, a solenoid, a map, or a map's file or table."""
     field_units: str | None = None
     """The units of a map's table that states none, such as `"cm,kG"`."""
     field_mirror: str | None = None
@@ -55,10 +55,13 @@ class InField:
     """Whether the field outside a map is that at its nearest point, or else 0. By default a map
     must cover the detector, unless its field has died away at its edge."""
 
+    def __post_init__(self) -> None:
+        labels.set_vectors(self, field=labels.FIELD)
+
     @property
     def _outside(self) -> dict[str, bool]:
         # A formula has a field outside any map.
-        is_map = isinstance(self.field, FieldMap | str | os.PathLike)
+        is_map = isinstance(self.field, FieldMap | str | os.PathLike) or tables.is_table(self.field)
         return {
             "no_field_outside": self.field_outside is not None and not self.field_outside,
             "nearest_field_outside": bool(self.field_outside) and is_map,

@@ -1,20 +1,20 @@
 """A detector and a field on a device."""
 
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property
-from typing import Literal, Unpack
+from typing import Any, Literal, Unpack
 
-from .. import _native, arrays, pictures
+from .. import _native, arrays, labels, pictures, tables
 from ..arrays import DeviceArray, Vector
 from ..devices import OnDevice, Precision
 from ..errors import InputError
-from ..files import StrPath
+from ..files import Copies, Files, ReadsFiles, StrPath, is_path, moved
 from ..geometry import Detector, Transform
+from ..lazy import cached_property
 from ..options import as_json, choice, keywords
 from ..pictures import Picture
 from .fields import InField
 from .results import Results, outcome_dtype, results_of
-from .sources import Gun, Particle, Tracks, start_dtype
+from .sources import Gun, Particle, Tracks, start_dtype, tracks_of
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,12 @@ class Perigee:
 
     point: Vector = (0, 0, 0)
 
+    def __post_init__(self) -> None:
+        labels.set_vectors(self, point=labels.POSITION)
+
 
 @dataclass(frozen=True, eq=False)
-class Propagator(OnDevice, InField):
+class Propagator(ReadsFiles, OnDevice, InField):
     """A detector and a field on a device, ready for any number of tracks, from any thread."""
 
     detector: Detector
@@ -49,8 +52,8 @@ class Propagator(OnDevice, InField):
     backward: bool = False
     target: int | Transform | Radius | Perigee | None = None
     """Where tracks end: a surface's index or geometry id, a frame's plane z = 0, a radius or a perigee."""
-    alignment: dict[int, Transform] | StrPath | None = None
-    """New transforms by surface index or geometry id, or a CSV file of shifts and rotations."""
+    alignment: dict[int, Transform] | StrPath | tables.Table | None = None
+    """New transforms by surface index or geometry id, or a file or a table of shifts and rotations."""
     path_limit: float | None = None
     """In mm. By default a track goes on until it has plainly looped."""
     momentum_limit: float = 0
@@ -72,6 +75,7 @@ class Propagator(OnDevice, InField):
     """The most tracks in one launch. Results do not depend on it."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         _ = self._native
 
     @property
@@ -86,26 +90,53 @@ class Propagator(OnDevice, InField):
             "gaussian": {"simulate": "gaussian"},
             "landau": {"simulate": "landau"},
         }
-        options = keywords(self, others) | self._outside | choice("material", self.material, effects)
+        options = (
+            keywords(self, others) | self._outside | choice("material", self.material, effects)
+        )
         options |= {"no_field_gradient": not self.field_gradient, "smear": self.smearing}
         if isinstance(self.particle, Particle):
-            return as_json(options | {"custom_particle": (self.particle.mass, self.particle.charge)})
+            return as_json(
+                options | {"custom_particle": (self.particle.mass, self.particle.charge)}
+            )
         return as_json(options | {"particle": self.particle})
 
     @cached_property
-    def _native(self) -> _native.Propagator:
-        return _native.Propagator(self._device, self.precision, self.detector._native, self)
+    def _made(self) -> tuple[_native.Propagator, Files]:
+        device, detector = self._device, self.detector._native
+        with tables.as_files({"field": self.field, "alignment": self.alignment}) as files:
+            # Rust sees files in place of tables.
+            settings = object.__new__(type(self))
+            vars(settings).update(vars(self) | files)
+            native, read = Files.of(
+                lambda: _native.Propagator(device, self.precision, detector, settings)
+            )
+        for path in files.values():
+            read.contents.pop(path, None)
+        return native, read
 
-    def run(self, tracks: Tracks | Gun) -> Results:
+    @property
+    def _native(self) -> _native.Propagator:
+        return self._made[0]
+
+    def _read_files(self) -> Files | None:
+        return self._made[1] if is_path(self.field) or is_path(self.alignment) else None
+
+    def _moved(self, copies: Copies) -> dict[str, Any]:
+        return {"field": moved(self.field, copies), "alignment": moved(self.alignment, copies)}
+
+    def _tracks(self, tracks: Tracks | Gun | tables.Table) -> Tracks:
+        return tracks_of(tracks, self._device, self.detector)
+
+    def run(self, tracks: Tracks | Gun | tables.Table) -> Results:
         """Propagates them, in batches that fit the device."""
-        tracks = tracks.tracks()
+        tracks = self._tracks(tracks)
         lists, rows = self._native.run(tracks._arrays)
         geometry_ids = self.detector.surfaces["geometry_id"]
         return results_of(tracks, geometry_ids, lists, rows, arrays.real(self.precision))
 
-    def upload(self, tracks: Tracks | Gun) -> DeviceArray:
+    def upload(self, tracks: Tracks | Gun | tables.Table) -> DeviceArray:
         """Their `starts` in the device's memory, where another library may change the `values`."""
-        starts = self._native.upload(tracks.tracks()._arrays)
+        starts = self._native.upload(self._tracks(tracks)._arrays)
         return arrays.on_device(starts, start_dtype(arrays.real(self.precision)))
 
     def run_on_device(self, starts: DeviceArray) -> DeviceArray:
@@ -116,7 +147,9 @@ class Propagator(OnDevice, InField):
         rows = arrays.on_device(starts._memory, (real, starts.dtype.itemsize // real.itemsize))
         return arrays.on_device(self._native.outcomes(rows), outcome_dtype(real))
 
-    def draw(self, tracks: Tracks | Gun, **options: Unpack[pictures.Options]) -> Picture:
+    def draw(
+        self, tracks: Tracks | Gun | tables.Table, **options: Unpack[pictures.Options]
+    ) -> Picture:
         """The detector with these tracks, coloured by charge, and their sensitive hits."""
-        framing, given = pictures.Framing(**options), (self._native, tracks.tracks()._arrays)
+        framing, given = pictures.Framing(**options), (self._native, self._tracks(tracks)._arrays)
         return Picture(_native.draw_detector(self.detector._native, framing, given))

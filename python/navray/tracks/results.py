@@ -8,9 +8,19 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _native, arrays
+from .. import _native, arrays, tables
 from ..arrays import Jagged
+from ..options import choice
 from .sources import Tracks
+
+# The command's names for fields.
+_COLUMNS = {"surface": "surface_index", "kind": "type", "in_x0": "sX0", "in_l0": "sL0"}
+_COLUMNS |= {
+    "path_in_x0": "sX0",
+    "thickness_in_x0": "tX0",
+    "path_in_l0": "sL0",
+    "thickness_in_l0": "tL0",
+}
 
 
 class Status(enum.IntEnum):
@@ -42,10 +52,11 @@ class Passage(enum.IntEnum):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Results:
+class Results(tables.Tabular):
     """Record arrays with an element or a row for each track. What was not asked for has none.
 
-    A `surface` or a `volume` is -1 where there is none.
+    A `surface` or a `volume` is -1 where there is none. Its tables are `hits`, `outcomes`,
+    `material_totals` and `material_steps`, whose columns are named as in the command's.
     """
 
     ids: NDArray[np.uint64]
@@ -76,6 +87,34 @@ class Results:
             for column in columns
         ]
         return cls(*joined)
+
+    def _rows(self, table: str | None) -> Jagged | NDArray[np.void]:
+        names = ["hits", "outcomes", "material_totals", "material_steps"]
+        kept: dict[str, Jagged | NDArray[np.void]] = {name: getattr(self, name) for name in names}
+        return choice("the table", table or "hits", kept)
+
+    def _counts(self, table: str | None) -> NDArray[np.int64] | None:
+        rows = self._rows(table)
+        if not isinstance(rows, Jagged):
+            return None
+        return rows.counts if len(rows) else np.zeros(len(self), np.int64)
+
+    def _columns(self, table: str | None) -> tables.Columns:
+        rows, counts = self._rows(table), self._counts(table)
+        repeats = min(len(rows), 1) if counts is None else counts
+        columns = {"track_id": np.repeat(self.ids, repeats)}
+        own = tables.flat(rows.content if isinstance(rows, Jagged) else rows)
+        columns |= {_COLUMNS.get(name, name): column for name, column in own.items()}
+        if rows is self.hits:
+            for letter, matrices in [("c", self.covariances), ("j", self.jacobians)]:
+                for a, b in np.ndindex(6, 6) if len(matrices) else ():
+                    if letter == "j" or a <= b:
+                        columns[f"{letter}{a}{b}"] = matrices.content[:, a, b]
+            if len(self.geometry_ids):
+                columns["geometry_id"] = self.geometry_ids.content
+        if len(self.events):
+            columns["event"] = np.repeat(self.events, repeats)
+        return columns
 
     @property
     def statuses(self) -> dict[Status, int]:

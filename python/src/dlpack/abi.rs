@@ -21,6 +21,7 @@ impl Place {
     pub const HOST: i32 = 1;
     pub const CUDA: i32 = 2;
     pub const PINNED_HOST: i32 = 3;
+    pub const CUDA_MANAGED: i32 = 13;
 }
 
 #[repr(C)]

@@ -1,9 +1,7 @@
 //! Keeps in step with the other CUDA libraries in the process.
 
-use std::sync::LazyLock;
-
 use cudarc::driver::result::ctx;
-use cudarc::driver::{CudaContext, DriverError, sys};
+use cudarc::driver::{CudaContext, DriverError};
 use navray::core::Space;
 use navray::device::Device;
 
@@ -12,13 +10,10 @@ use crate::error::{Error, Result};
 /// DLPack's number for CUDA's legacy default stream.
 pub const DEFAULT_STREAM: u8 = 1;
 
-// SAFETY: this loads the driver's library. Without the question, cudarc panics.
-static HAS_DRIVER: LazyLock<bool> = LazyLock::new(|| unsafe { sys::is_culib_present() });
-
 /// It opens none of them, since a context takes memory on its GPU.
 #[pyo3::pyfunction]
-pub fn gpu_count() -> i32 {
-    if *HAS_DRIVER { CudaContext::device_count().unwrap_or(0) } else { 0 }
+pub fn gpu_count() -> Result<u32> {
+    Ok(Device::gpu_count()?)
 }
 
 /// The number of the GPU, or `None` for the CPU.
@@ -29,7 +24,7 @@ pub fn ordinal(device: &Device) -> Option<u32> {
 /// Runs `work`, and then gives the thread its CUDA context back. CuPy and PyTorch take that for the
 /// user's choice of GPU.
 pub fn keeping_context<T>(work: impl FnOnce() -> T) -> T {
-    let before = if *HAS_DRIVER { ctx::get_current().ok().flatten() } else { None };
+    let before = if Device::has_started_cuda() { ctx::get_current().ok().flatten() } else { None };
     let result = work();
     if let Some(context) = before {
         // SAFETY: it was this thread's context. If it has been lost, its owner will be told.
@@ -52,6 +47,10 @@ fn wait(
     ordinal: u32,
     how: impl FnOnce(std::sync::Arc<CudaContext>) -> Result<(), DriverError>,
 ) -> Result<()> {
+    // What is on a GPU without that was inherited across a fork.
+    if !Device::has_started_cuda() {
+        return Err(navray::device::DeviceError::Inherited.into());
+    }
     keeping_context(|| CudaContext::new(ordinal as usize).and_then(how)).map_err(|fault| {
         Error::device(format_args!("the CUDA driver could not wait for cuda:{ordinal}: {fault}"))
     })

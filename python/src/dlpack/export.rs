@@ -48,7 +48,12 @@ impl<T: Send + Sync> Owner for Vec<T> {
 
 impl<T: Pod + Send + Sync> Owner for OnDevice<Buffer<T>> {
     fn download(&self) -> Result<Option<Memory>> {
-        Ok(self.device().is_gpu().then(|| self.to_vec()).transpose()?.map(Memory::from))
+        Ok(self
+            .device()
+            .is_gpu()
+            .then(|| Ok::<_, Error>(self.own()?.to_vec()?))
+            .transpose()?
+            .map(Memory::from))
     }
 }
 

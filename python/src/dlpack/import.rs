@@ -20,6 +20,8 @@ pub struct Array {
     _capsule: Py<PyCapsule>,
     address: usize,
     gpu: Option<u32>,
+    /// Every GPU can read such memory, and DLPack may say 0 for its `gpu`.
+    is_managed: bool,
     scalar: Scalar,
     shape: Vec<usize>,
     is_contiguous: bool,
@@ -69,7 +71,7 @@ impl<'py> FromPyObject<'_, 'py> for Array {
 fn request<'py>(source: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyCapsule>> {
     let (py, options) = (source.py(), PyDict::new(source.py()));
     let (kind, _): (i32, i32) = source.call_method0(intern!(py, "__dlpack_device__"))?.extract()?;
-    if kind == Place::CUDA {
+    if matches!(kind, Place::CUDA | Place::CUDA_MANAGED) {
         options.set_item(intern!(py, "stream"), cuda::DEFAULT_STREAM)?;
     }
     let ask = || source.call_method(intern!(py, "__dlpack__"), (), Some(&options));
@@ -99,7 +101,7 @@ impl Array {
         });
         let gpu = match tensor.place.kind {
             Place::HOST | Place::PINNED_HOST => None,
-            Place::CUDA => Some(tensor.place.ordinal as u32),
+            Place::CUDA | Place::CUDA_MANAGED => Some(tensor.place.ordinal as u32),
             kind => {
                 return Err(Error::input(format_args!(
                     "an array must be in host or CUDA memory, but has DLPack's device type {kind}"
@@ -110,6 +112,7 @@ impl Array {
             _capsule: capsule,
             address: tensor.data.expose_provenance() + tensor.byte_offset as usize,
             gpu,
+            is_managed: tensor.place.kind == Place::CUDA_MANAGED,
             scalar: tensor.scalar,
             shape: shape.iter().map(|&len| len as usize).collect(),
             is_contiguous: in_order || shape.contains(&0),
@@ -170,11 +173,12 @@ impl Array {
                 rows => Resident::Copied(device.upload(&rows)?),
             });
         };
-        if cuda::ordinal(device) != Some(ordinal) {
+        let Some(own) = cuda::ordinal(device).filter(|&own| own == ordinal || self.is_managed)
+        else {
             return Err(Error::input(format_args!(
                 "{name} are on cuda:{ordinal}, not on {device}"
             )));
-        }
+        };
         if rows == 0 {
             return Ok(Resident::InPlace(View::EMPTY));
         }
@@ -183,6 +187,9 @@ impl Array {
             return Err(Error::input(format_args!("{name} must be aligned to {bytes} bytes")));
         }
         cuda::wait_for_default_stream(ordinal)?;
+        if own != ordinal {
+            cuda::wait_for_default_stream(own)?;
+        }
         let first = std::ptr::with_exposed_provenance(self.address);
         // SAFETY: these rows are aligned, on this GPU and written, and the capsule keeps them.
         Ok(Resident::InPlace(unsafe { View::from_raw(first, rows, device.space()) }))

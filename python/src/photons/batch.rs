@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use super::Simulation;
 use super::simulation::{Counts, counts};
 use super::sources::{EVENTS, Events, GENSTEPS, Light, Rows, Source};
-use crate::device::{OnDevice, check_signals, detached, lock};
+use crate::device::{OnDevice, check_signals, hosted, lock};
 use crate::dlpack::Memory;
 use crate::error::{Error, Result};
 use navray::jobs::{Either, either, map_either};
@@ -31,16 +31,16 @@ impl Batch {
         let navray::jobs::photons::Simulation { setup, settings, .. } = &*simulation.get().job;
         let seed = settings.transport.seed;
         let born = || Ok(map_either!(setup, |setup| generate(setup, &source, seed)?));
-        Ok(Self::of(detached(py, born)?, simulation))
+        Ok(Self::of(hosted(py, simulation.get().threads(), born)?, simulation))
     }
 
     #[pyo3(signature = (max_steps))]
     fn propagate(&self, py: Python<'_>, max_steps: Option<u32>) -> Result<()> {
-        detached(py, || {
+        hosted(py, self.simulation.get().threads(), || {
             let simulation = &self.simulation.get().job;
             let mut settings = simulation.settings.transport;
             settings.max_interactions = max_steps.unwrap_or(TransportSettings::NO_LIMIT);
-            match (&simulation.setup, &mut *lock(&self.photons)) {
+            match (&simulation.setup, &mut *lock(&self.photons)?) {
                 (Either::Single(setup), Either::Single(all)) => propagate(setup, all, &settings),
                 (Either::Double(setup), Either::Double(all)) => propagate(setup, all, &settings),
                 _ => unreachable!("photons have their simulation's precision"),
@@ -70,15 +70,29 @@ impl Batch {
         })
     }
 
+    /// About how its photons were born.
+    fn warnings(&self, py: Python<'_>) -> Result<Vec<String>> {
+        let simulation = self.simulation.get();
+        hosted(py, simulation.threads(), || {
+            Ok(match (&simulation.job.setup, &*lock(&self.photons)?) {
+                (Either::Single(setup), Either::Single(all)) => setup.birth_warnings(all)?,
+                (Either::Double(setup), Either::Double(all)) => setup.birth_warnings(all)?,
+                _ => unreachable!("photons have their simulation's precision"),
+            })
+        })
+    }
+
     fn counts(&self, py: Python<'_>) -> Result<Counts> {
-        detached(py, || Ok(counts(&either!(&*lock(&self.photons), |all| all.tally())?)))
+        hosted(py, self.simulation.get().threads(), || {
+            Ok(counts(&either!(&*lock(&self.photons)?, |all| all.tally())?))
+        })
     }
 
     /// Those that have had all of `flags`, as hits on the device.
     fn records(&self, py: Python<'_>, flags: u32) -> Result<Memory> {
         let filter = Filter::WithFlags(flags);
-        detached(py, || {
-            Memory::of_buffer(either!(&*lock(&self.photons), |all| all.hits_on_device(filter))?)
+        hosted(py, self.simulation.get().threads(), || {
+            Memory::of_buffer(either!(&*lock(&self.photons)?, |all| all.hits_on_device(filter))?)
         })
     }
 }
@@ -94,7 +108,10 @@ impl Batch {
         py: Python<'_>,
         make: impl FnOnce(&AnyPhotons) -> Result<AnyPhotons> + Send,
     ) -> Result<Self> {
-        Ok(Self::of(detached(py, || make(&lock(&self.photons)))?, self.simulation.clone_ref(py)))
+        Ok(Self::of(
+            hosted(py, self.simulation.get().threads(), || make(&*lock(&self.photons)?))?,
+            self.simulation.clone_ref(py),
+        ))
     }
 }
 

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 
 use super::sources::EVENTS;
 use super::{Geometry, Simulation};
-use crate::device::{check_signals, detached};
+use crate::device::{check_signals, hosted};
 use crate::dlpack::{Array, Memory};
 use crate::error::Result;
 use crate::tracks::{Field, TrackArrays};
@@ -37,7 +37,7 @@ pub fn radiate(
     tracks: TrackArrays,
     events: Array,
 ) -> Result<Light> {
-    detached(py, || {
+    hosted(py, simulation.threads(), || {
         let mut motion: Motion = options_from_json(&settings.options)?;
         motion.field.source = settings.field.map(Field::build).transpose()?;
         let (events, seed) = (events.host(EVENTS)?, simulation.job.settings.transport.seed);

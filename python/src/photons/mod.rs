@@ -18,7 +18,7 @@ pub use self::charged::radiate;
 pub use self::readout::{Channels, Readout};
 pub use self::simulation::Simulation;
 pub use self::sources::{count_photons, read_torch};
-use crate::device::detached;
+use crate::device::hosted_apart;
 use crate::error::{Error, Result};
 
 #[pyclass(frozen, module = "navray._native")]
@@ -34,7 +34,7 @@ impl Geometry {
         optics_file: Option<PathBuf>,
         optics_text: Option<&str>,
     ) -> Result<Self> {
-        detached(py, || {
+        hosted_apart(py, 1, || {
             let mut geometry = open_geometry(&path, optics_file.as_deref())?;
             if let Some(text) = optics_text {
                 let optics = OpticsFile::parse(text, "optics");
@@ -47,5 +47,10 @@ impl Geometry {
     #[getter]
     fn name(&self) -> &str {
         self.0.name()
+    }
+
+    #[getter]
+    fn warnings(&self) -> &[String] {
+        self.0.warnings()
     }
 }

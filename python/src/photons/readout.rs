@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 
 use super::sources::Source;
 use super::{Batch, Simulation};
-use crate::device::{OnDevice, Signals, detached, lock};
+use crate::device::{OnDevice, Signals, hosted, lock};
 use crate::dlpack::{Array, Memory, Scalar};
 use crate::error::{Error, Result};
 use navray::jobs::either;
@@ -85,7 +85,8 @@ impl Readout {
         electronics: Electronics,
         readouts: u32,
     ) -> Result<Self> {
-        detached(py, || {
+        let threads = simulation.get().threads().clone();
+        hosted(py, &threads, || {
             let job = &simulation.get().job;
             let (device, sensors) = (job.device(), job.sensors().len());
             let inner = readout::Readout::new(device, &electronics.build()?, sensors)?;
@@ -102,25 +103,34 @@ impl Readout {
         if matches!(&light, Light::Batch(batch) if !batch.get().simulation.is(&self.simulation)) {
             return Err(Error::input("these photons belong to another simulation"));
         }
-        detached(py, || {
+        hosted(py, self.simulation.get().threads(), || {
+            let mut warnings = Vec::new();
             let job = &self.simulation.get().job;
             let (device, seed) = (job.device().clone(), job.settings.transport.seed);
             let mut channels = self.inner.channels(events[0]..events[1], self.readouts)?;
             match &light {
-                Light::Batch(batch) => either!(&*lock(&batch.get().photons), |all| {
+                Light::Batch(batch) => either!(&*lock(&batch.get().photons)?, |all| {
                     self.inner.enqueue(&device, all.view(), seed, &mut channels)?
                 }),
                 Light::Source(source) => {
-                    job.run(source.open()?, job.settings, &mut Signals, &mut |batch| {
-                        Ok(either!(batch, |batch| {
-                            let (stream, photons) = (batch.photons.device(), batch.photons.view());
-                            self.inner.enqueue(stream, photons, seed, &mut channels)
-                        })?)
-                    })?;
+                    let run =
+                        job.run(source.open()?, job.settings, &mut Signals, &mut |batch| {
+                            Ok(either!(batch, |batch| {
+                                let (stream, photons) =
+                                    (batch.photons.device(), batch.photons.view());
+                                self.inner.enqueue(stream, photons, seed, &mut channels)
+                            })?)
+                        })?;
+                    warnings = run.warnings;
                 }
             }
             device.wait()?;
-            Ok(Channels { inner: channels.into(), device: device.into(), count: self.channels() })
+            Ok(Channels {
+                inner: channels.into(),
+                device: device.into(),
+                count: self.channels(),
+                warnings,
+            })
         })
     }
 }
@@ -131,6 +141,8 @@ pub struct Channels {
     device: OnDevice<navray::device::Device>,
     #[pyo3(get)]
     count: u32,
+    #[pyo3(get)]
+    warnings: Vec<String>,
 }
 
 #[derive(FromPyObject)]
@@ -171,7 +183,7 @@ impl From<Estimator> for pdf::Estimator {
 impl Channels {
     /// The signals by event, readout and channel; then the unconnected and the heavy photons.
     fn signals(&self, py: Python<'_>) -> Result<(Memory, u64, u64)> {
-        detached(py, || {
+        hosted(py, self.device.host(), || {
             let (signals, mut rows) = (self.inner.read()?, Vec::new());
             for event in signals.events() {
                 for readout in 0..signals.readouts() {
@@ -187,7 +199,7 @@ impl Channels {
 
     /// The densities by channel, time and charge.
     fn pdfs(&self, py: Python<'_>, window: Window, bins: [u32; 2]) -> Result<Memory> {
-        detached(py, || {
+        hosted(py, self.device.host(), || {
             let mut histograms = Histograms::new(&self.device, self.count, &window.into(), bins)?;
             histograms.add(&self.inner)?;
             let table = histograms.read()?;
@@ -205,7 +217,7 @@ impl Channels {
         window: Window,
         estimator: Estimator,
     ) -> Result<(f64, f64, u32, Memory)> {
-        detached(py, || {
+        hosted(py, self.device.host(), || {
             let signal = |&[time, charge]: &[f64; 2]| match time {
                 f64::INFINITY => Signal::NONE,
                 _ => Signal::hit(time, charge),

@@ -1,5 +1,6 @@
 //! A geometry on a device, and runs of any size through it.
 
+use navray::device::Threads;
 use navray::jobs::{self, either, options_from_json};
 use navray::navigation::Status;
 use navray::optics::{self, Filter, Flag, Tally};
@@ -7,7 +8,7 @@ use pyo3::prelude::*;
 
 use super::Geometry;
 use super::sources::Source;
-use crate::device::{Device, OnDevice, Signals, detached, precision_named};
+use crate::device::{Device, OnDevice, Signals, hosted, precision_named};
 use crate::dlpack::Memory;
 use crate::error::{Result, choose};
 
@@ -42,6 +43,12 @@ impl Settings {
     }
 }
 
+impl Simulation {
+    pub fn threads(&self) -> &Threads {
+        self.job.device().host()
+    }
+}
+
 #[pymethods]
 impl Simulation {
     #[new]
@@ -52,7 +59,7 @@ impl Simulation {
         geometry: &Geometry,
         settings: Settings,
     ) -> Result<Self> {
-        detached(py, || {
+        hosted(py, device.0.host(), || {
             let (precision, physics) =
                 (precision_named(precision)?, options_from_json(&settings.options)?);
             let job = jobs::photons::Simulation::new(
@@ -86,7 +93,7 @@ impl Simulation {
 
     /// The counts; hits, photons, weights, histories and points; and warnings.
     fn run(&self, py: Python<'_>, source: Source) -> Result<(Counts, [Memory; 5], Vec<String>)> {
-        detached(py, || {
+        hosted(py, self.threads(), || {
             let mut all = optics::Results::default();
             let run = self.job.run(source.open()?, self.settings, &mut Signals, &mut |batch| {
                 either!(batch, |batch| {

@@ -7,7 +7,7 @@ use navray::jobs::photons::aim;
 use navray::optics::{self, Genstep, files};
 use pyo3::prelude::*;
 
-use crate::device::detached;
+use crate::device::hosted_apart;
 use crate::dlpack::{Array, Form, Memory, Scalar};
 use crate::error::{Error, Result};
 
@@ -117,7 +117,7 @@ impl Beam {
 
 #[pyfunction]
 pub fn count_photons(py: Python<'_>, source: Source) -> Result<u64> {
-    detached(py, || Ok(source.open()?.len()))
+    hosted_apart(py, 1, || Ok(source.open()?.len()))
 }
 
 #[pyfunction]

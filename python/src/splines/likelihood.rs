@@ -122,7 +122,10 @@ impl Likelihood {
                 Ok(either!(inner, |inner| inner.freeze_squares(values))?)
             }),
             None => {
-                detached(py, || Ok(either!(&mut *lock(&self.inner), |inner| inner.thaw_squares())?))
+                detached(
+                    py,
+                    || Ok(either!(&mut *lock(&self.inner)?, |inner| inner.thaw_squares())?),
+                )
             }
         }
     }
@@ -141,7 +144,7 @@ impl Likelihood {
             Ok(inner.set_weights(sample, weights.view())?)
         }
         detached(py, || {
-            either!(&mut *lock(&self.inner), |inner| set(inner, &self.device, (sample, &weights)))
+            either!(&mut *lock(&self.inner)?, |inner| set(inner, &self.device, (sample, &weights)))
         })
     }
 
@@ -149,7 +152,7 @@ impl Likelihood {
     fn set_bins(&self, py: Python<'_>, sample: usize, bins: Array) -> Result<()> {
         detached(py, || {
             let bins = bins.on(&self.device, ("the bins", Scalar::I32, &[]))?;
-            Ok(either!(&mut *lock(&self.inner), |inner| inner.set_bins(sample, bins.view()))?)
+            Ok(either!(&mut *lock(&self.inner)?, |inner| inner.set_bins(sample, bins.view()))?)
         })
     }
 }
@@ -166,7 +169,7 @@ impl Likelihood {
         ) -> Result<T>,
     ) -> Result<T> {
         detached(py, || {
-            work(&mut lock(&self.inner), &values.host(("the values", Scalar::F64, &[]))?)
+            work(&mut *lock(&self.inner)?, &values.host(("the values", Scalar::F64, &[]))?)
         })
     }
 }

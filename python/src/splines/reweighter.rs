@@ -32,7 +32,8 @@ impl Reweighter {
         per: &str,
     ) -> Result<Self> {
         detached(py, || {
-            let (device, extrapolation) = (device.0.clone(), super::extrapolation(extrapolation)?);
+            let (device, extrapolation) =
+                (device.0.own()?.clone(), super::extrapolation(extrapolation)?);
             let per = choose("per", per, &[("event", Per::Event), ("spline", Per::Spline)])?;
             let inner = map_either!(&splines.file, |file| {
                 splines::Reweighter::new(&device, &file.splines, extrapolation)?
@@ -65,7 +66,7 @@ impl Reweighter {
             let values = values.host::<f64>(("the values", Scalar::F64, &[]))?;
             let parameters = self.parameters.max(1);
             let chunks = values.chunks(parameters * vectors_at_once(&self.device));
-            either!(&mut *lock(&self.inner), |inner| {
+            either!(&mut *lock(&self.inner)?, |inner| {
                 let mut weights = self.device.buffer(values.len() / parameters * self.count)?;
                 let mut done = 0;
                 for (number, chunk) in chunks.enumerate() {

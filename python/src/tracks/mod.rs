@@ -6,6 +6,7 @@ mod sources;
 use std::sync::Arc;
 
 use navray::core::{Jagged, Pod, Real, View};
+use navray::device::Threads;
 use navray::geometry;
 use navray::navigation::{self, Covariance, Outcome, Start, Tracks};
 use pyo3::prelude::*;
@@ -15,7 +16,7 @@ use self::settings::Settings;
 use self::sources::Batches;
 pub use self::sources::{TrackArrays, generate_tracks, particle_of, read_tracks};
 use crate::device::precision_named;
-use crate::device::{Device, OnDevice, check_signals, detached};
+use crate::device::{Device, OnDevice, check_signals, hosted};
 use crate::dlpack::{Array, Memory, Scalar};
 use crate::error::{Error, Result};
 use crate::geometry::Detector;
@@ -29,6 +30,10 @@ pub struct Propagator {
 }
 
 impl Propagator {
+    pub fn threads(&self) -> &Threads {
+        either!(&*self.inner, |inner| inner.device().host())
+    }
+
     pub fn settings(&self) -> &navigation::Settings {
         either!(&*self.inner, |inner| inner.settings())
     }
@@ -44,7 +49,7 @@ impl Propagator {
         detector: &Detector,
         settings: Settings,
     ) -> Result<Self> {
-        detached(py, || {
+        hosted(py, device.0.host(), || {
             let detector = detector.0.clone();
             let (options, settings) = settings.build(&detector)?;
             let alignment;
@@ -58,7 +63,7 @@ impl Propagator {
     }
 
     fn run(&self, py: Python<'_>, tracks: TrackArrays) -> Result<Results> {
-        detached(py, || {
+        hosted(py, self.threads(), || {
             let tracks = tracks.open(Some(&self.detector))?;
             either!(&*self.inner, |inner| run(inner, tracks, self.alignment))
         })
@@ -66,7 +71,7 @@ impl Propagator {
 
     /// Their starts, in the device's memory and precision.
     fn upload(&self, py: Python<'_>, tracks: TrackArrays) -> Result<Memory> {
-        detached(py, || {
+        hosted(py, self.threads(), || {
             let tracks = tracks.open(Some(&self.detector))?;
             either!(&*self.inner, |inner| upload(inner, tracks))
         })
@@ -76,7 +81,7 @@ impl Propagator {
         if self.alignment.is_some() {
             return Err(Error::input("tracks on the device cannot see an alignment"));
         }
-        detached(py, || either!(&*self.inner, |inner| outcomes(inner, &starts)))
+        hosted(py, self.threads(), || either!(&*self.inner, |inner| outcomes(inner, &starts)))
     }
 }
 

@@ -13,7 +13,7 @@ use navray::navigation::generator::{self, Momentum, Polar, TrackGenerator};
 use navray::navigation::{Covariance, Particle, Start, Tracks};
 use pyo3::prelude::*;
 
-use crate::device::{check_signals, detached};
+use crate::device::{Device, check_signals, hosted, hosted_apart};
 use crate::dlpack::{Array, Memory, Scalar};
 use crate::error::{Error, Result};
 use crate::geometry::Detector;
@@ -129,7 +129,7 @@ pub fn read_tracks(
     path: PathBuf,
     detector: Option<&Detector>,
 ) -> Result<[Memory; 4]> {
-    detached(py, || {
+    hosted_apart(py, 1, || {
         let (mut reader, mut all) = (TrackReader::open(path)?, Tracks::<f64>::default());
         reader.set_geometry_ids(detector.and_then(|detector| detector.0.geometry_ids()));
         loop {
@@ -220,8 +220,8 @@ impl Gun {
 }
 
 #[pyfunction]
-pub fn generate_tracks(py: Python<'_>, gun: Gun) -> Result<Memory> {
-    detached(py, || {
+pub fn generate_tracks(py: Python<'_>, gun: Gun, device: &Device) -> Result<Memory> {
+    hosted(py, device.0.host(), || {
         let (generator, ids) = gun.build()?;
         let mut starts = generator.tracks::<f64>(0..0)?.starts;
         for first in ids.clone().step_by(CHUNK) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use navray_core::{Random, Real};
 use navray_device::Device;
-use navray_io::files::{FileError, json};
+use navray_io::files::{Content, FileError, json};
 use navray_navigation::Status;
 use navray_optics::files::OpticsFile;
 use navray_optics::{
@@ -71,7 +71,8 @@ impl Case {
     /// Reads a JSON file, whose name is the case's. Its paths are relative to it.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
-        let CaseFile { geometry, optics, rules, max_interactions, source } = json::read(path)?;
+        let CaseFile { geometry, optics, rules, max_interactions, source } =
+            Content::expect(&[Content::BenchmarkCase], path, || json::read(path))?;
         let rules = rules.map(|name| name.parse()).transpose();
         let mut beam = Beam::default();
         (beam.position, beam.axis) = (source.pos.into(), source.axis.into());

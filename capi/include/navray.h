@@ -39,6 +39,7 @@ typedef int32_t navray_status;
 #define NAVRAY_DEVICE_FAILED 3 /* there is no such GPU, or its driver failed */
 #define NAVRAY_OUT_OF_MEMORY 4
 #define NAVRAY_INTERNAL 5      /* a bug in navray */
+#define NAVRAY_TOO_MANY_FAULTS 6 /* see navray_job_run */
 
 /* Why this thread's latest failed call failed, or "". It lives until the thread's next failure. */
 const char *navray_last_error(void);
@@ -53,6 +54,9 @@ typedef struct navray_report navray_report;
  * of `navray JOB --help`, with underscores for their hyphens:
  *
  *     {"job": "propagate", "detector": "toy", "generate": 100, "field": [0, 0, 2], "out": "a.csv"}
+ *
+ * It writes all of its outputs or none. If faults ended over 1% of its tracks or photons, it gives
+ * NAVRAY_TOO_MANY_FAULTS; the outputs are then written, and there is a report to read and free.
  */
 navray_status navray_job_run(const char *json, navray_report **report);
 /* The summary that the command prints with --json. Its "settings" are a job that repeats the run. */

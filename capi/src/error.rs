@@ -18,6 +18,7 @@ pub const BAD_FILE: Status = 2;
 pub const DEVICE_FAILED: Status = 3;
 pub const OUT_OF_MEMORY: Status = 4;
 pub const INTERNAL: Status = 5;
+pub const TOO_MANY_FAULTS: Status = 6;
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 

@@ -4,8 +4,8 @@ use std::ffi::c_char;
 
 use navray_jobs::Job;
 
-use crate::arguments::{Out, Owned, create, lend, required, text};
-use crate::error::{Status, free, guard};
+use crate::arguments::{Out, Owned, lend, required, text};
+use crate::error::{Error, Status, TOO_MANY_FAULTS, free, guard};
 use crate::texts::Text;
 
 struct Report {
@@ -15,11 +15,14 @@ struct Report {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn navray_job_run(json: *const c_char, report: Out<Owned<Report>>) -> Status {
-    create(report, "report", || {
+    guard(|| {
+        let report = required(report, "report")?.write(None);
         // SAFETY: the header asks for a C string.
         let json = required(unsafe { text(json, "json") }?, "json")?;
         let summary = Job::from_json(json)?.run(&mut ())?;
-        Ok(Report { summary: Text::new(&summary.json()), warnings: Text::list(summary.warnings()) })
+        let warnings = Text::list(summary.warnings());
+        *report = Some(Box::new(Report { summary: Text::new(&summary.json()), warnings }));
+        summary.failure().map_or(Ok(()), |failure| Err(Error::new(TOO_MANY_FAULTS, failure)))
     })
 }
 

@@ -54,7 +54,8 @@ pub mod optics {
         pub use navray_readout::Signal;
         #[cfg(feature = "std")]
         pub use navray_readout::{
-            Channels, Distribution, Electronics, Readout, ReadoutError, SignalWriter, Signals,
+            ChannelHit, Channels, Distribution, Electronics, HitChannels, Readout, ReadoutError,
+            SignalWriter, Signals,
         };
     }
 }

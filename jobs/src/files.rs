@@ -1,12 +1,13 @@
-//! Keeps a run's outputs apart from its inputs, and from each other.
+//! The files that a run's options name.
 
-use std::path::{Path, PathBuf, absolute};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use navray_io::files::Ledger;
 use navray_io::table::file_and_tree;
-use same_file::is_same_file;
 
-/// The names that a run reads and writes.
+/// The names that a run reads and writes, as far as they are known before it starts. Its [`Ledger`]
+/// learns of the others as they are opened.
 #[derive(Debug, Default)]
 pub struct Files {
     inputs: Vec<PathBuf>,
@@ -32,30 +33,12 @@ impl Files {
 
     /// Fails if an output would replace an input or another output, by whatever links.
     pub fn check(&self) -> Result<()> {
-        for (place, output) in self.outputs.iter().enumerate() {
-            let name = output.display();
-            if let Some(input) = self.inputs.iter().find(|input| is_one_file(input, output)) {
-                bail!("{name}: this output would overwrite the input {}", input.display());
-            }
-            let is_same =
-                |other: &PathBuf| is_one_file(other, output) || resolved(other) == resolved(output);
-            if self.outputs[..place].iter().any(is_same) {
-                bail!("{name}: two outputs have this name");
-            }
-        }
-        Ok(())
+        self.enter_in(&Ledger::default())
     }
-}
 
-fn is_one_file(first: &Path, second: &Path) -> bool {
-    // A terminal or a pipe may be both read and written, and opening a pipe would wait.
-    [first, second].iter().all(|path| path.is_file() || path.is_dir())
-        && is_same_file(first, second).unwrap_or(false)
-}
-
-/// The place of a file that need not be there yet.
-fn resolved(path: &Path) -> PathBuf {
-    let full = absolute(path).unwrap_or(path.into());
-    let folder = full.parent().and_then(|folder| folder.canonicalize().ok());
-    folder.zip(full.file_name()).map_or(full.clone(), |(folder, name)| folder.join(name))
+    /// The same, and keeps the outputs from the files that the run of this ledger opens later.
+    pub fn enter_in(&self, ledger: &Ledger) -> Result<()> {
+        self.inputs.iter().try_for_each(|path| ledger.add_input(path))?;
+        Ok(self.outputs.iter().try_for_each(|path| ledger.plan_output(path))?)
+    }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Subcommand;
 use navray_device::Device;
-use navray_io::files::yaml;
+use navray_io::files::{Content, Ledger, yaml};
 use serde_json::Value;
 
 use crate::compute::Compute;
@@ -96,7 +96,8 @@ impl Job {
             }
             Self::from_document(document).with_context(|| path.display().to_string())
         };
-        Ok(read()?)
+        Ok(read()
+            .map_err(|error| Content::mismatch(&[Content::Job], path).map_or(error, Into::into))?)
     }
 
     fn from_document(mut document: Document) -> Result<Self> {
@@ -144,9 +145,22 @@ impl Job {
         files
     }
 
-    /// Checks the options, does the work and writes the outputs.
+    /// Checks the options, does the work and writes the outputs: all of them, or none if it fails.
+    /// A run that faults have spoilt is written too, and has a [`Summary::failure`].
     pub fn run(&self, observer: &mut dyn Observer) -> Result<Summary, JobError> {
-        self.files().check()?;
+        let ledger = Ledger::default();
+        let summary = self.run_in(&ledger, observer)?;
+        ledger.publish().map_err(anyhow::Error::from)?;
+        Ok(summary)
+    }
+
+    /// The same, but the outputs wait until the caller [publishes](Ledger::publish) them.
+    pub fn run_in(
+        &self,
+        ledger: &Ledger,
+        observer: &mut dyn Observer,
+    ) -> Result<Summary, JobError> {
+        self.files().enter_in(ledger)?;
         let (device, warning) = match self.task {
             // It computes nothing, and starting a GPU takes a second.
             Task::Prepare(_) => {
@@ -156,8 +170,9 @@ impl Job {
         };
         warning.iter().for_each(|warning| observer.warn(warning));
         let threads = device.host().clone();
-        let work =
-            move |observer: &mut dyn Observer| self.task.run(&device, &self.compute, observer);
+        let work = move |observer: &mut dyn Observer| {
+            Ledger::within(Some(ledger), || self.task.run(&device, &self.compute, observer))
+        };
         let summary = relay::run(&threads, observer, work)?.also_warning(warning);
         Ok(self.with_settings(summary.with_origin(self.compute.seed)))
     }

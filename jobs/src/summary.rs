@@ -16,6 +16,7 @@ use crate::precision::Precision;
 pub struct Summary {
     facts: Vec<Fact>,
     failed: bool,
+    failure: Option<String>,
     warnings: Vec<String>,
     wrote_to_stdout: bool,
 }
@@ -111,6 +112,20 @@ impl Summary {
         self.with("passed", passed)
     }
 
+    /// Adds that [faults ended too much of the run](crate::too_many_faults), if they did. That makes
+    /// the exit status 1.
+    pub fn with_failure(mut self, failure: Option<String>) -> Self {
+        let Some(failure) = failure else { return self };
+        (self.failed, self.failure) = (true, Some(failure.clone()));
+        // The front end shows it as an error.
+        self.with_text("failure", failure, "")
+    }
+
+    /// How faults ended over 1% of the run, if they did. Its outputs are written all the same.
+    pub fn failure(&self) -> Option<&str> {
+        self.failure.as_deref()
+    }
+
     /// The wording of a fact, if there is such a fact.
     pub fn text_of(&self, key: &str) -> Option<&str> {
         self.facts.iter().find(|fact| fact.key == key).map(|fact| fact.text.as_str())
@@ -126,7 +141,7 @@ impl Summary {
         &self.warnings
     }
 
-    /// Whether a verdict went against the run.
+    /// Whether a verdict went against the run, or it has a [failure](Self::failure).
     pub fn failed(&self) -> bool {
         self.failed
     }

@@ -47,7 +47,7 @@ pub use crate::host::simulation::histories::{Comparison, HistoryCounts, HistoryG
 #[cfg(feature = "std")]
 pub use crate::host::simulation::replay::Point;
 #[cfg(feature = "std")]
-pub use crate::host::simulation::{Results, Settings, Simulation, Totals};
+pub use crate::host::simulation::{Pieces, Results, Settings, Simulation, Totals};
 #[cfg(feature = "std")]
 pub use crate::host::source::supply::Source;
 #[cfg(feature = "std")]

@@ -14,7 +14,7 @@ from . import geometry, jobs, photons, readout, splines, tracks, validation
 from ._native import VERSION
 from .arrays import DeviceArray, Jagged
 from .devices import gpu_count
-from .errors import DeviceError, Error, FileError, InputError, NavrayWarning
+from .errors import DeviceError, Error, FaultError, FileError, InputError, NavrayWarning
 from .pictures import Picture
 
 __version__ = VERSION
@@ -22,6 +22,7 @@ __all__ = [
     "DeviceArray",
     "DeviceError",
     "Error",
+    "FaultError",
     "FileError",
     "InputError",
     "Jagged",

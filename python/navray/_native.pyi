@@ -28,6 +28,7 @@ __all__ = [
     "check_navigation",
     "count_photons",
     "draw_detector",
+    "failure_of_tracks",
     "generate_tracks",
     "gpu_count",
     "particle_of",
@@ -47,6 +48,7 @@ _T = TypeVar("_T")
 
 VERSION: str
 
+def failure_of_tracks(counts: list[int]) -> str | None: ...
 def read_job(path: StrPath) -> str: ...
 def run_job(json: str) -> tuple[str, list[str]]: ...
 def run_command(arguments: Sequence[str]) -> int: ...

@@ -5,6 +5,7 @@ import inspect
 import warnings
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
+from typing import Any
 
 # The modules that may lie between a user's line and a warning.
 _OURS = ("navray", "dataclasses")
@@ -20,6 +21,13 @@ class InputError(Error, ValueError):
 
 class FileError(Error, OSError):
     """A file that cannot be read or written. The message has its name, the place and the cause."""
+
+
+class FaultError(Error, RuntimeError):
+    """Faults ended over 1% of a job's tracks or photons. Its outputs are written all the same."""
+
+    summary: dict[str, Any]
+    """What the job would have returned."""
 
 
 class DeviceError(Error, RuntimeError):

@@ -12,7 +12,7 @@ import os
 from typing import Any, Literal
 
 from . import _native, tables
-from .errors import warn
+from .errors import FaultError, warn
 from .files import StrPath
 from .options import as_json
 
@@ -25,7 +25,8 @@ def run(job: Name, **options: Any) -> dict[str, Any]:  # noqa: ANN401
     """Runs a job, and gives the summary that `--json` prints. Its warnings are Python's.
 
     The keywords are the options of `navray JOB --help`, with underscores for their hyphens. A
-    table in memory, such as a pandas frame, may stand for any file of a table that it reads.
+    table in memory, such as a pandas frame, may stand for any file of a table that it reads. Where
+    the command's exit status is 1, this raises a `FaultError`.
     """
     with tables.as_files(options) as files:
         before = {name: os.stat(path).st_ino for name, path in files.items()}
@@ -36,6 +37,10 @@ def run(job: Name, **options: Any) -> dict[str, Any]:  # noqa: ANN401
     facts: dict[str, Any] = json.loads(summary)
     if files:
         facts["settings"] |= {name: options[name] for name in files}
+    if "failure" in facts:
+        error = FaultError(facts["failure"])
+        error.summary = facts
+        raise error
     return facts
 
 

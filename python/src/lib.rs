@@ -25,7 +25,7 @@ mod native {
         dlpack::{Memory, gpu_count},
         files::trace,
         geometry::Detector,
-        jobs::{read_job, run_job},
+        jobs::{failure_of_tracks, read_job, run_job},
         photons::{
             Batch, Channels, Geometry, Readout, Simulation, count_photons, radiate, read_torch,
         },

@@ -6,12 +6,20 @@ import shutil
 import subprocess
 import sys
 import warnings
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import pytest
 
 import navray
 from navray.photons import Beam, Geometry, Simulation
+
+Options = dict[str, Any]
+# Runs a job, and gives its summary and its warnings.
+FrontEnd = Callable[[str, Options], tuple[Options, list[str]]]
+Outcome = tuple[Options, list[str], dict[str, bytes]]
+Runner = Callable[[FrontEnd, str, Options], Outcome]
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 
@@ -87,22 +95,25 @@ class RefusalError(Exception):
     pass
 
 
-def by_command(job, options):
+def command_line(job: str, options: Options) -> list[str]:
     words = [job]
     for key, value in options.items():
         if key not in ("detector", "geometry", "splines"):
             words.append("--" + key.replace("_", "-"))
         if value is not True:
             words.append(",".join(map(str, value)) if isinstance(value, list) else str(value))
-    line = [sys.executable, "-m", "navray", *words, "--json"]
-    done = subprocess.run(line, capture_output=True, text=True, check=False)
+    return [sys.executable, "-m", "navray", *words, "--json"]
+
+
+def by_command(job: str, options: Options) -> tuple[Options, list[str]]:
+    done = subprocess.run(command_line(job, options), capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise RefusalError(done.stderr.removeprefix("error: ").strip())
     summary = json.loads(done.stdout)
     return summary, summary.get("warnings", []) + summary.get("notes", [])
 
 
-def by_python(job, options):
+def by_python(job: str, options: Options) -> tuple[Options, list[str]]:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         try:
@@ -112,7 +123,7 @@ def by_python(job, options):
     return summary, [str(warning.message) for warning in caught]
 
 
-def by_c(job, options):
+def by_c(job: str, options: Options) -> tuple[Options, list[str]]:
     path = REPOSITORY / "target/release/libnavray_c.so"
     if not path.exists():
         pytest.skip("the C library is not built: cargo build --release -p navray-capi")
@@ -130,10 +141,10 @@ def by_c(job, options):
 
 
 @pytest.fixture
-def in_new_folder(tmp_path, monkeypatch):
+def in_new_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Runner:
     """Runs a job among the inputs, and gives its summary, its warnings and its files' bytes."""
 
-    def run(front_end, job, options):
+    def run(front_end: FrontEnd, job: str, options: Options) -> Outcome:
         folder = tmp_path / str(len(list(tmp_path.iterdir())))
         folder.mkdir()
         monkeypatch.chdir(folder)
@@ -149,7 +160,7 @@ def in_new_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", JOBS)
-def test_a_job_is_the_same_from_every_front_end(in_new_folder, name):
+def test_a_job_is_the_same_from_every_front_end(in_new_folder: Runner, name: str) -> None:
     job, options, words = JOBS[name]
     summary, notes, files = wanted = in_new_folder(by_command, job, options)
     assert files
@@ -162,7 +173,9 @@ def test_a_job_is_the_same_from_every_front_end(in_new_folder, name):
 
 
 @pytest.mark.parametrize(("job", "options", "cause"), REFUSED)
-def test_a_refusal_is_the_same_from_every_front_end(in_new_folder, job, options, cause):
+def test_a_refusal_is_the_same_from_every_front_end(
+    in_new_folder: Runner, job: str, options: Options, cause: str
+) -> None:
     messages = set()
     for front_end in (by_command, by_python, by_c):
         with pytest.raises(RefusalError, match=cause) as refusal:
@@ -171,7 +184,7 @@ def test_a_refusal_is_the_same_from_every_front_end(in_new_folder, job, options,
     assert len(messages) == 1
 
 
-def test_a_simulation_in_memory_has_the_warnings_of_the_job(in_new_folder):
+def test_a_simulation_in_memory_has_the_warnings_of_the_job(in_new_folder: Runner) -> None:
     _, wanted, _ = in_new_folder(by_command, *JOBS["no light"][:2])
     simulation = Simulation(Geometry.load("dark.gdml"), device="cpu")
     with pytest.warns(UserWarning, match="RINDEX|sensor") as caught:
@@ -179,7 +192,7 @@ def test_a_simulation_in_memory_has_the_warnings_of_the_job(in_new_folder):
     assert simulation.warnings + [str(warning.message) for warning in caught] == wanted
 
 
-def test_keywords_are_checked_and_a_saved_job_is_read(tmp_path):
+def test_keywords_are_checked_and_a_saved_job_is_read(tmp_path: Path) -> None:
     with pytest.raises(navray.InputError, match="did you mean `generate`"):
         navray.jobs.run("propagate", detector="toy", generat=1)
     with pytest.raises(TypeError, match="generate"):

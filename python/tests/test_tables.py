@@ -78,7 +78,7 @@ def test_outputs_have_their_types_and_the_values_of_csv(
 
 def test_a_long_table_has_several_row_groups_and_baskets(command: Command, tmp_path: Path) -> None:
     for name in "o.parquet", "o.root":
-        command(f"propagate toy --generate 140000 --step-limit 1 --final-states {name}")
+        command(f"propagate toy --generate 140000 --path-limit 1 --final-states {name}")
         found = read_binary(tmp_path / name)
         np.testing.assert_array_equal(found["track_id"], np.arange(140_000))
         assert len(found["status"]) == 140_000

@@ -32,6 +32,7 @@ pub use crate::host::{
     electronics::{Distribution, Electronics},
     error::ReadoutError,
     files::SignalWriter,
+    hit_channels::{ChannelHit, HitChannels},
     readout::Readout,
 };
 pub use crate::kernel::cell::Signal;

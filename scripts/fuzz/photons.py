@@ -80,6 +80,7 @@ def targets(samples: dict[str, bytes]) -> list[Target]:
         "surfaces.json": scene_with_every_surface(),
         "triangles.npy": npy([[0, 1, 2], [0, 3, 1], [0, 2, 3], [1, 3, 2]]),
         "steps.npy": gensteps(),
+        "numbered.npy": gensteps() + npy(np.array([7, 0, 4_000_000_000], np.uint32)),
         "few.npy": npy(np.asfortranarray(np.load(io.BytesIO(samples["in.npy"]))[:4], ">f8")),
         "torch.json": samples["torch.json"].replace(b"1000", b"300000"),
         "film.npy": npy(np.full((1, 2, 2, 4, 4), 0.25, np.float32)),
@@ -117,6 +118,15 @@ def targets(samples: dict[str, bytes]) -> list[Target]:
         replace(
             target("gensteps", f"{optics} --gensteps steps.npy", "bar.xml", "steps.npy"),
             seal=with_few_photons,
+        ),
+        replace(
+            target(
+                "genstep-events",
+                f"{optics} --gensteps numbered.npy --channels channels.csv",
+                "bar.xml",
+                "numbered.npy",
+            ),
+            seal=lambda damaged: gensteps() + damaged[len(gensteps()) :],
         ),
         target("torch", f"{optics} --torch torch.json {few}", "bar.xml", "torch.json"),
         target(

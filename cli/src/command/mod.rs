@@ -15,11 +15,10 @@ use std::ffi::OsString;
 use std::io::{self, ErrorKind, Write};
 
 use anyhow::{Context, Result};
+use navray_io::files::Ledger;
 use navray_jobs::{JobError, Summary};
 
 use self::arguments::Arguments;
-use self::commands::Command;
-use self::outputs::HeldOutputs;
 
 /// The exit status for bad input; clap uses the same for bad usage.
 const BAD_INPUT: u8 = 2;
@@ -39,13 +38,20 @@ pub fn run(line: impl IntoIterator<Item = OsString>) -> u8 {
 fn execute(Arguments { command, compute, invocation }: Arguments) -> Result<u8> {
     // Reading and formatting files keep to `--threads` too.
     rayon::ThreadPoolBuilder::new().num_threads(compute.threads()?).build_global()?;
-    outputs::watch_signals().context("cannot watch for Ctrl-C")?;
-    // A benchmark reads back what it writes.
-    let held = (!matches!(command, Command::Bench(_))).then(HeldOutputs::begin);
-    let summary = command.run(compute)?;
-    // A run that cannot report has failed, and so must change no file.
-    print(&summary, invocation.json)?;
-    held.map(HeldOutputs::publish).transpose()?;
+    let ledger = Ledger::default();
+    outputs::watch_signals(ledger.clone()).context("cannot watch for Ctrl-C")?;
+    let outcome = command.run(compute, &ledger).and_then(|summary| {
+        // A run that cannot report has failed, and so must change no file.
+        print(&summary, invocation.json)?;
+        ledger.publish()?;
+        Ok(summary)
+    });
+    // The watcher's clone outlives the run.
+    ledger.discard(|| ());
+    let summary = outcome?;
+    if let Some(failure) = summary.failure() {
+        let _ = writeln!(io::stderr(), "error: {failure}");
+    }
     Ok(summary.failed().into())
 }
 

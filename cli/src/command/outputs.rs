@@ -1,30 +1,10 @@
-//! A run changes all of its output files or none, even if it is interrupted.
+//! An interrupted run changes none of its output files.
 
-use navray_io::files::{FileError, drafts};
-
-/// While this lives, finished outputs wait under hidden names. Dropping it removes them.
-pub struct HeldOutputs(());
-
-impl HeldOutputs {
-    pub fn begin() -> Self {
-        drafts::hold();
-        Self(())
-    }
-
-    pub fn publish(self) -> Result<(), FileError> {
-        drafts::publish()
-    }
-}
-
-impl Drop for HeldOutputs {
-    fn drop(&mut self) {
-        drafts::discard(|| ());
-    }
-}
+use navray_io::files::Ledger;
 
 /// Makes Ctrl-C and a batch system's signals remove the drafts before they end the process.
 #[cfg(unix)]
-pub fn watch_signals() -> std::io::Result<()> {
+pub fn watch_signals(ledger: Ledger) -> std::io::Result<()> {
     use std::io::{Write, stderr};
 
     use signal_hook::consts::signal::*;
@@ -42,7 +22,7 @@ pub fn watch_signals() -> std::io::Result<()> {
     let watch = move || {
         // Once caught, a limit on the size of files is an error of the write that meets it.
         let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) else { return };
-        drafts::discard(|| {
+        ledger.discard(|| {
             let name = signal_name(signal).unwrap_or("a signal");
             let _ =
                 writeln!(stderr(), "\nerror: stopped by {name}; unfinished outputs are removed");
@@ -54,6 +34,6 @@ pub fn watch_signals() -> std::io::Result<()> {
 }
 
 #[cfg(not(unix))]
-pub fn watch_signals() -> std::io::Result<()> {
+pub fn watch_signals(_: Ledger) -> std::io::Result<()> {
     Ok(())
 }

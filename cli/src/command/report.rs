@@ -25,7 +25,8 @@ pub struct Report(Option<Output>);
 impl ReportArgument {
     /// Starts the file, so that a bad name fails before the work and not after it.
     pub fn create(&self) -> Result<Report, FileError> {
-        self.report.as_deref().map(Output::create).transpose().map(Report)
+        let create = |path| Output::create_as(path, &[".html", ".htm"]);
+        self.report.as_deref().map(create).transpose().map(Report)
     }
 }
 

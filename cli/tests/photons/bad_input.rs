@@ -9,7 +9,7 @@ fn bad_photons_keep_their_rows_and_no_photons_are_no_error() {
     let scratch = Scratch::with_block();
     let bad = OpticksPhoton { wavelength: f32::NAN, ..along_z() };
     scratch.write_photons("in.npy", &[along_z(), bad, along_z()]);
-    let summary = scratch.run("photons block.gdml --photons in.npy --out out.npy");
+    let summary = scratch.spoilt("photons block.gdml --photons in.npy --out out.npy");
     assert_eq!(summary["statuses"], json!({"stopped": 2, "bad_start": 1}));
     assert_eq!(summary["first_fault"], json!({"photon": 1, "status": "bad_start"}));
     assert_eq!(scratch.photons("out.npy")[1].latest(), Some(Flag::Aborted));
@@ -52,8 +52,9 @@ fn a_refusal_names_its_cause_and_leaves_no_file() {
     for (options, cause) in [
         ("", "name a source"),
         ("--photons cut.npy --batch-size 3", "cut.npy: it holds fewer values than the 160"),
-        ("--photons torch.json", "torch.json: not an npy array"),
-        ("--gensteps in.npy", "in.npy: shape: found (10, 4, 4); expected (N, 6, 4)"),
+        ("--photons torch.json", "torch.json: this is a torch, not an array of photons"),
+        ("--gensteps in.npy", "it is for `navray photons --photons FILE`"),
+        ("--gensteps events.npy", "events.npy: shape: found (10,); expected (N, 6, 4)"),
         ("--gensteps floats.npy", "floats.npy: genstep 0: the type is the float 6"),
         ("--torch cube.json", "cube.json: torch.type: found `cube`; expected one of disc,"),
         ("--torch light.json", "light.json: torch.weight: must be finite and 0 or more"),

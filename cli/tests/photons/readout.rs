@@ -39,14 +39,14 @@ fn tracks_give_the_photons_of_the_gensteps_that_they_write() {
     let scratch = Scratch::new();
     scratch.write("tracks.csv", ELECTRONS);
     let run = "photons --tracks tracks.csv --particle 11 --field 0,0,-1";
-    let summary = scratch.run(&format!("{run} --gensteps-out steps.npy --channels direct.csv"));
+    let summary = scratch.spoilt(&format!("{run} --gensteps-out steps.npy --channels direct.csv"));
     assert_eq!(summary["track_statuses"], serde_json::json!({"stopped": 2, "outside_world": 1}));
     // Each has 0.204 MeV, which gives 2,040 photons.
     assert!((3800..4400).contains(&summary["photons"].as_u64().unwrap()), "{summary}");
     scratch.run("photons --gensteps steps.npy --channels again.csv");
     assert_eq!(scratch.text("direct.csv"), scratch.text("again.csv"));
 
-    scratch.run(&format!("{run} --event-per-track --first-event 7 --channels events.csv"));
+    scratch.spoilt(&format!("{run} --event-per-track --first-event 7 --channels events.csv"));
     let rows = scratch.rows("events.csv");
     let earliest = |event| {
         let times = rows.iter().filter(|row| row.0["event"] == event).map(|row| row.number("time"));
@@ -70,7 +70,7 @@ fn bad_readouts_and_tracks_are_refused_and_leave_no_file() {
             "--electronics short.json",
             "short.json: the channel map lists 2 sensors, but the geometry has 200",
         ),
-        ("--readouts 4000000000", "too many"),
+        ("--readouts 4000000000", "readouts must be from 1 to"),
         ("--hits out.csv", "two outputs have this name"),
         ("--field 0,0,1", "need --tracks"),
         ("--tracks bound.csv", "bound.csv: these tracks are bound"),

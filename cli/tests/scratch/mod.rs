@@ -40,6 +40,18 @@ impl Scratch {
         serde_json::from_slice(&output.stdout).unwrap()
     }
 
+    /// The summary of a command that must end with status 1, for its many faults.
+    #[allow(dead_code, reason = "splines have no faults")]
+    pub fn spoilt(&self, line: &str) -> Value {
+        let output = self.command(line).arg("--json").output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(1) && message.contains("over 1%"),
+            "{line}: {message}"
+        );
+        serde_json::from_slice(&output.stdout).unwrap()
+    }
+
     /// The message of a command that must fail with status 2.
     pub fn refusal(&self, line: &str) -> String {
         let output = self.command(line).output().unwrap();

@@ -7,7 +7,7 @@ fn a_bad_track_gets_a_status_and_the_rest_go_on() {
     let scratch = Scratch::with_tracks(
         "0,0,0,0,0,0,0,1,1\n1,0,0,0,0,0,0,0,1\n2,nan,0,0,0,0,0,1,1\n3,0,0,0,0,inf,0,1,1\n4,0,0,900,0,0,0,1,1\n5,0,0,0,0,0,0,1,0",
     );
-    let summary = scratch.run("propagate telescope --tracks tracks.csv --final-states end.csv");
+    let summary = scratch.spoilt("propagate telescope --tracks tracks.csv --final-states end.csv");
     let wanted =
         ["left_world", "bad_start", "bad_start", "bad_start", "outside_world", "left_world"];
     assert_eq!(column(&scratch.rows("end.csv"), "status"), wanted);
@@ -16,7 +16,7 @@ fn a_bad_track_gets_a_status_and_the_rest_go_on() {
     }
     assert_eq!((&summary["tracks"], &summary["first_fault"]["track_id"]), (&6.into(), &1.into()));
 
-    scratch.run("scan material telescope --tracks tracks.csv --out scan.csv");
+    scratch.spoilt("scan material telescope --tracks tracks.csv --out scan.csv");
     let unknown: Vec<_> =
         scratch.rows("scan.csv").iter().map(|row| row.number("sX0").is_nan()).collect();
     assert_eq!(unknown, wanted.map(|status| status != "left_world"));
@@ -26,7 +26,7 @@ fn a_bad_track_gets_a_status_and_the_rest_go_on() {
         "track_id,surface_index,loc0,loc1,phi,theta,qop,time\n0,16,0,0,0,0,1,0\n",
     );
     assert_eq!(
-        scratch.run("propagate telescope --tracks tracks.csv")["statuses"]["no_such_surface"],
+        scratch.spoilt("propagate telescope --tracks tracks.csv")["statuses"]["no_such_surface"],
         1
     );
 }
@@ -95,9 +95,8 @@ fn bad_files_and_options_are_named() {
             .contains("nowhere: there is no such folder")
     );
     assert!(scratch.refusal("propagate . --generate 1").contains("holds no detray geometry file"));
-    assert!(
-        scratch.refusal("info tracks.csv").contains("tracks.csv: this is none of: a GDML file")
-    );
+    assert_eq!(scratch.run("info tracks.csv")["kind"], "a table of tracks");
+    assert!(scratch.refusal("info moves.csv").contains("moves.csv: this is none of: a GDML file"));
 }
 
 #[test]

@@ -95,7 +95,9 @@ fn limits_and_targets_end_a_track_where_they_say() {
         ("--target perigee:-5,0,0", "reached_target", length(99.5)),
         ("--route 2,5", "reached_target", length(5.0 * PITCH)),
     ] {
-        scratch.telescope_hits(&format!("{options} --final-states end.csv"));
+        let run = if status == "step_limit" { Scratch::spoilt } else { Scratch::run };
+        let line = "propagate telescope --tracks tracks.csv --precision f64 --final-states end.csv";
+        run(&scratch, &format!("{line} {options}"));
         let end = scratch.rows("end.csv");
         assert_eq!(column(&end, "status"), [status], "{options}");
         end[0].assert_near(1e-6, &[("path", path)]);

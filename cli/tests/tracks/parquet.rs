@@ -47,7 +47,7 @@ fn every_output_has_the_columns_and_values_of_its_csv() {
 fn row_groups_do_not_depend_on_the_batches() {
     let scratch = Scratch::new();
     let bytes = |options: &str| {
-        scratch.run(&format!(
+        scratch.spoilt(&format!(
             "propagate toy --generate 270000 --step-limit 1 --final-states ends.parquet {options}"
         ));
         std::fs::read(scratch.0.path().join("ends.parquet")).unwrap()

@@ -87,6 +87,6 @@ fn a_field_map_in_columns_is_described() {
 fn hits_with_rows_for_a_target_can_be_read_as_tracks() {
     let scratch = Scratch::new();
     scratch.run("propagate toy --generate 5 --eta 0.1 --target cylinder:100 --out hits.csv");
-    scratch.run("propagate toy --tracks hits.csv --final-states ends.csv");
+    scratch.spoilt("propagate toy --tracks hits.csv --final-states ends.csv");
     assert_eq!(scratch.text("ends.csv").matches("no_such_surface").count(), 5);
 }

@@ -123,7 +123,7 @@ impl Page {
 
     /// Writes the document to a file.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        let mut output = Output::create(path.as_ref())?;
+        let mut output = Output::create_as(path.as_ref(), &[".html", ".htm"])?;
         output.append(self.html().as_bytes())?;
         output.finish()
     }

@@ -5,10 +5,12 @@ use std::path::Path;
 use super::FileError;
 
 /// Endings that promise a format which no table or array of navray's has.
-const OTHER_ENDINGS: [&str; 37] = [
-    "arrow", "avro", "bz2", "db", "feather", "fits", "h5", "hdf", "hdf5", "html", "ipc", "json",
-    "jsonl", "lz4", "mat", "nc", "npz", "ods", "orc", "pdf", "pickle", "pkl", "png", "pq",
-    "sqlite", "svg", "tar", "tgz", "tsv", "xls", "xlsx", "xml", "xz", "yaml", "yml", "zip", "zst",
+const OTHER_ENDINGS: [&str; 54] = [
+    "7z", "arrow", "avro", "bmp", "bz2", "cvf", "db", "docx", "eps", "feather", "fits", "gdml",
+    "gif", "h5", "hdf", "hdf5", "htm", "html", "ipc", "jpeg", "jpg", "json", "jsonl", "lz4", "mat",
+    "nc", "npz", "obj", "ods", "orc", "pdf", "pickle", "pkl", "png", "pq", "ps", "sqlite", "stl",
+    "svg", "tar", "tgz", "tif", "tiff", "toml", "tsv", "webp", "xls", "xlsx", "xml", "xz", "yaml",
+    "yml", "zip", "zst",
 ];
 
 /// A format in which tables or arrays are written.
@@ -52,13 +54,7 @@ impl Format {
         }
         let endings: Vec<_> =
             accepted.iter().flat_map(|format| format.endings()).copied().collect();
-        let (last, others) = (endings[endings.len() - 1], endings[..endings.len() - 1].join(", "));
-        let (or, gz) =
-            (if others.is_empty() { "" } else { " or " }, if is_gzipped { ".gz" } else { "" });
-        let cause = format!(
-            "this output cannot be written as .{ending}{gz}; end its name in {others}{or}{last}"
-        );
-        Err(FileError::new(path, cause))
+        Err(refusal(path, &endings))
     }
 
     /// Whether it has named columns.
@@ -74,6 +70,25 @@ impl Format {
             Self::Npy => &[".npy", ".npy.gz"],
         }
     }
+}
+
+/// Fails if a name promises a format that has none of these endings.
+pub(super) fn check_ending(path: &Path, endings: &[&str]) -> Result<(), FileError> {
+    let ending = ending(path).0;
+    let is_known = Format::of(path).is_some() || OTHER_ENDINGS.contains(&&*ending);
+    let is_own = endings.iter().any(|own| own.strip_prefix('.') == Some(&ending));
+    if is_known && !is_own { Err(refusal(path, endings)) } else { Ok(()) }
+}
+
+fn refusal(path: &Path, endings: &[&str]) -> FileError {
+    let (ending, is_gzipped) = ending(path);
+    let (last, others) = (endings[endings.len() - 1], endings[..endings.len() - 1].join(", "));
+    let (or, gz) =
+        (if others.is_empty() { "" } else { " or " }, if is_gzipped { ".gz" } else { "" });
+    let cause = format!(
+        "this output cannot be written as .{ending}{gz}; end its name in {others}{or}{last}"
+    );
+    FileError::new(path, cause)
 }
 
 /// What follows the last dot, in lower case, and whether a `.gz` was taken off first.

@@ -1,11 +1,12 @@
 //! Reading a file, which may be gzipped.
 
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
 
-use super::{FileError, decode, open_file};
+use super::{FileError, Ledger, Trace, decode, open_file};
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const MIB: u64 = 1 << 20;
@@ -14,10 +15,21 @@ const LARGEST_FILE: u64 = 1024 * MIB;
 /// Gzip that unpacks to more than this is measured before it is given any more memory.
 const UNPACKED_ON_TRUST: u64 = 64 * MIB;
 
+/// Opens a file as it is stored, as an input of the [current run](Ledger).
+pub fn open_stored(path: &Path) -> Result<File, FileError> {
+    Ledger::current().map_or(Ok(()), |ledger| ledger.add_input(path))?;
+    open_file(path).map_err(|cause| FileError::caused_by(path, cause))
+}
+
+/// Looks into files without making them inputs of a run, or entries of a [`Trace`].
+pub fn peek<T>(look: impl FnOnce() -> T) -> T {
+    Ledger::within(None, || Trace::default().follow(look))
+}
+
 /// Opens a file for reading, through gzip if it begins as gzip does.
 pub fn open(path: &Path) -> Result<Box<dyn BufRead + Send>, FileError> {
     let fault = |cause| FileError::caused_by(path, cause);
-    let mut file = BufReader::new(open_file(path).map_err(fault)?);
+    let mut file = BufReader::new(open_stored(path)?);
     Ok(if file.fill_buf().map_err(fault)?.starts_with(&GZIP_MAGIC) {
         Box::new(BufReader::new(MultiGzDecoder::new(file)))
     } else {
@@ -33,8 +45,8 @@ pub fn read(path: &Path) -> Result<Vec<u8>, FileError> {
 /// The same with a limit in bytes. A file that is longer, or unpacks to more, is refused before it
 /// takes that much memory.
 pub fn read_within(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
+    let file = open_stored(path)?;
     let unpacked = || {
-        let file = open_file(path)?;
         // A pipe has no length, and shows it only as it is read.
         let len = file.metadata()?.len();
         let stored = read_all(file, len, limit)?;

@@ -1,20 +1,23 @@
 //! How every reader and writer opens files and reports faults in them.
 
-#[doc(hidden)]
-pub mod drafts;
+mod content;
+mod draft;
 mod error;
 mod format;
 mod input;
 pub mod json;
+mod ledger;
 mod output;
 mod text;
 mod trace;
 pub mod yaml;
 
+pub use content::Content;
 pub use error::{FileError, describe};
 pub use format::Format;
 pub(crate) use input::read_stream;
-pub use input::{open, read, read_text, read_within};
+pub use input::{open, open_stored, peek, read, read_text, read_within};
+pub use ledger::Ledger;
 pub use output::Output;
 pub use text::decode;
 pub(crate) use text::decode_stream;

@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::drafts::Draft;
-use super::{FileError, format};
+use super::draft::Draft;
+use super::{FileError, Ledger, format};
 
 /// A file that appears under its name only when [`Output::finish`] succeeds, so a failed run
 /// leaves no half-written file and spares an older one. A name that ends in `.gz` is compressed.
-/// A pipe or a device such as `/dev/stdout` is written directly.
+/// A pipe or a device such as `/dev/stdout` is written directly. Within a run, the file waits for
+/// that run's [`Ledger`].
 #[derive(Debug)]
 pub struct Output {
     path: PathBuf,
@@ -29,7 +30,15 @@ enum Sink {
 impl Output {
     /// Starts the file. Fails at once if its folder cannot be written.
     pub fn create(path: &Path) -> Result<Self, FileError> {
+        Ledger::current().map_or(Ok(()), |ledger| ledger.start_output(path))?;
         Self::try_create(path).map_err(|cause| FileError::caused_by(path, cause))
+    }
+
+    /// The same for content that has just one format, whose `endings` are like `.html`. A name that
+    /// promises another format is refused.
+    pub fn create_as(path: &Path, endings: &[&str]) -> Result<Self, FileError> {
+        format::check_ending(path, endings)?;
+        Self::create(path)
     }
 
     fn try_create(path: &Path) -> io::Result<Self> {

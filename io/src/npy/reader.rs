@@ -25,6 +25,7 @@ pub struct Reader {
     shape: Vec<usize>,
     len: usize,
     position: usize,
+    may_have_labels: bool,
 }
 
 impl std::fmt::Debug for Reader {
@@ -37,7 +38,45 @@ impl Reader {
     /// Reads the header.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
-        let mut bytes = files::open(path)?;
+        Self::of_stream(path, files::open(path)?)
+    }
+
+    /// The same for a file that may have [labels](super::Writer::append_labels) after its array.
+    pub fn open_labelled(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        Ok(Self { may_have_labels: true, ..Self::open(path)? })
+    }
+
+    /// The shape in the header that these bytes begin with.
+    pub(crate) fn shape_in(mut start: &[u8]) -> Option<Vec<usize>> {
+        Some(read_header(&mut start).ok()?.shape().iter().map(|&len| len as usize).collect())
+    }
+
+    /// The label of each row, if the file has them.
+    ///
+    /// # Panics
+    /// If values are left to read.
+    pub fn into_labels(mut self) -> Result<Option<Vec<u32>>, FileError> {
+        assert_eq!(self.position, self.len, "labels follow the last value");
+        if self
+            .bytes
+            .fill_buf()
+            .map_err(|cause| FileError::caused_by(&self.path, cause))?
+            .is_empty()
+        {
+            return Ok(None);
+        }
+        match Self::of_stream(&self.path, self.bytes) {
+            Ok(labels) if self.shape.get(..1) == Some(&labels.shape) => {
+                labels.read_to_end().map(Some)
+            }
+            _ => {
+                let cause = "more follows its array, and that is not an array of one number a row";
+                Err(FileError::new(self.path, cause))
+            }
+        }
+    }
+
+    fn of_stream(path: &Path, mut bytes: Box<dyn BufRead + Send>) -> Result<Self, FileError> {
         let header = read_header(&mut bytes).map_err(|cause| FileError::new(path, cause))?;
         let encoding = Encoding::of(&header.dtype()).ok_or_else(|| {
             let cause = format!("found {}; expected integers or floats", header.dtype().descr());
@@ -47,7 +86,15 @@ impl Reader {
         let size = (shape.iter().try_fold(encoding.size, |size, &len| size.checked_mul(len)))
             .ok_or_else(|| FileError::at(path, "shape", format!("{shape:?} is too large")))?;
         let len = size / encoding.size;
-        let mut reader = Self { path: path.to_owned(), bytes, encoding, shape, len, position: 0 };
+        let mut reader = Self {
+            path: path.to_owned(),
+            bytes,
+            encoding,
+            shape,
+            len,
+            position: 0,
+            may_have_labels: false,
+        };
         if header.order() == Order::Fortran && reader.shape.len() > 1 {
             reader.transpose()?;
         }
@@ -145,7 +192,11 @@ impl Reader {
     fn expect_end(&mut self) -> Result<(), FileError> {
         let rest =
             self.bytes.fill_buf().map_err(|cause| FileError::caused_by(&self.path, cause))?;
-        if rest.is_empty() { Ok(()) } else { Err(self.wrong_length("more")) }
+        if rest.is_empty() || self.may_have_labels && rest[0] == 0x93 {
+            Ok(())
+        } else {
+            Err(self.wrong_length("more"))
+        }
     }
 
     fn wrong_length(&self, how: &str) -> FileError {

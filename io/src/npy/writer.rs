@@ -18,6 +18,8 @@ pub struct Writer<T> {
     row_shape: Vec<usize>,
     length: Length,
     bytes: u64,
+    /// They wait in a nameless file, and are counted.
+    labels: Option<(File, u64)>,
     scalar: PhantomData<T>,
 }
 
@@ -48,7 +50,14 @@ impl<T: Number> Writer<T> {
                 Length::Open(spool_beside(path).map_err(|cause| FileError::caused_by(path, cause))?)
             }
         };
-        Ok(Self { output, row_shape: row_shape.to_vec(), length, bytes: 0, scalar: PhantomData })
+        Ok(Self {
+            output,
+            row_shape: row_shape.to_vec(),
+            length,
+            bytes: 0,
+            labels: None,
+            scalar: PhantomData,
+        })
     }
 
     /// Appends values, or records that are made of them.
@@ -61,17 +70,27 @@ impl<T: Number> Writer<T> {
         }
     }
 
+    /// Appends to a second array, of one number for each row, that follows the first in the file.
+    /// NumPy's `load` gives the first, and the second when it is called again on an open file.
+    pub fn append_labels(&mut self, labels: &[u32]) -> Result<(), FileError> {
+        let fault = |cause| FileError::caused_by(self.output.path(), cause);
+        let (spool, count) = match &mut self.labels {
+            Some(labels) => labels,
+            none => none.insert((spool_beside(self.output.path()).map_err(fault)?, 0)),
+        };
+        *count += labels.len() as u64;
+        spool.write_all(bytemuck::cast_slice(labels)).map_err(fault)
+    }
+
     /// Completes the file and gives it its name.
     pub fn finish(self) -> Result<(), FileError> {
-        let Self { mut output, row_shape, length, bytes, .. } = self;
+        let Self { mut output, row_shape, length, bytes, labels, .. } = self;
         let row_bytes = (row_shape.iter().product::<usize>() * size_of::<T>()) as u64;
         let rows = match length {
             Length::Rows(rows) => rows,
-            Length::Open(mut spool) => {
+            Length::Open(spool) => {
                 let rows = bytes / row_bytes.max(1);
-                output.append(&header::<T>(rows, &row_shape))?;
-                (spool.rewind().and_then(|()| io::copy(&mut spool, &mut output)))
-                    .map_err(|cause| FileError::caused_by(output.path(), cause))?;
+                copy(&header::<T>(rows, &row_shape), spool, &mut output)?;
                 rows
             }
         };
@@ -79,8 +98,17 @@ impl<T: Number> Writer<T> {
             let cause = format!("{bytes} bytes are not {}", shape_text(rows, &row_shape));
             return Err(FileError::new(output.path(), cause));
         }
+        if let Some((spool, count)) = labels {
+            copy(&header::<u32>(count, &[]), spool, &mut output)?;
+        }
         output.finish()
     }
+}
+
+fn copy(header: &[u8], mut values: File, output: &mut Output) -> Result<(), FileError> {
+    output.append(header)?;
+    let copied = values.rewind().and_then(|()| io::copy(&mut values, output));
+    copied.map(drop).map_err(|cause| FileError::caused_by(output.path(), cause))
 }
 
 /// On the output's own disk if possible, since the temporary folder may be small.

@@ -67,7 +67,7 @@ impl Table {
         let (file, tree) = file_and_tree(path);
         let fault = |cause| FileError::caused_by(file, cause);
         if let Some(found) = file.metadata().ok().filter(|found| found.is_file()) {
-            let mut stored = files::open_file(file).map_err(fault)?;
+            let mut stored = files::open_stored(file)?;
             let start = first_bytes(&mut stored).map_err(fault)?;
             if Self::is_binary(&start) {
                 return Self::typed(Source::new(stored, found.len()), &start, path, tree);

@@ -1,14 +1,13 @@
 //! The options that read photons out, and the channels while they fill.
 
 use std::num::NonZeroU32;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
 use navray_core::Real;
-use navray_optics::Photons;
-use navray_readout::{Channels, Electronics, Readout, SignalWriter};
+use navray_optics::Batch;
+use navray_readout::{Electronics, HitChannels, Readout, SignalWriter};
 use serde::{Deserialize, Serialize};
 
 use super::simulation::Simulation;
@@ -35,8 +34,9 @@ pub struct ReadoutOptions {
 pub struct ChannelFile<'a> {
     path: &'a Path,
     writer: SignalWriter,
-    readout: Readout,
-    channels: Channels,
+    channels: HitChannels,
+    rows: u64,
+    events_rise: bool,
     seed: u64,
 }
 
@@ -49,11 +49,11 @@ impl ReadoutOptions {
         need(&options, ("--channels", self.channels.is_some()))
     }
 
-    /// Starts the file, if one is asked for.
+    /// Starts the file, if one is asked for. If events never fall, each is written once it is over.
     pub(super) fn create(
         &self,
         simulation: &Simulation,
-        events: impl FnOnce() -> Result<Range<u32>>,
+        events_rise: bool,
     ) -> Result<Option<ChannelFile<'_>>> {
         let Some(path) = &self.channels else { return Ok(None) };
         let electronics = self.electronics.as_ref().map(Electronics::read).transpose()?;
@@ -63,30 +63,36 @@ impl ReadoutOptions {
             simulation.sensors().len(),
         )
         .with_context(|| self.electronics.as_ref().unwrap_or(path).display().to_string())?;
-        let events = events()?;
-        let events = if events.is_empty() { 0..1 } else { events };
-        let channels = (readout.channels(events.clone(), self.readouts.map_or(1, NonZeroU32::get)))
-            .with_context(|| format!("--channels for the events {events:?}"))?;
-        let seed = simulation.settings.transport.seed;
-        Ok(Some(ChannelFile { path, writer: SignalWriter::create(path)?, readout, channels, seed }))
+        let channels = HitChannels::new(readout, self.readouts.map_or(1, NonZeroU32::get))?;
+        let (writer, seed) = (SignalWriter::create(path)?, simulation.settings.transport.seed);
+        Ok(Some(ChannelFile { path, writer, channels, rows: 0, events_rise, seed }))
     }
 }
 
 impl ChannelFile<'_> {
-    pub fn add<R: Real>(&mut self, photons: &Photons<R>) -> Result<()> {
-        self.readout.enqueue(photons.device(), photons.view(), self.seed, &mut self.channels)?;
-        Ok(photons.device().wait()?)
+    pub fn add<R: Real>(&mut self, batch: &Batch<'_, R>) -> Result<()> {
+        let [first, last] = batch.events;
+        self.channels.add(batch.photons, first..=last, self.seed)?;
+        if self.events_rise { self.write(Some(last)) } else { Ok(()) }
+    }
+
+    /// Writes the events before `end`, or all.
+    fn write(&mut self, end: Option<u32>) -> Result<()> {
+        Ok(self.channels.drain(end, |hits| {
+            self.rows += hits.len() as u64;
+            self.writer.append_hits(hits)
+        })?)
     }
 
     pub fn finish(mut self, summary: Summary) -> Result<Summary> {
-        let signals = self.channels.read()?;
-        let hits = self.writer.append(&signals)?;
+        self.write(None)?;
         self.writer.finish()?;
         let remark =
             |count, text| if count == 0 { String::new() } else { format!("{count} ({text})") };
-        let (unconnected, heavy) = (signals.unconnected_photons(), signals.heavy_photons());
+        let (unconnected, heavy) =
+            (self.channels.unconnected_photons(), self.channels.heavy_photons());
         Ok(summary
-            .with("hit_channels", hits)
+            .with("hit_channels", self.rows)
             .with_text(
                 "unconnected_photons",
                 unconnected,

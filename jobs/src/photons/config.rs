@@ -6,15 +6,16 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use clap::Args;
 use navray_device::Device;
-use navray_optics::{Source, builtin};
+use navray_optics::{Pieces, Source, builtin};
 use serde::{Deserialize, Serialize};
 
 use super::channels::ReadoutOptions;
 use super::charged::TrackOptions;
+use super::light::TrackLight;
 use super::output::OutputOptions;
 use super::physics::Physics;
-use super::simulation::{Simulation, open_geometry};
-use super::source::SourceOptions;
+use super::simulation::{Simulation, Supply, open_geometry};
+use super::source::{Numbered, SourceOptions};
 use super::{replay, summary};
 use crate::checks::at_most_one;
 use crate::compute::Compute;
@@ -95,49 +96,78 @@ impl Config {
         observer: &mut dyn Observer,
     ) -> Result<Summary> {
         self.check()?;
-        let Self { tracks, output, .. } = self;
+        let tracks = &self.tracks;
         let is_example = self.geometry() == Path::new(builtin::TANK);
         let source = (!tracks.are_given()).then(|| self.source.open(is_example)).transpose()?;
         let geometry = open_geometry(self.geometry(), self.optics.as_deref())?;
         let simulation =
             Simulation::new(device, compute.precision, &geometry, &self.physics, compute.seed)?;
-        let (source, tracked) = match source {
-            Some(source) => (source, None),
-            None => either!(&simulation.setup, |setup| {
-                tracks.run(&geometry, setup, self.source.first_event, compute.seed, observer)
-            })
-            .map(|(source, tracked)| (source, Some(tracked)))?,
-        };
-        let of_tracks = tracked.as_ref().map_or(&[][..], |tracked| &tracked.warnings);
-        let mut warnings = [simulation.warnings(), of_tracks].concat();
         let rules = either!(&simulation.setup, |setup| setup.tables().rules());
         let summary = Summary::on(device, compute.precision).with("rules", rules.name());
-        if let Some(row) = self.replay {
-            return replayed(
-                &simulation,
-                source,
-                row,
-                summary.with_warnings("warnings", &warnings),
-            );
-        }
-
-        let rows = self.shard.as_ref().map_or(source.rows(), |shard| shard.rows(source.len()));
-        let (source, mut settings) = (source.only(rows), simulation.settings);
-        let mut writers = output.create(source.len(), simulation.sensors(), &mut settings)?;
-        let events = || match &tracked {
-            Some(tracked) => Ok(tracked.events.clone()),
-            None => self.source.event_range(),
+        let mut warnings = simulation.warnings().to_vec();
+        let Some(Numbered { source, events_rise }) = source else {
+            let light = TrackLight::open(tracks, &geometry, &simulation, self.source.first_event)?;
+            warnings.extend_from_slice(light.warnings());
+            return self.run_tracks(&simulation, light, summary, warnings, observer);
         };
-        let mut channels = self.readout.create(&simulation, events)?;
+        if let Some(row) = self.replay {
+            let summary = summary.with_warnings("warnings", &warnings);
+            return replayed(&simulation, source, row, summary);
+        }
+        let rows = self.shard.as_ref().map_or(source.rows(), |shard| shard.rows(source.len()));
+        let supply = Supply::Whole(source.only(rows));
+        let (summary, failure) =
+            self.write(&simulation, supply, events_rise, summary, warnings, observer)?;
+        Ok(summary.with_failure(failure))
+    }
+
+    fn run_tracks(
+        &self,
+        simulation: &Simulation,
+        mut light: TrackLight<'_>,
+        summary: Summary,
+        warnings: Vec<String>,
+        observer: &mut dyn Observer,
+    ) -> Result<Summary> {
+        if let Some(row) = self.replay {
+            let summary = summary.with_warnings("warnings", &warnings);
+            return replayed(simulation, light.up_to(row, observer)?, row, summary);
+        }
+        let rows = match self.shard.as_deref() {
+            Some(shard) => shard.rows(light.count_photons(observer)?),
+            None => 0..u64::MAX,
+        };
+        let events_rise = light.events_rise();
+        let supply = Supply::Pieces(Pieces { next: &mut || light.next_piece(), rows, events_rise });
+        let (summary, failure) =
+            self.write(simulation, supply, events_rise, summary, warnings, observer)?;
+        let failure = light.failure().into_iter().chain(failure).reduce(|a, b| a + "; " + &b);
+        Ok(light.finish(summary)?.with_failure(failure))
+    }
+
+    /// Moves the photons into the files, and gives the summary and the run's failure.
+    fn write(
+        &self,
+        simulation: &Simulation,
+        supply: Supply<'_, '_>,
+        events_rise: bool,
+        summary: Summary,
+        mut warnings: Vec<String>,
+        observer: &mut dyn Observer,
+    ) -> Result<(Summary, Option<String>)> {
+        let mut settings = simulation.settings;
+        let mut writers =
+            self.output.create(supply.count(), simulation.sensors(), &mut settings)?;
+        let mut channels = self.readout.create(simulation, events_rise)?;
 
         let start = Instant::now();
-        let run = simulation.run(source, settings, observer, &mut |batch| {
+        let run = simulation.run_supply(supply, settings, observer, &mut |batch| {
             writers.append(&batch)?;
             channels
                 .iter_mut()
-                .try_for_each(|channels| either!(&batch, |batch| channels.add(batch.photons)))
+                .try_for_each(|channels| either!(&batch, |batch| channels.add(batch)))
         })?;
-        warnings.extend(run.warnings);
+        warnings.extend_from_slice(&run.warnings);
         if channels.is_some() && settings.hits.is_none() {
             warnings.extend(simulation.missing_sensors());
         }
@@ -149,14 +179,13 @@ impl Config {
         if let Some(channels) = channels {
             summary = channels.finish(summary)?;
         }
-        if let Some(tracked) = tracked {
-            summary = tracked.finish(summary)?;
-        }
         writers.finish()?;
         let summary = summary.with_time(start.elapsed(), run.totals.tally.photons());
-        Ok(output
-            .paths()
-            .fold(summary, |summary, (key, path)| summary.with_output(key, Some(path))))
+        let paths = self.output.paths();
+        Ok((
+            paths.fold(summary, |summary, (key, path)| summary.with_output(key, Some(path))),
+            run.failure(),
+        ))
     }
 }
 

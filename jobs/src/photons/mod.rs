@@ -3,6 +3,7 @@
 mod channels;
 mod charged;
 mod config;
+mod light;
 mod motion;
 mod numbering;
 mod output;

@@ -87,10 +87,10 @@ impl OutputOptions {
         results.chain(self.sensors.as_deref().map(|path| ("sensors", path)))
     }
 
-    /// Starts the files of a run of this many photons, and makes `settings` give what they need.
+    /// Starts the files of a run of this many photons, if that is known, and makes `settings` give what they need.
     pub(super) fn create(
         &self,
-        photons: u64,
+        photons: Option<u64>,
         sensors: &[Sensor],
         settings: &mut Settings,
     ) -> Result<Writers> {

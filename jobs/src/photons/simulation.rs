@@ -1,5 +1,6 @@
 //! A geometry on a device, in either precision, and the warnings of a run through it.
 
+use std::cell::RefCell;
 use std::path::Path;
 
 use anyhow::Result;
@@ -7,9 +8,10 @@ use navray_core::Real;
 use navray_device::Device;
 use navray_navigation::Status;
 use navray_optics::files::OpticsFile;
-use navray_optics::{Batch, PhotonGeometry, Sensor, Settings, Setup, Source, Totals};
+use navray_optics::{Batch, PhotonGeometry, Pieces, Sensor, Settings, Setup, Source, Totals};
 
 use super::physics::Physics;
+use crate::faults::too_many_faults;
 use crate::observer::Observer;
 use crate::precision::{Either, Precision};
 use crate::{either, map_either};
@@ -43,6 +45,31 @@ pub struct Run {
     pub warnings: Vec<String>,
 }
 
+impl Run {
+    /// How faults ended over 1% of its photons, if they did.
+    pub fn failure(&self) -> Option<String> {
+        too_many_faults("photons", self.totals.tally.statuses())
+    }
+}
+
+/// The photons of a run.
+pub(super) enum Supply<'a, 'rows> {
+    Whole(Source<'rows>),
+    Pieces(Pieces<'a, 'rows, anyhow::Error>),
+}
+
+impl Supply<'_, '_> {
+    /// How many there are, if that is known.
+    pub fn count(&self) -> Option<u64> {
+        match self {
+            Self::Whole(source) => Some(source.len()),
+            Self::Pieces(Pieces { rows, .. }) => {
+                (rows.end < u64::MAX).then(|| rows.end - rows.start)
+            }
+        }
+    }
+}
+
 impl Simulation {
     /// Checks the options, and copies the geometry to the device.
     pub fn new(
@@ -73,10 +100,23 @@ impl Simulation {
         either!(&self.setup, |setup| setup.warnings())
     }
 
-    /// Moves all the photons of `source`, and hands each batch to `take`, in order.
+    /// Moves all the photons of `source`, and hands each batch to `take`, in order. A
+    /// [failure](Run::failure) is among the warnings, since the caller has each photon's status.
     pub fn run(
         &self,
         source: Source<'_>,
+        settings: Settings,
+        observer: &mut dyn Observer,
+        take: &mut dyn FnMut(AnyBatch<'_>) -> Result<()>,
+    ) -> Result<Run> {
+        let mut run = self.run_supply(Supply::Whole(source), settings, observer, take)?;
+        run.warnings.extend(run.failure());
+        Ok(run)
+    }
+
+    pub(super) fn run_supply(
+        &self,
+        source: Supply<'_, '_>,
         settings: Settings,
         observer: &mut dyn Observer,
         take: &mut dyn FnMut(AnyBatch<'_>) -> Result<()>,
@@ -111,20 +151,29 @@ impl Simulation {
 
 fn stream<R: Real>(
     setup: &Setup<R>,
-    source: Source<'_>,
+    source: Supply<'_, '_>,
     settings: Settings,
     observer: &mut dyn Observer,
     take: &mut dyn FnMut(Batch<'_, R>) -> Result<()>,
 ) -> Result<Run> {
-    observer.begin("photons", Some(source.len()));
-    let (mut warnings, mut shown) = (None, 0);
-    let show = |ended| observer.advance(ended - std::mem::replace(&mut shown, ended));
+    observer.begin("photons", source.count());
+    let (observer, mut warnings, mut shown) = (RefCell::new(observer), None, 0);
+    let show = |ended| observer.borrow_mut().advance(ended - std::mem::replace(&mut shown, ended));
     let simulation = navray_optics::Simulation::new(setup, settings);
-    let totals = simulation.stream_watched(source, show, |batch| {
+    let finish = |batch: Batch<'_, R>| {
         if warnings.is_none() {
             warnings = Some(setup.birth_warnings(batch.photons)?);
         }
         take(batch)
-    })?;
+    };
+    let totals = match source {
+        Supply::Whole(source) => simulation.stream_watched(source, show, finish),
+        Supply::Pieces(pieces) => {
+            // Pieces that have no photons to run must not keep the observer waiting.
+            let next = &mut || observer.borrow_mut().advance(0).and_then(|()| (pieces.next)());
+            let Pieces { rows, events_rise, .. } = pieces;
+            simulation.stream_pieces(Pieces { next, rows, events_rise }, show, finish)
+        }
+    }?;
     Ok(Run { totals, warnings: warnings.unwrap_or_default() })
 }

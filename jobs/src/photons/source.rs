@@ -1,6 +1,5 @@
 //! The options that say where photons come from.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -8,7 +7,6 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 use navray_core::Real;
 use navray_io::files::FileError;
-use navray_io::npy;
 use navray_optics::{Beam, Source};
 use serde::{Deserialize, Serialize};
 
@@ -64,6 +62,13 @@ pub struct SourceOptions {
     pub events: Option<PathBuf>,
 }
 
+/// A source whose photons have their events.
+pub struct Numbered {
+    pub source: Source<'static>,
+    /// Whether those are known never to fall.
+    pub events_rise: bool,
+}
+
 type Opener = fn(&Path) -> Result<Source<'static>, FileError>;
 
 impl SourceOptions {
@@ -97,7 +102,7 @@ impl SourceOptions {
     }
 
     /// An example geometry needs no source to be named.
-    pub(super) fn open(&self, is_example: bool) -> Result<Source<'static>> {
+    pub(super) fn open(&self, is_example: bool) -> Result<Numbered> {
         let kinds: [(_, Opener); 3] = [
             (&self.photons, |path| Source::photon_file(path)),
             (&self.gensteps, |path| Source::genstep_file(path)),
@@ -118,23 +123,38 @@ impl SourceOptions {
                 "--events is for one source, but there are {}",
                 sources.len()
             );
-            return Ok(sources.remove(0).with_event_file(path)?);
+            return Ok(Numbered {
+                source: sources.remove(0).with_event_file(path)?,
+                events_rise: false,
+            });
         }
         let events = self.first_event..=u32::MAX;
         ensure!(sources.len() <= events.size_hint().0, "event numbers end at {}", u32::MAX);
-        let sources = events.zip(sources).map(|(event, source)| source.in_event(event));
-        Ok(sources.fold(Source::default(), Source::chain))
-    }
-
-    /// From the lowest event to the highest.
-    pub(super) fn event_range(&self) -> Result<Range<u32>> {
-        let Some(path) = &self.events else {
-            let files = self.photons.len() + self.gensteps.len() + self.torch.len();
-            return Ok(self.first_event..self.first_event.saturating_add(files.max(1) as u32));
-        };
-        let events = npy::read::<u32>(path)?.values;
-        let ends = events.iter().min().zip(events.iter().max());
-        Ok(ends.map_or(0..0, |(&low, high)| low..high.saturating_add(1)))
+        let own: Vec<_> = sources.iter().filter_map(Source::own_events).collect();
+        let mut whole = Source::default();
+        for (place, (event, source)) in events.zip(sources).enumerate() {
+            let name = || self.gensteps[place].display();
+            whole = whole.chain(match source.own_events() {
+                Some(events) => {
+                    ensure!(
+                        place > 0 || event == 0 || event == *events.start(),
+                        "{}: these gensteps have their own events, from {}; give no --first-event",
+                        name(),
+                        events.start()
+                    );
+                    source
+                }
+                None => {
+                    ensure!(
+                        !own.iter().any(|events| events.contains(&event)),
+                        "{}: these gensteps would be event {event}, but another file has that among its own",
+                        name()
+                    );
+                    source.in_event(event)
+                }
+            });
+        }
+        Ok(Numbered { source: whole, events_rise: own.is_empty() })
     }
 
     fn beam(&self) -> Result<Beam> {

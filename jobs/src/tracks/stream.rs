@@ -10,6 +10,7 @@ use navray_navigation::files::{Carried, Content, ResultWriter};
 use navray_navigation::{Propagator, Results, Tally, Tracks};
 
 use super::source::Source;
+use crate::faults::too_many_faults;
 use crate::observer::Observer;
 use crate::summary::Summary;
 
@@ -91,4 +92,5 @@ fn with_tally(summary: Summary, tally: &Tally) -> Summary {
         )
         .with_text("mean_path_mm", path, format_args!("{path:.2}"))
         .with_text("mean_steps", steps, format_args!("{steps:.2}"))
+        .with_failure(too_many_faults("tracks", tally.statuses()))
 }

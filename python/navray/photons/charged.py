@@ -12,7 +12,7 @@ from ..options import as_json, keywords
 from ..tables import Table, as_files
 from ..tracks import Gun, Tracks
 from ..tracks.fields import InField
-from ..tracks.results import outcome_dtype
+from ..tracks.results import outcome_dtype, warn_of_faults
 from ..tracks.sources import tracks_of
 from .simulation import Simulation
 from .sources import Gensteps
@@ -69,4 +69,6 @@ class Tracker(InField):
         light = Gensteps(
             arrays.on_host(rows, ("f4", (6, 4))), events=arrays.on_host(step_events, "u4")
         )
-        return light, arrays.on_host(outcomes, outcome_dtype(arrays.real(simulation.precision)))
+        ends = arrays.on_host(outcomes, outcome_dtype(arrays.real(simulation.precision)))
+        warn_of_faults(ends)
+        return light, ends

@@ -170,7 +170,8 @@ class Gensteps(Source):
 
     rows: AnyArray | StrPath
     """Opticks's `(N, 6, 4)` of `float32`, or an npy file. For `Simulation.start` it may be on the
-    GPU, and then its events must never fall."""
+    GPU, and then its events must never fall. A file keeps the events that it was written with,
+    unless `events` is other than 0."""
 
     @classmethod
     def torch(cls, path: StrPath, events: int | range = 0) -> Self:

@@ -13,7 +13,7 @@ from ..lazy import cached_property
 from ..options import as_json, choice, keywords
 from ..pictures import Picture
 from .fields import InField
-from .results import Results, outcome_dtype, results_of
+from .results import Results, outcome_dtype, results_of, warn_of_faults
 from .sources import Gun, Particle, Tracks, start_dtype, tracks_of
 
 
@@ -132,7 +132,9 @@ class Propagator(ReadsFiles, OnDevice, InField):
         tracks = self._tracks(tracks)
         lists, rows = self._native.run(tracks._arrays)
         geometry_ids = self.detector.surfaces["geometry_id"]
-        return results_of(tracks, geometry_ids, lists, rows, arrays.real(self.precision))
+        results = results_of(tracks, geometry_ids, lists, rows, arrays.real(self.precision))
+        warn_of_faults(results.outcomes)
+        return results
 
     def upload(self, tracks: Tracks | Gun | tables.Table) -> DeviceArray:
         """Their `starts` in the device's memory, where another library may change the `values`."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from .. import _native, arrays, tables
 from ..arrays import Jagged
+from ..errors import warn
 from ..options import choice
 from .sources import Tracks
 
@@ -128,6 +129,12 @@ class Results(tables.Tabular):
     def __repr__(self) -> str:
         ends = "".join(f", {n} {status.name.lower()}" for status, n in self.statuses.items())
         return f"<Results: {len(self)} tracks, {len(self.hits.content)} hits{ends}>"
+
+
+def warn_of_faults(outcomes: NDArray[np.void]) -> None:
+    """Warns if faults ended over 1% of a run's tracks."""
+    if failure := _native.failure_of_tracks(np.bincount(outcomes["status"]).tolist()):
+        warn([failure])
 
 
 def outcome_dtype(real: np.dtype[Any]) -> np.dtype[np.void]:

@@ -67,6 +67,8 @@ impl Source {
     pub fn open(&self) -> Result<optics::Source<'_>> {
         let whole = match &self.events {
             Events::ByRow(events) => self.light.open()?.with_events(events.host(EVENTS)?)?,
+            // This is the default, which leaves a file of gensteps its own events.
+            Events::Each(0, 0) => self.light.open()?,
             &Events::Each(first, last) => (first..=last)
                 .try_fold(optics::Source::default(), |before, event| {
                     Ok::<_, Error>(before.chain(self.light.open()?.in_event(event)))

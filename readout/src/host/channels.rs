@@ -9,7 +9,7 @@ use crate::host::error::ReadoutError;
 use crate::kernel::cell::{self, Cells, Layout, Signal, WORDS};
 use crate::kernel::read_out::Count;
 
-const COUNTS: usize = Count::Unreadable as usize + 1;
+pub(crate) const COUNTS: usize = Count::Unreadable as usize + 1;
 
 /// The power of two in which charges up to `reach` have 30 bits.
 pub(crate) fn quantum_for(reach: f64) -> f64 {

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use navray_io::files::{FileError, json};
-use navray_io::table::{Kind, TableWriter};
+use navray_io::files::{Content, FileError, json};
+use navray_io::table::{Cells, Kind, TableWriter};
 use serde::Deserialize;
 
 use crate::host::channels::Signals;
 use crate::host::electronics::{Distribution, Electronics};
+use crate::host::hit_channels::ChannelHit;
 
 const VERSION: u32 = 1;
 
@@ -36,7 +37,8 @@ impl Electronics {
     /// Reads a JSON file. What it leaves out has the default.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
-        let file: ElectronicsFile = json::read(path)?;
+        let file: ElectronicsFile =
+            Content::expect(&[Content::Electronics], path, || json::read(path))?;
         if file.version != VERSION {
             let cause = format!("found {}, but only {VERSION} is known", file.version);
             return Err(FileError::at(path, "version", cause));
@@ -89,19 +91,24 @@ impl SignalWriter {
                 (events.start + trial as u32 / readouts, trial as u32 % readouts);
             let hits =
                 (0_u32..).zip(signals.trial(event, readout)).filter(|(_, signal)| signal.is_hit());
-            hits.map(move |(channel, hit)| (event, readout, channel, hit))
+            hits.map(move |(channel, signal)| ChannelHit { event, readout, channel, signal })
         };
-        self.0.append(trials, |trial, cells| {
-            for (event, readout, channel, hit) in hits(trial) {
-                cells.integer(event).integer(readout).integer(channel);
-                cells.reals([hit.time, hit.charge]).integer(hit.count).integer(hit.flags).end_row();
-            }
-        })?;
+        self.0.append(trials, |trial, cells| hits(trial).for_each(|hit| row(&hit, cells)))?;
         Ok((0..trials).map(|trial| hits(trial).count() as u64).sum())
+    }
+
+    /// Appends these hits.
+    pub fn append_hits(&mut self, hits: &[ChannelHit]) -> Result<(), FileError> {
+        self.0.append(hits.len(), |place, cells| row(&hits[place], cells))
     }
 
     /// Completes the file and gives it its name.
     pub fn finish(self) -> Result<(), FileError> {
         self.0.finish()
     }
+}
+
+fn row(&ChannelHit { event, readout, channel, signal }: &ChannelHit, cells: &mut Cells) {
+    cells.integer(event).integer(readout).integer(channel).reals([signal.time, signal.charge]);
+    cells.integer(signal.count).integer(signal.flags).end_row();
 }

@@ -16,11 +16,11 @@ use crate::kernel::read_out::ReadOut;
 
 /// [`Electronics`] on a device.
 pub struct Readout {
-    channel_of_sensor: Buffer<u32>,
-    times: Buffer<[f64; 2]>,
-    charges: Buffer<[f64; 2]>,
+    pub(crate) channel_of_sensor: Buffer<u32>,
+    pub(crate) times: Buffer<[f64; 2]>,
+    pub(crate) charges: Buffer<[f64; 2]>,
     channels: u32,
-    quantum: f64,
+    pub(crate) quantum: f64,
 }
 
 impl Readout {
@@ -56,6 +56,15 @@ impl Readout {
 
     /// Empty channels for `readouts` readouts of each of these events.
     pub fn channels(&self, events: Range<u32>, readouts: u32) -> Result<Channels, ReadoutError> {
+        self.channels_on(self.times.device(), events, readouts)
+    }
+
+    pub(crate) fn channels_on(
+        &self,
+        stream: &Device,
+        events: Range<u32>,
+        readouts: u32,
+    ) -> Result<Channels, ReadoutError> {
         let layout = Layout {
             channels: self.channels,
             first_event: events.start,
@@ -63,7 +72,7 @@ impl Readout {
             readouts,
             quantum: self.quantum,
         };
-        Channels::new(self.times.device(), layout)
+        Channels::new(stream, layout)
     }
 
     /// Queues adding the detected ones of `photons` to every readout of their events.

@@ -1,4 +1,4 @@
-use navray_readout::{Distribution, ReadoutError, Signal, SignalWriter, Signals};
+use navray_readout::{Distribution, HitChannels, ReadoutError, Signal, SignalWriter, Signals};
 
 use super::*;
 
@@ -52,6 +52,40 @@ fn a_channel_keeps_the_earliest_time_even_if_negative_and_sums_the_rest() {
         std::fs::read_to_string(path).unwrap(),
         "event,readout,channel,time,charge,count,flags\n5,0,2,-2.5,3.0,3,100\n6,0,0,0.0,1.0,1,68\n"
     );
+}
+
+#[test]
+fn hit_channels_have_the_bits_of_dense_ones_however_their_photons_come() {
+    let mut electronics = smeared();
+    electronics.channels = Some(vec![Some(4), None, Some(0), Some(4)]);
+    let photons = Flash { sensors: 4, mean: 30.0, decay: 5.0, weight: 1.5 }.photons(3, 5..7);
+    let dense = read(&electronics, 4, &photons, 3).unwrap();
+    let mut wanted = Vec::new();
+    for (event, readout) in (5..7).flat_map(|event| (0..3).map(move |readout| (event, readout))) {
+        let hits = (0..).zip(dense.trial(event, readout)).filter(|(_, signal)| signal.is_hit());
+        wanted.extend(hits.map(|(channel, signal)| (event, readout, channel, signal)));
+    }
+    assert_eq!(wanted.len(), 12);
+
+    let device = Device::open("auto".parse().unwrap(), 1).unwrap();
+    // A batch of many photons in few events is read out on the device, and the others on the host.
+    for (batch, events) in [(999, 5..=6), (45, 5..=6), (7, 5..=6), (999, 0..=u32::MAX)] {
+        let readout = Readout::new(&device, &electronics, 4).unwrap();
+        let (mut sparse, mut found) = (HitChannels::new(readout, 3).unwrap(), Vec::new());
+        for photons in photons.chunks(batch).rev() {
+            sparse.add(&device.upload(photons).unwrap().into(), events.clone(), 1).unwrap();
+        }
+        for end in [Some(6), None] {
+            let drained = sparse.drain(end, |hits| {
+                found.extend(hits.iter().map(|it| (it.event, it.readout, it.channel, it.signal)));
+                Ok::<(), ()>(())
+            });
+            assert_eq!((drained, found.len()), (Ok(()), if end.is_some() { 6 } else { 12 }));
+        }
+        assert_eq!(found, wanted);
+        assert_eq!(sparse.unconnected_photons(), dense.unconnected_photons());
+        assert_eq!(sparse.heavy_photons(), dense.heavy_photons());
+    }
 }
 
 #[test]

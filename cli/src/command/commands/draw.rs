@@ -8,9 +8,9 @@ use navray_draw::picture::{BodyView, Format, GridChoice, GridScene, Picture, Sce
 use navray_geometry::Detector;
 use navray_geometry::flat::Stock;
 use navray_jobs::tracks::check_species;
-use navray_jobs::{Compute, Summary};
+use navray_jobs::{Compute, Summary, too_many_faults};
 use navray_navigation::field::MagneticField;
-use navray_navigation::{MaterialEffects, Particle, Settings};
+use navray_navigation::{MaterialEffects, Particle, Settings, Status};
 
 pub use self::options::Arguments;
 
@@ -115,7 +115,11 @@ fn views(
             unfinished,
             first.map_or(String::new(), |first| format!("{unfinished}{first}")),
         );
-    Ok((scene.draw()?, summary))
+    let count = |&status: &Status| {
+        (status, scene.tracks.iter().filter(|it| it.status == status).count() as u64)
+    };
+    let failure = too_many_faults("tracks", Status::ALL.iter().map(count));
+    Ok((scene.draw()?, summary.with_failure(failure)))
 }
 
 fn caption(count: usize, more: bool, field: &MagneticField) -> String {

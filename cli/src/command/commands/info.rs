@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use navray_core::grid::Binning;
 use navray_device::Device;
-use navray_io::files::{self, FileError};
+use navray_io::files::{self, Content, FileError};
 use navray_jobs::{Compute, Summary};
 use navray_navigation::field::FieldMap;
 
@@ -49,6 +49,17 @@ const FORMATS: &[Format] = &[
 
 pub fn run(arguments: &Arguments, compute: &Compute) -> anyhow::Result<Summary> {
     let Some(path) = &arguments.path else { return devices(compute) };
+    use Content::{Detector, FieldMap, Gdml, Scene, Splines};
+    // A kind that has no description of its own is named.
+    describe(path).or_else(|error| match Content::of(path) {
+        None | Some(Gdml | Scene | Detector | FieldMap | Splines) => Err(error),
+        Some(kind) => {
+            Ok(Summary::default().with("kind", kind.name()).with("taken_by", kind.taken_by()))
+        }
+    })
+}
+
+fn describe(path: &Path) -> anyhow::Result<Summary> {
     if let Some(geometry) = geometry::open(path)? {
         return bodies::describe(&geometry);
     }
@@ -74,7 +85,9 @@ pub fn run(arguments: &Arguments, compute: &Compute) -> anyhow::Result<Summary> 
 }
 
 fn describe_detector(path: &Path) -> anyhow::Result<Summary> {
-    Ok(detector::describe(&navray_geometry::open(path)?))
+    let mut opening = navray_geometry::Opening::default();
+    opening.allow_unused_map = true;
+    Ok(detector::describe(&opening.open(path)?))
 }
 
 fn describe_field_map(path: &Path) -> anyhow::Result<Summary> {

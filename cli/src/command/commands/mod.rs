@@ -8,6 +8,7 @@ mod scan;
 mod validate;
 
 use clap::Subcommand;
+use navray_io::files::Ledger;
 use navray_jobs::{Job, Task};
 
 use crate::command::common::command_line;
@@ -36,14 +37,19 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, compute: Compute) -> anyhow::Result<Summary> {
+    /// Its outputs wait in `ledger`.
+    pub fn run(self, compute: Compute, ledger: &Ledger) -> anyhow::Result<Summary> {
+        let within = |run: &dyn Fn() -> _| Ledger::within(Some(ledger), run);
         let summary = match self {
-            Self::Job(task) => return Ok(Job { task, compute }.run(&mut Terminal::default())?),
-            Self::Scan(scan) => scan::run(&scan, &compute),
-            Self::Validate(check) => validate::run(&check, &compute),
-            Self::Draw(arguments) => draw::run(&arguments, &compute),
-            Self::Convert(arguments) => convert::run(&arguments),
+            Self::Job(task) => {
+                return Ok(Job { task, compute }.run_in(ledger, &mut Terminal::default())?);
+            }
+            Self::Scan(scan) => within(&|| scan::run(&scan, &compute)),
+            Self::Validate(check) => within(&|| validate::run(&check, &compute)),
+            Self::Draw(arguments) => within(&|| draw::run(&arguments, &compute)),
+            Self::Convert(arguments) => within(&|| convert::run(&arguments)),
             Self::Info(arguments) => info::run(&arguments, &compute),
+            // It writes only scratch files, and reads them back.
             Self::Bench(arguments) => bench::run(arguments, &compute),
         }?;
         Ok(summary.with_origin(compute.seed).with("command", command_line()))

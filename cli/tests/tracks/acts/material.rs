@@ -80,6 +80,24 @@ fn a_portal_s_map_is_binned_about_its_own_centre_and_counts_once() {
 }
 
 #[test]
+fn a_geometry_without_material_is_not_read_without_the_map_beside_it() {
+    let mut geometry = squares();
+    geometry["surfaces"]
+        .as_array_mut()
+        .unwrap()
+        .iter_mut()
+        .for_each(|it| it["material"] = Value::Null);
+    let (scratch, line) =
+        (with_geometry(&geometry, THROUGH_BINS), "propagate acts.json --tracks tracks.csv");
+    scratch.write("other.json", &hierarchy_map(json!({"volume": 9, "sensitive": 1}), on_plane()));
+    scratch.run(line);
+    scratch.write("map.json", &hierarchy_map(json!({"volume": 2, "sensitive": 1}), on_plane()));
+    assert!(scratch.refusal(line).contains("map.json lies beside it"));
+    assert_bins(&scratch, "--material-map map.json", 0.0);
+    scratch.run("info acts.json");
+}
+
+#[test]
 fn another_geometry_s_map_and_one_that_is_yet_to_be_filled_are_refused() {
     let scratch = with_geometry(&squares(), THROUGH_BINS);
     let line = "propagate acts.json --tracks tracks.csv --material-map map.json";

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use navray_core::algebra::{Vector3, cast};
 use navray_core::bytemuck;
-use navray_io::files::FileError;
+use navray_io::files::{Content, FileError};
 use navray_io::npy::Reader;
 use navray_optics::{Flag, OpticksPhoton};
 
@@ -34,6 +34,10 @@ impl PhotonPath {
     /// The first `most` paths of a file of shape `(photons, points, 4, 4)`, and the number in it.
     pub fn read(path: impl AsRef<Path>, most: usize) -> Result<(Vec<Self>, usize), FileError> {
         let path = path.as_ref();
+        Content::expect(&[Content::Record], path, || Self::read_record(path, most))
+    }
+
+    fn read_record(path: &Path, most: usize) -> Result<(Vec<Self>, usize), FileError> {
         let mut reader = Reader::open(path)?;
         let &[photons, points @ 1..=1_000_000, 4, 4] = reader.shape() else {
             let shape = reader.shape();

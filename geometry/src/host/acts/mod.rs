@@ -25,6 +25,8 @@ use crate::kernel::kind::SurfaceKind;
 const GEOMETRY_KEY: &str = "\"acts-geometry-volumes\"";
 const HIERARCHY_KEY: &str = "\"acts-geometry-hierarchy-map\"";
 const VERSIONED_KEY: &str = "\"acts-material-map\"";
+/// A material map has one of these.
+pub const MAP_KEYS: [&str; 2] = [HIERARCHY_KEY, VERSIONED_KEY];
 
 /// Whether this is the text of any of ACTS's files.
 pub fn is_acts(text: &str) -> bool {

@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use navray_io::files::{self, FileError};
+use navray_io::files::{self, FileError, Ledger, Trace};
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
+use super::family::{self, file_name};
 use super::schema::{Document, Grids, Kind, Layer, Volume, VolumeMaterial, Volumes};
 
 pub struct Parts {
@@ -35,18 +36,16 @@ impl Parts {
     pub fn read(path: &Path) -> Result<Self, FileError> {
         let is_folder =
             fs::metadata(path).map_err(|cause| FileError::caused_by(path, cause))?.is_dir();
-        let paths = if is_folder { json_files(path)? } else { family(path)? };
-        let trace = navray_io::files::Trace::current();
-        let parts: Vec<_> =
-            paths.par_iter().map(|path| trace.follow(|| Part::read(path))).collect();
-        let (mut geometry, mut homogeneous, mut maps, mut grids) = (None, None, None, None);
-        for part in parts.into_iter().filter_map(Result::transpose) {
+        let paths = match is_folder {
+            true => family::json_files(path)?,
+            false => [vec![path.to_owned()], family::by_name(path)?].concat(),
+        };
+        let (mut geometry, mut others) = (None, Vec::new());
+        for part in Part::read_all(&paths) {
             match part? {
                 Part::Geometry(file) if !is_folder && file.path != path => {}
                 Part::Geometry(file) => keep(&mut geometry, file)?,
-                Part::Homogeneous(file) => keep(&mut homogeneous, file)?,
-                Part::Maps(file) => keep(&mut maps, file)?,
-                Part::Grids(file) => keep(&mut grids, file)?,
+                other => others.push(other),
             }
         }
         let subject = if is_folder { "the folder holds no" } else { "this is no" };
@@ -54,7 +53,40 @@ impl Parts {
             let cause = "detray geometry file: JSON whose header.common.tag is `geometry`";
             FileError::new(path, format!("{subject} {cause}"))
         })?;
-        Ok(Self { geometry, homogeneous, maps, grids })
+        let mut parts = Self { geometry, homogeneous: None, maps: None, grids: None };
+        others.into_iter().try_for_each(|part| parts.add(part))?;
+        if !is_folder && (parts.homogeneous.is_none() || parts.maps.is_none()) {
+            parts.add_material(&family::by_header(path, &parts.geometry.name)?)?;
+        }
+        // A link leaves the material behind, with the file that it leads to.
+        if let Some(real) =
+            parts.geometry.path.canonicalize().ok().filter(|_| parts.geometry.path.is_symlink())
+            && parts.homogeneous.is_none()
+            && parts.maps.is_none()
+        {
+            parts.add_material(&family::by_name(&real)?)?;
+            parts.add_material(&family::by_header(&real, &parts.geometry.name)?)?;
+        }
+        Ok(parts)
+    }
+
+    fn add(&mut self, part: Part) -> Result<(), FileError> {
+        match part {
+            Part::Geometry(_) => Ok(()),
+            Part::Homogeneous(file) => keep(&mut self.homogeneous, file),
+            Part::Maps(file) => keep(&mut self.maps, file),
+            Part::Grids(file) => keep(&mut self.grids, file),
+        }
+    }
+
+    /// Takes the kinds of material that it lacks from these files.
+    fn add_material(&mut self, paths: &[PathBuf]) -> Result<(), FileError> {
+        let (lacks_slabs, lacks_maps) = (self.homogeneous.is_none(), self.maps.is_none());
+        Part::read_all(paths).try_for_each(|part| match part? {
+            part @ Part::Homogeneous(_) if lacks_slabs => self.add(part),
+            part @ Part::Maps(_) if lacks_maps => self.add(part),
+            _ => Ok(()),
+        })
     }
 }
 
@@ -68,41 +100,14 @@ fn keep<Data>(slot: &mut Option<File<Data>>, file: File<Data>) -> Result<(), Fil
     Ok(())
 }
 
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-fn json_files(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
-    let entries =
-        fs::read_dir(folder).and_then(|list| list.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<_> = entries.map_err(|cause| FileError::caused_by(folder, cause))?;
-    paths.retain(|path: &PathBuf| {
-        let name = file_name(path);
-        !name.starts_with('.') && name.trim_end_matches(".gz").ends_with(".json")
-    });
-    paths.sort();
-    Ok(paths)
-}
-
-/// A geometry file, and the files beside it that share its name up to the word `geometry`.
-fn family(geometry: &Path) -> Result<Vec<PathBuf>, FileError> {
-    let prefix = |path: &Path| Some(file_name(path).rsplit_once("geometry")?.0.to_owned());
-    let Some(own) = prefix(geometry) else { return Ok(vec![geometry.to_owned()]) };
-    let folder = geometry.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let mut paths = json_files(folder.unwrap_or(Path::new(".")))?;
-    // `toy_big_material_maps.json` goes with `toy_big_geometry.json`, not with `toy_geometry.json`.
-    let prefixes: Vec<_> =
-        paths.iter().filter_map(|path| prefix(path)).chain([own.clone()]).collect();
-    paths.retain(|path| {
-        let name = file_name(path);
-        let longest = prefixes.iter().filter(|&prefix| name.starts_with(prefix)).max();
-        longest == Some(&own) && name != file_name(geometry)
-    });
-    paths.insert(0, geometry.to_owned());
-    Ok(paths)
-}
-
 impl Part {
+    fn read_all(paths: &[PathBuf]) -> impl Iterator<Item = Result<Self, FileError>> + use<> {
+        let (ledger, trace) = (Ledger::current(), Trace::current());
+        let read =
+            |path: &PathBuf| Ledger::within(ledger.as_ref(), || trace.follow(|| Self::read(path)));
+        paths.par_iter().map(read).collect::<Vec<_>>().into_iter().filter_map(Result::transpose)
+    }
+
     /// `None` for JSON that has nothing to do with detray.
     fn read(path: &Path) -> Result<Option<Self>, FileError> {
         let text = &files::read_text(path)?;

@@ -13,6 +13,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub(crate) mod family;
 mod folder;
 mod geometry;
 mod grids;
@@ -33,7 +34,8 @@ use folder::Parts;
 use schema::{Document, Kind};
 
 /// Reads the detector in a folder. If the folder holds several, give the geometry file instead:
-/// `NAME_geometry.json` is read with the other files whose names begin with `NAME_`.
+/// `NAME_geometry.json` is read with the other files whose names begin with `NAME_`. A geometry
+/// file that finds no material so takes that whose header names its detector.
 ///
 /// Files may be gzipped, and may have the key names of older versions. Cylinders around the z axis
 /// become [`ConcentricCylinder`](crate::shape::ConcentricCylinder)s, as in detray. Each file may

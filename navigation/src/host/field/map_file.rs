@@ -3,7 +3,7 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use navray_io::files::{self, FileError, Output};
+use navray_io::files::{self, Content, FileError, Output};
 use navray_io::table::{Table, file_and_tree};
 
 use super::{FieldMap, TableUnits, columns, covfie};
@@ -17,6 +17,10 @@ impl FieldMap {
     /// The same for a table in these units. Fails if the file states others.
     pub(super) fn read_in(path: impl AsRef<Path>, units: TableUnits) -> Result<Self, FileError> {
         let path = path.as_ref();
+        Content::expect(&[Content::FieldMap], path, || Self::decode(path, units))
+    }
+
+    fn decode(path: &Path, units: TableUnits) -> Result<Self, FileError> {
         if file_and_tree(path).1.is_some() {
             return columns::from_table(path, Table::open(path, &[])?, units);
         }
@@ -36,7 +40,7 @@ impl FieldMap {
     pub fn write_cvf(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
         let path = path.as_ref();
         let bytes = covfie::encode(path, self)?;
-        let mut output = Output::create(path)?;
+        let mut output = Output::create_as(path, &[".cvf"])?;
         output.append(&bytes)?;
         output.finish()
     }

@@ -6,7 +6,7 @@ use navray_core::Real;
 use navray_core::algebra::Vector3;
 use navray_geometry::GeometryIds;
 use navray_geometry::flat::NONE;
-use navray_io::files::FileError;
+use navray_io::files::{Content, FileError};
 use navray_io::table::{Column, Row, Table};
 
 use super::acts_particles::{self, BARCODE};
@@ -60,6 +60,10 @@ impl TrackReader {
     /// Opens the file and finds its columns.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
+        Content::expect(&[Content::Tracks], path, || Self::find_columns(path))
+    }
+
+    fn find_columns(path: &Path) -> Result<Self, FileError> {
         let mut rest =
             if path.is_dir() { acts_particles::in_folder(path)? } else { Vec::new() }.into_iter();
         let (table, columns) = Columns::open(rest.next().as_deref().unwrap_or(path))?;

@@ -79,6 +79,11 @@ impl Tally {
         self.by_status[status as usize]
     }
 
+    /// Each status, and how many have it.
+    pub fn statuses(&self) -> impl Iterator<Item = (Status, u64)> {
+        Status::ALL.iter().map(|&status| (status, self.status(status)))
+    }
+
     /// The sum of the weights of those detected, each rounded to 2^-32.
     pub fn detected_weight(&self) -> f64 {
         self.weight_units as f64 / WEIGHT_UNIT

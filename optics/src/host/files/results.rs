@@ -98,12 +98,12 @@ enum Sink {
 }
 
 impl ResultWriter {
-    /// Starts the file for a run of this many photons, whose settings have had the content's
+    /// Starts the file for a run of this many photons, if that is known, whose settings have had the content's
     /// [request](Content::request).
     pub fn create(
         path: impl AsRef<Path>,
         content: Content,
-        photons: u64,
+        photons: impl Into<Option<u64>>,
     ) -> Result<Self, FileError> {
         let path = path.as_ref();
         if let Some(columns) = content.columns()
@@ -113,7 +113,7 @@ impl ResultWriter {
             let sink = Sink::Table(content, TableWriter::create(path, columns)?.into());
             return Ok(Self { sink, path: path.into() });
         }
-        let rows = Some(photons);
+        let rows = photons.into();
         let sink = match content {
             Content::FinalPhotons => Sink::FinalPhotons(Writer::create(path, rows, &[4, 4])?),
             Content::Weights => Sink::Weights(Writer::create(path, rows, &[])?),

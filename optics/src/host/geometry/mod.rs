@@ -8,7 +8,7 @@ use std::path::Path;
 
 use navray_core::{Jagged, Real};
 use navray_device::{Device, DeviceError};
-use navray_io::files::FileError;
+use navray_io::files::{Content, FileError};
 use navray_navigation::Status;
 use navray_solids::mesh::DeviceAssembly;
 use navray_solids::tree::{DeviceWorld, PackError};
@@ -45,12 +45,15 @@ impl From<Scene> for PhotonGeometry {
 impl PhotonGeometry {
     /// Reads a mesh scene if the name ends in `.json` or `.json.gz`, and otherwise a GDML file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let name = path.as_ref().to_string_lossy().to_ascii_lowercase();
-        if name.trim_end_matches(".gz").ends_with(".json") {
-            Scene::read(path).map(Self::Scene)
-        } else {
-            gdml::read(path.as_ref()).map(Self::World)
-        }
+        let path = path.as_ref();
+        let name = path.to_string_lossy().to_ascii_lowercase();
+        Content::expect(&[Content::Gdml, Content::Scene], path, || {
+            if name.trim_end_matches(".gz").ends_with(".json") {
+                Scene::read(path).map(Self::Scene)
+            } else {
+                gdml::read(path).map(Self::World)
+            }
+        })
     }
 
     /// Reads a file, or makes the [built-in detector](crate::builtin) of this name if there is none.

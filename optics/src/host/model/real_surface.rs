@@ -1,11 +1,10 @@
 //! The tables of Geant4's RealSurface data set: numbers as text, packed with zlib.
 
-use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::Path;
 
 use flate2::bufread::ZlibDecoder;
-use navray_io::files::FileError;
+use navray_io::files::{self, FileError};
 
 use super::measured::{DavisTable, LutTable};
 use crate::kernel::tables::records::{DAVIS_ANGLES, DavisRow, LUT_ANGLES, LUT_THETAS};
@@ -78,7 +77,7 @@ fn numbers(path: &Path, count: usize) -> Result<Vec<f32>, FileError> {
     /// Beyond any angle in radians, and any probability.
     const LARGEST: f32 = 10.0;
     let fault = |cause| FileError::new(path, cause);
-    let file = BufReader::new(File::open(path).map_err(fault)?);
+    let file = BufReader::new(files::open_stored(path)?);
     let (most, mut text) = ((count + 16) * BYTES_PER_NUMBER, String::new());
     if ZlibDecoder::new(file).take(most as u64).read_to_string(&mut text).map_err(fault)? == most {
         return Err(FileError::new(path, format!("it is too long for a table of {count} numbers")));

@@ -21,6 +21,8 @@ use crate::kernel::transport::records::Records;
 pub struct Batch<'a, R: Real> {
     /// The first photon's row in the run. Rows are the indices in all results.
     pub first_row: u64,
+    /// The lowest and the highest of their events.
+    pub events: [u32; 2],
     /// The photons, still on the device.
     pub photons: &'a Photons<R>,
     /// Each photon's last state.
@@ -40,6 +42,7 @@ pub struct Batch<'a, R: Real> {
 /// A batch that is under way.
 pub(super) struct Queued<R: Real> {
     moving: Moving<R>,
+    events: [u32; 2],
     /// How many histories were still to be counted before it.
     uncounted: u64,
     /// On a GPU they are queued behind the first round, in the hope that it ends all photons.
@@ -133,7 +136,7 @@ impl<R: Real> Queued<R> {
             rounds.enqueue(setup, photons, records)?;
             copies = Some(moving.enqueue_copies(settings)?);
         }
-        Ok(Self { moving, uncounted, copies })
+        Ok(Self { moving, events: source.taken_events(), uncounted, copies })
     }
 
     /// Moves the photons that are still under way. Now and then `watch` is told how many have ended.
@@ -175,6 +178,7 @@ impl<R: Real> Queued<R> {
         copies.tally.add_to(&mut totals.tally, first_row)?;
         Ok(Batch {
             first_row,
+            events: self.events,
             photons,
             final_photons: copies.final_photons.read()?,
             weights: copies.weights.read()?,

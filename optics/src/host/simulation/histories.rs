@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use navray_core::bytemuck;
-use navray_io::files::FileError;
+use navray_io::files::{Content, FileError};
 use navray_io::npy::Reader;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
@@ -56,6 +56,10 @@ impl HistoryCounts {
     /// Counts the histories of an npy file of shape `(N, 2, 2)`.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
+        Content::expect(&[Content::Histories], path, || Self::count_in(path))
+    }
+
+    fn count_in(path: &Path) -> Result<Self, FileError> {
         let mut reader = Reader::open(path)?;
         let mut left = reader.rows_of_shape(&[2, 2]).map_err(|mut error| {
             error.cause += ", as in a `seq` file of histories";

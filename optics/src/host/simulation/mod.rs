@@ -5,6 +5,7 @@ pub(crate) mod histories;
 pub(crate) mod replay;
 
 use std::num::NonZeroU32;
+use std::ops::Range;
 
 use navray_core::Real;
 use navray_device::{Capacity, Device, DeviceError};
@@ -75,6 +76,16 @@ pub struct Results {
     pub totals: Totals,
 }
 
+/// A source that is made a piece at a time, as its photons are needed.
+pub struct Pieces<'a, 'rows, E> {
+    /// Gives the next piece, or `None` after the last.
+    pub next: &'a mut dyn FnMut() -> Result<Option<Source<'rows>>, E>,
+    /// The rows to run, as for [`Source::only`].
+    pub rows: Range<u64>,
+    /// Whether events never fall from one photon to the next. If they may, a count is kept for each.
+    pub events_rise: bool,
+}
+
 /// Takes photons from their source to their results, in batches that fit the device.
 #[derive(Clone, Copy)]
 pub struct Simulation<'a, R: Real> {
@@ -121,7 +132,28 @@ impl<'a, R: Real> Simulation<'a, R> {
     /// few times a second within one whose photons live long. Its error ends the run.
     pub fn stream_watched<E: From<PhotonError>>(
         &self,
-        mut source: Source<'_>,
+        source: Source<'_>,
+        watch: impl FnMut(u64) -> Result<(), E>,
+        finish: impl FnMut(Batch<'_, R>) -> Result<(), E>,
+    ) -> Result<Totals, E> {
+        let none = Pieces { next: &mut || Ok(None), rows: source.rows(), events_rise: false };
+        self.stream_both(source, none, watch, finish)
+    }
+
+    /// The same for pieces, with the results that their [chain](Source::chain) would have.
+    pub fn stream_pieces<E: From<PhotonError>>(
+        &self,
+        pieces: Pieces<'_, '_, E>,
+        watch: impl FnMut(u64) -> Result<(), E>,
+        finish: impl FnMut(Batch<'_, R>) -> Result<(), E>,
+    ) -> Result<Totals, E> {
+        self.stream_both(Source::awaiting(pieces.rows.clone()), pieces, watch, finish)
+    }
+
+    fn stream_both<'rows, E: From<PhotonError>>(
+        &self,
+        mut source: Source<'rows>,
+        pieces: Pieces<'_, 'rows, E>,
         mut watch: impl FnMut(u64) -> Result<(), E>,
         mut finish: impl FnMut(Batch<'_, R>) -> Result<(), E>,
     ) -> Result<Totals, E> {
@@ -137,8 +169,9 @@ impl<'a, R: Real> Simulation<'a, R> {
         let (mut totals, hits) = (Totals::default(), Capacity::new(0.125, 1.25));
         let counted_end = source.rows().start.saturating_add(self.settings.counted_histories);
         let start = |stream: &Device| {
-            if source.is_empty() {
-                return Ok(None);
+            while source.is_empty() {
+                let Some(piece) = (pieces.next)().map_err(Failure)? else { return Ok(None) };
+                source.append(stream, piece, pieces.events_rise).map_err(fail)?;
             }
             let uncounted = counted_end.saturating_sub(source.rows().start);
             let most = self.batch_len(stream, &source, uncounted, hits.mean())?;

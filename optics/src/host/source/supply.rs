@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 use std::collections::{HashMap, VecDeque};
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 
 use navray_core::bytemuck;
 use navray_device::Device;
-use navray_io::files::FileError;
+use navray_io::files::{Content, FileError};
 use navray_io::npy;
 
 use super::generator::{Generation, Input, Steps};
@@ -32,6 +32,10 @@ pub struct Source<'a> {
     row: u64,
     /// The rows to hand out, if not all.
     wanted: Option<Range<u64>>,
+    /// The lowest and the highest event of the photons that were last taken.
+    taken_events: Option<[u32; 2]>,
+    /// The events that its file has.
+    own_events: Option<RangeInclusive<u32>>,
 }
 
 #[derive(Debug)]
@@ -102,8 +106,9 @@ impl<'a> Source<'a> {
     /// The photons of an npy file of shape `(N, 4, 4)`, which is read as they are needed. If it
     /// is float64, their times keep all their digits.
     pub fn photon_file(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let file = npy::Reader::open(path)?;
-        let count = file.photon_rows()?;
+        let path = path.as_ref();
+        let open = || npy::Reader::open(path).and_then(|file| Ok((file.photon_rows()?, file)));
+        let (count, file) = Content::expect(&[Content::Photons], path, open)?;
         let light = match &*file.dtype() {
             "f8" => Light::WidePhotons(Rows::of_file(file, count)),
             _ => Light::Photons(Rows::of_file(file, count)),
@@ -136,15 +141,22 @@ impl<'a> Source<'a> {
     }
 
     /// The photons of the gensteps in an npy file of shape `(N, 6, 4)`. It is read once to count
-    /// them and again as they are needed; a pipe's content is kept in memory.
+    /// them and again as they are needed; a pipe's content is kept in memory. If a second array
+    /// follows in the file, it has their events.
     pub fn genstep_file(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
-        let open = || Rows::<Genstep, f32>::open(path, |file| file.rows_of_shape(&[6, 4]));
-        let (mut rows, once) = (open()?, !path.is_file());
+        let open = || {
+            let file = npy::Reader::open_labelled(path)?;
+            Ok((file.rows_of_shape(&[6, 4])?, file))
+        };
+        let (count, mut file) = Content::expect(&[Content::Gensteps], path, open)?;
+        let once = !path.is_file();
         let mut kept = Vec::new();
         let mut summary = GenstepSummary { file: Some(path.into()), ..GenstepSummary::default() };
-        for row in 0..rows.left() {
-            let genstep = rows.next()?;
+        for row in 0..count {
+            let mut words = [0.0_f32; 24];
+            file.read_into(&mut words)?;
+            let genstep: Genstep = bytemuck::cast(words);
             // Its count would be misread too, as about a thousand million.
             if genstep.kind > u32::from(u16::MAX) {
                 let cause = format!(
@@ -157,8 +169,21 @@ impl<'a> Source<'a> {
             summary.add(&genstep);
             kept.extend(once.then_some(genstep));
         }
-        let rows = if once { Rows::of(kept.into()) } else { open()? };
-        Ok(Self::of_gensteps(rows, summary))
+        let events = file.into_labels()?;
+        let rows = match once {
+            true => Rows::of(kept.into()),
+            false => open().map(|(count, file)| Rows::of_file(file, count))?,
+        };
+        let mut source = Self::of_gensteps(rows, summary);
+        let Some(events) = events else { return Ok(source) };
+        let ends = events.iter().min().zip(events.iter().max());
+        source.own_events = ends.map(|(&low, &high)| low..=high);
+        source.with_events(events).map_err(|cause| FileError::caused_by(path, cause))
+    }
+
+    /// From the lowest to the highest of the events that its [file](Self::genstep_file) has.
+    pub fn own_events(&self) -> Option<RangeInclusive<u32>> {
+        self.own_events.clone()
     }
 
     /// As [`gensteps`](Self::gensteps) whose times count from `epoch`, in ns. Late light so keeps
@@ -218,6 +243,34 @@ impl<'a> Source<'a> {
         Self { wanted: Some(start.max(rows.start)..end.min(rows.end)), ..self }
     }
 
+    /// No photons yet, and of those that are [appended](Self::append) just these rows.
+    pub(crate) fn awaiting(rows: Range<u64>) -> Self {
+        Self { wanted: Some(rows), ..Self::default() }
+    }
+
+    /// Adds the photons of `next`, once those so far are taken or unwanted. If events never fall,
+    /// the counts of the earlier ones are dropped.
+    pub(crate) fn append(
+        &mut self,
+        stream: &Device,
+        next: Self,
+        events_rise: bool,
+    ) -> Result<(), PhotonError> {
+        let end = self.parts.iter().fold(self.row, |row, part| row + part.left);
+        self.skip_to(stream, end)?;
+        if events_rise {
+            let last = self.generated.keys().max().copied();
+            self.generated.retain(|&event, _| Some(event) == last);
+        }
+        self.parts = next.parts;
+        Ok(())
+    }
+
+    /// From the lowest to the highest event of the photons that were last taken.
+    pub(crate) fn taken_events(&self) -> [u32; 2] {
+        self.taken_events.unwrap_or_default()
+    }
+
     /// The rows of its photons in the results.
     pub fn rows(&self) -> Range<u64> {
         let end = self.parts.iter().fold(self.row, |row, part| row.saturating_add(part.left));
@@ -251,13 +304,21 @@ impl<'a> Source<'a> {
         stream: &Device,
         most: u32,
     ) -> Result<Vec<Generation>, PhotonError> {
+        let count = self.len().min(most.into()) as u32;
+        if count > 0 {
+            self.skip_to(stream, self.rows().start)?;
+        }
+        self.taken_events = None;
+        self.advance(stream, count)
+    }
+
+    fn skip_to(&mut self, stream: &Device, row: u64) -> Result<(), PhotonError> {
         /// The photons that are passed over at a time.
         const STRIDE: u64 = 1 << 18;
-        let (first, count) = (self.rows().start, self.len().min(most.into()) as u32);
-        while self.row < first && count > 0 {
-            self.advance(stream, (first - self.row).min(STRIDE) as u32)?;
+        while self.row < row {
+            self.advance(stream, (row - self.row).min(STRIDE) as u32)?;
         }
-        self.advance(stream, count)
+        Ok(())
     }
 
     fn advance(
@@ -269,7 +330,8 @@ impl<'a> Source<'a> {
         self.row += u64::from(wanted);
         while let Some(part) = self.parts.front_mut().filter(|_| wanted > 0) {
             let count = part.left.min(wanted.into()) as u32;
-            let spans = Spans { list: Vec::new(), photons: 0, generated: &mut self.generated };
+            let (generated, events) = (&mut self.generated, &mut self.taken_events);
+            let spans = Spans { list: Vec::new(), photons: 0, generated, events };
             generations.push(part.take(stream, count, spans)?);
             wanted -= count;
             if part.left == 0 {
@@ -370,10 +432,13 @@ struct Spans<'a> {
     list: Vec<Span>,
     photons: u32,
     generated: &'a mut HashMap<u32, u64>,
+    events: &'a mut Option<[u32; 2]>,
 }
 
 impl Spans<'_> {
     fn push(&mut self, event: u32, photons: u32, skipped: u32) {
+        let [low, high] = self.events.unwrap_or([event; 2]);
+        *self.events = Some([low.min(event), high.max(event)]);
         let generated = self.generated.entry(event).or_default();
         self.list.push(Span { item: *generated, slot: self.photons, event, skipped, spare: 0 });
         *generated += u64::from(photons);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use navray_io::files::{FileError, json};
+use navray_io::files::{Content, FileError, json};
 use serde::Deserialize;
 
 use crate::kernel::source::genstep::{Genstep, Torch, TorchShape};
@@ -50,7 +50,7 @@ pub fn read_torch(path: impl AsRef<Path>) -> Result<Genstep, FileError> {
 
 /// The same with its time in full, which a genstep rounds to `f32`.
 pub(crate) fn read_timed_torch(path: &Path) -> Result<(Genstep, f64), FileError> {
-    let Document { torch: fields } = json::read(path)?;
+    let Document { torch: fields } = Content::expect(&[Content::Torch], path, || json::read(path))?;
     let fault = |field, cause: String| FileError::at(path, format_args!("torch.{field}"), cause);
     if let Some(found) = fields.gentype.filter(|found| found != "TORCH") {
         return Err(fault("gentype", format!("found `{found}`; expected TORCH")));

@@ -15,7 +15,7 @@ use std::io::Read;
 use std::path::Path;
 
 use navray_core::Real;
-use navray_io::files::{self, FileError};
+use navray_io::files::{self, Content, FileError};
 use navray_io::root::RootFile;
 
 pub use configuration::{Configuration, Cut, Normalisation};
@@ -150,14 +150,14 @@ impl<R: Real> SplineFile<R> {
         modes: Option<&[String]>,
     ) -> Result<Self, FileError> {
         let path = path.as_ref();
-        match Opened::new(path)? {
+        Content::expect(&[Content::Splines], path, || match Opened::new(path)? {
             Opened::Prepared(source) => prepared::read(path, source, parameters, modes),
             Opened::Text(source) => knot_table::read(path, source, parameters),
             Opened::Root(bytes) => {
                 let (kind, root) = open_root(path, &bytes)?;
                 Self::from_root(path, kind, &root, parameters, modes)
             }
-        }
+        })
     }
 
     fn from_root(

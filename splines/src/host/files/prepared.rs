@@ -53,7 +53,7 @@ pub fn write<R: Real>(path: &Path, file: &SplineFile<R>) -> Result<(), FileError
     (limits::check_parameters(file.splines.parameters.len()))
         .and(limits::check_events(&file.splines))
         .map_err(|cause| FileError::new(path, cause))?;
-    let mut output = CrcWriter::new(Output::create(path)?);
+    let mut output = CrcWriter::new(Output::create_as(path, &[".set"])?);
     output.get_mut().append(MAGIC)?;
     write_content(&mut output, file).map_err(|cause| FileError::caused_by(path, cause))?;
     output.into_inner().finish()

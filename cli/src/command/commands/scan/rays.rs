@@ -6,9 +6,11 @@ use std::time::Instant;
 
 use clap::Args;
 use navray_core::{Real, Zeroable, bytemuck};
+use navray_io::files::Content;
 use navray_io::npy;
 use navray_io::table::{Kind, TableWriter};
-use navray_jobs::{Compute, Summary};
+use navray_jobs::{Compute, Summary, too_many_faults};
+use navray_navigation::Status;
 use navray_optics::{OpticksPhoton, PhotonGeometry};
 
 use crate::command::common::open_device;
@@ -34,8 +36,8 @@ pub struct Arguments {
 }
 
 pub fn run<R: Real>(arguments: &Arguments, compute: &Compute) -> anyhow::Result<Summary> {
-    let mut reader = npy::Reader::open(&arguments.photons)?;
-    let count = reader.photon_rows()?;
+    let open = || npy::Reader::open(&arguments.photons).and_then(|it| Ok((it.photon_rows()?, it)));
+    let (count, mut reader) = Content::expect(&[Content::Photons], &arguments.photons, open)?;
     let columns = [
         Kind::U64.named(["photon"]),
         Kind::U32.named(["segment"]),
@@ -66,11 +68,14 @@ pub fn run<R: Real>(arguments: &Arguments, compute: &Compute) -> anyhow::Result<
         progress.advance(photons.len() as u64);
     }
     table.finish()?;
+    let count_of = |&status: &Status| (status, statuses.get(status.name()).copied().unwrap_or(0));
+    let failure = too_many_faults("rays", Status::ALL.iter().map(count_of));
     Ok(Summary::on(&device, compute.precision)
         .with("rays", count)
         .with("segments", segments)
         .with("statuses", statuses)
         .with_text("warnings", on_host.warnings(), on_host.warnings().join("\n"))
         .with_time(start.elapsed(), count as u64)
-        .with_output("out", Some(&arguments.out)))
+        .with_output("out", Some(&arguments.out))
+        .with_failure(failure))
 }

@@ -7,7 +7,8 @@ use clap::Args;
 use navray_core::Real;
 use navray_draw::report::Page;
 use navray_jobs::tracks::SourceOptions;
-use navray_jobs::{Compute, Summary, in_precision};
+use navray_jobs::{Compute, Summary, in_precision, too_many_faults};
+use navray_navigation::Status;
 use navray_navigation::actor::MaterialTotals;
 use navray_validation::{MaterialReport, MaterialRow};
 use serde_json::{Value, json};
@@ -45,9 +46,18 @@ fn validate<R: Real>(arguments: &Arguments, compute: &Compute) -> anyhow::Result
         progress.advance(starts.len() as u64);
     }
     ensure!(!report.rows.is_empty(), "no track starts inside the detector, so nothing was checked");
+    let starts =
+        [(Status::BadStart, report.not_started), (Status::Alive, report.rows.len() as u64)];
+    let failure = too_many_faults("tracks", starts).map(|_| {
+        format!(
+            "{} tracks, which is over 1%, have a bad start or one outside the detector",
+            report.not_started
+        )
+    });
     let summary = summary(&report, Summary::on(validator.scanner().device(), compute.precision))
         .with_time(start.elapsed(), report.rows.len() as u64)
-        .with_verdict(report.passed());
+        .with_verdict(report.passed())
+        .with_failure(failure);
     page.finish(summary, || Page::material(&detector, &report, validator.scanner().settings()))
 }
 

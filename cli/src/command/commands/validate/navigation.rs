@@ -8,7 +8,8 @@ use clap::Args;
 use navray_core::Real;
 use navray_draw::report::Page;
 use navray_jobs::tracks::{Source, SourceOptions};
-use navray_jobs::{Compute, Summary, in_precision};
+use navray_jobs::{Compute, Summary, in_precision, too_many_faults};
+use navray_navigation::Status;
 use navray_validation::{Fault, FaultyTrack, NavigationReport, TruthReader, TruthWriter};
 use serde_json::{Value, json};
 
@@ -67,10 +68,17 @@ fn validate<R: Real>(arguments: &Arguments, compute: &Compute) -> anyhow::Result
     );
     writer.map(TruthWriter::finish).transpose()?;
 
+    let counts = &report.counts;
+    let starts = [
+        (Status::OutsideWorld, counts.outside_world),
+        (Status::BadStart, counts.bad_starts),
+        (Status::Alive, counts.tracks - counts.outside_world - counts.bad_starts),
+    ];
     let summary = summary(&report, Summary::on(scanner.device(), compute.precision))
         .with_time(start.elapsed(), report.counts.tracks)
         .with_output("truth", arguments.write_truth.as_deref())
-        .with_verdict(report.passed());
+        .with_verdict(report.passed())
+        .with_failure(too_many_faults("tracks", starts));
     page.finish(summary, || Page::navigation(&detector, &report, validator.scanner().settings()))
 }
 

@@ -7,7 +7,7 @@ mod values;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use navray_io::files::{FileError, yaml};
+use navray_io::files::{Content, FileError, yaml};
 use serde::Deserialize;
 
 use self::values::Value;
@@ -87,7 +87,7 @@ impl OpticsFile {
     /// Reads a file. Its names and values are checked when it is [applied](Self::apply).
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
-        Self::parse(&yaml::read_text(path)?, path)
+        Content::expect(&[Content::Optics], path, || Self::parse(&yaml::read_text(path)?, path))
     }
 
     /// The same from text, which messages call `name`.

@@ -112,6 +112,9 @@ def run(
 
     # Given tracks travel shard by shard. A photon's random numbers depend on those before it.
     is_cut_here = isinstance(source, tracks.Tracks)
+    if isinstance(source, tracks.Tracks):
+        # Workers need no pandas.
+        source = source._labelled(None)
     pieces = [_Piece(source[part] if is_cut_here else part) for part in parts]
     whole, notes = (job, None if is_cut_here else source), dict[str, None]()
 

@@ -15,10 +15,10 @@ Names: TypeAlias = Sequence[Sequence[str]]
 
 _XYZ, _MOMENTUM = ("x", "y", "z"), ("px", "py", "pz")
 POSITION: Names = [_XYZ, ("vx", "vy", "vz")]
-MOMENTUM: Names = [_MOMENTUM, _XYZ]
-DIRECTION: Names = [("dx", "dy", "dz"), _MOMENTUM, _XYZ]
-POLARISATION: Names = [_MOMENTUM, _XYZ]
-FIELD: Names = [("bx", "by", "bz"), _XYZ]
+MOMENTUM: Names = [_MOMENTUM]
+DIRECTION: Names = [("dx", "dy", "dz")]
+POLARISATION: Names = [_MOMENTUM]
+FIELD: Names = [("bx", "by", "bz")]
 BOUND: Names = [("loc0", "loc1", "phi", "theta", "qop", "time")]
 
 

@@ -56,6 +56,7 @@ def test_columns_and_rows_go_by_label() -> None:
     [
         ((FRAME[["x", "y", "q"]], FRAME), "position needs the labels x, y, z"),
         ((FRAME, FRAME.iloc[:2]), "momentum must have the labels of position, but it lacks 1"),
+        ((FRAME, FRAME.drop(columns="pz")), "momentum needs the labels px, py, pz"),
         ((FRAME.iloc[:1], FRAME), "it also has 0"),
         ((FRAME, FRAME.set_axis([0, 0, 1])), "repeated"),
         ((FRAME, FRAME, pd.Series([1, None, 1], dtype="Int64")), "row 1 has no value"),

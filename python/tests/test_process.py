@@ -45,13 +45,17 @@ def endless_readout() -> Callable[[], object]:
     return lambda: readout.run(Beam(10**12))
 
 
+def endless_job() -> Callable[[], object]:
+    return lambda: navray.jobs.run("photons", generate=10**12, batch_size=100, threads=1)
+
+
 def endless_likelihoods() -> Callable[[], object]:
     likelihood = Likelihood([random_sample(100_000)], device="cpu")
     return lambda: likelihood.batch(np.zeros((10**7, 2)))
 
 
 @pytest.mark.parametrize(
-    "prepare", [endless_tracks, endless_photons, endless_readout, endless_likelihoods]
+    "prepare", [endless_tracks, endless_photons, endless_readout, endless_job, endless_likelihoods]
 )
 def test_another_thread_runs_and_its_ctrl_c_ends_the_work(
     prepare: Callable[[], Callable[[], object]],

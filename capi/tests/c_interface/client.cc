@@ -232,7 +232,7 @@ void bad_photon_calls_are_refused() {
     FAILS(navray_device_open("tpu", 1, &other), BAD_ARGUMENT, "unknown device `tpu`");
     CHECK(!other);
     FAILS(navray_device_open("cuda:4000", 1, &other), DEVICE_FAILED, "");
-    FAILS(navray_device_open("cpu", -1, &other), BAD_ARGUMENT, "`threads`");
+    FAILS(navray_device_open("cpu", -1, &other), BAD_ARGUMENT, "--threads");
     FAILS(navray_device_open(nullptr, 1, &other), BAD_ARGUMENT, "`name` is null");
     FAILS(navray_device_open("cpu", 1, nullptr), BAD_ARGUMENT, "`device` is null");
     std::thread([] { CHECK(*navray_last_error() == 0); }).join();

@@ -16,6 +16,7 @@ import itertools
 import operator
 import os
 import pickle
+import re
 import threading
 import uuid
 from collections.abc import Callable, Iterator
@@ -116,7 +117,7 @@ def run(
         # Workers need no pandas.
         source = source._labelled(None)
     pieces = [_Piece(source[part] if is_cut_here else part) for part in parts]
-    whole, notes = (job, None if is_cut_here else source), dict[str, None]()
+    whole, notes = (job, None if is_cut_here else source), dict[str, list[str]]()
 
     def spread(recipe: bytes) -> object:
         name, futures = uuid.uuid4().hex, []
@@ -142,16 +143,19 @@ def run(
     try:
         result = spread(recipe.getvalue())
     except NotHereError:
+        notes.clear()
         result = spread(pickle.dumps(whole))
-    warn(notes)
+    warn(f"in {len(alike)} of {shards} shards, such as: {alike[0]}" for alike in notes.values())
     return result
 
 
-def _in_order(futures: list[Any], notes: dict[str, None]) -> Iterator[Any]:
+def _in_order(futures: list[Any], notes: dict[str, list[str]]) -> Iterator[Any]:
     """Each result, after which the cluster may forget it. Its warnings join `notes`."""
     while futures:
         result, warnings = futures[0].result()
-        notes.update(dict.fromkeys(warnings))
+        for note in warnings:
+            # Shards' warnings of one kind differ in their counts and in the folder of their copies.
+            notes.setdefault(re.sub(r"navray-\w+|(?<![\w\"])\d+", "", note), []).append(note)
         yield result
         del futures[0]
 

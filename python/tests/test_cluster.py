@@ -171,7 +171,7 @@ def test_workers_get_the_clients_files(
     monkeypatch.chdir(tmp_path)
     shutil.rmtree(own.parent)
     assert [content(cluster.run(client, *it, shards=2, device="cpu")) for it in jobs] == expected
-    with pytest.warns(navray.NavrayWarning, match="RINDEX") as caught:
+    with pytest.warns(navray.NavrayWarning, match="in 2 of 2 shards.*RINDEX") as caught:
         cluster.run(client, *jobs[1], shards=2)
     assert len(caught) == 1
 

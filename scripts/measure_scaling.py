@@ -3,12 +3,13 @@
 python -m scripts.measure_scaling target/release/navray
 """
 
+import itertools
 import json
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -89,6 +90,73 @@ def splines(folder: Path, count: int) -> str:
     return "reweight knots.csv --parameters kinds.csv --values values.csv --out out.csv"
 
 
+def checked(folder: Path, solids: dict[str, str], placements: Iterable[tuple[str, str]]) -> str:
+    """Checks a hall of these solids, each given as a tag with its attributes."""
+    shapes = "".join(f"<{tag} name='{name}'/>\n" for name, tag in solids.items())
+    logical = "".join(
+        f"<volume name='{name}'><materialref ref='G4_Si'/><solidref ref='{name}'/></volume>\n"
+        for name in solids
+    )
+    placed = "".join(
+        f"<physvol><volumeref ref='{name}'/>{frame}</physvol>\n" for name, frame in placements
+    )
+    (folder / "checked.gdml").write_text(gdml(shapes, logical, placed))
+    return "validate geometry checked.gdml"
+
+
+def checked_wires(folder: Path, count: int) -> str:
+    """Four planes of tilted wires, each of which crosses the next."""
+    pitch, placements = 2000 / count, []
+    for i in range(count):
+        angle, across = 0.6 * (-1) ** i, i // 4 * pitch - 250
+        at = f"x='{i % 4 * pitch}' y='{across * np.cos(angle)}' z='{across * np.sin(angle)}'"
+        placements.append(("wire", f"<position {at}/><rotation x='{-angle}'/>"))
+    wire = f"tube rmax='{pitch / 20}' z='700' deltaphi='twopi'"
+    return checked(folder, {"wire": wire}, placements)
+
+
+def checked_placements(folder: Path, count: int) -> str:
+    """Cubes that touch."""
+    places = (f"<position x='{i % 50}' y='{i // 50 % 50}' z='{i // 2500}'/>" for i in range(count))
+    return checked(folder, {}, (("cell", place) for place in places))
+
+
+def checked_shells(folder: Path, count: int) -> str:
+    """Tubes that touch, each around the last."""
+    radii = np.linspace(10, 400, count + 1)
+    tubes = {
+        f"shell{i}": f"tube rmin='{radii[i]}' rmax='{radii[i + 1]}' z='700' deltaphi='twopi'"
+        for i in range(count)
+    }
+    return checked(folder, tubes, ((name, "") for name in tubes))
+
+
+def checked_volumes(folder: Path, count: int) -> str:
+    """A detray detector of cubes that touch, ten by ten in each layer."""
+    geometry = json.loads(next(folder.glob("../toy/*geometry.json")).read_text())
+    cells = {cell: index for index, cell in enumerate(np.ndindex(count // 100, 10, 10))}
+    axes, cubes = np.eye(3), []
+    for cell, index in cells.items():
+        portals = []
+        for face, (axis, sense) in enumerate(itertools.product(range(3), (-1, 1))):
+            step = sense * axes[axis]
+            link = cells.get(tuple(cell + step), 0xFFFF)
+            frame = {
+                "translation": list(10 * (cell + step / 2)),
+                "rotation": list(np.roll(axes, -1 - axis, axis=0).flat),
+            }
+            masks = [{"shape": 5, "volume_link": link, "boundaries": [5, 5]}]
+            names = {"identifier": 0, "source": 0, "index_in_coll": face}
+            portals.append(names | {"type": 0, "transform": frame, "masks": masks})
+        frame = {"translation": [10 * at for at in cell], "rotation": list(axes.flat)}
+        names = {"index": index, "type": 4}
+        cubes.append(names | {"name": f"cube{index}", "transform": frame, "surfaces": portals})
+    geometry["header"] |= {"volume_count": count, "surface_count": 6 * count}
+    geometry["data"] = {"volumes": cubes}
+    (folder / "cubes_geometry.json").write_text(json.dumps(geometry))
+    return "validate geometry cubes_geometry.json"
+
+
 SIZES: dict[Writer, int] = {
     modules: 20_000,
     volumes: 10_000,
@@ -96,6 +164,10 @@ SIZES: dict[Writer, int] = {
     nodes: 100_000,
     tracks: 100_000,
     splines: 100_000,
+    checked_wires: 10_000,
+    checked_placements: 10_000,
+    checked_shells: 1_000,
+    checked_volumes: 1_000,
 }
 
 

@@ -60,6 +60,9 @@ pub mod shape {
 }
 
 #[cfg(feature = "std")]
+#[doc(hidden)]
+pub use host::envelope;
+#[cfg(feature = "std")]
 pub use host::{
     builtin, detray,
     model::{

@@ -5,6 +5,7 @@ pub mod blocks;
 pub mod builtin;
 pub mod detray;
 pub mod document;
+pub mod envelope;
 pub mod material;
 pub mod model;
 pub mod open;

@@ -1,8 +1,12 @@
 //! Overlaps among a world's volumes, and an outline of its tree.
 
+mod clusters;
 mod outline;
 mod overlaps;
 mod samples;
+mod shape;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 
@@ -119,5 +123,5 @@ pub fn find_overlaps(world: &World, check: &OverlapCheck) -> Result<OverlapRepor
     if !(10..=10_000_000).contains(&check.points) {
         return Err(OverlapError::Points(check.points));
     }
-    overlaps::find(world, check)
+    overlaps::find(world, check).map(|(report, _)| report)
 }

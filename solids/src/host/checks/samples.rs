@@ -4,8 +4,9 @@ use navray_core::algebra::{Vector3, add_scaled, norm, unit};
 use navray_core::{Random, Real};
 
 use super::OverlapCheck;
+use super::shape::Shape;
 use crate::kernel::bounds::Bounds;
-use crate::kernel::csg::{SolidRef, Solids};
+use crate::kernel::csg::Solids;
 
 /// A solid that fills little of its box is given up after this many lines for each point.
 const MOST_LINES: u32 = 20;
@@ -13,6 +14,7 @@ const MOST_LINES: u32 = 20;
 const MOST_CHORDS: usize = 64;
 
 /// A point within a solid.
+#[derive(Clone, Copy)]
 pub struct Sample {
     pub point: Vector3<f64>,
     /// No depth counts for more than this: infinity at the surface, and elsewhere the distance
@@ -20,18 +22,18 @@ pub struct Sample {
     pub cap: f64,
 }
 
-/// The two ends and the middle of random chords.
+/// The two ends and the middle of random chords, until there are as many points as are `wanted`.
 pub fn samples(
     solids: Solids<'_, f64>,
-    solid: SolidRef,
-    bounds: Bounds,
+    &Shape { solid, bounds, .. }: &Shape,
     check: &OverlapCheck,
+    wanted: u32,
 ) -> Vec<Sample> {
     let mut samples = Vec::new();
     let lines = if bounds.is_empty() { 0 } else { check.points * MOST_LINES };
     let (span, mut random) = (1.01 * norm(bounds.size()), Random::new(check.seed, 0, 0));
     for line in 0..lines {
-        if samples.len() >= check.points as usize {
+        if samples.len() >= wanted as usize {
             break;
         }
         let (through, direction) = random_line(&mut random, bounds, line % 2 == 0);

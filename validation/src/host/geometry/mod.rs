@@ -8,13 +8,18 @@ mod overlaps;
 mod portals;
 mod region;
 mod stored_grids;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashSet;
 
 use navray_geometry::Detector;
+use navray_geometry::envelope::{Envelope, EnvelopeTree};
 use rayon::prelude::*;
 
 pub use self::findings::{Defect, Finding, FindingGroup, GeometryReport};
 use self::outline::Outlines;
-use self::region::{Point, Region};
+use self::region::{Point, Region, SHARPNESS};
 
 /// The settings of [`validate_geometry`]. Start from `GeometryCheck::default()`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,21 +68,12 @@ pub fn validate_geometry(
         return Err(BadTolerance(tolerance));
     }
     let outlines = Outlines::of(detector);
-    let survey =
-        Checker { detector, regions: Region::all(detector, &outlines), outlines, tolerance };
-    let of_volume = |region: &Region| {
-        let mut found = WorstPoints::default();
-        survey.check_portals(region, &mut found);
-        survey.check_overlaps(region, &mut found);
-        survey.check_contents(region, &mut found);
-        found.0.into_iter().map(|spot| survey.finding(spot))
-    };
-    let mut findings: Vec<_> = survey.regions.par_iter().flat_map_iter(of_volume).collect();
-    findings.extend(stored_grids::unlisted(detector).map(|spot| survey.finding(spot)));
+    let regions = Region::all(detector, &outlines);
+    let mut findings = Checker::new(detector, outlines, regions, tolerance).findings();
 
     // A wrong link makes the portal that faces it one-way, through no fault of that portal's.
     let wrong = findings.iter().filter(|found| matches!(found.defect, Defect::WrongLink { .. }));
-    let wrong: Vec<_> = wrong.map(|found| found.surface).collect();
+    let wrong: HashSet<_> = wrong.map(|found| found.surface).collect();
     findings.retain(
         |found| !matches!(found.defect, Defect::OneWay { facing, .. } if wrong.contains(&facing)),
     );
@@ -92,12 +88,44 @@ struct Checker<'a> {
     detector: &'a Detector,
     outlines: Outlines,
     regions: Vec<Region>,
+    tree: EnvelopeTree,
     tolerance: f64,
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
+    fn new(
+        detector: &'a Detector,
+        outlines: Outlines,
+        regions: Vec<Region>,
+        tolerance: f64,
+    ) -> Self {
+        let tree = EnvelopeTree::new(&Vec::from_iter(regions.iter().map(|region| region.envelope)));
+        Self { detector, outlines, regions, tree, tolerance }
+    }
+
+    fn findings(&self) -> Vec<Finding> {
+        let of_volume = |region: &Region| {
+            let mut found = WorstPoints::default();
+            self.check_portals(region, &mut found);
+            self.check_overlaps(region, &mut found);
+            self.check_contents(region, &mut found);
+            found.0.into_iter().map(|spot| self.finding(spot))
+        };
+        let mut findings: Vec<_> = self.regions.par_iter().flat_map_iter(of_volume).collect();
+        findings.extend(stored_grids::unlisted(self.detector).map(|spot| self.finding(spot)));
+        findings
+    }
+
+    /// The regions whose envelopes pass a test, in order.
+    fn search(&self, test: impl Fn(&Envelope) -> bool) -> impl Iterator<Item = &Region> {
+        let mut found: Vec<_> = self.tree.search(test).collect();
+        found.sort_unstable();
+        found.into_iter().map(|index| &self.regions[index])
+    }
+
     fn near(&self, point: Point) -> impl Iterator<Item = &Region> {
-        self.regions.iter().filter(move |region| region.is_near(point, self.tolerance))
+        self.search(move |envelope| envelope.distance(point) <= SHARPNESS * self.tolerance)
+            .filter(move |region| region.is_near(point, self.tolerance))
     }
 
     fn finding(&self, DefectPoint { defect, surface, position, size }: DefectPoint) -> Finding {

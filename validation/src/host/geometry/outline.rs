@@ -15,7 +15,7 @@ use super::contour::{self, length};
 
 const CIRCLE_CORNERS: usize = 180;
 /// A point this far beyond a shape is still on it, in mm.
-const ROUNDING: f64 = 1e-7;
+pub(super) const ROUNDING: f64 = 1e-7;
 
 /// A shape's edges in its chart: x and y on a plane and across a wire, r phi and z on a cylinder.
 #[derive(Debug)]

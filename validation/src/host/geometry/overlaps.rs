@@ -6,8 +6,9 @@ use super::{Checker, Defect, DefectPoint, WorstPoints};
 impl Checker<'_> {
     /// Compares `region` with the volumes that follow it.
     pub(super) fn check_overlaps(&self, region: &Region, found: &mut WorstPoints) {
-        let later = &self.regions[region.index as usize + 1..];
-        for other in later.iter().filter(|other| region.may_overlap(other, self.tolerance)) {
+        let near = self.search(|envelope| envelope.meets(&region.envelope));
+        let later = near.filter(|other| other.index > region.index);
+        for other in later.filter(|other| region.may_overlap(other, self.tolerance)) {
             let deepest = match (region.tube, other.tube) {
                 (Some(own), Some(other)) => Some(of_tubes(own, other)),
                 _ => (self.intrusions(region, other).chain(self.intrusions(other, region)))
@@ -30,12 +31,17 @@ impl Checker<'_> {
 
     /// Points of `guest`, each with how deep it lies in `host`.
     fn intrusions(&self, guest: &Region, host: &Region) -> impl Iterator<Item = (Point, f64)> {
+        // Only what is in here can lie too deep, so volumes that just touch cost one test.
+        let core = host.envelope.grown(-0.5 * self.tolerance);
+        let walls = if guest.envelope.meets(&core) { &guest.walls[..] } else { &[] };
         // Two volumes of revolution meet alike at every azimuth.
-        let are_round =
-            [guest, host].iter().flat_map(|it| &it.walls).all(|wall| wall.meridian().is_some());
-        guest.walls.iter().flat_map(move |wall| {
-            let meridian = wall.meridian().filter(|_| are_round);
-            let lines = meridian.map_or_else(|| wall.outline.skeleton(), |line| vec![line]);
+        let are_round = walls.iter().chain(&host.walls).all(|wall| wall.meridian().is_some());
+        walls.iter().flat_map(move |wall| {
+            let lines = match wall.meridian().filter(|_| are_round) {
+                _ if !wall.envelope.meets(&core) => Vec::new(),
+                Some(meridian) => vec![meridian],
+                None => wall.outline.skeleton(),
+            };
             let on_wall = host.probes(&wall.outline, &lines, &wall.transform);
             let on_wall = on_wall.into_iter().map(|point| (point, host.depth(point))).filter(
                 move |&(point, depth)| {
@@ -43,9 +49,12 @@ impl Checker<'_> {
                 },
             );
             // Volumes that coincide have no wall inside one another.
-            let lattice = wall.outline.lattice(self.tolerance).into_iter().step_by(4);
-            let inner = lattice.map(move |sample| guest.behind(wall, wall.place(sample).at));
-            let inner = inner.map(move |point| (point, host.depth(point)));
+            let inner = wall.points_behind.get_or_init(|| {
+                let lattice = wall.outline.lattice(self.tolerance).into_iter().step_by(4);
+                lattice.map(|sample| guest.behind(wall, wall.place(sample).at)).collect()
+            });
+            let inner = inner.iter().filter(move |&&point| core.distance(point) <= 0.0);
+            let inner = inner.map(move |&point| (point, host.depth(point)));
             let deep = inner.filter(move |&(_, depth)| depth > self.tolerance);
             on_wall.chain(deep.map(move |(point, depth)| (point, depth.min(guest.depth(point)))))
         })

@@ -25,9 +25,9 @@ impl Checker<'_> {
             let width = wall.outline.width();
             for sample in place(wall.outline.lattice(2.0 * self.tolerance)).chain(rim) {
                 let (point, normal) = (sample.within, wall.normal(sample.within));
-                let hides = |earlier: &Wall| self.lies_at(earlier, point, normal);
+                let hides = |(other, wall)| other < number && self.lies_at(wall, point, normal);
                 if region.is_bounded_at(wall, point, self.tolerance)
-                    && !region.walls[..number].iter().any(hides)
+                    && !region.walls_at(point, self.tolerance).any(hides)
                     && let Some(bad) = self.bad_link(region, wall, sample, width)
                 {
                     add(sample.at, bad);
@@ -46,7 +46,8 @@ impl Checker<'_> {
         for sample in wall.outline.rim(2.0 * self.tolerance).into_iter().step_by(spacing) {
             let Sample { at, within } = wall.place(sample);
             let shares = |other: &Region| {
-                other.walls.iter().any(|own| self.lies_at(own, within, wall.normal(within)))
+                let mut walls = other.walls_at(within, self.tolerance);
+                walls.any(|(_, own)| self.lies_at(own, within, wall.normal(within)))
             };
             if region.depth(at) >= -self.tolerance || self.near(within).any(shares) {
                 continue;
@@ -66,11 +67,16 @@ impl Checker<'_> {
 
     /// Whether `wall` passes through `point`, with its outside toward `normal`.
     fn lies_at(&self, wall: &Wall, point: Point, normal: Point) -> bool {
-        wall.distance(point) <= self.tolerance && dot(wall.normal(point), normal) > 0.9
+        wall.passes(point, self.tolerance) && dot(wall.normal(point), normal) > 0.9
     }
 
     /// An edge that meets no other wall has stopped short of it, or run past it.
     fn loose_edge(&self, region: &Region, number: usize, sample: Sample) -> Option<(Defect, f64)> {
+        let meets =
+            |(other, wall): (_, &Wall)| other != number && wall.passes(sample.at, self.tolerance);
+        if region.walls_at(sample.at, self.tolerance).any(meets) {
+            return None;
+        }
         let others = region.walls.iter().enumerate().filter(|&(other, _)| other != number);
         let distances = others.map(|(_, wall)| (wall.distance(sample.at), wall.surface));
         let (distance, past) = distances.min_by(|a, b| a.0.total_cmp(&b.0))?;
@@ -91,7 +97,8 @@ impl Checker<'_> {
     ) -> Option<(Defect, f64)> {
         let (own, normal) = (Some(region.index), wall.normal(point));
         let facing = |other: &Region| {
-            let mut walls = other.walls.iter().filter(|wall| self.lies_at(wall, point, -normal));
+            let walls = other.walls_at(point, self.tolerance).map(|(_, wall)| wall);
+            let mut walls = walls.filter(|wall| self.lies_at(wall, point, -normal));
             let wall = walls.find(|wall| other.is_bounded_at(wall, point, self.tolerance))?;
             Some((other.index, wall.surface, wall.neighbour))
         };
@@ -121,11 +128,11 @@ impl Checker<'_> {
     }
 
     fn volume_ahead(&self, point: Point, normal: Point) -> Option<(Defect, f64)> {
-        let entries = self.regions.iter().filter_map(|region| {
-            let meeting = region.first_wall(point, normal, self.tolerance)?;
-            (!meeting.from_inside).then_some((region.index, meeting.distance))
-        });
-        let (ahead, distance) = entries.min_by(|a, b| a.1.total_cmp(&b.1))?;
-        Some((Defect::EarlyExit { ahead }, distance))
+        let entry = |index: usize| {
+            let meeting = self.regions[index].first_wall(point, normal, self.tolerance)?;
+            (!meeting.from_inside).then_some(meeting.distance)
+        };
+        let (distance, ahead) = self.tree.least(|envelope| envelope.entry(point, normal), entry)?;
+        Some((Defect::EarlyExit { ahead: ahead as u32 }, distance))
     }
 }

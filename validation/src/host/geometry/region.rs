@@ -1,14 +1,20 @@
 //! The space that a volume's portals enclose. It shares nothing with the navigator's search.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use navray_core::algebra::{Vector3, dot, norm, perp, perp_squared, unit};
+use navray_geometry::envelope::{Envelope, EnvelopeTree, Extent};
 use navray_geometry::shape::{AnyShape, ConcentricCylinder, Ring};
 use navray_geometry::{Detector, Enclosure, Transform};
 
-use super::outline::{Outline, Outlines, Sample};
+use super::outline::{Outline, Outlines, ROUNDING, Sample};
 
 pub(super) type Point = Vector3<f64>;
+
+/// Beyond a corner, a shape's excess falls short of the distance: by this factor at one of 7°.
+pub(super) const SHARPNESS: f64 = 16.0;
+/// So many walls are tested sooner than searched.
+const FEW_WALLS: usize = 12;
 
 /// One mask of a portal.
 pub(super) struct Wall {
@@ -16,6 +22,9 @@ pub(super) struct Wall {
     pub neighbour: Option<u32>,
     pub transform: Transform,
     pub outline: Arc<Outline>,
+    pub envelope: Envelope,
+    /// Points of the region behind it, once the search for overlaps has needed them.
+    pub points_behind: OnceLock<Vec<Point>>,
     /// 1 if the outside is along a plane's normal or away from a cylinder's axis, or else -1.
     outward: f64,
 }
@@ -25,6 +34,11 @@ impl Wall {
         let local = self.transform.to_local(point);
         let foot = self.outline.foot(local);
         norm(local - foot).hypot(self.outline.shape.excess(foot).max(0.0))
+    }
+
+    /// Whether it comes within `margin` of `point`.
+    pub fn passes(&self, point: Point, margin: f64) -> bool {
+        self.envelope.distance(point) <= SHARPNESS * margin && self.distance(point) <= margin
     }
 
     /// How far a point is on the outer side of the unbounded surface.
@@ -56,7 +70,7 @@ impl Wall {
         Sample { at: self.transform.to_global(at), within: self.transform.to_global(within) }
     }
 
-    /// The multiples of `step` that lead from `start` to the unbounded surface.
+    /// The multiples of `step` that lead from `start` to the unbounded surface, rising.
     fn crossings(&self, start: Point, step: Point) -> impl Iterator<Item = f64> + use<> {
         let (start, step) = (self.transform.to_local(start), self.transform.vector_to_local(step));
         let roots = match self.outline.shape.radius() {
@@ -87,6 +101,10 @@ pub(super) struct Region {
     is_cell: bool,
     /// The radii and the ends, if it is a tube.
     pub tube: Option<[[f64; 2]; 2]>,
+    /// Holds it and its walls.
+    pub envelope: Envelope,
+    /// Of the walls, if they are many.
+    pub tree: Option<EnvelopeTree>,
     /// The lowest and the highest corner of a box around it.
     corners: [Point; 2],
 }
@@ -115,6 +133,8 @@ impl Region {
                 neighbour: portal.masks[mask].neighbour,
                 transform,
                 outline: outlines.get(&shape).clone(),
+                envelope: envelope_of_mask(&shape, &transform),
+                points_behind: OnceLock::new(),
                 outward,
             };
             let parts = detector.crossable(index, place);
@@ -133,7 +153,36 @@ impl Region {
         };
         let is_cell = matches!(enclosure, Enclosure::Walled { is_cell: true, .. });
         let corners = corners.map(Option::unwrap_or_default);
-        Self { index: index as u32, walls, oversized, is_cell, tube, corners }
+        let envelope = envelope_of_region(&walls, tube);
+        let tree = (walls.len() > FEW_WALLS)
+            .then(|| EnvelopeTree::new(&Vec::from_iter(walls.iter().map(|wall| wall.envelope))));
+        Self { index: index as u32, walls, oversized, is_cell, tube, envelope, tree, corners }
+    }
+
+    /// The walls that may come within `margin` of `point`, in order, each with its place.
+    pub fn walls_at(&self, point: Point, margin: f64) -> impl Iterator<Item = (usize, &Wall)> {
+        let (all, mut found) = match &self.tree {
+            None => (0..self.walls.len(), Vec::new()),
+            Some(tree) => {
+                (0..0, tree.search(|it| it.distance(point) <= SHARPNESS * margin).collect())
+            }
+        };
+        found.sort_unstable();
+        all.chain(found).map(|place| (place, &self.walls[place]))
+    }
+
+    /// The least value of any wall, with the first wall that has it; see [`EnvelopeTree::least`].
+    fn least(
+        &self,
+        bound: impl Fn(&Envelope) -> Option<f64>,
+        value: impl Fn(&Wall) -> Option<f64>,
+    ) -> Option<(f64, &Wall)> {
+        let Some(tree) = &self.tree else {
+            let values = self.walls.iter().filter_map(|wall| Some((value(wall)?, wall)));
+            return values.min_by(|a, b| a.0.total_cmp(&b.0));
+        };
+        let (least, place) = tree.least(bound, |place| value(&self.walls[place]))?;
+        Some((least, &self.walls[place]))
     }
 
     /// Whether `point` may be within `margin` of the region.
@@ -150,8 +199,9 @@ impl Region {
     /// The distance from `point` to the boundary; negative outside.
     pub fn depth(&self, point: Point) -> f64 {
         let Some([radii, z]) = self.tube else {
-            let distances = self.walls.iter().map(|wall| wall.distance(point));
-            let distance = distances.fold(f64::INFINITY, f64::min);
+            let bound = |envelope: &Envelope| Some(envelope.distance(point) / SHARPNESS);
+            let nearest = self.least(bound, |wall| Some(wall.distance(point)));
+            let distance = nearest.map_or(f64::INFINITY, |(distance, _)| distance);
             return if self.surrounds(point) { distance } else { -distance };
         };
         let hole = if radii[0] > 0.0 { perp(point) - radii[0] } else { f64::INFINITY };
@@ -189,14 +239,14 @@ impl Region {
 
     /// The first wall along a ray, beyond the distance `skip`.
     pub fn first_wall(&self, start: Point, direction: Point, skip: f64) -> Option<RayHit> {
-        let hits = self.walls.iter().flat_map(|wall| {
+        let hit = |wall: &Wall| {
             let on_mask = move |&distance: &f64| {
                 distance > skip
                     && wall.outline.holds(wall.transform.to_local(start + direction * distance))
             };
-            wall.crossings(start, direction).filter(on_mask).map(move |distance| (distance, wall))
-        });
-        let (distance, wall) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
+            wall.crossings(start, direction).find(on_mask)
+        };
+        let (distance, wall) = self.least(|envelope| envelope.entry(start, direction), hit)?;
         let from_inside = dot(wall.normal(start + direction * distance), direction) > 0.0;
         Some(RayHit { distance, from_inside })
     }
@@ -241,4 +291,27 @@ impl Region {
         }
         probes
     }
+}
+
+fn envelope_of_mask(shape: &AnyShape, transform: &Transform) -> Envelope {
+    let hull = shape.hull();
+    let extent = Extent::around(hull.vertices()).filled().within_tube(hull.radii);
+    Envelope::new(transform, extent.grown(SHARPNESS * ROUNDING))
+}
+
+/// A tube keeps its hollow. Any other region gets a box along the axes or along its first wall.
+fn envelope_of_region(walls: &[Wall], tube: Option<[[f64; 2]; 2]>) -> Envelope {
+    let around = |frame: Transform| {
+        let extents = walls.iter().map(|wall| wall.envelope.seen_from(&frame));
+        (frame, extents.fold(Extent::EMPTY, |all, extent| all.union(&extent)))
+    };
+    let (axes, upright) = around(Transform::identity());
+    if let Some([radii, [low, high]]) = tube {
+        let [low, high] = [(-radii[1], low), (radii[1], high)].map(|(x, z)| Point::new(x, x, z));
+        return Envelope::new(&axes, Extent::cuboid(low, high).within_tube(radii).union(&upright));
+    }
+    let turned = walls.first().map(|wall| around(wall.transform));
+    let turned = turned.filter(|(_, extent)| extent.filled().volume() < upright.filled().volume());
+    let (frame, extent) = turned.unwrap_or((axes, upright));
+    Envelope::new(&frame, extent.filled())
 }

@@ -167,7 +167,8 @@ SIZES: dict[Writer, int] = {
     checked_wires: 10_000,
     checked_placements: 10_000,
     checked_shells: 1_000,
-    checked_volumes: 1_000,
+    # A detray file holds at most 4095.
+    checked_volumes: 400,
 }
 
 

@@ -117,7 +117,7 @@ def by_python(job: str, options: Options) -> tuple[Options, list[str]]:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         try:
-            summary = navray.jobs.run(job, **options)
+            summary = navray.jobs.run(**{"job": job} | options)
         except navray.Error as error:
             raise RefusalError(str(error)) from None
     return summary, [str(warning.message) for warning in caught]

@@ -80,6 +80,21 @@ def tracks(folder: Path, count: int) -> str:
     return "propagate telescope --tracks tracks.csv --out out.csv"
 
 
+def read_out_events(folder: Path, count: int) -> str:
+    """Each has one photon, and their numbers are far apart."""
+    np.save(folder / "events", np.arange(count, dtype=np.uint32) * 1000)
+    return f"photons tank --generate {count} --events events.npy --channels out.csv"
+
+
+def radiating_tracks(folder: Path, count: int) -> str:
+    """Muons that stop in a dim scintillator, with about 70 gensteps each. No photon moves."""
+    rows = (f"{i},0,0,0,0,0,0.01,0.15,-1" for i in range(count))
+    (folder / "muons.csv").write_text(lines("track_id,x,y,z,t,px,py,pz,q", *rows))
+    dim = lines("version: 1", "materials: {'*cint*': {SCINTILLATIONYIELD: 1}}")
+    (folder / "dim.yaml").write_text(dim)
+    return "photons tank --optics dim.yaml --tracks muons.csv --no-cerenkov --max-steps 0"
+
+
 def splines(folder: Path, count: int) -> str:
     names = [f"p{i}" for i in range(20)]
     rows = (f"{i // 20},{i % 20},0.7 0.8 0.9 1 1.2 1.3 {2 + i / count}" for i in range(count))
@@ -163,6 +178,8 @@ SIZES: dict[Writer, int] = {
     triangles: 100_000,
     nodes: 100_000,
     tracks: 100_000,
+    read_out_events: 100_000,
+    radiating_tracks: 10_000,
     splines: 100_000,
     checked_wires: 10_000,
     checked_placements: 10_000,

@@ -120,13 +120,16 @@ impl Extent {
         ((low + high) * 0.5, (high - low) * 0.5)
     }
 
-    /// The least among the volumes of its box, its tube and its shell.
+    /// An estimate. It falls with the share of a thin tube or shell that the box holds, or a tree
+    /// would see no gain in halving a ring.
     pub fn volume(&self) -> f64 {
         let size = |range: usize| self.high[range] - self.low[range];
         let between = |range: usize, power| {
             self.high[range].powi(power) - self.low[range].max(0.0).powi(power)
         };
-        let section = (size(0) * size(1)).min(PI * between(RADIUS, 2));
-        (section * size(2)).min(4.0 / 3.0 * PI * between(DISTANCE, 3))
+        let [x, y, z] = [size(0), size(1), size(2)];
+        let ring = (size(RADIUS) * (x + y)).min(PI * between(RADIUS, 2));
+        let shell = size(DISTANCE) * (x * y + y * z + z * x);
+        (ring.min(x * y) * z).min(shell).min(4.0 / 3.0 * PI * between(DISTANCE, 3))
     }
 }

@@ -71,6 +71,18 @@ fn wire_planes(count: u32, random: &mut Random) -> Bodies {
     (0..count).map(place).collect()
 }
 
+/// Two layers of a drift chamber, whose wires are tilted in opposite senses.
+fn stereo_layers(count: u32, random: &mut Random) -> Bodies {
+    let wire = Arc::new(tube(0.0, 0.02, 400.0));
+    let place = |index: u32| {
+        let (radius, tilt) = [(200.0, 0.1), (220.0, -0.1)][index as usize % 2];
+        let (sin, cos) = (TAU * f64::from(index) / f64::from(count)).sin_cos();
+        let (origin, along) = (Vector3::new(cos, sin, 0.0), Vector3::new(-sin, cos, 1.0 / tilt));
+        (wire.clone(), Transform::new(origin * radius, along, vector(random)))
+    };
+    (0..count).map(place).collect()
+}
+
 /// Shells that touch, in one of several spellings.
 fn shells(count: u32, kind: u64) -> Bodies {
     let shell = |inner: f64| {
@@ -206,6 +218,11 @@ fn the_tests_for_each_placement_grow_only_with_the_depth_of_a_tree() {
             });
         tests.collect::<Vec<_>>()
     });
+    let [sparse, dense] = [200, 2000].map(|count| {
+        let chamber = world(sphere(0.0, 1e4), stereo_layers(count, random), &Transform::identity());
+        find(&chamber, &CHECK).unwrap().1 / count as usize
+    });
+    assert!(dense <= 2 * sparse, "{sparse}, {dense}");
     // With all pairs the factor would be ten.
     assert!(few.iter().zip(&many).all(|(few, &many)| many <= 2 * few), "{few:?}, {many:?}");
 }

@@ -254,7 +254,10 @@ typedef struct navray_splines_options {
     const char *sample;     /* only parameters whose SampleNames match it act on events */
     const char *modes;      /* MaCh3's YAML of interaction modes, for binned splines */
     const char *events;     /* a table of events. Binned splines need it, and with it the
-                               normalisations of `parameters` become the last parameters */
+                               normalisations of `parameters` become the last parameters. Without it,
+                               one whose PreFitValue is not 1 is refused */
+    const char *const *more_parameters; /* files to join to `parameters`, ending with NULL */
+    const char *const *idle; /* parameters that are meant to act on no event, ending with NULL */
 } navray_splines_options;
 
 /* `path` is a ROOT tree of splines, a MaCh3 monolith, binned splines, a table of knots or a
@@ -306,7 +309,8 @@ typedef struct navray_sample {
 typedef struct navray_likelihood_options {
     size_t size;
     const char *extrapolation; /* as for a reweighter */
-    const char *prior;         /* a YAML file of parameters, whose Gaussian prior is added */
+    const char *prior;         /* a YAML file of parameters, whose prior is added as in MaCh3 */
+    const char *const *more_priors; /* files to join to `prior`, ending with NULL */
 } navray_likelihood_options;
 
 /* Parameters of the same name are the same in all samples. */

@@ -1,6 +1,7 @@
 //! Binned likelihoods and their gradients.
 
 use std::ffi::c_char;
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use bytemuck::Zeroable;
@@ -44,6 +45,7 @@ struct LikelihoodOptions {
     size: usize,
     extrapolation: *const c_char,
     prior: *const c_char,
+    more_priors: *const *const c_char,
 }
 
 impl Sample {
@@ -102,12 +104,15 @@ unsafe extern "C" fn navray_likelihood_create(
         let (samples, word, prior) = unsafe {
             let options = arguments::options(options, "options")?;
             let word = text(options.extrapolation, "extrapolation")?;
-            (read_samples(samples, count)?, word, arguments::path(options.prior, "prior")?)
+            let mut prior: Vec<PathBuf> =
+                crate::splines::texts(options.more_priors, "more_priors")?;
+            prior.splice(..0, arguments::path(options.prior, "prior")?.map(Into::into));
+            (read_samples(samples, count)?, word, prior)
         };
         let mut inner =
             navray_splines::Likelihood::new(device, &samples, extrapolation_named(word)?)?;
-        if let Some(path) = prior {
-            let prior = Configuration::read(path, None)?.prior(inner.parameters());
+        if let Some(path) = prior.first() {
+            let prior = Configuration::read_all(&prior, None)?.prior(inner.parameters());
             inner.set_prior(prior.map_err(|cause| FileError::new(path, cause))?);
         }
         Ok(Likelihood {

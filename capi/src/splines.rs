@@ -4,11 +4,13 @@ use std::borrow::Cow;
 use std::ffi::c_char;
 
 use bytemuck::Zeroable;
-use navray_jobs::splines::{EventSplines, SplineFiles, for_events};
-use navray_splines::{Configuration, EventTable, Normalisation, SplineSet};
+use navray_jobs::splines::{
+    EventSplines, SplineFiles, check_without_events, event_columns, for_events,
+};
+use navray_splines::{EventTable, Normalisation, SplineSet};
 
 use crate::arguments::{self, Out, Owned, create, lend, required, text};
-use crate::error::{Status, free, guard};
+use crate::error::{Result, Status, free, guard};
 use crate::texts::Text;
 
 pub struct Splines {
@@ -25,6 +27,23 @@ struct SplinesOptions {
     sample: *const c_char,
     modes: *const c_char,
     events: *const c_char,
+    more_parameters: *const *const c_char,
+    idle: *const *const c_char,
+}
+
+/// The strings of a list that ends with a null pointer.
+///
+/// # Safety
+/// `list` is null, or points to such a list of C strings.
+pub unsafe fn texts<T: From<String>>(list: *const *const c_char, name: &str) -> Result<Vec<T>> {
+    let mut all = Vec::new();
+    // SAFETY: the caller's promise. No pointer after the null one is read.
+    while !list.is_null()
+        && let Some(next) = unsafe { text(*list.add(all.len()), name) }?
+    {
+        all.push(String::from(next).into());
+    }
+    Ok(all)
 }
 
 #[unsafe(no_mangle)]
@@ -39,20 +58,26 @@ unsafe extern "C" fn navray_splines_load(
         let events = unsafe {
             let options = arguments::options(options, "options")?;
             files.splines = required(arguments::path(path, "path")?, "path")?.into();
-            files.parameters = arguments::path(options.parameters, "parameters")?.map(Into::into);
+            files.parameters = texts(options.more_parameters, "more_parameters")?;
+            files
+                .parameters
+                .splice(..0, arguments::path(options.parameters, "parameters")?.map(Into::into));
+            files.idle = texts(options.idle, "idle")?;
             files.sample = text(options.sample, "sample")?.map(Into::into);
             files.modes = arguments::path(options.modes, "modes")?.map(Into::into);
             arguments::path(options.events, "events")?
         };
-        let (mut file, Configuration { mut normalisations, .. }) = files.read()?;
+        let (mut file, mut configuration) = files.read()?;
         if events.is_none() {
+            check_without_events(&file, &configuration)?;
             let note =
                 |unused: Normalisation| format!("the normalisation {} is not applied", unused.name);
-            file.notes.extend(normalisations.drain(..).map(note));
+            file.notes.extend(configuration.normalisations.drain(..).map(note));
         }
-        let events = events.map(|path| EventTable::read(path, &normalisations)).transpose()?;
+        let columns = event_columns(&file, &configuration);
+        let events = events.map(|path| EventTable::read(path, &columns)).transpose()?;
         let EventSplines { set, notes, .. } =
-            for_events(Cow::Owned(file), events.as_ref(), &normalisations)?;
+            for_events(Cow::Owned(file), events.as_ref(), &configuration)?;
         Ok(Splines { parameters: Text::list(set.parameters()), notes: Text::list(&notes), set })
     })
 }

@@ -16,7 +16,7 @@ Systematics:
     Error: 2
     ParameterValues: {PreFitValue: 0}
     SplineInformation: {SplineName: my_dial, Mode: [0]}
-- Systematic: {Names: {FancyName: flux}, Type: Norm, KinematicCuts: [{var1: [2, 9]}]}
+- Systematic: {Names: {FancyName: flux}, Type: Norm, FlatPrior: true, ParameterValues: {PreFitValue: 1}, KinematicCuts: [{var1: [2, 9]}]}
 ";
 
 /// A folder with the inputs of a small binned fit. `splines/tests/data/make.C` has the splines.
@@ -90,7 +90,7 @@ fn binned_events_get_splines_and_normalisations() {
     let summary =
         folder.run(&format!("reweight {BINNED} --extrapolation clamped --out w.csv")).unwrap();
     folder.expect("w.csv", "event,v0 7,1.18 8,1.24 9,1 10,1");
-    assert_eq!(summary["notes"][0], "normalisations with no values, not applied: flux");
+    assert_eq!(summary["notes"][0], "parameters with no values, held at their PreFitValue: flux");
 }
 
 #[test]
@@ -159,6 +159,21 @@ fn info_tells_the_kinds_apart() {
 }
 
 #[test]
+fn info_describes_parameters_modes_and_trees_of_events() {
+    let folder = Folder::new();
+    let [model, modes] =
+        ["model", "modes"].map(|name| folder.run(&format!("info {name}.yaml")).unwrap());
+    assert_eq!(
+        [&model["splines"][0], &model["normalisations"][0], &model["event_columns"][0]],
+        ["dial", "flux", "var1"]
+    );
+    assert_eq!(modes["suffixes"][1], "dis");
+    folder.run(&format!("reweight {BINNED} --out w.root")).unwrap();
+    let tree = &folder.run("info w.root").unwrap()["trees"][0];
+    assert_eq!((&tree["entries"], &tree["branches"][2]), (&4.into(), &"v1".into()));
+}
+
+#[test]
 fn outputs_have_the_same_bytes_on_every_device() {
     let folder = Folder::new();
     let gpu = Device::gpu_for_test().map(|_| "cuda");
@@ -205,12 +220,14 @@ fn values_never_go_to_the_wrong_parameter() {
         )
     };
     folder.write("two.yaml", &format!("Systematics:\n{}{}", dial("near"), dial("far")));
-    folder.write("knots.csv", "event,parameter,knots_x,knots_y\n0,0,0 1,1 2\n");
-    folder.write("values.csv", "near,far\n0,1\n");
-    let refusal = folder.run(
-        "reweight knots.csv --parameters two.yaml --sample far --values values.csv --out w.csv",
-    );
-    assert!(refusal.unwrap_err().contains("--sample cannot leave out parameters"));
+    folder.write("knots.csv", "event,parameter,knots_x,knots_y\n0,0,0 1,1 2\n0,1,0 1,1 5\n");
+    folder.write("values.csv", "near,far\n1,1\n");
+    folder
+        .run(
+            "reweight knots.csv --parameters two.yaml --sample far --values values.csv --out w.csv",
+        )
+        .unwrap();
+    folder.expect("w.csv", "event,v0 0,5");
 }
 
 #[test]

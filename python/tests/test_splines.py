@@ -88,7 +88,8 @@ def test_binned_files_give_the_likelihood_of_the_command(command: Command, tmp_p
     cells = Splines.load(
         DATA / "binned.root", tmp_path / "model.yaml", modes=tmp_path / "modes.yaml"
     )
-    splines = cells.for_events({name: rows[name] for name in ["mode", "var1", "var2"]})
+    with pytest.warns(UserWarning, match="1 events are outside the axes"):
+        splines = cells.for_events(rows)
     prior = Prior.read(tmp_path / "model.yaml", splines.parameters)
     nll = Likelihood([Sample(splines, rows["bin"], [2, 2])], prior=prior)({"flux": 3, "dial": 2})
     assert nll == float((tmp_path / "nll.csv").read_text().split(",")[-1])

@@ -39,14 +39,14 @@ mod kernel;
 pub use host::{
     binning::Binning,
     builder::SplineSetBuilder,
-    error::SplineError,
+    error::{SplineError, some_of},
     files::{
-        Configuration, Cut, EventTable, FileKind, Normalisation, SplineContents, SplineFile,
-        Vectors, read_data, read_modes,
+        Configuration, Declaration, EventTable, FileKind, Normalisation, Role, SplineContents,
+        SplineFile, Vectors, read_data, read_modes,
     },
     interpolation::{Extrapolation, Interpolation},
     likelihood::{Evaluation, Likelihood, PendingEvaluation, Sample},
-    parameter::Parameter,
+    parameter::{Cut, Parameter},
     prior::Prior,
     reweighter::{PendingWeights, Per, Reweighter},
     set::{Response, SplineSet},

@@ -179,6 +179,16 @@ impl<'a> Cursor<'a> {
         Ok(elements)
     }
 
+    /// Passes over a pointer that is followed by its object, and returns that object's content.
+    pub fn pointee(&mut self, class: &str) -> Result<Self, Fault> {
+        let word = self.number()?;
+        let mut element = self.counted(word)?;
+        match element.class()? {
+            found if found == class => Ok(element.any_object()?.1),
+            found => Err(format!("there is a {found} where a {class} is expected")),
+        }
+    }
+
     fn class(&mut self) -> Result<&'a str, Fault> {
         let tag = self.number::<u32>()?;
         if tag == NEW_CLASS {

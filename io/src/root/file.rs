@@ -1,12 +1,15 @@
-//! A ROOT file's top directory and its records.
+//! A ROOT file's directories and their records.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::Read;
 
 use super::{Cursor, Fault, blocks};
 
 const FILE_BYTES: u64 = 64 << 30;
+pub(super) const MOST_DIRECTORIES: usize = 1 << 12;
+/// Of the path of a directory or a tree.
+pub(super) const PATH_BYTES: usize = 1 << 10;
 /// No file is shorter, and the header lies within it.
 pub(super) const HEADER_BYTES: u64 = 64;
 
@@ -61,9 +64,10 @@ impl Header {
     }
 }
 
+/// A file, as one of its directories shows it.
 pub struct RootFile<'a> {
     bytes: &'a [u8],
-    /// The latest cycle of each object in the top directory.
+    /// The latest cycle of each object in the directory.
     pub keys: Vec<Key<'a>>,
     by_name: HashMap<&'a str, usize>,
 }
@@ -99,6 +103,36 @@ impl<'a> RootFile<'a> {
         let list = list_offset(file.at(Header::read(bytes)?.directory)?)?;
         (file.keys, file.by_name) = latest_keys(file.at(list)?)?;
         Ok(file)
+    }
+
+    /// This directory and all below it, each with its path, which is empty or ends in `/`.
+    pub fn into_directories(self) -> Result<Vec<(String, Self)>, Fault> {
+        let (bytes, mut seen) = (self.bytes, HashSet::new());
+        // Lists that overlap could make a small file take long.
+        let (mut all, mut next, mut unlisted) = (vec![(String::new(), self)], 0, bytes.len());
+        while let Some((path, directory)) = all.get(next) {
+            let mut below = Vec::new();
+            for key in directory.keys.iter().filter(|key| key.class.starts_with("TDirectory")) {
+                if path.len() + key.name.len() > PATH_BYTES || !seen.insert(key.offset) {
+                    continue;
+                }
+                if seen.len() > MOST_DIRECTORIES {
+                    return Err(format!(
+                        "it has more than {MOST_DIRECTORIES} directories, the limit"
+                    ));
+                }
+                let own = directory.at(key.offset.saturating_add(key.len as u64))?;
+                let mut list = directory.at(list_offset(own)?)?;
+                let size = { list }.count()?;
+                unlisted = (unlisted.checked_sub(size))
+                    .ok_or("its directories overlap; the file is damaged")?;
+                let (keys, by_name) = latest_keys(Cursor::new(list.bytes(size)?, 0))?;
+                below.push((format!("{path}{}/", key.name), Self { bytes, keys, by_name }));
+            }
+            all.extend(below);
+            next += 1;
+        }
+        Ok(all)
     }
 
     /// The file from `offset` on.

@@ -2,15 +2,12 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::file::{self, Key};
+use super::file::{self, Key, MOST_DIRECTORIES, PATH_BYTES};
 use super::tree::{self, Basket, Branch, Leaf, Tree};
 use super::{Cursor, Fault};
 use crate::source::{Contents, Source, Value, Values, check_block};
 
 const TREES: [&str; 3] = ["TTree", "TNtuple", "TNtupleD"];
-const MOST_DIRECTORIES: usize = 1 << 12;
-/// Of the path of a directory or a tree.
-const PATH_BYTES: usize = 1 << 10;
 
 /// Opens the tree at this path within the file, or else the only one.
 pub fn read(source: &Source, wanted: Option<&str>) -> Result<Contents, Fault> {

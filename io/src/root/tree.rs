@@ -21,6 +21,8 @@ pub struct Branch {
     pub names_class: bool,
     /// Whether its entries are spread over branches below it.
     pub is_split: bool,
+    /// The place among the tree's branches of the one that it is below.
+    pub parent: Option<usize>,
     /// What an entry is, if it is one number or one text.
     pub(super) leaf: Option<Leaf>,
     pub(super) basket_offsets: Vec<u64>,
@@ -94,12 +96,13 @@ impl Tree {
         tree.skip(6 * 8 + 2 * (1 + 8 * clusters))?;
         tree.skip_objects(usize::from(version >= 20))?;
 
-        let (mut branches, mut unread) = (Vec::new(), tree.object_array()?);
-        unread.reverse();
-        while let Some((_, class, bytes)) = unread.pop() {
+        let mut unread: Vec<_> =
+            tree.object_array()?.into_iter().rev().map(|it| (None, it)).collect();
+        let mut branches = Vec::new();
+        while let Some((parent, (_, class, bytes))) = unread.pop() {
             let (branch, below) = Branch::read(class, bytes)?;
-            branches.push(branch);
-            unread.extend(below.into_iter().rev());
+            unread.extend(below.into_iter().rev().map(|it| (Some(branches.len()), it)));
+            branches.push(Branch { parent, ..branch });
         }
         // Otherwise a small file could give any number of entries.
         let (mut offsets, mut seen) =
@@ -154,6 +157,7 @@ impl Branch {
             holds: holds.into(),
             names_class: class == "TBranchObject",
             is_split: !below.is_empty(),
+            parent: None,
             leaf: if holds == "string" { Some(Leaf::Text) } else { Leaf::only_of(leaves) },
             basket_offsets,
             unflushed: unflushed

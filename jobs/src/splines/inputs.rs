@@ -3,15 +3,15 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::{Args, ValueEnum};
 use navray_core::Real;
-use navray_io::files::FileError;
-use navray_splines::{Configuration, EventTable, Extrapolation, FileKind, SplineSet, Vectors};
+use navray_splines::{Configuration, EventTable, Extrapolation, Role, SplineSet, Vectors, some_of};
 use serde::{Deserialize, Serialize};
 
-use super::events::{EventSplines, for_events};
+use super::events::{EventSplines, event_columns, for_events_excusing, is_correlated};
 use super::source::SplineFiles;
+use super::values::Values;
 use crate::checks::required;
 use crate::files::Files;
 use crate::summary::Summary;
@@ -57,9 +57,19 @@ impl From<Beyond> for Extrapolation {
     }
 }
 
+/// What a job will do with its inputs.
+#[derive(Default)]
+pub(super) struct Purpose<'a> {
+    pub events: Option<&'a Path>,
+    /// One that the events need besides the usual ones.
+    pub column: Option<&'a str>,
+    pub prior: bool,
+    pub gradient: bool,
+}
+
 /// The inputs, read and fitted to each other.
 pub struct Loaded<R> {
-    /// With an event for each row of `events`, and with the normalisations that have values.
+    /// With an event for each row of `events`, and with the normalisations that act.
     pub set: SplineSet<R>,
     pub events: Option<EventTable>,
     pub configuration: Configuration,
@@ -67,7 +77,11 @@ pub struct Loaded<R> {
     pub extrapolation: Extrapolation,
     /// The column of `vectors` for each of the set's parameters.
     pub columns: Vec<String>,
-    notes: Vec<String>,
+    /// Those of them that the file lacks, and that are at their `PreFitValue`.
+    pub held: Vec<String>,
+    /// The columns that belong to no parameter of the set.
+    pub spare: Vec<String>,
+    pub notes: Vec<String>,
 }
 
 impl Inputs {
@@ -76,87 +90,60 @@ impl Inputs {
         files.read([&self.values]);
     }
 
-    pub(super) fn read<R: Real>(&self, events: Option<&Path>) -> Result<Loaded<R>> {
+    pub(super) fn read<R: Real>(&self, purpose: &Purpose<'_>) -> Result<Loaded<R>> {
         required("values", &self.values)?;
-        let vectors = Vectors::read(&self.values)?;
-        let (mut file, configuration) = self.source.read()?;
-        let (normalisations, idle): (Vec<_>, Vec<_>) =
-            (configuration.normalisations.iter().cloned())
-                .partition(|normalisation| vectors.column(&normalisation.name).is_some());
-        if !idle.is_empty() {
-            let names: Vec<_> = idle.into_iter().map(|normalisation| normalisation.name).collect();
-            file.notes
-                .push(format!("normalisations with no values, not applied: {}", names.join(", ")));
+        let mut values = Values { path: &self.values, vectors: Vectors::read(&self.values)? };
+        let (mut file, mut configuration) = self.source.read()?;
+        let held = values.hold_missing(&mut configuration, &mut file.notes)?;
+        let mut columns = values.spline_columns(&file, &configuration)?;
+        if !configuration.splines.is_empty() && columns != file.splines.parameters() {
+            file.notes.push("no column has a parameter's name, so values go by position".into());
         }
+        columns.extend(configuration.normalisations.iter().map(|own| own.name.clone()));
+        let spare =
+            values.spare_columns(&columns, &configuration, purpose.prior && purpose.gradient)?;
 
-        let events = events.map(|path| EventTable::read(path, &normalisations)).transpose()?;
-        let (kind, mut columns) = (file.kind, file.splines.parameters().to_vec());
+        let mut needed = event_columns(&file, &configuration);
+        needed.extend(purpose.column.map(String::from));
+        let events = purpose.events.map(|path| EventTable::read(path, &needed)).transpose()?;
+        // One that is never moved changes no weight, whichever events it was meant for.
+        let is_at_rest = |name: &str| {
+            let own = configuration.declaration(name);
+            let rest =
+                own.map(|own| if own.role == Role::Norm { 1.0 } else { own.prefit.unwrap_or(0.0) });
+            rest.is_some_and(|rest| values.is_always(name, rest))
+        };
+        let is_excused = |name: &str| {
+            (purpose.prior && is_correlated(&configuration, name))
+                || (!purpose.gradient && is_at_rest(name))
+        };
         let EventSplines { set, mut notes } =
-            for_events(Cow::Owned(file), events.as_ref(), &normalisations)?;
-
-        let unnamed =
-            columns.iter().zip(0..).all(|(name, number)| *name == u32::to_string(&number));
-        if (kind == FileKind::Monolith || unnamed)
-            && columns.iter().any(|name| vectors.column(name).is_none())
-        {
-            let (found, expected) = (vectors.names().len() - normalisations.len(), columns.len());
-            let cause = format!(
-                "a monolith's values go by position: it has {expected} parameters, but there are {found} columns"
-            );
-            ensure!(found == expected, FileError::new(&self.values, cause));
-            columns = vectors.names().to_vec();
-            columns.retain(|name| {
-                normalisations.iter().all(|other| !other.name.eq_ignore_ascii_case(name))
-            });
-            check_positions(&set.parameters()[..expected], &columns)
-                .map_err(|cause| FileError::new(&self.values, cause))?;
-            if !unnamed {
-                notes.push(
-                    "not every parameter has a column of its name, so values go by position".into(),
-                );
-            }
+            for_events_excusing(Cow::Owned(file), events.as_ref(), &configuration, &is_excused)?;
+        if !spare.is_empty() {
+            notes.push(format!("values that act on no event: {}", some_of(&spare)));
         }
-        columns.extend(normalisations.into_iter().map(|normalisation| normalisation.name));
-        let extrapolation = self.extrapolation.into();
-        Ok(Loaded { set, events, configuration, vectors, extrapolation, columns, notes })
+        let (vectors, extrapolation) = (values.vectors, self.extrapolation.into());
+        Ok(Loaded {
+            set,
+            events,
+            configuration,
+            vectors,
+            extrapolation,
+            columns,
+            held,
+            spare,
+            notes,
+        })
     }
-}
-
-/// A column that has a parameter's name must not go to another, as it would if one name is misspelt.
-fn check_positions(parameters: &[String], columns: &[String]) -> Result<(), String> {
-    let names_one =
-        |column: &String| parameters.iter().any(|name| name.eq_ignore_ascii_case(column));
-    let stray = parameters
-        .iter()
-        .zip(columns)
-        .find(|(name, column)| !name.eq_ignore_ascii_case(column) && names_one(column));
-    let Some((name, column)) = stray else { return Ok(()) };
-    let unknown = columns.iter().find(|column| !names_one(column)).unwrap_or(column);
-    Err(format!(
-        "column {unknown} is no parameter's name, and by position column {column} would go to parameter {name}"
-    ))
 }
 
 impl<R: Real> Loaded<R> {
-    /// The columns of values that belong to no parameter of the set.
-    pub fn spare_columns(&self) -> Vec<String> {
-        let used: Vec<_> =
-            self.columns.iter().filter_map(|name| self.vectors.column(name)).collect();
-        let spare =
-            self.vectors.names().iter().zip(0..).filter(|(_, column)| !used.contains(column));
-        spare.map(|(name, _)| name.clone()).collect()
-    }
-
     pub fn describe(&self, summary: Summary) -> Summary {
-        let (mut notes, spare) = (self.notes.clone(), self.spare_columns());
-        if !spare.is_empty() {
-            notes.push(format!("values that act on no event: {}", spare.join(", ")));
-        }
         summary
             .with("events", self.set.events())
             .with("parameters", self.set.parameters().len())
             .with("splines", self.set.splines())
             .with("vectors", self.vectors.labels().len())
-            .with_warnings("notes", &notes)
+            .with_warnings("notes", &self.notes)
     }
 }

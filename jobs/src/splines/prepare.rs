@@ -8,6 +8,7 @@ use navray_core::Real;
 use navray_device::Device;
 use serde::{Deserialize, Serialize};
 
+use super::events::{check_knots, is_correlated};
 use super::source::SplineFiles;
 use crate::checks::required;
 use crate::compute::Compute;
@@ -48,7 +49,8 @@ impl PrepareConfig {
 }
 
 fn prepare<R: Real>(config: &PrepareConfig, compute: &Compute) -> Result<Summary> {
-    let (file, _) = config.source.read::<R>()?;
+    let (file, configuration) = config.source.read::<R>()?;
+    check_knots(&file, &configuration, &|name| is_correlated(&configuration, name))?;
     file.save(&config.out)?;
     Ok(Summary::default()
         .with("precision", compute.precision)

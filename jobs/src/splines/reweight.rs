@@ -8,10 +8,10 @@ use clap::Args;
 use navray_core::Real;
 use navray_device::Device;
 use navray_io::table::{Kind, TableWriter};
-use navray_splines::{Per, Reweighter};
+use navray_splines::{Per, Reweighter, some_of};
 use serde::{Deserialize, Serialize};
 
-use super::inputs::Inputs;
+use super::inputs::{Inputs, Purpose};
 use crate::checks::required;
 use crate::compute::Compute;
 use crate::files::Files;
@@ -28,7 +28,7 @@ pub struct ReweightConfig {
     #[command(flatten)]
     #[serde(flatten)]
     pub inputs: Inputs,
-    /// A table of events: mode, var1, var2 and var3 for binned splines, and what normalisations cut on
+    /// A table of events: mode, var1, var2 and var3 for binned splines, and what cuts look at
     #[arg(long, value_name = "FILE")]
     pub events: Option<PathBuf>,
     /// Write a row for each event and parameter, in place of each event's product
@@ -37,12 +37,15 @@ pub struct ReweightConfig {
     /// The table to write: event,v0,v1,...
     #[arg(long, value_name = "FILE")]
     pub out: PathBuf,
+    /// Also write the label of each column of weights, which the summary has too: column,vector
+    #[arg(long, value_name = "FILE")]
+    pub labels: Option<PathBuf>,
 }
 
 impl ReweightConfig {
     pub(crate) fn files(&self, files: &mut Files) {
         self.inputs.files(files);
-        files.read(&self.events).write([&self.out]);
+        files.read(&self.events).write([&self.out]).write(&self.labels);
     }
 
     pub(crate) fn run(
@@ -61,7 +64,9 @@ fn reweight<R: Real>(
     device: &Device,
     compute: &Compute,
 ) -> Result<Summary> {
-    let job = config.inputs.read::<R>(config.events.as_deref())?;
+    let job = config
+        .inputs
+        .read::<R>(&Purpose { events: config.events.as_deref(), ..Purpose::default() })?;
     let (values, vectors) = (job.vectors.values_of(&job.columns)?, job.vectors.labels().len());
     let (per, keys) = match config.per_spline {
         true => (Per::Spline, &[("event", Kind::U64), ("parameter", Kind::Text)][..]),
@@ -96,10 +101,25 @@ fn reweight<R: Real>(
             cells.integer(numbers[event]).reals(row(event)).end_row()
         })?;
     }
-    table.finish()?;
+    let (mut tables, labels) = (vec![table], job.vectors.labels());
+    if let Some(path) = &config.labels {
+        let mut table = TableWriter::create(path, Kind::Text.named(["column", "vector"]))?;
+        table.append(vectors, |vector, cells| {
+            cells.text(&format!("v{vector}")).text(&labels[vector]).end_row()
+        })?;
+        tables.push(table);
+    }
+    tables.into_iter().try_for_each(TableWriter::finish)?;
     let spoilt = weights.iter().filter(|weight| !weight.is_finite()).count();
     let summary = job
         .describe(Summary::on(device, compute.precision))
         .with("not_finite", (spoilt > 0).then_some(spoilt));
-    Ok(summary.with_time(time, vectors as u64).with_output("weights", Some(&config.out)))
+    let is_labelled =
+        labels.iter().zip(0..).any(|(label, number)| *label != usize::to_string(&number));
+    let shown = some_of(labels.iter().zip(0..).map(|(label, number)| format!("v{number} {label}")));
+    let summary =
+        if is_labelled { summary.with_text("vector_labels", labels, shown) } else { summary };
+    Ok((summary.with_time(time, vectors as u64))
+        .with_output("weights", Some(&config.out))
+        .with_output("labels", config.labels.as_deref()))
 }

@@ -1,12 +1,11 @@
 //! The options that name a file of splines and its configuration.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
 use navray_core::Real;
-use navray_io::files::FileError;
-use navray_splines::{Configuration, FileKind, SplineFile, read_modes};
+use navray_splines::{Configuration, SplineFile, read_modes};
 use serde::{Deserialize, Serialize};
 
 use crate::checks::{need, required};
@@ -20,15 +19,46 @@ use crate::files::Files;
 pub struct SplineFiles {
     /// A ROOT file of event graphs, a saved monolith or binned splines; a table of knots; or a prepared set
     pub splines: PathBuf,
-    /// The parameters, as MaCh3's YAML or as a table; without them, every spline is a TSpline3
+    /// The parameters, as MaCh3's YAML or as a table; repeat it to join files. Without it, every spline is a TSpline3
     #[arg(long, value_name = "FILE")]
-    pub parameters: Option<PathBuf>,
+    #[serde(with = "one_or_many")]
+    pub parameters: Vec<PathBuf>,
     /// MaCh3's YAML of interaction modes, for binned splines
     #[arg(long, value_name = "FILE")]
     pub modes: Option<PathBuf>,
     /// Use only the parameters whose SampleNames match this
     #[arg(long, value_name = "NAME")]
     pub sample: Option<String>,
+    /// Parameters and columns of values that are meant to act on no event; * stands for anything
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    #[serde(with = "one_or_many")]
+    pub idle: Vec<String>,
+}
+
+/// A list that is saved as null if it is empty, and as its item if it has one.
+mod one_or_many {
+    use serde::de::{DeserializeOwned, Error};
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+    use serde_json::Value;
+
+    pub fn serialize<T: Serialize, S: Serializer>(list: &[T], out: S) -> Result<S::Ok, S::Error> {
+        match list {
+            [] => out.serialize_none(),
+            [one] => one.serialize(out),
+            _ => list.serialize(out),
+        }
+    }
+
+    pub fn deserialize<'de, T: DeserializeOwned, D: Deserializer<'de>>(
+        input: D,
+    ) -> Result<Vec<T>, D::Error> {
+        let list = match Value::deserialize(input)? {
+            Value::Null => Vec::new(),
+            Value::Array(list) => list,
+            one => vec![one],
+        };
+        list.into_iter().map(|item| T::deserialize(item).map_err(D::Error::custom)).collect()
+    }
 }
 
 impl SplineFiles {
@@ -39,24 +69,18 @@ impl SplineFiles {
     /// Reads them.
     pub fn read<R: Real>(&self) -> Result<(SplineFile<R>, Configuration)> {
         required("splines", &self.splines)?;
-        need(&[("--sample", self.sample.is_some())], ("--parameters", self.parameters.is_some()))?;
-        let read = |path: &Path| Configuration::read(path, self.sample.as_deref());
-        let configuration = self.parameters.as_deref().map(read).transpose()?;
+        let is_configured = !self.parameters.is_empty();
+        need(&[("--sample", self.sample.is_some())], ("--parameters", is_configured))?;
+        let mut configuration = Configuration::read_all(&self.parameters, self.sample.as_deref())?;
+        configuration.idle.clone_from(&self.idle);
+        let names: Vec<_> = configuration.splines.iter().map(|own| own.name.clone()).collect();
+        configuration.check_one_sample(&names)?;
         let modes = self.modes.as_deref().map(read_modes).transpose()?;
-        let parameters = configuration.as_ref().map(|configuration| &configuration.splines[..]);
-        let file = SplineFile::read(&self.splines, parameters, modes.as_deref())?;
-        if let (FileKind::KnotTable, Some(path), Some(_)) =
-            (file.kind, &self.parameters, &self.sample)
-        {
-            // Leaving parameters out would change what the table's numbers mean.
-            ensure!(
-                Configuration::read(path, None)?.splines.len() == file.parameters.len(),
-                FileError::new(
-                    &self.splines,
-                    "--sample cannot leave out parameters of a table of knots; give it a file with just its own"
-                )
-            );
-        }
-        Ok((file, configuration.unwrap_or_default()))
+        let mut file = match is_configured {
+            true => SplineFile::read_for(&self.splines, &configuration, modes.as_deref())?,
+            false => SplineFile::read(&self.splines, None, modes.as_deref())?,
+        };
+        file.notes.append(&mut configuration.notes);
+        Ok((file, configuration))
     }
 }

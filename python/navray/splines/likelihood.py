@@ -7,12 +7,13 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import _native, arrays
+from .. import _native, arrays, labels
 from ..arrays import AnyArray
 from ..devices import OnDevice
-from ..files import StrPath
+from ..errors import warn
 from ..lazy import cached_property
-from .sets import Splines
+from .rows import by_bin, by_parameter
+from .sets import Paths, Splines, listed
 from .values import Extrapolation, Values, vectors
 
 Statistic = Literal["poisson", "barlow-beeston", "icecube", "pearson", "dembinski-abdelmotteleb"]
@@ -21,7 +22,10 @@ _PREDICTION = np.dtype([("sum", "f8"), ("squares", "f8")])
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Simulated events, and the data that their histogram is compared with."""
+    """Simulated events, and the data that their histogram is compared with.
+
+    A pandas series goes by its labels: those of the events, or the numbers of the bins.
+    """
 
     splines: Splines
     bins: ArrayLike
@@ -35,23 +39,31 @@ class Sample:
     @property
     def _arrays(self) -> tuple[Any, ...]:
         real = arrays.real(self.splines.precision)
-        weights = None if self.weights is None else arrays.as_host(self.weights, real)
-        bins, data = arrays.as_host(self.bins, np.int32), arrays.as_host(self.data, np.float64)
+        self.splines._native.check_complete()
+        given = self.splines._by_event(self.weights, "the weights")
+        weights = None if given is None else arrays.as_host(given, real)
+        bins = arrays.as_host(self.splines._by_event(self.bins, "the bins"), np.int32)
+        data = arrays.as_host(by_bin(self.data), np.float64)
         return self.splines._native, bins, data, weights, self.statistic
 
 
 class Prior:
-    """A correlated Gaussian on some parameters."""
+    """A correlated Gaussian on some parameters. Series and frames go by their labels."""
 
     def __init__(self, names: Sequence[str], means: ArrayLike, covariance: ArrayLike) -> None:
+        names = list(names)
+        means, covariance = by_parameter(means, names), by_parameter(covariance, names)
+        if labels.is_frame(covariance):
+            covariance = by_parameter(np.transpose(covariance), names)
         matrix = arrays.as_host(covariance, np.float64).ravel()
         self._native = _native.Prior(names, arrays.as_host(means, np.float64).tolist(), matrix)
 
     @classmethod
-    def read(cls, parameters: StrPath, names: Sequence[str]) -> Self:
-        """The prior that MaCh3's YAML puts on those of `names` that it constrains."""
+    def read(cls, parameters: Paths, names: Sequence[str]) -> Self:
+        """MaCh3's prior from one or several YAML files, with all but `names` at their `PreFitValue`."""
         prior = cls.__new__(cls)
-        prior._native = _native.Prior.read(parameters, names)
+        prior._native = _native.Prior.read(listed(parameters), names)
+        warn(prior._native.notes)
         return prior
 
     def __repr__(self) -> str:
@@ -62,8 +74,9 @@ class Prior:
 class Likelihood(OnDevice):
     """Samples on a device, ready to give -ln L. It is a cost function for iminuit as it is.
 
-    Values are a vector, an array of vectors, or a mapping from the parameters' names. Parameters of
-    one name are the same in all samples. The `set_` methods leave `samples` as they were given.
+    Values are a vector, an array of vectors, or a mapping, series or table with the parameters'
+    names. Parameters of one name are the same in all samples. The `set_` methods leave `samples` as
+    they were given.
     """
 
     samples: Sequence[Sample]
@@ -119,13 +132,19 @@ class Likelihood(OnDevice):
 
     def set_data(self, data: ArrayLike, sample: int = 0) -> None:
         """Replaces a sample's counts."""
-        self._native.set_data(sample, arrays.as_host(data, np.float64))
+        self._native.set_data(sample, arrays.as_host(by_bin(data), np.float64))
 
     def set_weights(self, weights: AnyArray, sample: int = 0) -> None:
         """Replaces its events' weights, such as oscillation probabilities. They may be on the GPU."""
         real = arrays.real(self.samples[0].splines.precision)
-        self._native.set_weights(sample, arrays.as_input(weights, real))
+        self._native.set_weights(sample, arrays.as_input(self._by_event(weights, sample), real))
 
     def set_bins(self, bins: AnyArray, sample: int = 0) -> None:
         """Replaces its events' bins. They may be on the GPU, as `int32`."""
-        self._native.set_bins(sample, arrays.as_input(bins, np.int32))
+        self._native.set_bins(sample, arrays.as_input(self._by_event(bins, sample), np.int32))
+
+    def _by_event(self, column: AnyArray, sample: int) -> AnyArray:
+        if not 0 <= sample < len(self.samples):
+            return column
+        ordered: AnyArray = self.samples[sample].splines._by_event(column, "the series")
+        return ordered

@@ -18,7 +18,7 @@ from .values import Extrapolation, Values, vectors
 class Reweighter(OnDevice):
     """Splines on a device, ready to give weights.
 
-    Values are a vector, an array of vectors, or a mapping from the parameters' names.
+    Values are a vector, an array of vectors, or a mapping, series or table with the parameters' names.
     """
 
     splines: Splines
@@ -33,6 +33,7 @@ class Reweighter(OnDevice):
 
     @cached_property
     def _native(self) -> _native.Reweighter:
+        self.splines._native.check_complete()
         return _native.Reweighter(self._device, self.splines._native, self.extrapolation, self.per)
 
     def __call__(self, values: Values) -> NDArray[np.floating]:

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use navray::core::Real;
 use navray::jobs::choice;
-use navray::jobs::splines::NamedStatistic;
+use navray::jobs::splines::{NamedStatistic, prior_note};
 use navray::splines::{self, Configuration, SplineFile};
 use pyo3::prelude::*;
 
@@ -27,8 +27,13 @@ impl Prior {
     }
 
     #[staticmethod]
-    fn read(py: Python<'_>, path: PathBuf, names: Vec<String>) -> Result<Self> {
-        detached(py, || Ok(Self(Configuration::read(&path, None)?.prior(&names)?)))
+    fn read(py: Python<'_>, paths: Vec<PathBuf>, names: Vec<String>) -> Result<Self> {
+        detached(py, || Ok(Self(Configuration::read_all(&paths, None)?.prior(&names)?)))
+    }
+
+    #[getter]
+    fn notes(&self) -> Vec<String> {
+        prior_note(&self.0).into_iter().collect()
     }
 
     #[getter]

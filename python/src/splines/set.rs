@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use navray::core::Real;
 use navray::jobs::JobError;
-use navray::jobs::splines::{SplineFiles, for_events};
+use navray::jobs::splines::{SplineFiles, check_without_events, event_columns, for_events};
 use navray::splines::{
     Configuration, EventTable, Interpolation, Parameter, SplineFile, SplineSet, SplineSetBuilder,
 };
@@ -33,15 +33,16 @@ impl Splines {
     fn load(
         py: Python<'_>,
         path: PathBuf,
-        parameters: Option<PathBuf>,
+        parameters: Vec<PathBuf>,
         modes: Option<PathBuf>,
         sample: Option<String>,
+        idle: Vec<String>,
         precision: &str,
     ) -> Result<Self> {
         detached(py, || {
             let mut files = SplineFiles::default();
-            (files.splines, files.parameters, files.modes, files.sample) =
-                (path, parameters, modes, sample);
+            (files.splines, files.parameters, files.modes, files.sample, files.idle) =
+                (path, parameters, modes, sample, idle);
             let configuration;
             let file = map_either!(precision_named(precision)?.either(), |()| {
                 let read = files.read()?;
@@ -63,8 +64,17 @@ impl Splines {
     }
 
     /// The splines of `count` events with these values of the [`event_columns`](Self::event_columns).
-    fn for_events(&self, py: Python<'_>, count: usize, columns: Vec<Array>) -> Result<Self> {
+    /// The result has the events at these `places`, if there are any.
+    fn for_events(
+        &self,
+        py: Python<'_>,
+        count: usize,
+        columns: Vec<Array>,
+        places: Option<Array>,
+    ) -> Result<Self> {
         detached(py, || {
+            let places = places.map(|places| indices(&places, "the events")).transpose()?;
+            let sources: Option<Vec<_>> = places.map(|all| all.into_iter().map(Some).collect());
             let named = self.event_columns().into_iter().zip(&columns).map(|(name, column)| {
                 let values = column.host((name.as_str(), Scalar::F64, &[]))?.into_owned();
                 Ok((name, values))
@@ -72,25 +82,34 @@ impl Splines {
             let events = EventTable::from_columns(count, named.collect::<Result<_>>()?);
             let file = map_either!(&self.file, |file| {
                 // No file is at fault here.
-                let given = for_events(
-                    Cow::Borrowed(file),
-                    Some(&events),
-                    &self.configuration.normalisations,
-                )
-                .map_err(|cause| Error::input(JobError::from(cause)))?;
-                let mut file = SplineFile::from(given.set);
+                let given = for_events(Cow::Borrowed(file), Some(&events), &self.configuration)
+                    .map_err(|cause| Error::input(JobError::from(cause)))?;
+                let mut file = SplineFile::from(match &sources {
+                    Some(sources) => given.set.select(sources)?,
+                    None => given.set,
+                });
                 file.notes = given.notes;
                 file
             });
-            Ok(Self { file, configuration: self.configuration.clone() })
+            Ok(Self { file, configuration: Configuration::default() })
         })
     }
 
-    /// Those that the axes and the normalisations' cuts need.
+    /// Those that the axes and the cuts need.
     #[getter]
     fn event_columns(&self) -> Vec<String> {
-        let binning = either!(&self.file, |file| file.binning.as_ref());
-        EventTable::columns_for(binning, &self.configuration.normalisations)
+        either!(&self.file, |file| event_columns(file, &self.configuration))
+    }
+
+    #[getter]
+    fn is_binned(&self) -> bool {
+        either!(&self.file, |file| file.binning.is_some())
+    }
+
+    /// Fails if the weights would be wrong without [`for_events`](Self::for_events).
+    fn check_complete(&self) -> Result<()> {
+        either!(&self.file, |file| check_without_events(file, &self.configuration))
+            .map_err(|cause| Error::input(format_args!("{cause}; see `for_events`")))
     }
 
     /// The same splines with more normalisations, each for its events.
@@ -101,13 +120,16 @@ impl Splines {
     ) -> Result<Self> {
         detached(py, || {
             let file = map_either!(&self.file, |file| {
-                let mut set = file.splines.clone();
+                let mut file = file.clone();
                 for (name, events) in &normalisations {
-                    set.add_normalisation(name, indices(events, "the events")?)?;
+                    file.splines.add_normalisation(name, indices(events, "the events")?)?;
                 }
-                set.into()
+                file
             });
-            Ok(Self { file, configuration: self.configuration.clone() })
+            let mut configuration = self.configuration.clone();
+            let is_added = |name: &String| normalisations.iter().any(|(added, _)| added == name);
+            configuration.normalisations.retain(|own| !is_added(&own.name));
+            Ok(Self { file, configuration })
         })
     }
 

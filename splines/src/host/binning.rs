@@ -45,10 +45,14 @@ impl Binning {
             .fold(self.suffixes.len(), |cells, edges| cells.saturating_mul(edges.len() - 1))
     }
 
-    /// The cell of an event, or `None` outside an axis. A bin holds its lower edge.
-    /// Fails if there is no such mode, or not one value for each axis.
+    /// The cell of an event, or `None` outside an axis. A bin holds its lower edge. As in MaCh3, the
+    /// number of modes stands for a mode that is not listed, which has no cells.
+    /// Fails for a larger mode, or not one value for each axis.
     pub fn cell(&self, mode: usize, values: &[f64]) -> Result<Option<usize>, SplineError> {
         SplineError::check_length("kinematic values", values.len(), self.axes.len())?;
+        if mode == self.suffixes.len() {
+            return Ok(None);
+        }
         let first = self.first_mode_like(mode)?;
         Ok(self.axes.iter().zip(values).try_fold(first, |cell, (edges, value)| {
             let (bin, bins) = (edges.partition_point(|edge| edge <= value), edges.len() - 1);
@@ -60,6 +64,16 @@ impl Binning {
     pub(crate) fn first_mode_like(&self, mode: usize) -> Result<usize, SplineError> {
         SplineError::check_index("mode", mode, self.suffixes.len())?;
         Ok(self.suffixes.iter().position(|suffix| *suffix == self.suffixes[mode]).unwrap_or(mode))
+    }
+
+    /// The cell with this bin on each axis, if there is one.
+    pub(crate) fn cell_at(&self, mode: usize, bins: &[usize]) -> Option<usize> {
+        let (own, beyond) = bins.split_at_checked(self.axes.len())?;
+        let first =
+            self.first_mode_like(mode).ok().filter(|_| beyond.iter().all(|&bin| bin == 0))?;
+        self.axes.iter().zip(own).try_fold(first, |cell, (edges, &bin)| {
+            (bin < edges.len() - 1).then(|| cell * (edges.len() - 1) + bin)
+        })
     }
 
     /// The cells of a mode that is the first with its suffix, each with its bin on each axis.

@@ -77,7 +77,8 @@ impl SplineError {
 }
 
 /// Names for a message: the first few, and how many more there are.
-pub(crate) fn some_of(names: impl IntoIterator<Item = impl Display>) -> String {
+#[doc(hidden)]
+pub fn some_of(names: impl IntoIterator<Item = impl Display>) -> String {
     let mut names = names.into_iter();
     let shown: Vec<_> = names.by_ref().take(8).map(|name| name.to_string()).collect();
     match names.count() {

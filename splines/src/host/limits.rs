@@ -7,6 +7,11 @@ use crate::host::set::SplineSet;
 const PARAMETERS: usize = 1 << 13;
 /// Events without splines take no room in a file, so one wrong number could claim any memory.
 const IDLE_EVENTS: usize = 1 << 24;
+/// Of the different entries of `SampleNames`.
+pub const PATTERNS: usize = 1 << 10;
+pub const PATTERN_BYTES: usize = 200;
+/// Of a flattened binned file's samples, and of their channels.
+pub const SAMPLES: usize = 1 << 16;
 pub const MODES: usize = 1 << 10;
 pub const BINS: usize = 1 << 22;
 pub const VECTORS: usize = 1 << 20;

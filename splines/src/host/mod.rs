@@ -13,3 +13,4 @@ pub mod parameter;
 pub mod prior;
 pub mod reweighter;
 pub mod set;
+pub mod signs;

@@ -22,6 +22,20 @@ pub struct Parameter {
     pub spline_name: Option<String>,
     /// The interaction modes that have binned splines for it.
     pub modes: Vec<usize>,
+    /// Only events that pass all these keep their splines, once a table of events is given.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cuts: Vec<Cut>,
+}
+
+/// A condition on one column of an [`EventTable`](crate::EventTable).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Cut {
+    /// The column's name.
+    pub column: String,
+    /// The value must be in one of these. As in MaCh3, a range holds its upper end and not its lower.
+    /// An open end is the largest finite number.
+    pub ranges: Vec<[f64; 2]>,
 }
 
 impl Parameter {

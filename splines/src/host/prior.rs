@@ -2,58 +2,85 @@
 
 use crate::host::error::SplineError;
 
+/// MaCh3 adds this to the whole diagonal, up to so many times, until it can factor a covariance.
+const NUDGE: f64 = 1e-9;
+const MOST_NUDGES: u32 = 99_999;
+
 /// A correlated Gaussian: -ln L = (x - mean)ᵀ C⁻¹ (x - mean) / 2.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prior {
     names: Vec<String>,
     means: Vec<f64>,
-    /// The rows of the covariance's Cholesky factor, from the first element that is not 0 to the
-    /// diagonal. Uncorrelated blocks therefore cost nothing for each other.
-    factor: Vec<Vec<f64>>,
+    factor: Factor,
+    added_variance: f64,
+    /// The lowest and highest value of some parameters, which need not be among `names`.
+    pub(crate) bounds: Vec<(String, [f64; 2])>,
 }
 
+/// The rows of a covariance's Cholesky factor, from the first element that is not 0 to the
+/// diagonal. Uncorrelated blocks therefore cost nothing for each other.
+type Factor = Vec<Vec<f64>>;
+
 impl Prior {
+    /// What MaCh3 gives in place of the prior, for each parameter that is outside its bounds.
+    pub const OUT_OF_BOUNDS: f64 = 1_234_567_890.0;
+
     /// `covariance` has a row for each name, and must be symmetric and positive definite.
     pub fn new(
         names: Vec<String>,
         means: Vec<f64>,
         covariance: &[f64],
     ) -> Result<Self, SplineError> {
-        let count = names.len();
-        SplineError::check_length("means", means.len(), count)?;
-        SplineError::check_length("elements of the covariance", covariance.len(), count * count)?;
-        let mut factor: Vec<Vec<f64>> = Vec::new();
-        for (i, name) in names.iter().enumerate() {
-            let refuse = |fault| Err(SplineError::BadPrior { parameter: name.clone(), fault });
-            let at = |i: usize, j: usize| covariance[i * count + j];
-            if names[..i].contains(name) {
-                return Err(SplineError::TwoParameters(name.clone()));
+        check(&names, &means, covariance)?;
+        let factor = factorise(&names, covariance, 0.0)?;
+        Ok(Self { names, means, factor, added_variance: 0.0, bounds: Vec::new() })
+    }
+
+    /// MaCh3's prior on all but the first `held` parameters. It inverts the whole covariance and
+    /// then drops their terms, which is the same as holding them at their means.
+    pub(crate) fn as_in_mach3(
+        mut names: Vec<String>,
+        mut means: Vec<f64>,
+        covariance: &[f64],
+        held: usize,
+    ) -> Result<Self, SplineError> {
+        check(&names, &means, covariance)?;
+        let attempt = |nudges: u32| factorise(&names, covariance, f64::from(nudges) * NUDGE);
+        // Too few nudges are those below `fewest`. More never do harm, so doubling and halving find
+        // the number that MaCh3 counts up to.
+        let (mut fewest, mut enough) = (0, 0);
+        let mut factor = loop {
+            match attempt(enough) {
+                Ok(factor) => break factor,
+                Err(fault) if enough == MOST_NUDGES => return Err(fault),
+                Err(_) => (fewest, enough) = (enough + 1, (16 * enough + 1).min(MOST_NUDGES)),
             }
-            if !means[i].is_finite() {
-                return refuse("mean is not finite");
+        };
+        while fewest < enough {
+            let middle = fewest.midpoint(enough);
+            match attempt(middle) {
+                Ok(found) => (factor, enough) = (found, middle),
+                Err(_) => fewest = middle + 1,
             }
-            let first = (0..i).find(|&j| at(i, j) != 0.0).unwrap_or(i);
-            let mut row = Vec::new();
-            for j in first..i {
-                row.push(substitute(at(i, j), &factor[j], &row));
-            }
-            let pivot = at(i, i) - dot_of_ends(&row, &row);
-            if !(pivot > 0.0 && pivot.is_finite()) {
-                return refuse("covariance is not positive definite");
-            }
-            // Matrices from files have often been through single precision.
-            if !(0..i).all(|j| (at(i, j) - at(j, i)).abs() <= 1e-6 * (at(i, i) * at(j, j)).sqrt()) {
-                return refuse("covariance is not symmetric");
-            }
-            row.push(pivot.sqrt());
-            factor.push(row);
         }
-        Ok(Self { names, means, factor })
+        let own = |(row, len): (Vec<f64>, usize)| row[row.len().saturating_sub(len)..].to_vec();
+        Ok(Self {
+            names: names.split_off(held),
+            means: means.split_off(held),
+            factor: factor.into_iter().skip(held).zip(1..).map(own).collect(),
+            added_variance: f64::from(enough) * NUDGE,
+            bounds: Vec::new(),
+        })
     }
 
     /// The parameters that it constrains.
     pub fn parameters(&self) -> &[String] {
         &self.names
+    }
+
+    /// What was added to every variance of a configuration to make its covariance positive definite.
+    pub fn added_variance(&self) -> f64 {
+        self.added_variance
     }
 
     /// Returns -ln L, and leaves in `pulls` the deviations in units of independent errors.
@@ -75,6 +102,54 @@ impl Prior {
             }
         }
     }
+}
+
+fn check(names: &[String], means: &[f64], covariance: &[f64]) -> Result<(), SplineError> {
+    let count = names.len();
+    SplineError::check_length("means", means.len(), count)?;
+    SplineError::check_length("elements of the covariance", covariance.len(), count * count)?;
+    let at = |i: usize, j: usize| covariance[i * count + j];
+    for (i, name) in names.iter().enumerate() {
+        let refuse = |fault| Err(SplineError::BadPrior { parameter: name.clone(), fault });
+        if names[..i].contains(name) {
+            return Err(SplineError::TwoParameters(name.clone()));
+        }
+        if !means[i].is_finite() {
+            return refuse("mean is not finite");
+        }
+        if !(at(i, i) > 0.0) {
+            return refuse(NOT_DEFINITE);
+        }
+        // Matrices from files have often been through single precision.
+        if !(0..i).all(|j| (at(i, j) - at(j, i)).abs() <= 1e-6 * (at(i, i) * at(j, j)).sqrt()) {
+            return refuse("covariance is not symmetric");
+        }
+    }
+    Ok(())
+}
+
+const NOT_DEFINITE: &str = "covariance is not positive definite";
+
+/// The factor of the covariance with `added` on its diagonal.
+fn factorise(names: &[String], covariance: &[f64], added: f64) -> Result<Factor, SplineError> {
+    let mut factor = Factor::new();
+    for (i, name) in names.iter().enumerate() {
+        let elements = &covariance[i * names.len()..][..=i];
+        let first = elements.iter().position(|&element| element != 0.0).unwrap_or(i);
+        let mut row = Vec::new();
+        for j in first..i {
+            row.push(substitute(elements[j], &factor[j], &row));
+        }
+        let pivot = elements[i] + added - dot_of_ends(&row, &row);
+        // Of a singular matrix, rounding may leave a pivot of either sign.
+        let rounding = 4.0 * f64::EPSILON * row.len() as f64 * elements[i];
+        if !(pivot > rounding && pivot.is_finite()) {
+            return Err(SplineError::BadPrior { parameter: name.clone(), fault: NOT_DEFINITE });
+        }
+        row.push(pivot.sqrt());
+        factor.push(row);
+    }
+    Ok(factor)
 }
 
 /// One step of forward substitution: the next unknown, given a row of the factor and those before.

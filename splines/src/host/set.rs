@@ -141,6 +141,43 @@ impl<R: Real> SplineSet<R> {
         Ok(())
     }
 
+    /// The names of the parameters that no event responds to.
+    pub fn idle_parameters(&self) -> Vec<&str> {
+        let mut acts = vec![false; self.parameters.len()];
+        for series in &self.series {
+            acts[series.parameter as usize] |= !series.events.is_empty();
+        }
+        let idle = self.parameters.iter().zip(acts).filter(|&(_, acts)| !acts);
+        idle.map(|(name, _)| name.as_str()).collect()
+    }
+
+    /// Takes a parameter's splines from all events but these, which are in rising order.
+    pub fn restrict(&mut self, name: &str, events: &[usize]) {
+        let is_own = |series: &&mut Series<R>| self.parameters[series.parameter as usize] == name;
+        for series in self.series.iter_mut().filter(is_own) {
+            let passes = |&(event, _): &(u32, u32)| events.binary_search(&(event as usize)).is_ok();
+            let (kept, splines): (Vec<_>, Vec<_>) = series.responses().filter(passes).unzip();
+            if series.shared.is_some() {
+                series.shared = Some(splines);
+            } else {
+                let all: Vec<_> = series.cubics.chunks(series.segments()).collect();
+                series.cubics = splines.iter().flat_map(|&i| all[i as usize]).copied().collect();
+            }
+            series.events = kept;
+        }
+        self.series.retain(|series| !series.cubics.is_empty());
+    }
+
+    /// Drops the other parameters, with their splines.
+    pub(crate) fn retain_parameters(&mut self, is_kept: impl Fn(&str) -> bool) {
+        let all = std::mem::take(&mut self.parameters);
+        let place = |name: &String| is_kept(name).then(|| place_of(name, &mut self.parameters));
+        let places: Vec<_> = all.iter().map(place).collect();
+        self.series.retain_mut(|series| {
+            places[series.parameter as usize].map(|place| series.parameter = place).is_some()
+        });
+    }
+
     /// Adds events that have no splines after these.
     pub fn add_events(&mut self, count: usize) -> Result<(), SplineError> {
         SplineError::check_count("events", count.saturating_add(self.events()), Self::MOST_EVENTS)?;

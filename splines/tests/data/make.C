@@ -17,14 +17,16 @@ TGraph graph(int spline, int parameter) {
 bool responds(int event, int parameter) { return (event + parameter) % 3 != 0; }
 
 // Branches of TClonesArray. Without `flush`, the last baskets stay inside the tree's own record.
-void arrays(const char *name, int compression, TString type, bool flush = true) {
+void arrays(const char *name, int compression, TString type, bool flush = true, int split = 0,
+            const char *folder = nullptr) {
   TFile file(name, "RECREATE", "", compression);
+  if (folder) file.mkdir(folder), file.cd(folder);
   auto tree = new TTree("sample_sum", "");
   TClonesArray *cells[2] = {new TClonesArray(type), new TClonesArray(type)};
   int event;
   tree->Branch("number", &event);
-  tree->Branch("a", "TClonesArray", &cells[0], 4000, 0);
-  tree->Branch("b", "TClonesArray", &cells[1], 4000, 0);
+  tree->Branch("a", "TClonesArray", &cells[0], 4000, split);
+  tree->Branch("b", "TClonesArray", &cells[1], 4000, split);
   for (event = 0; event < events; event++) {
     for (int p = 0; p < 2; p++) {
       cells[p]->Delete();
@@ -101,7 +103,64 @@ void monolith(const char *name) {
   file.SetCompressionLevel(9);  // For the list of classes, which is most of a small file.
 }
 
+// The trees of MaCh3's flattened binned file, for one parameter, one mode and three bins, of which
+// the middle one is flat. In channel c, bin b has the line 1 + (1 + b + 10 c) v.
+void flattened(const char *name) {
+  TFile file(name, "RECREATE", "", 0);
+  TMacro model("ParameterHandler", "");
+  model.AddLine("Systematics:");
+  model.AddLine("- Systematic: {Names: {FancyName: far_dial}, Type: Spline, SampleNames: [far]}");
+  model.AddLine("- Systematic: {Names: {FancyName: dial}, Type: Spline, SampleNames: [near],\n"
+                "    SplineInformation: {SplineName: my_dial, Mode: [0]}}");
+  model.Write();
+  std::vector<std::string> names = {"near"}, titles = {"muons"};
+  auto settings = new TTree("Settings", "");
+  settings->Branch("SampleNames", &names);
+  settings->Branch("SampleTitles", &titles);
+
+  int index[7] = {}, value = 0, at[3] = {};
+  std::vector<double> x, many;
+  std::vector<int> firsts;
+  auto indices = new TTree("IndexVec", ""), axes = new TTree("SplineBinningTree", "");
+  auto modes = new TTree("SplineModeTree", "");
+  for (int d = 0; d < 7; d++) indices->Branch(Form("dim%d", d + 1), &index[d]);
+  for (int d = 0; d < 3; d++)
+    for (auto tree : {axes, modes}) tree->Branch(Form("%c", 'i' + d), &at[d]);
+  for (auto tree : {indices, modes}) tree->Branch("value", &value);
+  modes->Fill();
+  TAxis all[] = {{3, 0, 3}, {1, 0, 1}, {1, -1e15, 1e15}}, *axis = all;
+  axes->Branch("axis", "TAxis", &axis);
+  for (int channel = 0; channel < 2; channel++) {
+    at[1] = index[1] = channel;
+    for (at[2] = 0; at[2] < 3; at[2]++) axis = all + at[2], axes->Fill();
+    for (index[4] = 0; index[4] < 3; index[4]++, value++) {
+      double slope = 1 + index[4] + 10 * channel;
+      firsts.push_back(x.size());
+      indices->Fill();
+      if (index[4] == 1) continue;
+      x.insert(x.end(), {0, 1});
+      many.insert(many.end(), {1, slope, 0, 0, 1 + slope, 0, 0, 0});
+    }
+  }
+  int knots = x.size();
+  settings->Branch("CoeffIndex", &knots);
+  settings->Fill();
+  bool flat[] = {0, 1, 0, 0, 1, 0};
+  auto arrays = new TTree("MonolithTree", "");
+  arrays->Branch("manycoeff", many.data(), "manycoeff[32]/D");
+  arrays->Branch("isflatarray", flat, "isflatarray[6]/O");
+  arrays->Branch("coeffindexvec", &firsts);
+  arrays->Branch("xcoeff", x.data(), "xcoeff[8]/D");
+  arrays->Fill();
+  file.Write();
+  file.SetCompressionLevel(9);
+}
+
 void make() {
+  flattened("flattened.root");
+  arrays("split.root", 101, "TGraph", true, 99);
+  arrays("split_tspline3.root", 101, "TSpline3", true, 99);
+  arrays("nested.root", 101, "TGraph", true, 0, "near/syst");
   monolith("monolith.root");
   arrays("plain.root", 0, "TGraph");
   arrays("zlib.root", 101, "TGraph");

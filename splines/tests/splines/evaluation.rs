@@ -81,7 +81,8 @@ fn a_cell_holds_its_lower_edges_and_modes_with_one_suffix_share_it() {
         [Some(0), Some(5), Some(7)]
     );
     assert_eq!([cell(0, [4.0, 0.0]), cell(0, [0.5, -1.1]), cell(0, [f64::NAN, 0.0])], [None; 3]);
-    assert!(binning.cell(3, &[0.0, 0.0]).is_err() && binning.cell(0, &[0.0]).is_err());
+    assert_eq!(binning.cell(3, &[0.0, 0.0]), Ok(None));
+    assert!(binning.cell(4, &[0.0, 0.0]).is_err() && binning.cell(0, &[0.0]).is_err());
 }
 
 #[test]

@@ -31,7 +31,18 @@ fn trees_are_read_in_every_compression_and_form() {
         if (event + parameter).is_multiple_of(3) { 1.0 } else { 1.0 + x * slope + 0.02 * x * x }
     };
     let expected: Vec<_> = (0..40).map(|event| factor(event, 0) * factor(event, 1)).collect();
-    for name in ["zlib", "lzma", "lz4", "zstd", "unflushed", "tspline3", "bare"] {
+    for name in [
+        "zlib",
+        "lzma",
+        "lz4",
+        "zstd",
+        "unflushed",
+        "tspline3",
+        "bare",
+        "split",
+        "split_tspline3",
+        "nested",
+    ] {
         let file = read(&data(&format!("{name}.root"))).unwrap();
         assert_eq!(
             (file.kind, file.splines.parameters()),
@@ -122,7 +133,19 @@ fn what_is_not_supported_is_named() {
 #[test]
 fn damage_to_a_root_file_never_panics_and_a_cut_is_always_seen() {
     let mut uniform = Uniform::new(1);
-    for name in ["plain", "zlib", "lzma", "lz4", "zstd", "unflushed", "binned", "monolith"] {
+    for name in [
+        "plain",
+        "zlib",
+        "lzma",
+        "lz4",
+        "zstd",
+        "unflushed",
+        "binned",
+        "monolith",
+        "split",
+        "nested",
+        "flattened",
+    ] {
         let whole = fs::read(data(&format!("{name}.root"))).unwrap();
         for _ in 0..150 {
             let (mut bytes, place) =
@@ -211,7 +234,8 @@ fn yaml_gives_splines_normalisations_and_the_prior() {
     (dial.spline_name, dial.modes, dial.highest_knot) =
         (Some("maqe".into()), vec![0, 2], Some(9.0));
     assert_eq!(configuration.splines, [dial]);
-    assert_eq!(Configuration::read(&path, Some("FD")).unwrap().splines, []);
+    let unknown = Configuration::read(&path, Some("FD")).unwrap_err();
+    assert_eq!(unknown.cause, "sample FD matches none of the SampleNames: ND_*");
 
     let names = ["dial", "flux", "scale"].map(String::from);
     assert_eq!(
@@ -220,8 +244,8 @@ fn yaml_gives_splines_normalisations_and_the_prior() {
     );
 
     let events = scratch(b"event,mode,TrueQ2\n4,1,5.5\n0,1,0\n1,1,1\n2,0,0.5\n3,1,2\n");
-    let events = EventTable::read(&events, &configuration.normalisations).unwrap();
-    assert_eq!(events.selected(&configuration.normalisations[0]).unwrap(), [1, 4]);
+    let events = EventTable::read(&events, &["TrueQ2".into()]).unwrap();
+    assert_eq!(events.selected(&configuration.normalisations[0].cuts).unwrap(), [1, 4]);
 }
 
 #[test]
@@ -248,6 +272,57 @@ fn faults_in_yaml_have_a_place() {
         ["b", "a"]
     );
     assert_eq!(modes("MaCh3Modes: [A]\nA: {Name: a}"), Err(Some("mode 0 (A)".into())));
+}
+
+#[test]
+fn a_misspelt_or_misplaced_key_is_refused_and_a_foreign_one_noted() {
+    let read = |from, to| {
+        assert!(YAML.contains(from));
+        Configuration::read(scratch(YAML.replace(from, to).as_bytes()), None)
+    };
+    for (from, to, hint) in [
+        ("Mode: [1]", "Modes: [1]", "did you mean Mode?"),
+        ("Mode: [0, 2]", "mode: [0, 2]", "did you mean Mode?"),
+        ("Mode: [1]", "NeutrinoFlavor: [14]", "did you mean NeutrinoFlavour?"),
+        ("KinematicCuts", "Cuts", "did you mean KinematicCuts?"),
+        ("SampleNames", "Samples", "did you mean SampleNames?"),
+        ("Correlations", "Corelations", "did you mean Correlations?"),
+        ("Error: 3", "Eror: 3", "did you mean Error?"),
+        ("PreFitValue: -1", "PrefitValue: -1", "did you mean PreFitValue?"),
+        ("SplineKnotUpBound", "SplineKnotUpperBound", "SplineKnotUpBound?"),
+        ("StepScale: 0.2", "InterpolationType: Linear", "belongs in SplineInformation"),
+        ("    KinematicCuts", "  KinematicCuts", "KinematicCuts belongs in Systematic"),
+        ("StepScale: 0.2", "TargetNuclei: [12]", "selects no events for a spline"),
+        ("[0, 1], [5, 6]", "[1, 0]", "runs backwards"),
+        ("[0, 1], [5, 6]", "[1.5]", "one whole number"),
+    ] {
+        let cause = read(from, to).unwrap_err().cause;
+        assert!(cause.contains(hint), "{to}: {cause}");
+    }
+    let notes = read("StepScale: 0.2", "Comment: from a talk").unwrap().notes;
+    assert!(notes[0].ends_with("keys that are not MaCh3's: Comment"));
+}
+
+#[test]
+fn the_parts_of_a_file_go_by_their_paths() {
+    let read = |name: &str| SplineFile::<f64>::read(data(name), None, Some(&["qe".into()]));
+    let whole = read("zlib.root").unwrap();
+    for name in ["nested.root:near/syst", "nested.root:near/syst/sample_sum"] {
+        assert_eq!(read(name).unwrap(), whole);
+    }
+    assert!(read("nested.root:far").unwrap_err().cause.contains("TTree near/syst/sample_sum"));
+
+    assert!(read("flattened.root").unwrap_err().cause.ends_with("of: muons/0, muons/1"));
+    for (channel, expected) in [(0, [1.5, 1.0, 2.5]), (1, [6.5, 1.0, 7.5])] {
+        let file = read(&format!("flattened.root:muons/{channel}")).unwrap();
+        assert_eq!(file.splines.parameters(), ["dial"]);
+        assert_eq!(file.binning.unwrap().axes(), [vec![0.0, 1.0, 2.0, 3.0], vec![0.0, 1.0]]);
+        assert_eq!(weights(&file.splines, Extrapolation::Cubic, &[0.5]), expected);
+    }
+    let changed = [Parameter::new("dial", Interpolation::Akima)];
+    let refusal =
+        SplineFile::<f64>::read(data("flattened.root:muons/0"), Some(&changed), Some(&[]));
+    assert!(refusal.unwrap_err().cause.contains("saved with interpolation \"TSpline3\""));
 }
 
 #[test]
@@ -287,6 +362,9 @@ fn a_prior_loses_no_term_silently() {
     let in_other_case =
         Prior::new(vec!["DIAL".into(), "Flux".into()], vec![1.0, -1.0], &[4.0, 3.0, 3.0, 9.0]);
     assert_eq!(prior("Error: 3", "Error: 3", ["DIAL", "Flux"]).unwrap(), in_other_case.unwrap());
+    let scaled =
+        Prior::new(vec!["dial".into(), "flux".into()], vec![1.0, -1.0], &[2.0, 0.0, 0.0, 9.0]);
+    assert_eq!(prior("{flux: 0.5}", "{dial: 0.5}", ["dial", "flux"]).unwrap(), scaled.unwrap());
     assert_eq!(
         prior("{flux: 0.5}", "{flxu: 0.5}", ["dial", "flux"]).unwrap_err(),
         "the prior of parameter dial: it is correlated with flxu, which is no parameter"

@@ -8,6 +8,26 @@ use crate::fixtures::*;
 const VEE: [[f64; 3]; 2] = [[-1.0, 0.0, 1.0], [1.0, 0.0, 1.0]];
 
 #[test]
+fn a_spline_that_is_surely_positive_is_positive_throughout_the_range() {
+    let (mut uniform, x) = (Uniform::new(5), [-1.0, 0.0, 0.5, 2.0]);
+    let parameters = [Parameter::new("p", Interpolation::TSpline3)];
+    let mut builder = SplineSetBuilder::<f64>::new(100, &parameters).unwrap();
+    builder.add_all(&Vec::from_iter(0..100), 0, &x, &uniform.many(400, -0.2, 2.0)).unwrap();
+    let set = builder.finish().unwrap();
+    for [low, high] in [[0.1, 0.1], [-0.5, 1.0], [-1.6, -1.2], [2.1, 2.5], [-1.2, 2.2]] {
+        let sure = set.surely_positive(&[[low, high]]);
+        assert!(sure.contains(&true) && sure.contains(&false));
+        let values: Vec<_> = (0..=20).map(|i| low + (high - low) * f64::from(i) / 20.0).collect();
+        for beyond in [Extrapolation::Cubic, Extrapolation::Linear, Extrapolation::Clamped] {
+            let all = weights(&set, beyond, &values);
+            assert!(
+                all.iter().zip(sure.iter().cycle()).all(|(&weight, sure)| weight > 0.0 || !sure)
+            );
+        }
+    }
+}
+
+#[test]
 fn a_bin_after_a_flat_spline_keeps_its_own() {
     let mut parameter = Parameter::new("dial", Interpolation::TSpline3);
     (parameter.spline_name, parameter.modes) = (Some("my_dial".into()), vec![0]);

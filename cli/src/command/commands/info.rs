@@ -63,6 +63,9 @@ fn describe(path: &Path) -> anyhow::Result<Summary> {
     if let Some(geometry) = geometry::open(path)? {
         return bodies::describe(&geometry);
     }
+    if navray_io::table::file_and_tree(path).1.is_some() {
+        return splines::describe(path);
+    }
     if !path.is_file() {
         return describe_detector(path);
     }
@@ -73,11 +76,14 @@ fn describe(path: &Path) -> anyhow::Result<Summary> {
     if let Some(format) = FORMATS.iter().find(|format| (format.begins)(&start)) {
         return (format.describe)(path);
     }
+    if let Some(summary) = splines::describe_yaml(path)? {
+        return Ok(summary);
+    }
     // Columns of text have no mark to know them by.
     describe_field_map(path).map_err(|as_field| {
         let known: Vec<_> = FORMATS.iter().map(|format| format.name).collect();
         let cause = format!(
-            "this is none of: a GDML file, a mesh scene, {}; nor a field map in columns ({as_field})",
+            "this is none of: a GDML file, a mesh scene, {}, MaCh3's parameters or modes; nor a field map in columns ({as_field})",
             known.join(", ")
         );
         FileError::new(path, cause).into()

@@ -61,6 +61,7 @@ pub fn contents(path: &Path, root: &RootFile<'_>) -> Result<SplineContents, File
         events: None,
         axes: axes(path, root)?,
         splines: families(root),
+        parts: Vec::new(),
     })
 }
 

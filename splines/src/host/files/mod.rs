@@ -3,10 +3,15 @@
 mod binned;
 mod configuration;
 mod event_trees;
+mod flattened;
+mod keys;
 mod knot_table;
 mod monolith;
 mod objects;
+mod patterns;
 mod prepared;
+mod scalars;
+mod search;
 mod tables;
 mod yaml;
 
@@ -17,14 +22,16 @@ use std::path::Path;
 use navray_core::Real;
 use navray_io::files::{self, Content, FileError};
 use navray_io::root::RootFile;
+use navray_io::table::file_and_tree;
 
-pub use configuration::{Configuration, Cut, Normalisation};
+pub use configuration::{Configuration, Declaration, Normalisation, Role};
 pub use tables::{EventTable, Vectors, read_data};
 pub use yaml::read_modes;
 
 use crate::host::binning::Binning;
 use crate::host::parameter::Parameter;
 use crate::host::set::SplineSet;
+use search::{Directories, Found};
 
 /// What a file of splines holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +43,8 @@ pub enum FileKind {
     Monolith,
     /// A ROOT file with a spline for each parameter, mode and bin.
     Binned,
+    /// MaCh3's own save of binned splines, for all its samples and oscillation channels.
+    Flattened,
     /// A table with the knots of each event and parameter.
     KnotTable,
     /// What [`SplineFile::save`] writes.
@@ -56,6 +65,7 @@ impl fmt::Display for FileKind {
             Self::EventTree => "ROOT tree of event splines",
             Self::Monolith => "MaCh3 spline monolith",
             Self::Binned => "ROOT file of binned splines",
+            Self::Flattened => "MaCh3 flattened binned splines",
             Self::KnotTable => "table of knots",
             Self::Prepared => "prepared spline set",
         })
@@ -92,6 +102,9 @@ pub struct SplineContents {
     /// Each parameter with its number of splines. In a ROOT file of binned splines, each name is
     /// that of a parameter and a mode's suffix.
     pub splines: Vec<(String, usize)>,
+    /// The `TITLE/CHANNEL` of each part of a flattened file. If there are several, the axes and the
+    /// splines are those of the one that was named.
+    pub parts: Vec<String>,
 }
 
 /// A file whose kind is known as far as its first bytes tell.
@@ -123,54 +136,74 @@ impl Opened {
     }
 }
 
-fn open_root<'a>(path: &Path, bytes: &'a [u8]) -> Result<(FileKind, RootFile<'a>), FileError> {
-    let root = RootFile::open(bytes).map_err(|cause| FileError::new(path, cause))?;
-    let kind = if root.key("MonolithTree").is_some() {
-        let cause = "MaCh3's flattened binned splines (MonolithTree) are not supported; \
-                     use the file of TSpline3 objects that they were made from";
-        return Err(FileError::new(path, cause));
-    } else if root.key("SplineTree").is_some() && root.key("EventInfo").is_some() {
-        FileKind::Monolith
-    } else if binned::is_binned(&root) {
-        FileKind::Binned
-    } else {
-        FileKind::EventTree
-    };
-    Ok((kind, root))
-}
-
 impl<R: Real> SplineFile<R> {
     /// Reads the splines of `parameters`, or, without them, every spline as a TSpline3.
     ///
     /// Binned splines need the parameters and the suffix of each of the `modes`, and a table of knots
-    /// needs the parameters. A monolith or a prepared set is refused if it does not match them.
+    /// needs the parameters. A monolith, a flattened file or a prepared set is refused if it does not
+    /// match them. `FILE.root:PATH` picks a tree or a directory, or a flattened file's `TITLE/CHANNEL`.
     pub fn read(
         path: impl AsRef<Path>,
         parameters: Option<&[Parameter]>,
         modes: Option<&[String]>,
     ) -> Result<Self, FileError> {
-        let path = path.as_ref();
+        Self::read_listed(path.as_ref(), parameters, parameters, modes)
+    }
+
+    /// As [`read`](Self::read), for a configuration's splines. A table of knots may also have those
+    /// of its other samples, which are left out.
+    pub fn read_for(
+        path: impl AsRef<Path>,
+        configuration: &Configuration,
+        modes: Option<&[String]>,
+    ) -> Result<Self, FileError> {
+        let Configuration { splines, all_splines, .. } = configuration;
+        let mut file = Self::read_listed(path.as_ref(), Some(splines), Some(all_splines), modes)?;
+        if file.kind == FileKind::KnotTable {
+            file.splines.retain_parameters(|name| splines.iter().any(|own| own.name == name));
+            file.parameters.clone_from(splines);
+        }
+        Ok(file)
+    }
+
+    /// `listed` are the parameters that a table of knots may name or number.
+    fn read_listed(
+        path: &Path,
+        parameters: Option<&[Parameter]>,
+        listed: Option<&[Parameter]>,
+        modes: Option<&[String]>,
+    ) -> Result<Self, FileError> {
+        let (path, wanted) = file_and_tree(path);
         Content::expect(&[Content::Splines], path, || match Opened::new(path)? {
             Opened::Prepared(source) => prepared::read(path, source, parameters, modes),
-            Opened::Text(source) => knot_table::read(path, source, parameters),
+            Opened::Text(source) => knot_table::read(path, source, listed),
             Opened::Root(bytes) => {
-                let (kind, root) = open_root(path, &bytes)?;
-                Self::from_root(path, kind, &root, parameters, modes)
+                let all = Directories::open(path, &bytes)?;
+                let found = all.find(path, wanted)?.ok_or_else(|| all.lack(path, wanted))?;
+                Self::from_root(path, &found, wanted, parameters, modes)
             }
         })
     }
 
     fn from_root(
         path: &Path,
-        kind: FileKind,
-        root: &RootFile<'_>,
+        found: &Found<'_, '_>,
+        wanted: Option<&str>,
         parameters: Option<&[Parameter]>,
         modes: Option<&[String]>,
     ) -> Result<Self, FileError> {
-        match kind {
-            FileKind::Monolith => monolith::read(path, root, parameters),
-            FileKind::Binned => binned::read(path, root, parameters, modes),
-            _ => event_trees::read(path, root, parameters),
+        let root = found.directory;
+        match (&found.tree, found.kind) {
+            (Some(tree), _) => event_trees::read(path, root, (&found.name, tree), parameters),
+            (_, FileKind::Monolith) => monolith::read(path, root, parameters),
+            (_, FileKind::Flattened) => flattened::read(
+                path,
+                root,
+                wanted.filter(|_| found.name.is_empty()),
+                parameters,
+                modes,
+            ),
+            _ => binned::read(path, root, parameters, modes),
         }
     }
 
@@ -192,18 +225,41 @@ impl<R: Real> From<SplineSet<R>> for SplineFile<R> {
 }
 
 impl SplineContents {
+    /// Each tree of a ROOT file that has no splines: its path, its number of entries and the names
+    /// of its branches. There are none for any other file.
+    #[doc(hidden)]
+    pub fn plain_trees(path: &Path) -> Result<Vec<(String, usize, Vec<String>)>, FileError> {
+        let (path, wanted) = file_and_tree(path);
+        let Opened::Root(bytes) = Opened::new(path)? else { return Ok(Vec::new()) };
+        let all = Directories::open(path, &bytes)?;
+        if all.find(path, wanted)?.is_some() {
+            return Ok(Vec::new());
+        }
+        let mut trees = all.trees(path)?;
+        trees.retain(|(name, ..)| wanted.is_none_or(|wanted| wanted.trim_matches('/') == name));
+        Ok(trees)
+    }
+
     /// Looks at a ROOT file or a prepared set.
     pub fn of(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let path = path.as_ref();
+        let (path, wanted) = file_and_tree(path.as_ref());
         let file: SplineFile<f32> = match Opened::new(path)? {
             Opened::Prepared(source) => prepared::read(path, source, None, None)?,
             Opened::Text(_) => {
                 return Err(FileError::new(path, "this is neither a ROOT file nor a prepared set"));
             }
-            Opened::Root(bytes) => match open_root(path, &bytes)? {
-                (FileKind::Binned, root) => return binned::contents(path, &root),
-                (kind, root) => SplineFile::from_root(path, kind, &root, None, None)?,
-            },
+            Opened::Root(bytes) => {
+                let all = Directories::open(path, &bytes)?;
+                let found = all.find(path, wanted)?.ok_or_else(|| all.lack(path, wanted))?;
+                match found.kind {
+                    FileKind::Binned => return binned::contents(path, found.directory),
+                    FileKind::Flattened => {
+                        let part = wanted.filter(|_| found.name.is_empty());
+                        return flattened::contents(path, found.directory, part);
+                    }
+                    _ => SplineFile::from_root(path, &found, wanted, None, None)?,
+                }
+            }
         };
         let SplineFile { kind, splines: set, binning, .. } = file;
         let mut splines: Vec<_> = set.parameters.iter().map(|name| (name.clone(), 0)).collect();
@@ -216,6 +272,7 @@ impl SplineContents {
             events,
             axes: binning.map_or(Vec::new(), |binning| binning.axes().to_vec()),
             splines,
+            parts: Vec::new(),
         })
     }
 }

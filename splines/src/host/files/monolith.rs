@@ -14,13 +14,13 @@ use crate::host::parameter::Parameter;
 use crate::host::set::{Series, SplineSet};
 use crate::kernel::cubic::Cubic;
 
-struct Reader<'a> {
-    path: &'a Path,
-    root: &'a RootFile<'a>,
+pub struct Reader<'a> {
+    pub path: &'a Path,
+    pub root: &'a RootFile<'a>,
 }
 
 impl Reader<'_> {
-    fn branch<T>(
+    pub fn branch<T>(
         &self,
         tree: &str,
         branch: &str,
@@ -28,13 +28,13 @@ impl Reader<'_> {
     ) -> Result<T, FileError> {
         let find = || {
             let found =
-                Tree::read(self.root, self.root.key(tree).ok_or("the monolith has no such tree")?)?;
-            read(found.branch(branch).ok_or("the monolith has no such branch")?)
+                Tree::read(self.root, self.root.key(tree).ok_or("the file has no such tree")?)?;
+            read(found.branch(branch).ok_or("the file has no such branch")?)
         };
         find().map_err(|cause| FileError::at(self.path, format_args!("{tree}/{branch}"), cause))
     }
 
-    fn setting<T: Number>(&self, name: &str) -> Result<T, FileError> {
+    pub fn setting<T: Number>(&self, name: &str) -> Result<T, FileError> {
         self.branch("Settings", name, |branch| {
             Ok(*branch.numbers(self.root)?.first().ok_or("it has no entry")?)
         })

@@ -7,8 +7,12 @@ use crate::kernel::cubic::Cubic;
 /// Of a spline's knots, and of the bins of an axis.
 const MOST_POINTS: usize = 1 << 16;
 
-fn points(bytes: &mut Cursor<'_>, what: &str) -> Result<usize, Fault> {
-    match bytes.count()? {
+pub fn points(bytes: &mut Cursor<'_>, what: &str) -> Result<usize, Fault> {
+    check_points(bytes.count()?, what)
+}
+
+fn check_points(count: usize, what: &str) -> Result<usize, Fault> {
+    match count {
         count @ ..=MOST_POINTS => Ok(count),
         count => Err(format!("there are {count} {what}, but the limit is {MOST_POINTS}")),
     }
@@ -29,9 +33,7 @@ impl Knots {
 
     /// Reads an object of this class, or a `TClonesArray` of at most one. An empty one has no knots.
     pub fn read(&mut self, class: &str, bytes: &mut Cursor<'_>) -> Result<(), Fault> {
-        self.x.clear();
-        self.y.clear();
-        self.cubics.clear();
+        self.clear();
         if class == "TClonesArray" {
             self.read_array(bytes)
         } else {
@@ -80,6 +82,29 @@ impl Knots {
         // The step and the range.
         base.skip(3 * 8)?;
         let (points, (_, mut list)) = (points(&mut base, "knots")?, spline.any_object()?);
+        self.read_segments(&mut list, points)
+    }
+
+    /// Reads an entry of the branch `fPoly` of a split array that has at most one `TSpline3`.
+    pub fn read_split_spline(&mut self, entry: &mut Cursor<'_>) -> Result<(), Fault> {
+        self.clear();
+        let (_, mut list) = entry.any_object()?;
+        let (mut rest, mut points) = (list, 0);
+        while !rest.is_empty() {
+            rest.any_object()?;
+            points += 1;
+        }
+        check_points(points, "knots")?;
+        self.read_segments(&mut list, points)
+    }
+
+    pub fn clear(&mut self) {
+        self.x.clear();
+        self.y.clear();
+        self.cubics.clear();
+    }
+
+    fn read_segments(&mut self, list: &mut Cursor<'_>, points: usize) -> Result<(), Fault> {
         for _ in 0..points {
             let (_, mut segment) = list.object("TSplinePoly3", 1..=1)?;
             let (_, mut knot) = segment.object("TSplinePoly", 2..=2)?;
@@ -111,19 +136,38 @@ pub fn histogram_axes(class: &str, record: &[u8]) -> Result<Vec<Vec<f64>>, Fault
     let (_, mut histogram) = bytes.object("TH1", 5..=8)?;
     histogram.skip_objects(4)?;
     let cells = histogram.count()?;
-    let read_axis = |_| {
-        let (_, mut axis) = histogram.object("TAxis", 9..=10)?;
-        axis.skip_objects(2)?;
-        let bins = points(&mut axis, "bins on an axis")?;
-        let (low, high) = (axis.number::<f64>()?, axis.number::<f64>()?);
-        match axis.count()? {
-            0 if bins < cells => {
-                let width = (high - low) / bins as f64;
-                Ok((0..bins).map(|edge| low + edge as f64 * width).chain([high]).collect())
-            }
-            edges if edges == bins + 1 => Ok(axis.numbers(edges)?.collect()),
-            edges => Err(format!("an axis has {bins} bins and {edges} edges; the file is damaged")),
+    (0..dimensions).map(|_| axis_edges(&mut histogram, cells)).collect()
+}
+
+/// The edges of a `TAxis`, which must have fewer bins than `cells`.
+pub fn axis_edges(bytes: &mut Cursor<'_>, cells: usize) -> Result<Vec<f64>, Fault> {
+    let (_, mut axis) = bytes.object("TAxis", 9..=10)?;
+    axis.skip_objects(2)?;
+    let bins = points(&mut axis, "bins on an axis")?;
+    let (low, high) = (axis.number::<f64>()?, axis.number::<f64>()?);
+    match axis.count()? {
+        0 if bins < cells => {
+            let width = (high - low) / bins as f64;
+            Ok((0..bins).map(|edge| low + edge as f64 * width).chain([high]).collect())
         }
-    };
-    (0..dimensions).map(read_axis).collect()
+        edges if edges == bins + 1 => Ok(axis.numbers(edges)?.collect()),
+        edges => Err(format!("an axis has {bins} bins and {edges} edges; the file is damaged")),
+    }
+}
+
+/// The lines of a `TMacro`, as one text.
+pub fn macro_text(bytes: &mut Cursor<'_>) -> Result<String, Fault> {
+    let (_, mut content) = bytes.object("TMacro", 1..=1)?;
+    content.skip_objects(1)?;
+    let (mut list, mut text) = (content.pointee("TList")?, String::new());
+    list.base_object()?;
+    list.string_bytes()?;
+    for _ in 0..list.count()? {
+        let mut line = list.pointee("TObjString")?;
+        line.base_object()?;
+        text.extend([line.string()?, "\n"]);
+        // The element's drawing option.
+        list.string_bytes()?;
+    }
+    Ok(text)
 }

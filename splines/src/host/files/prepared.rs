@@ -96,9 +96,15 @@ pub fn read<R: Real>(
 ) -> Result<SplineFile<R>, FileError> {
     let read = || {
         let mut source = CrcReader::new(source);
-        let header = read_header(&mut source)?;
+        let mut header = read_header(&mut source)?;
         if let Some(difference) = header.difference(8 * size_of::<R>(), parameters, modes) {
             return Err(io::Error::other(format!("{difference}; prepare the set again")));
+        }
+        // Cuts are applied later, so they may change.
+        for saved in &mut header.parameters {
+            if let Some(now) = parameters.into_iter().flatten().find(|now| now.name == saved.name) {
+                saved.cuts.clone_from(&now.cuts);
+            }
         }
         read_content(&mut source, header)
     };
@@ -219,17 +225,6 @@ impl Header {
         parameters: Option<&[Parameter]>,
         modes: Option<&[String]>,
     ) -> Option<String> {
-        fn differs<T: PartialEq + Serialize + ?Sized>(
-            what: &str,
-            saved: &T,
-            now: &T,
-        ) -> Option<String> {
-            let show =
-                |value| serde_json::to_string(value).unwrap_or_default().replace("null", "none");
-            (saved != now).then(|| {
-                format!("it was saved with {what} {}, but now has {}", show(saved), show(now))
-            })
-        }
         if self.bits < bits {
             return Some(format!("it was saved in f{}, and cannot give f{bits}", self.bits));
         }
@@ -255,22 +250,34 @@ impl Header {
                     now.name
                 ));
             };
-            let Parameter {
-                name,
-                interpolation,
-                lowest_knot,
-                highest_knot,
-                knots,
-                spline_name,
-                modes,
-            } = saved;
-            let difference = differs("interpolation", interpolation, &now.interpolation)
-                .or_else(|| differs("lower knot bound", lowest_knot, &now.lowest_knot))
-                .or_else(|| differs("upper knot bound", highest_knot, &now.highest_knot))
-                .or_else(|| differs("knots", knots, &now.knots))
-                .or_else(|| differs("spline name", spline_name, &now.spline_name))
-                .or_else(|| differs("modes", modes, &now.modes));
-            difference.map(|difference| format!("parameter {name}: {difference}"))
+            parameter_difference(saved, now)
         })
     }
+}
+
+fn differs<T: PartialEq + Serialize + ?Sized>(what: &str, saved: &T, now: &T) -> Option<String> {
+    let show = |value| serde_json::to_string(value).unwrap_or_default().replace("null", "none");
+    (saved != now)
+        .then(|| format!("it was saved with {what} {}, but now has {}", show(saved), show(now)))
+}
+
+/// The first way in which a parameter would now get other splines than those saved.
+pub fn parameter_difference(saved: &Parameter, now: &Parameter) -> Option<String> {
+    let Parameter {
+        name,
+        interpolation,
+        lowest_knot,
+        highest_knot,
+        knots,
+        spline_name,
+        modes,
+        cuts: _,
+    } = saved;
+    let difference = differs("interpolation", interpolation, &now.interpolation)
+        .or_else(|| differs("lower knot bound", lowest_knot, &now.lowest_knot))
+        .or_else(|| differs("upper knot bound", highest_knot, &now.highest_knot))
+        .or_else(|| differs("knots", knots, &now.knots))
+        .or_else(|| differs("spline name", spline_name, &now.spline_name))
+        .or_else(|| differs("modes", modes, &now.modes));
+    difference.map(|difference| format!("parameter {name}: {difference}"))
 }

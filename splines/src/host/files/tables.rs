@@ -7,12 +7,15 @@ use std::path::{Path, PathBuf};
 use navray_io::files::FileError;
 use navray_io::table::{Place, Table};
 
-use super::Normalisation;
 use crate::host::binning::Binning;
 use crate::host::error::{SplineError, some_of};
 use crate::host::limits;
+use crate::host::parameter::Cut;
 use crate::host::set::SplineSet;
 use crate::kernel::fill::NO_BIN;
+
+/// What spreadsheets and pandas call a row of sums.
+const TOTALS: [&str; 5] = ["total", "totals", "grand total", "subtotal", "sum"];
 
 /// Vectors of parameter values: a row for each, and a column for each parameter.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +26,10 @@ pub struct Vectors {
     values: Vec<f64>,
     /// Each column's first cell that is no finite number.
     faults: Vec<Option<FileError>>,
+}
+
+fn is_total(label: &str) -> bool {
+    TOTALS.iter().any(|word| word.eq_ignore_ascii_case(label.trim_end_matches([':', ' '])))
 }
 
 impl Vectors {
@@ -50,6 +57,10 @@ impl Vectors {
             labels.push(match label {
                 Some(label) if row.text(label)?.len() > limits::LABEL_BYTES => {
                     let cause = format!("is longer than {} bytes", limits::LABEL_BYTES);
+                    return Err(row.cell_error(label, cause));
+                }
+                Some(label) if is_total(row.text(label)?) => {
+                    let cause = "marks a row of sums, not a vector; take the row out, or give it another label";
                     return Err(row.cell_error(label, cause));
                 }
                 Some(label) => row.text(label)?.into(),
@@ -82,6 +93,28 @@ impl Vectors {
         let mut alike = (0..self.names.len()).filter(|&i| self.names[i].eq_ignore_ascii_case(name));
         let exact = self.names.iter().position(|own| own == name);
         exact.or_else(|| alike.next().filter(|_| alike.next().is_none()))
+    }
+
+    /// The finite values in the column at this place.
+    pub fn numbers(&self, column: usize) -> impl Iterator<Item = f64> {
+        let cells = self.values[column..].iter().step_by(self.names.len());
+        cells.copied().filter(|value| value.is_finite())
+    }
+
+    /// Adds columns that have one value in every vector.
+    pub fn add_constants(&mut self, constants: &[(String, f64)]) -> Result<(), FileError> {
+        let count = self.labels.len() * (self.names.len() + constants.len());
+        let mut values = Vec::new();
+        (SplineError::check_count("values", count, limits::VALUES))
+            .and_then(|()| SplineError::reserve("values", &mut values, count))
+            .map_err(|cause| FileError::new(&self.path, cause))?;
+        for row in self.values.chunks(self.names.len()) {
+            values.extend(row.iter().chain(constants.iter().map(|(_, value)| value)));
+        }
+        self.values = values;
+        self.names.extend(constants.iter().map(|(name, _)| name.clone()));
+        self.faults.resize(self.names.len(), None);
+        Ok(())
     }
 
     /// The values of these parameters, vector after vector.
@@ -117,18 +150,14 @@ pub struct EventTable {
 
 impl EventTable {
     /// The columns that the methods here use.
-    const KNOWN: [&str; 6] = ["bin", "base_weight", "mode", "var1", "var2", "var3"];
+    const KNOWN: [&str; 7] = ["bin", "base_weight", "weight", "mode", "var1", "var2", "var3"];
 
-    /// Reads the columns `bin`, `base_weight`, `mode` and `var1` to `var3`, and those that the
-    /// normalisations cut on. One that is missing is an error only when it is used.
-    pub fn read(
-        path: impl AsRef<Path>,
-        normalisations: &[Normalisation],
-    ) -> Result<Self, FileError> {
+    /// Reads the columns `bin`, `base_weight`, `weight`, `mode` and `var1` to `var3`, and the
+    /// `others`. One that is missing is an error only when it is used.
+    pub fn read(path: impl AsRef<Path>, others: &[String]) -> Result<Self, FileError> {
         let path = path.as_ref();
         let mut table = Table::open(path, &[&["event"][..], &Self::KNOWN].concat())?;
-        let cuts = normalisations.iter().flat_map(|normalisation| &normalisation.cuts);
-        let mut names: Vec<_> = cuts.map(|cut| cut.column.as_str()).chain(Self::KNOWN).collect();
+        let mut names: Vec<_> = others.iter().map(String::as_str).chain(Self::KNOWN).collect();
         names.sort_unstable();
         names.dedup();
         let (event, mut found) = (table.optional_column("event")?, Vec::new());
@@ -170,10 +199,12 @@ impl EventTable {
         }
     }
 
-    /// The columns that give events these binned splines, and these normalisations.
-    pub fn columns_for(binning: Option<&Binning>, normalisations: &[Normalisation]) -> Vec<String> {
+    /// The columns that give events these binned splines, and that these cuts look at.
+    pub fn columns_for<'a>(
+        binning: Option<&Binning>,
+        cuts: impl Iterator<Item = &'a Cut>,
+    ) -> Vec<String> {
         let axes = binning.iter().flat_map(|binning| 1..=binning.axes().len());
-        let cuts = normalisations.iter().flat_map(|normalisation| &normalisation.cuts);
         let names = (binning.map(|_| "mode".into()).into_iter())
             .chain(axes.map(|axis| format!("var{axis}")))
             .chain(cuts.map(|cut| cut.column.clone()));
@@ -258,16 +289,35 @@ impl EventTable {
         Ok(values.iter().map(|&bin| if bin < 0.0 { NO_BIN } else { bin as u32 }).collect())
     }
 
-    /// Each event's `base_weight`, if there is that column.
+    /// Each event's `base_weight`, or else its `weight`, if there is such a column. Without a
+    /// `base_weight`, it fails if another column that was not asked for has a name like a weight's.
     pub fn base_weights(&self) -> Result<Option<&[f64]>, FileError> {
-        let fits = |weight: f64| (weight as f32).is_finite();
-        let read = |_| self.column("base_weight", "a finite number within ±3.4e38", fits);
-        self.find("base_weight").map(read).transpose()
+        if self.find("base_weight").is_some() {
+            return self.weights("base_weight").map(Some);
+        }
+        let is_asked =
+            |name: &str| self.columns.iter().any(|(own, _)| own.eq_ignore_ascii_case(name));
+        let is_like = |name: &str| {
+            name == "w" || ["weigh", "wgt", "wght", "wieght"].iter().any(|part| name.contains(part))
+        };
+        let mut like = self.header.iter().filter(|name| is_like(&name.to_lowercase()));
+        if let Some(name) = like.find(|name| !is_asked(name)) {
+            let cause = format!(
+                "column `{name}` looks like a weight, but would not be used; call the weights `base_weight`, or give --weight-column NAME, or --weight-column none"
+            );
+            return Err(FileError::new(&self.path, cause));
+        }
+        self.find("weight").map(|_| self.weights("weight")).transpose()
+    }
+
+    /// A column that was read, as weights.
+    pub fn weights(&self, name: &str) -> Result<&[f64], FileError> {
+        self.column(name, "a finite number within ±3.4e38", |weight| (weight as f32).is_finite())
     }
 
     /// Each event's cell, from its `mode` and from `var1`, `var2` and `var3`, one for each axis.
     pub fn cells(&self, binning: &Binning) -> Result<Vec<Option<usize>>, FileError> {
-        let modes = self.whole("mode", 0.0, binning.suffixes().len())?;
+        let modes = self.whole("mode", 0.0, binning.suffixes().len() + 1)?;
         let columns = (1..=binning.axes().len()).map(|axis| self.finite(&format!("var{axis}")));
         let columns = columns.collect::<Result<Vec<_>, _>>()?;
         let mut values = Vec::new();
@@ -279,10 +329,16 @@ impl EventTable {
         modes.iter().enumerate().map(cell).collect()
     }
 
-    /// The places of the events that a normalisation applies to.
-    pub fn selected(&self, normalisation: &Normalisation) -> Result<Vec<usize>, FileError> {
+    /// The number of events whose `mode` is the one that stands for those not listed.
+    pub fn unlisted(&self, binning: &Binning) -> usize {
+        let modes = self.find("mode").unwrap_or_default();
+        modes.iter().filter(|&&mode| mode == binning.suffixes().len() as f64).count()
+    }
+
+    /// The places of the events that pass all these cuts.
+    pub fn selected(&self, cuts: &[Cut]) -> Result<Vec<usize>, FileError> {
         let mut selected: Vec<_> = (0..self.rows.len()).collect();
-        for cut in &normalisation.cuts {
+        for cut in cuts {
             let values = self.finite(&cut.column)?;
             selected.retain(|&row| {
                 cut.ranges.iter().any(|&[low, high]| low < values[row] && values[row] <= high)

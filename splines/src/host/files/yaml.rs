@@ -1,6 +1,6 @@
 //! MaCh3's YAML files of parameters and of interaction modes.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use navray_io::files::{self, FileError};
@@ -9,12 +9,13 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, Options};
 
-use super::configuration::Constraint;
-use super::{Configuration, Cut, Normalisation};
-use crate::host::error::SplineError;
+use super::keys::{self, Others};
+use super::scalars::{self, Flag, Maybe, Number, Ranges, Whole};
+use super::{Configuration, Declaration, Normalisation, Role};
+use crate::host::error::{SplineError, some_of};
 use crate::host::interpolation::Interpolation;
 use crate::host::limits;
-use crate::host::parameter::Parameter;
+use crate::host::parameter::{Cut, Parameter};
 
 /// Of scalars, lists and maps: room for every correlation among 1,600 parameters.
 const MOST_NODES: usize = 1 << 23;
@@ -32,6 +33,8 @@ struct ParameterFile {
 #[serde(rename_all = "PascalCase")]
 struct Item {
     systematic: Systematic,
+    #[serde(flatten)]
+    others: Others,
 }
 
 #[derive(Deserialize)]
@@ -40,45 +43,73 @@ struct Systematic {
     names: Names,
     r#type: String,
     parameter_values: Option<Values>,
-    error: Option<f64>,
-    flat_prior: Option<bool>,
-    correlations: Option<Vec<Entries<f64>>>,
+    error: Option<Number>,
+    flat_prior: Option<Flag>,
+    fix_param: Option<Flag>,
+    correlations: Option<Vec<Entries<Number>>>,
     sample_names: Option<Vec<String>>,
     spline_information: Option<SplineInformation>,
-    mode: Option<Vec<f64>>,
-    target_nuclei: Option<Vec<f64>>,
-    neutrino_flavour: Option<Vec<f64>>,
-    neutrino_flavour_unosc: Option<Vec<f64>>,
+    mode: Option<Vec<Whole>>,
+    target_nuclei: Option<Vec<Whole>>,
+    neutrino_flavour: Option<Vec<Whole>>,
+    neutrino_flavour_unosc: Option<Vec<Whole>>,
     kinematic_cuts: Option<Vec<Entries<Ranges>>>,
+    #[serde(flatten)]
+    bounds: Bounds,
+    #[serde(flatten)]
+    others: Others,
+}
+
+/// Published files repeat `ParameterBounds`, and MaCh3 takes the first.
+struct Bounds(Option<Vec<Maybe>>);
+
+impl<'de> Deserialize<'de> for Bounds {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_struct("Bounds", &["ParameterBounds"], Self(None))
+    }
+}
+
+impl<'de> serde::de::Visitor<'de> for Bounds {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("ParameterBounds")
+    }
+
+    fn visit_map<A: serde::de::MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some((_, ends)) = map.next_entry::<String, _>()? {
+            self.0 = self.0.or(ends);
+        }
+        Ok(self)
+    }
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
 struct Names {
     fancy_name: String,
+    #[serde(flatten)]
+    others: Others,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
 struct Values {
-    pre_fit_value: Option<f64>,
+    pre_fit_value: Option<Number>,
+    #[serde(flatten)]
+    others: Others,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "PascalCase", default)]
 struct SplineInformation {
     spline_name: Option<String>,
-    mode: Vec<usize>,
+    mode: Vec<Whole>,
     interpolation_type: Interpolation,
-    spline_knot_low_bound: Option<f64>,
-    spline_knot_up_bound: Option<f64>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "a range [low, high], or a list of them")]
-enum Ranges {
-    One([f64; 2]),
-    Several(Vec<[f64; 2]>),
+    spline_knot_low_bound: Maybe,
+    spline_knot_up_bound: Maybe,
+    #[serde(flatten)]
+    others: Others,
 }
 
 /// A map, which mostly has one key. There may be millions, so it does not stay a tree.
@@ -119,112 +150,151 @@ fn parse<T: DeserializeOwned>(
     })
 }
 
-pub(super) fn read_parameters(
+pub(super) fn add_parameters(
     path: &Path,
     text: &str,
-    sample: Option<&str>,
-) -> Result<Configuration, FileError> {
+    configuration: &mut Configuration,
+) -> Result<(), FileError> {
     // MaCh3 lets a key be repeated, so that is refused only for those that are read here.
     let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::PassThrough };
     let ParameterFile { systematics } = parse(path, text, options)?;
-    limits::check_parameters(systematics.len()).map_err(|cause| FileError::new(path, cause))?;
-    let (mut configuration, mut known) = (Configuration::default(), HashSet::new());
-    for (number, Item { systematic }) in systematics.into_iter().enumerate() {
-        let name = &systematic.names.fancy_name;
-        let place = format!("Systematics[{number}] ({name})");
-        if !known.insert(name.clone()) {
-            return Err(FileError::at(path, place, SplineError::TwoParameters(name.clone())));
-        }
-        systematic
-            .add_to(&mut configuration, sample)
+    limits::check_parameters(configuration.declarations.len() + systematics.len())
+        .map_err(|cause| FileError::new(path, cause))?;
+    let mut unknown = BTreeSet::new();
+    for (number, Item { systematic, others }) in systematics.into_iter().enumerate() {
+        let place = format!("Systematics[{number}] ({})", systematic.names.fancy_name);
+        keys::check("an item of Systematics", &others, &mut unknown)
+            .and_then(|()| systematic.check_keys(&mut unknown))
+            .and_then(|()| systematic.add_to(configuration, path))
             .map_err(|cause| FileError::at(path, place, cause))?;
     }
-    Ok(configuration)
+    if !unknown.is_empty() {
+        let note = format!("{}: keys that are not MaCh3's: {}", path.display(), some_of(unknown));
+        configuration.notes.push(note);
+    }
+    Ok(())
 }
 
 impl Systematic {
-    fn add_to(
-        mut self,
-        configuration: &mut Configuration,
-        sample: Option<&str>,
-    ) -> Result<(), String> {
-        let name = self.names.fancy_name.clone();
-        let mean = self.parameter_values.as_ref().and_then(|values| values.pre_fit_value);
-        let constrained = (mean.is_some() || self.error.is_some()) && self.flat_prior != Some(true);
-        let correlations = entries(self.correlations.take()).collect();
-        let constraint =
-            constrained.then_some(Constraint { mean, error: self.error, correlations });
-        configuration.constraints.insert(name.clone(), constraint);
-        let patterns = self.sample_names.as_deref().unwrap_or_default();
-        let applies = sample.is_none_or(|sample| {
-            patterns.is_empty() || patterns.iter().any(|pattern| matches(pattern, sample))
-        });
-        match self.r#type.as_str() {
-            "Spline" if applies => configuration
-                .splines
-                .push(self.spline_information.unwrap_or_default().into_parameter(name)?),
-            "Norm" if applies => {
-                configuration.normalisations.push(Normalisation { name, cuts: self.into_cuts() })
+    fn check_keys(&self, unknown: &mut BTreeSet<String>) -> Result<(), String> {
+        keys::check("Systematic", &self.others, unknown)?;
+        keys::check("Names", &self.names.others, unknown)?;
+        if let Some(spline) = &self.spline_information {
+            keys::check("SplineInformation", &spline.others, unknown)?;
+        }
+        match &self.parameter_values {
+            // The others are tunes, which may have any names.
+            Some(Values { pre_fit_value: None, others }) => {
+                keys::check("ParameterValues", others, &mut BTreeSet::new())
             }
-            "Spline" | "Norm" | "Functional" | "Oscillation" | "Osc" => {}
+            _ => Ok(()),
+        }
+    }
+
+    fn add_to(mut self, configuration: &mut Configuration, file: &Path) -> Result<(), String> {
+        let name = self.names.fancy_name.clone();
+        let role = match self.r#type.as_str() {
+            "Spline" => Role::Spline,
+            "Norm" => Role::Norm,
+            "Functional" => Role::Functional,
+            "Oscillation" | "Osc" => Role::Oscillation,
             other => {
                 return Err(format!(
                     "Type {other} is none of: Spline, Norm, Functional, Oscillation"
                 ));
             }
+        };
+        let prefit = self.parameter_values.as_ref().and_then(|values| values.pre_fit_value);
+        if prefit.is_some_and(|Number(value)| !value.is_finite()) {
+            return Err("PreFitValue is not finite".into());
+        }
+        let bounds = self.bounds.0.as_deref().map(scalars::ends).transpose();
+        let correlations = entries(self.correlations.take());
+        configuration.declarations.push(Declaration {
+            name: name.clone(),
+            file: file.into(),
+            role,
+            samples: self.sample_names.take().unwrap_or_default(),
+            prefit: prefit.map(|value| value.0),
+            error: self.error.map(|error| error.0),
+            is_flat: self.flat_prior.is_some_and(|flag| flag.0),
+            is_fixed: self.fix_param.is_some_and(|flag| flag.0),
+            bounds: bounds.map_err(|cause| format!("ParameterBounds: {cause}"))?,
+            correlations: correlations.map(|(other, value)| (other, value.0)).collect(),
+            ..Declaration::default()
+        });
+        let cuts = self.take_kinematic_cuts()?;
+        match role {
+            Role::Spline => {
+                let spline = self.spline_information.take().unwrap_or_default();
+                self.check_no_selection(&spline)?;
+                configuration.all_splines.push(Parameter { cuts, ..spline.into_parameter(name)? });
+            }
+            Role::Norm => {
+                let cuts = self.selection().map(|(_, cut)| cut).chain(cuts).collect();
+                configuration.normalisations.push(Normalisation { name, cuts });
+            }
+            Role::Functional | Role::Oscillation => {}
         }
         Ok(())
     }
 
-    fn into_cuts(self) -> Vec<Cut> {
+    /// The lists of codes that are not empty, each with its key.
+    fn selection(&self) -> impl Iterator<Item = (&'static str, Cut)> {
         let lists = [
-            ("mode", self.mode),
-            ("target", self.target_nuclei),
-            ("flavour", self.neutrino_flavour),
-            ("unoscillated_flavour", self.neutrino_flavour_unosc),
+            ("Mode", "mode", &self.mode),
+            ("TargetNuclei", "target", &self.target_nuclei),
+            ("NeutrinoFlavour", "flavour", &self.neutrino_flavour),
+            ("NeutrinoFlavourUnosc", "unoscillated_flavour", &self.neutrino_flavour_unosc),
         ];
-        let codes = lists.into_iter().filter_map(|(column, codes)| {
-            let ranges: Vec<_> = codes?.iter().map(|code| [code - 0.5, code + 0.5]).collect();
-            (!ranges.is_empty()).then(|| Cut { column: column.into(), ranges })
-        });
-        let kinematic = entries(self.kinematic_cuts).map(|(column, ranges)| match ranges {
-            Ranges::One(range) => Cut { column, ranges: vec![range] },
-            Ranges::Several(ranges) => Cut { column, ranges },
-        });
-        codes.chain(kinematic).collect()
+        lists.into_iter().filter_map(|(key, column, codes)| {
+            let range = |&Whole(code): &Whole| [f64::from(code) - 0.5, f64::from(code) + 0.5];
+            let ranges: Vec<_> = codes.as_ref()?.iter().map(range).collect();
+            (!ranges.is_empty()).then(|| (key, Cut { column: column.into(), ranges }))
+        })
+    }
+
+    /// MaCh3 ignores these lists for a spline, so neither obeying nor ignoring them is safe.
+    fn check_no_selection(&self, spline: &SplineInformation) -> Result<(), String> {
+        let set = |modes: &[Whole]| modes.iter().map(|mode| mode.0).collect::<BTreeSet<_>>();
+        let is_repeat = self.mode.as_deref().map(set) == Some(set(&spline.mode));
+        match self.selection().find(|&(key, _)| !(key == "Mode" && is_repeat)) {
+            Some((key, _)) => Err(format!(
+                "{key} selects no events for a spline; use SplineInformation's Mode or KinematicCuts, or take it out"
+            )),
+            None => Ok(()),
+        }
+    }
+
+    fn take_kinematic_cuts(&mut self) -> Result<Vec<Cut>, String> {
+        let cut = |(column, ranges): (String, Ranges)| match ranges.ends() {
+            Ok(ranges) => Ok(Cut { column, ranges }),
+            Err(cause) => Err(format!("the cut on {column}: {cause}")),
+        };
+        entries(self.kinematic_cuts.take()).map(cut).collect()
     }
 }
 
 impl SplineInformation {
     fn into_parameter(self, name: String) -> Result<Parameter, String> {
-        let low = self.spline_knot_low_bound.unwrap_or(f64::NEG_INFINITY);
-        let high = self.spline_knot_up_bound.unwrap_or(f64::INFINITY);
-        if !(low <= high) {
+        let low = self.spline_knot_low_bound.0.unwrap_or(f64::NEG_INFINITY);
+        let high = self.spline_knot_up_bound.0.unwrap_or(f64::INFINITY);
+        if low > high {
             return Err(format!(
                 "SplineKnotLowBound {low} is not at or below SplineKnotUpBound {high}"
             ));
         }
+        let mode = |&Whole(mode): &Whole| {
+            usize::try_from(mode).map_err(|_| format!("Mode {mode} is negative"))
+        };
         Ok(Parameter {
             lowest_knot: low.is_finite().then_some(low),
             highest_knot: high.is_finite().then_some(high),
             spline_name: self.spline_name,
-            modes: self.mode,
+            modes: self.mode.iter().map(mode).collect::<Result<_, _>>()?,
             ..Parameter::new(name, self.interpolation_type)
         })
     }
-}
-
-/// Whether a name fits a pattern in which `*` stands for anything. Letter case does not matter.
-fn matches(pattern: &str, name: &str) -> bool {
-    let (pattern, name) = (pattern.to_lowercase(), name.to_lowercase());
-    let Some((head, rest)) = pattern.split_once('*') else { return pattern == name };
-    let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let inner = name.strip_prefix(head).and_then(|name| name.strip_suffix(tail));
-    inner
-        .and_then(|inner| {
-            middle.split('*').try_fold(inner, |left, part| Some(left.split_once(part)?.1))
-        })
-        .is_some()
 }
 
 /// Reads MaCh3's YAML file of interaction modes, and returns the `SplineSuffix` of each.
@@ -246,19 +316,4 @@ pub fn read_modes(path: impl AsRef<Path>) -> Result<Vec<String>, FileError> {
         suffix.ok_or_else(|| FileError::at(path, place, "it has no SplineSuffix that is text"))
     };
     names.iter().enumerate().map(suffix).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::matches;
-
-    #[test]
-    fn a_star_stands_for_anything() {
-        for pattern in ["*", "nd_fhc", "ND_*", "*FHC", "N*_*C", "ND_FHC*"] {
-            assert!(matches(pattern, "ND_FHC"), "{pattern}");
-        }
-        for pattern in ["ND", "FD_*", "*_FH", "ND_F*FHC", "*F*_*"] {
-            assert!(!matches(pattern, "ND_FHC"), "{pattern}");
-        }
-    }
 }

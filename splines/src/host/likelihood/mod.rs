@@ -48,6 +48,8 @@ pub struct Likelihood<R> {
     step: u32,
     /// With the place of each of its parameters.
     prior: Option<(Prior, Vec<usize>)>,
+    /// The prior's, each with its parameter's place.
+    bounds: Vec<(usize, [f64; 2])>,
     pulls: Vec<f64>,
     nll: Vec<f64>,
     gradient: Vec<f64>,
@@ -110,6 +112,7 @@ impl<R: Real> Likelihood<R> {
             subtotals: device.host_buffer(0)?,
             step: 0,
             prior: None,
+            bounds: Vec::new(),
             pulls: Vec::new(),
             nll: Vec::new(),
             gradient: Vec::new(),
@@ -187,6 +190,9 @@ impl<R: Real> Likelihood<R> {
         let names = prior.parameters().iter();
         let places =
             names.map(|name| place_of(name, &mut self.layout.parameters) as usize).collect();
+        let place = |name| self.layout.parameters.iter().position(|own| own == name);
+        self.bounds =
+            prior.bounds.iter().filter_map(|(name, ends)| Some((place(name)?, *ends))).collect();
         self.prior = Some((prior, places));
     }
 
@@ -278,7 +284,14 @@ impl<R: Real> Likelihood<R> {
         self.nll.clear();
         self.nll.extend(values.chunks(parameters).map(|values| {
             let Some((prior, places)) = &self.prior else { return 0.0 };
-            prior.nll(places.iter().map(|&place| values[place]), &mut self.pulls)
+            let nll = prior.nll(places.iter().map(|&place| values[place]), &mut self.pulls);
+            let is_outside = |&&(place, [low, high]): &&(usize, [f64; 2])| {
+                values[place] < low || values[place] > high
+            };
+            match self.bounds.iter().filter(is_outside).count() {
+                0 => nll,
+                outside => outside as f64 * Prior::OUT_OF_BOUNDS,
+            }
         }));
         self.gradient.clear();
         if extra == Extra::Gradient {

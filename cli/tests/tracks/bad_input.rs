@@ -59,13 +59,13 @@ fn bad_files_and_options_are_named() {
     scratch.write("diagonal.csv", &format!("{FREE_HEADER},c00,c11\n"));
     scratch.write("moves.csv", "surface_index,dx,dy,dz,rx,ry,rz\n12,0,0,0,0,0,0\n");
     for (options, message) in [
-        ("", "<--tracks <FILE>|--generate <N>>"),
+        ("", "name the tracks: --tracks or --generate"),
         ("--tracks none.csv", "none.csv: No such file"),
         ("--tracks short.csv", "short.csv: line 1: there is no column `pz`"),
         ("--tracks bound.csv", "bound.csv: line 1: there is no column `qop`"),
         ("--tracks diagonal.csv", "diagonal.csv: line 1: there is no column `c01`"),
         ("--tracks tracks.csv --generate 1", "cannot be used with"),
-        ("--tracks tracks.csv --pt 1", "cannot be used with"),
+        ("--tracks tracks.csv --pt 1", "--pt needs --generate"),
         ("--generate -1", "invalid value '-1' for '--generate"),
         ("--generate 1 --p -1", "the momentum in GeV must be from"),
         ("--generate 1 --field 0,2", "0,2"),

@@ -27,11 +27,16 @@ fn a_scan_adds_up_the_modules_that_a_ray_crosses() {
 fn a_converted_detector_gives_the_same_description_and_hits() {
     let scratch = Scratch::new();
     scratch.run("convert toy --out files --gzip");
-    let described = scratch.run("info toy");
+    let info = |name: &str| {
+        let mut summary = scratch.run(&format!("info {name}"));
+        summary["command"].take();
+        summary
+    };
+    let described = info("toy");
     assert_eq!(described["kinds"], json!({"passive": 1, "portal": 89, "sensitive": 3140}));
     assert_eq!(described["extent_mm"], json!([[-180.0, 180.0], [-180.0, 180.0], [-827.5, 827.5]]));
-    assert_eq!(described, scratch.run("info files"));
-    assert_eq!(described, scratch.run("info files/toy_detector_geometry.json.gz"));
+    assert_eq!(described, info("files"));
+    assert_eq!(described, info("files/toy_detector_geometry.json.gz"));
     for detector in ["toy", "files"] {
         scratch.run(&format!(
             "propagate {detector} --generate 200 --field 0,0,2 --out {detector}.csv"

@@ -115,7 +115,10 @@ fn first_mistakes_are_named_and_opaque_walls_are_not() {
     let wall = (r#""block"><materialref ref="glass""#, r#""block"><materialref ref="G4_Fe""#);
     assert_eq!(warnings(&[wall]), "[]");
     let steel = warnings(&[(r#"ref="vacuum""#, r#"ref="G4_Fe""#)]);
-    assert!(steel.contains(r#"G4_Fe\": photons are born"#) && !steel.contains("holds"), "{steel}");
+    assert!(
+        steel.contains(r#"G4_Fe\": photons are generated"#) && !steel.contains("holds"),
+        "{steel}"
+    );
 
     let air = (r#"ref="vacuum""#, r#"ref="G4_AIR""#);
     let blind = (r#"<property name="EFFICIENCY" ref="all"/>"#, "");

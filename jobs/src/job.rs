@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Subcommand;
 use navray_device::Device;
-use navray_io::files::{Content, Ledger, yaml};
+use navray_io::files::{Content, FileError, Ledger, yaml};
 use serde_json::Value;
 
 use crate::compute::Compute;
@@ -91,8 +91,16 @@ impl Job {
     pub fn read(path: &Path) -> Result<Self, JobError> {
         let read = || {
             let mut document: Document = yaml::read(path)?;
-            if let Some(Value::Object(settings)) = document.remove("settings") {
-                document = settings;
+            match document.remove("settings") {
+                Some(Value::Object(settings)) => document = settings,
+                None if !document.contains_key("command") => {}
+                _ => {
+                    let jobs = Task::NAMES.join(", ");
+                    bail!(FileError::new(
+                        path,
+                        format!("only the summary of a job ({jobs}) has `settings` to run")
+                    ));
+                }
             }
             Self::from_document(document).with_context(|| path.display().to_string())
         };

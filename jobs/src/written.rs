@@ -70,6 +70,15 @@ pub fn one_or_more<'de, D: Deserializer<'de>, T: DeserializeOwned>(
     items.into_iter().map(|item| T::deserialize(item).map_err(D::Error::custom)).collect()
 }
 
+/// Reads whole numbers, as a list or with commas between them.
+pub fn whole_numbers<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u64>, D::Error> {
+    let text = text_of(&Value::deserialize(deserializer)?).map_err(D::Error::custom)?;
+    let parse = |word: &str| {
+        word.trim().parse().map_err(|_| D::Error::custom(format!("`{word}` is no index")))
+    };
+    text.split_terminator(',').map(parse).collect()
+}
+
 /// Reads what [`numbers`] parses, or a list.
 pub fn list<'de, D: Deserializer<'de>, const N: usize>(
     deserializer: D,

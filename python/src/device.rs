@@ -13,7 +13,7 @@ use navray::jobs::Compute;
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 
-use crate::dlpack::keeping_context;
+use crate::cuda::keeping_context;
 use crate::error::Result;
 
 /// How often a thread that waits for [`hosted`] work looks for a Ctrl-C.

@@ -4,6 +4,7 @@
 #![deny(unsafe_code)]
 
 mod command;
+mod cuda;
 mod device;
 mod dlpack;
 mod error;
@@ -21,8 +22,9 @@ mod native {
     #[pymodule_export]
     use crate::{
         command::run_command,
+        cuda::gpu_count,
         device::Device,
-        dlpack::{Memory, gpu_count},
+        dlpack::Memory,
         files::trace,
         geometry::Detector,
         jobs::{failure_of_tracks, read_job, run_job},

@@ -199,3 +199,14 @@ def test_keywords_are_checked_and_a_saved_job_is_read(tmp_path: Path) -> None:
         navray.jobs.run("propagate", detector="toy", generate="many")
     (tmp_path / "job.yaml").write_text("job: propagate\ndetector: toy\ngenerate: 5\ndevice: cpu\n")
     assert navray.jobs.run(**navray.jobs.read(tmp_path / "job.yaml"))["tracks"] == 5
+
+
+def test_the_defaults_that_python_s_classes_show_are_those_of_the_jobs(tmp_path):
+    simulation = Simulation(Geometry.load("tank"), device="cpu")
+    propagator = navray.tracks.Propagator(navray.geometry.Detector.load("telescope"), device="cpu")
+    for job, made in {"propagate": propagator, "photons": simulation}.items():
+        (tmp_path / "job.yaml").write_text(f"job: {job}")
+        defaults = navray.jobs.read(tmp_path / "job.yaml")
+        # The job leaves these unset, which means the same.
+        defaults |= {"particle": 13, "smear": [0, 0]}
+        assert json.loads(made._options).items() <= defaults.items()

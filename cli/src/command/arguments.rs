@@ -31,7 +31,7 @@ pub struct Invocation {
     /// Print the summary as one JSON object
     #[arg(long, global = true, display_order = 904)]
     pub json: bool,
-    /// Run a saved job, or the settings of a saved summary; other options replace the file's
+    /// Run a saved propagate, photons, reweight, likelihood or prepare, or its summary; other options replace the file's
     #[arg(long, global = true, value_name = "FILE.yaml", display_order = 905)]
     config: Option<PathBuf>,
 }
@@ -59,6 +59,11 @@ fn saved_job(line: &[OsString]) -> Option<&Path> {
 }
 
 fn parse_with(path: &Path, line: &[OsString]) -> Result<Arguments> {
+    let first = line.get(1).and_then(|word| word.to_str()).unwrap_or_default();
+    ensure!(
+        Task::has_subcommand(first) || !Command::has_subcommand(first),
+        "--config cannot be used with {first}, which is no job that can be saved"
+    );
     let saved = Job::read(path)?;
     let name = saved.task.name();
     // In this form nothing is required, since the file may have it.

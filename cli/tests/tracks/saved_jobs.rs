@@ -20,7 +20,10 @@ fn a_saved_job_and_a_saved_summary_give_the_bytes_of_the_command_line() {
 #[test]
 fn only_the_options_that_are_typed_replace_those_of_the_file() {
     let scratch = Scratch::new();
-    scratch.write("job.yaml", &format!("{JOB}tolerance: 0.01\nvertex: 0,0,1\nno_material: true\n"));
+    scratch.write(
+        "job.yaml",
+        &format!("{JOB}tolerance: 0.01\nvertex: 0,0,1\nroute: 1,2\nno_material: true\n"),
+    );
     let settings = &scratch.run("--seed 0 --config job.yaml --generate 7 --eta -1:1")["settings"];
     assert_eq!((&settings["seed"], &settings["generate"]), (&0.into(), &7.into()));
     assert_eq!((&settings["tolerance"], &settings["no_material"]), (&0.01.into(), &true.into()));
@@ -32,12 +35,16 @@ fn a_fault_in_a_saved_job_names_the_file() {
     let scratch = Scratch::new();
     scratch.write("job.yaml", JOB);
     scratch.write("typo.yaml", &format!("{JOB}tolerence: 1\n"));
+    scratch.write("info.json", &scratch.run("info toy").to_string());
     scratch.write("broken.yaml", "job: propagate\ndetector: [toy\n");
     for (line, words) in [
         (
             "--config typo.yaml",
             "typo.yaml: there is no option `tolerence`; did you mean `tolerance`?",
         ),
+        ("info --config job.yaml", "--config cannot be used with info"),
+        ("--config info.json", "info.json: only the summary of a job"),
+        ("--config job.yaml --out hits.root:mine", "leave out `:TREE`"),
         ("--config broken.yaml", "broken.yaml: "),
         (
             "photons --config job.yaml",

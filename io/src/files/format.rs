@@ -46,6 +46,17 @@ impl Format {
     /// `/dev/stdout` and `hits.txt` do not. Fails if it asks for another, such as `.xlsx`.
     pub fn among(path: &Path, accepted: &[Self]) -> Result<Self, FileError> {
         let (ending, is_gzipped) = ending(path);
+        if path
+            .to_string_lossy()
+            .to_lowercase()
+            .rsplit_once(':')
+            .is_some_and(|it| it.0.ends_with(".root"))
+        {
+            return Err(FileError::new(
+                path,
+                "an output's tree is always `navray`; leave out `:TREE`",
+            ));
+        }
         match Self::of(path) {
             Some(Self::Parquet | Self::Root) if is_gzipped => {}
             Some(format) if accepted.contains(&format) => return Ok(format),

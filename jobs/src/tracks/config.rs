@@ -23,7 +23,7 @@ use crate::in_precision;
 use crate::observer::Observer;
 use crate::shard::Shard;
 use crate::summary::Summary;
-use crate::written::{Written, list, numbers, one_or_more};
+use crate::written::{Written, list, numbers, whole_numbers};
 
 /// The options of `navray propagate`.
 #[derive(Args, Clone, Debug, Default, Serialize, Deserialize)]
@@ -47,7 +47,7 @@ pub struct Config {
     pub sigmas: Option<[f64; 6]>,
     /// Visit just these surfaces, by index or geometry id, in this order; all material still counts
     #[arg(long, value_name = "INDEX,...", value_delimiter = ',')]
-    #[serde(deserialize_with = "one_or_more")]
+    #[serde(deserialize_with = "whole_numbers")]
     pub route: Vec<u64>,
     /// How they move.
     #[command(flatten)]

@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
 use super::abi::{CAPSULE, Managed, Place, Scalar, Tensor, VERSION, VERSIONED_CAPSULE, Versioned};
-use super::cuda;
+use crate::cuda;
 use crate::device::{OnDevice, detached};
 use crate::error::{Error, Result};
 

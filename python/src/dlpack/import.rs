@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyCapsule, PyDict};
 
 use super::abi::{CAPSULE, Managed, Place, Scalar, Tensor, VERSION, VERSIONED_CAPSULE, Versioned};
-use super::cuda;
+use crate::cuda;
 use crate::error::{Error, Result};
 
 /// Any object with `__dlpack__`, to read. As with NumPy's own functions, the caller must not change

@@ -6,11 +6,9 @@
 #![allow(unsafe_code)]
 
 mod abi;
-mod cuda;
 mod export;
 mod import;
 
 pub use abi::Scalar;
-pub use cuda::{gpu_count, keeping_context};
 pub use export::Memory;
 pub use import::{Array, Form};

@@ -135,14 +135,19 @@ impl SearchGrid {
 
     fn list(&self, bin: usize, only_news: bool) -> impl Iterator<Item = u32> {
         let (row_length, count) = (self.axes[0].bins() as usize, self.bins.len());
-        let earlier = move |facet: &u32, back: usize| {
-            self.bins[(bin + count - back) % count].binary_search(facet).is_ok()
+        // Facets are asked for in rising order, so each neighbour is walked once.
+        let neighbour = |back: usize| {
+            let mut rest = &self.bins[(bin + count - back) % count][..];
+            move |facet: u32| {
+                rest = &rest[rest.iter().take_while(|&&other| other < facet).count()..];
+                rest.first() == Some(&facet)
+            }
         };
-        (self.bins[bin].iter().filter(move |facet| !(only_news && earlier(facet, 1)))).map(
-            move |facet| {
-                if earlier(facet, row_length) { facet | ALSO_IN_PREVIOUS_ROW } else { *facet }
-            },
-        )
+        let (mut in_previous_column, mut in_previous_row) = (neighbour(1), neighbour(row_length));
+        let facets = self.bins[bin].iter().copied();
+        (facets.filter(move |&facet| !(only_news && in_previous_column(facet)))).map(move |facet| {
+            if in_previous_row(facet) { facet | ALSO_IN_PREVIOUS_ROW } else { facet }
+        })
     }
 }
 

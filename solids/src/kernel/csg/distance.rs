@@ -1,7 +1,7 @@
 //! Where a ray enters or leaves a solid.
 
+use navray_core::Real;
 use navray_core::algebra::Vector3;
-use navray_core::{Real, out_of_line};
 use navray_geometry::flat::NONE;
 
 use super::flat::{self, Cuboid};
@@ -57,23 +57,21 @@ impl<R: Real> Solids<'_, R> {
         inside: bool,
         limit: R,
     ) -> R {
-        out_of_line!(if RARE, {
-            let mut ray = Ray { origin, direction, now: R::ZERO, limit, open: false };
-            loop {
-                let containment = self.run::<RARE>(solid, &mut ray);
-                let until = containment.negated_if(!inside).signed;
-                // This also ends the walk of a ray that is not a number.
-                if !(until > ray.now) {
-                    return ray.now;
-                }
-                if !(until < limit) {
-                    return R::INFINITY;
-                }
-                if containment.exact {
-                    return until;
-                }
-                ray.now = until;
+        let mut ray = Ray { origin, direction, now: R::ZERO, limit, open: false };
+        loop {
+            let containment = self.run::<RARE>(solid, &mut ray);
+            let until = containment.negated_if(!inside).signed;
+            // This also ends the walk of a ray that is not a number.
+            if !(until > ray.now) {
+                return ray.now;
             }
-        })
+            if !(until < limit) {
+                return R::INFINITY;
+            }
+            if containment.exact {
+                return until;
+            }
+            ray.now = until;
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Which side of a solid a point is on, and which face is next to it.
 
+use navray_core::Real;
 use navray_core::algebra::Vector3;
-use navray_core::{Real, out_of_line};
 use navray_geometry::flat::NONE;
 
 use super::flat::{self, Cuboid, Guard};
@@ -86,24 +86,22 @@ impl<R: Real> Solids<'_, R> {
     /// The face that decides which side of the solid `point` is on.
     #[inline(always)]
     pub fn nearest<const RARE: bool>(&self, solid: SolidRef, point: Vector3<R>) -> Face<R> {
-        out_of_line!(if RARE, {
-            // On the surface the closest face of any primitive decides. Elsewhere that one may be
-            // hidden, and a second pass looks for the right one: cheaper than a stack of faces.
-            let (mut target, mut again) = (R::ZERO, true);
-            loop {
-                let mut search = Search::new(point, target);
-                target = -self.run::<RARE>(solid, &mut search).signed;
-                if search.best.distance == target || !again {
-                    return Face { alone: search.best.alone & again, ..search.best };
-                }
-                again = false;
+        // On the surface the closest face of any primitive decides. Elsewhere that one may be
+        // hidden, and a second pass looks for the right one: cheaper than a stack of faces.
+        let (mut target, mut again) = (R::ZERO, true);
+        loop {
+            let mut search = Search::new(point, target);
+            target = -self.run::<RARE>(solid, &mut search).signed;
+            if search.best.distance == target || !again {
+                return Face { alone: search.best.alone & again, ..search.best };
             }
-        })
+            again = false;
+        }
     }
 
     /// The `distance` of [`nearest`](Self::nearest) alone, at less cost.
     #[inline(always)]
     pub fn signed_distance<const RARE: bool>(&self, solid: SolidRef, point: Vector3<R>) -> R {
-        out_of_line!(if RARE, -self.run::<RARE>(solid, &mut Search::new(point, R::ZERO)).signed)
+        -self.run::<RARE>(solid, &mut Search::new(point, R::ZERO)).signed
     }
 }

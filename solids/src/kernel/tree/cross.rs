@@ -48,21 +48,11 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
     ) -> Interface<R> {
         let volume = volume.into();
         if Self::IS_MIXED && self.is_at_thin_layer(VolumeId(stop.body)) {
-            self.wide().shared_cross_face(volume, start, cast(direction), stop).narrowed(direction)
+            out_of_line!(self.wide().cross_face(volume, start, cast(direction), stop))
+                .narrowed(direction)
         } else {
-            self.shared_cross_face(volume, start, direction, stop)
+            out_of_line!(if THIN, self.cross_face(volume, start, direction, stop))
         }
-    }
-
-    #[inline(always)]
-    fn shared_cross_face(
-        &self,
-        volume: VolumeId,
-        start: Vector3<f64>,
-        direction: Vector3<R>,
-        stop: Stop,
-    ) -> Interface<R> {
-        out_of_line!(if RARE, self.cross_face(volume, start, direction, stop))
     }
 
     #[inline(always)]
@@ -77,7 +67,7 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
         let body = VolumeId(stop.body);
         let frame = self.frame(body);
         let local: Vector3<R> = cast(frame.to_local(reached));
-        let face = self.solids.nearest::<RARE>(self.record(body).solid, local);
+        let face = self.nearest_local(body, local);
 
         // From here on, "out" is out of the line's own volume.
         let sense = if body == volume { R::ONE } else { -R::ONE };

@@ -32,15 +32,13 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
     /// that the unit vector `direction` leads into.
     #[inline(always)]
     pub fn locate(&self, point: Vector3<f64>, direction: Vector3<R>) -> u32 {
-        out_of_line!(if RARE, {
-            let probe = Probe { point, direction, reach: R::ZERO };
-            if self.way_in::<false>(TOP, &probe) < R::INFINITY {
-                let (volume, _) = self.descend::<false>(TOP, VolumeId::NONE, R::ZERO, &probe);
-                volume.0
-            } else {
-                NONE
-            }
-        })
+        let probe = Probe { point, direction, reach: R::ZERO };
+        if self.way_in::<false>(TOP, &probe) < R::INFINITY {
+            let (volume, _) = self.descend::<false>(TOP, VolumeId::NONE, R::ZERO, &probe);
+            volume.0
+        } else {
+            NONE
+        }
     }
 
     /// The volume beyond the face of `body` that is ahead of the probe, which is in `volume`, and
@@ -121,9 +119,9 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
         if !AT_FACE && Self::IS_MIXED && self.is_at_thin_layer(body) {
             let Probe { point, direction, reach } = *probe;
             let probe = Probe { point, direction: cast(direction), reach: reach.to_f64() };
-            R::of(self.wide().passage::<false>(body, 1.0, &probe))
+            R::of(out_of_line!(self.wide().passage::<false>(body, 1.0, &probe)))
         } else {
-            self.passage::<AT_FACE>(body, R::ONE, probe)
+            out_of_line!(if RARE && !AT_FACE, self.passage::<AT_FACE>(body, R::ONE, probe))
         }
     }
 

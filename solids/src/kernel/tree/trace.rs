@@ -1,7 +1,7 @@
 //! The next face along a straight line.
 
-use navray_core::Real;
 use navray_core::algebra::{Vector3, add_scaled, cast, norm_l1};
+use navray_core::{Real, out_of_line};
 use navray_geometry::flat::NONE;
 
 use super::view::WorldView;
@@ -48,7 +48,7 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
         let direction = cast(direction);
         let (origin, heading) = (frame.to_local(start), frame.vector_to_local(direction));
         let (exit, mut reach) = if Self::IS_MIXED && self.is_at_thin_layer(volume) {
-            self.wide().exit(record.solid, origin, heading, limit.to_f64())
+            out_of_line!(self.wide().exit(record.solid, origin, heading, limit.to_f64()))
         } else {
             self.exit(record.solid, cast(origin), cast(heading), limit)
         };
@@ -66,7 +66,7 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
             }
             let daughter = record.daughter(leaf.first);
             let distance = if Self::IS_MIXED && self.is_at_thin_layer(daughter) {
-                self.wide().entry(daughter, start, direction, limit.to_f64())
+                out_of_line!(self.wide().entry(daughter, start, direction, limit.to_f64()))
             } else {
                 self.entry(daughter, start, direction, limit)
             };
@@ -85,7 +85,7 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
         heading: Vector3<R>,
         limit: R,
     ) -> (f64, f64) {
-        let exit = self.solids.distance::<RARE>(solid, origin, heading, true, limit);
+        let exit = self.distance(solid, [origin, heading], true, limit);
         // A film on the wall may be thinner than the wall's rounding, so it wins a tie.
         let slack = R::of(4.0) * R::EPSILON * (exit + norm_l1(origin));
         (exit.to_f64(), (exit + slack).min(limit).to_f64())
@@ -109,8 +109,7 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
             return f64::INFINITY;
         }
         let origin = cast(add_scaled(start, approach.to_f64(), direction));
-        let rest =
-            self.solids.distance::<RARE>(record.solid, origin, heading, false, limit - approach);
+        let rest = self.distance(record.solid, [origin, heading], false, limit - approach);
         approach.to_f64() + rest.to_f64()
     }
 }

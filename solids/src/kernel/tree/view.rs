@@ -1,14 +1,14 @@
 //! The view of a world, and what it tells of its volumes.
 
 use navray_core::algebra::{Vector3, cast};
-use navray_core::{DeviceCopy, Precision, Real, View};
+use navray_core::{DeviceCopy, Precision, Real, View, out_of_line};
 use navray_geometry::Transform;
 use navray_geometry::flat::NONE;
 
 use super::records::{BorderRecord, BoxRecord, FrameRecord, VolumeRecord, contact};
 use crate::kernel::bvh::node::Node;
-use crate::kernel::csg::Solids;
 use crate::kernel::csg::point::Face;
+use crate::kernel::csg::{SolidRef, Solids};
 use crate::kernel::ids::{SensorId, SurfaceId, VolumeId};
 
 /// A world for kernels. Volumes are numbered from 0, the top one; a number that is out of range
@@ -138,6 +138,24 @@ impl<'a, R: Real, const RARE: bool, const THIN: bool> WorldView<'a, R, RARE, THI
     #[inline(always)]
     pub(crate) fn nearest(&self, volume: VolumeId, point: Vector3<f64>) -> Face<R> {
         let local = cast(self.frame(volume).to_local(point));
-        self.solids.nearest::<RARE>(self.record(volume).solid, local)
+        self.nearest_local(volume, local)
+    }
+
+    /// The same for a point in the volume's frame. A CPU's tuned kernels have these queries inlined,
+    /// and the others share one copy.
+    #[inline(always)]
+    pub(crate) fn nearest_local(&self, volume: VolumeId, local: Vector3<R>) -> Face<R> {
+        out_of_line!(if THIN, self.solids.nearest::<RARE>(self.record(volume).solid, local))
+    }
+
+    #[inline(always)]
+    pub(crate) fn distance(
+        &self,
+        solid: SolidRef,
+        [origin, heading]: [Vector3<R>; 2],
+        inside: bool,
+        limit: R,
+    ) -> R {
+        out_of_line!(if THIN, self.solids.distance::<RARE>(solid, origin, heading, inside, limit))
     }
 }

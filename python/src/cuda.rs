@@ -1,5 +1,7 @@
 //! Keeps in step with the other CUDA libraries in the process.
 
+#![allow(unsafe_code)]
+
 use cudarc::driver::result::ctx;
 use cudarc::driver::{CudaContext, DriverError};
 use navray::core::Space;

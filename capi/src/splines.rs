@@ -37,8 +37,8 @@ struct SplinesOptions {
 /// `list` is null, or points to such a list of C strings.
 pub unsafe fn texts<T: From<String>>(list: *const *const c_char, name: &str) -> Result<Vec<T>> {
     let mut all = Vec::new();
-    // SAFETY: the caller's promise. No pointer after the null one is read.
     while !list.is_null()
+        // SAFETY: the caller's promise. No pointer after the null one is read.
         && let Some(next) = unsafe { text(*list.add(all.len()), name) }?
     {
         all.push(String::from(next).into());

@@ -38,13 +38,13 @@ pub fn take<T: Default + Serialize + DeserializeOwned>(document: &mut Document) 
         keys.filter_map(|key| document.remove_entry(&key)).filter(|(_, value)| !value.is_null());
     let own: Document = own.collect();
     let read = |part: &Document| T::deserialize(part);
-    read(&own).or_else(|cause| {
+    read(&own).map_err(|cause| {
         // serde does not tell which key of a flattened struct it stumbled on, so each is tried alone.
         let alone = |(key, value): (String, Value)| {
             let cause = read(&Document::from_iter([(key.clone(), value)])).err()?;
             Some(BadOption { key, cause })
         };
-        Err(own.into_iter().find_map(alone).map_or(cause.into(), Into::into))
+        own.into_iter().find_map(alone).map_or(cause.into(), Into::into)
     })
 }
 

@@ -201,7 +201,7 @@ def test_keywords_are_checked_and_a_saved_job_is_read(tmp_path: Path) -> None:
     assert navray.jobs.run(**navray.jobs.read(tmp_path / "job.yaml"))["tracks"] == 5
 
 
-def test_the_defaults_that_python_s_classes_show_are_those_of_the_jobs(tmp_path):
+def test_the_defaults_that_python_s_classes_show_are_those_of_the_jobs(tmp_path: Path) -> None:
     simulation = Simulation(Geometry.load("tank"), device="cpu")
     propagator = navray.tracks.Propagator(navray.geometry.Detector.load("telescope"), device="cpu")
     for job, made in {"propagate": propagator, "photons": simulation}.items():

@@ -13,7 +13,7 @@ numbers = {
 }
 names = ["ab"[: row % 3] for row in rows]
 table = pa.table({"list": [[1]] * 24, **numbers, "name": [name or None for name in names]})
-common = {"row_group_size": 12, "store_schema": False, "write_statistics": False}
+common: dict[str, object] = {"row_group_size": 12, "store_schema": False, "write_statistics": False}
 pq.write_table(table, "snappy.parquet", **common)
 pq.write_table(table, "zstd_v2.parquet", compression="zstd", data_page_version="2.0", **common)
 encodings = {"id": "DELTA_BINARY_PACKED", "x": "BYTE_STREAM_SPLIT"}

@@ -31,6 +31,7 @@ __all__ = [
     "failure_of_tracks",
     "generate_tracks",
     "gpu_count",
+    "own_events",
     "particle_of",
     "radiate",
     "read_job",
@@ -144,6 +145,7 @@ class Geometry:
     def warnings(self) -> list[str]: ...
 
 def count_photons(source: photons.Source) -> int: ...
+def own_events(path: StrPath) -> tuple[int, int] | None: ...
 def radiate(
     simulation: Simulation,
     geometry: Geometry,

@@ -29,7 +29,8 @@ mod native {
         geometry::Detector,
         jobs::{failure_of_tracks, read_job, run_job},
         photons::{
-            Batch, Channels, Geometry, Readout, Simulation, count_photons, radiate, read_torch,
+            Batch, Channels, Geometry, Readout, Simulation, count_photons, own_events, radiate,
+            read_torch,
         },
         pictures::{Picture, draw_detector},
         splines::{Likelihood, Prior, Reweighter, Splines},

@@ -16,6 +16,7 @@ import pytest
 
 import navray
 from navray.photons import Beam, Gensteps, Geometry, Simulation
+from navray.readout import Readout
 from test_front_ends import (
     BINNED,
     DARK,
@@ -200,6 +201,41 @@ def test_material_that_may_be_either_geometrys_is_refused() -> None:
 
 
 @every_front_end
+def test_a_variant_has_the_material_that_its_header_names(front_end: FrontEnd) -> None:
+    detectors_file()
+    variant = "detector/telescope_detector_shifted_geometry.json"
+    shutil.copy("detector/telescope_detector_geometry.json", variant)
+    options = CPU | {"generate": 1, "theta": 0}
+    front_end("propagate", options | {"detector": "telescope", "material_totals": "wanted.csv"})
+    front_end("propagate", options | {"detector": variant, "material_totals": "found.csv"})
+    assert rows("found.csv") == rows("wanted.csv")
+
+
+@every_front_end
+@pytest.mark.parametrize("name", ["mine.json", "geometry.json"])
+def test_another_detectors_material_is_refused(front_end: FrontEnd, name: str) -> None:
+    detectors_file()
+    geometry = Path("detector/telescope_detector_geometry.json")
+    geometry.write_text(geometry.read_text().replace("telescope_detector", "other"))
+    options = CPU | {"generate": 1, "theta": 0}
+    front_end("propagate", options | {"detector": str(geometry)})
+    geometry.rename(f"detector/{name}")
+    for detector in (f"detector/{name}", "detector"):
+        with pytest.raises(RefusalError, match=r"material\.json: .* is for `telescope_detector`"):
+            front_end("propagate", options | {"detector": detector})
+
+
+def test_two_files_of_material_are_refused_with_advice_that_works() -> None:
+    material = detectors_file()[2]
+    Path("detector/telescope_detector_geometry.json").rename("detector/mine.json")
+    shutil.copy(material, "detector/second.json")
+    with pytest.raises(navray.FileError, match="move one of them out of the folder"):
+        navray.geometry.Detector.load("detector/mine.json")
+    material.rename("first.json")
+    navray.geometry.Detector.load("detector/mine.json")
+
+
+@every_front_end
 @pytest.mark.parametrize(
     ("job", "options", "found", "taker"),
     [
@@ -292,6 +328,38 @@ def test_written_gensteps_keep_their_events(front_end: FrontEnd) -> None:
     assert list(hits["event"]) == [int(row["event"]) for row in rows("a.csv")]
     with pytest.raises(RefusalError, match="their own events"):
         front_end("photons", CPU | {"gensteps": "g.npy", "first_event": 1})
+
+
+@every_front_end
+def test_files_of_gensteps_share_no_event(front_end: FrontEnd) -> None:
+    def run(options: Options) -> None:
+        # The command takes an option for each file, which a saved job spares.
+        if front_end is by_command:
+            Path("job.json").write_text(json.dumps({"job": "photons"} | options))
+            options = {"config": "job.json"}
+        front_end("photons", options)
+
+    for name, events in {"a": [1, 7], "b": [3], "c": [7]}.items():
+        write_tracks(events)
+        front_end("photons", SHORT | {"tracks": "tracks.csv", "gensteps_out": f"{name}.npy"})
+    run(CPU | {"gensteps": ["a.npy", "b.npy"], "hits": "hits.csv"})
+    assert {row["event"] for row in rows("hits.csv")} == {"1", "3", "7"}
+    with pytest.raises(RefusalError, match=r"c\.npy: .* event 7, as those of a\.npy"):
+        run(CPU | {"gensteps": ["a.npy", "c.npy"]})
+    with pytest.raises(RefusalError, match=r"b\.npy: .* own events, from 3"):
+        run(CPU | {"gensteps": ["c.npy", "b.npy"], "first_event": 7})
+
+
+def test_a_readout_takes_the_events_of_a_file() -> None:
+    write_tracks([7, 9])
+    outputs = {"gensteps_out": "g.npy", "hits": "hits.csv"}
+    by_command("photons", SHORT | {"tracks": "tracks.csv"} | outputs)
+    simulation = Simulation(Geometry.load("tank"), device="cpu")
+    events = [int(row["event"]) for row in rows("hits.csv")]
+    for light in (Gensteps("g.npy"), simulation.start(Gensteps("g.npy")).propagate()):
+        signals = Readout(simulation).run(light)
+        assert signals.events == range(7, 10)
+        assert list(signals.values["count"].sum((1, 2))) == [events.count(it) for it in (7, 8, 9)]
 
 
 @every_front_end

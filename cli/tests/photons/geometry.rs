@@ -102,7 +102,7 @@ fn draw_refuses_options_of_the_other_kind_of_geometry() {
         ("block.gdml --view rz", "rz is no plane"),
         ("block.gdml --generate 3", "has no grids, portals, fields or tracks"),
         ("block.gdml --see-through wall", "is named 'wall'"),
-        ("block.gdml --paths photons.npy", "photons.npy: its shape is [1, 4, 4]"),
+        ("block.gdml --paths photons.npy", "photons.npy: this is an array of photons, not"),
         ("absent.gdml", "absent.gdml: No such file"),
         ("telescope --view 3d", "is for GDML files"),
         ("telescope --no-cut", "are for GDML files"),

@@ -21,7 +21,8 @@ fn validation_passes_another_seed_and_fails_another_absorption_length() {
     let summary: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!((output.status.code(), &summary["passed"]), (Some(1), &json!(false)));
     assert_eq!(summary["worst"][0]["history"], "TO BT AB");
-    assert!(scratch.refusal("validate photons 1.npy out.npy").contains("as in a `seq` file"));
+    let said = scratch.refusal("validate photons 1.npy out.npy");
+    assert!(said.contains("out.npy: this is an array of photons, not"), "{said}");
 }
 
 #[test]

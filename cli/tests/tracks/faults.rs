@@ -123,9 +123,12 @@ fn a_signal_removes_the_drafts_unless_it_was_ignored_from_the_start() {
 #[test]
 fn an_old_driver_is_an_error_for_cuda_and_a_warning_for_auto() {
     let scratch = Scratch::new();
+    // A driver for CUDA 11.4 has these, and lacks newer functions.
     scratch.write(
         "cuda.rs",
         r#"#[no_mangle] extern "C" fn cuInit(_: u32) -> i32 { 0 }
+           #[no_mangle] extern "C" fn cuGetErrorString(_: i32, _: usize) -> i32 { 1 }
+           #[no_mangle] extern "C" fn cuDeviceGetCount(out: &mut i32) -> i32 { *out = 1; 0 }
            #[no_mangle] extern "C" fn cuDriverGetVersion(out: &mut i32) -> i32 { *out = 11040; 0 }"#,
     );
     let mut rustc = Command::new("rustc");

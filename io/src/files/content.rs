@@ -150,6 +150,8 @@ fn json_may_be(text: &str, kind: Content) -> bool {
     let has = |word: &str| text.contains(&format!("\"{word}\""));
     match kind {
         Content::Job => has("job"),
+        // A summary repeats the words of what it describes.
+        _ if ["version", "seed", "command"].into_iter().all(has) => false,
         Content::Scene => has("meshes") || has("refractive_index"),
         Content::Detector => has("acts-geometry-volumes") || has("volumes") && has("transform"),
         Content::DetectorPart => {

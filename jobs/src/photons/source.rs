@@ -1,5 +1,6 @@
 //! The options that say where photons come from.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -130,31 +131,31 @@ impl SourceOptions {
         }
         let events = self.first_event..=u32::MAX;
         ensure!(sources.len() <= events.size_hint().0, "event numbers end at {}", u32::MAX);
-        let own: Vec<_> = sources.iter().filter_map(Source::own_events).collect();
-        let mut whole = Source::default();
+        let events_rise = sources.iter().all(|source| source.own_events().is_empty());
+        let (mut whole, mut owners) = (Source::default(), BTreeMap::new());
         for (place, (event, source)) in events.zip(sources).enumerate() {
-            let name = || self.gensteps[place].display();
-            whole = whole.chain(match source.own_events() {
-                Some(events) => {
-                    ensure!(
-                        place > 0 || event == 0 || event == *events.start(),
-                        "{}: these gensteps have their own events, from {}; give no --first-event",
-                        name(),
-                        events.start()
+            // Only gensteps have their own events, so only they can clash.
+            let name = |place: usize| self.gensteps[place].display();
+            let (own, first) = (source.own_events(), source.own_events().first().copied());
+            if let Some(first) = first {
+                ensure!(
+                    self.first_event == 0 || event == first,
+                    "{}: these gensteps have their own events, from {first}; give no --first-event",
+                    name(place)
+                );
+            }
+            for event in own.iter().copied().chain(first.is_none().then_some(event)) {
+                if let Some(other) = owners.insert(event, place) {
+                    bail!(
+                        "{}: these gensteps would be in event {event}, as those of {} are; run the files apart",
+                        name(place),
+                        name(other)
                     );
-                    source
                 }
-                None => {
-                    ensure!(
-                        !own.iter().any(|events| events.contains(&event)),
-                        "{}: these gensteps would be event {event}, but another file has that among its own",
-                        name()
-                    );
-                    source.in_event(event)
-                }
-            });
+            }
+            whole = whole.chain(if first.is_some() { source } else { source.in_event(event) });
         }
-        Ok(Numbered { source: whole, events_rise: own.is_empty() })
+        Ok(Numbered { source: whole, events_rise })
     }
 
     fn beam(&self) -> Result<Beam> {

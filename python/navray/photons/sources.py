@@ -192,6 +192,15 @@ class Gensteps(Source):
             return np.full(len(self.rows), events[0], np.uint32)
         return events
 
+    @property
+    def _event_range(self) -> range:
+        given, path = super()._event_range, self.rows
+        # A pipe cannot be read twice.
+        if not isinstance(path, str | os.PathLike) or not os.path.isfile(path):
+            return given
+        own = isinstance(self._events, tuple) and given == range(1) and _native.own_events(path)
+        return range(own[0], own[1] + 1) if own else given
+
 
 def _rows(rows: AnyArray | StrPath) -> object:
     return rows if isinstance(rows, str | os.PathLike) else arrays.as_input(rows, np.float32)

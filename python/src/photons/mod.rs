@@ -17,7 +17,7 @@ pub use self::batch::Batch;
 pub use self::charged::radiate;
 pub use self::readout::{Channels, Readout};
 pub use self::simulation::Simulation;
-pub use self::sources::{count_photons, read_torch};
+pub use self::sources::{count_photons, own_events, read_torch};
 use crate::device::hosted_apart;
 use crate::error::{Error, Result};
 

@@ -122,6 +122,16 @@ pub fn count_photons(py: Python<'_>, source: Source) -> Result<u64> {
     hosted_apart(py, 1, || Ok(source.open()?.len()))
 }
 
+/// The lowest and the highest of the events that a file of gensteps was written with.
+#[pyfunction]
+pub fn own_events(py: Python<'_>, path: PathBuf) -> Result<Option<(u32, u32)>> {
+    hosted_apart(py, 1, || {
+        let source = optics::Source::genstep_file(&path)?;
+        let events = source.own_events();
+        Ok(events.first().copied().zip(events.last().copied()))
+    })
+}
+
 #[pyfunction]
 pub fn read_torch(path: PathBuf) -> Result<Memory> {
     Ok(vec![files::read_torch(&path)?].into())

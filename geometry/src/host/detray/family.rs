@@ -71,15 +71,24 @@ pub fn by_name(geometry: &Path) -> Result<Vec<PathBuf>, FileError> {
     Ok(others.into_iter().zip(owners).filter_map(is_own).collect())
 }
 
-/// The files of material beside a geometry file that are its own, though not named after it: those
-/// whose headers name its `detector`, and all of them if the folder has no other geometry. Fails on
-/// material that is plainly no geometry's.
-pub fn by_header(geometry: &Path, detector: &str) -> Result<Vec<PathBuf>, FileError> {
+/// Whether a file's name begins as a geometry file's does, before the word `geometry`.
+pub fn shares_name(path: &Path, geometry: &Path) -> bool {
+    prefix(geometry).is_some_and(|own| !own.is_empty() && file_name(path).starts_with(&own))
+}
+
+/// The files of material beside a geometry file that may be its own, though not named after it:
+/// those whose headers name its `detector`, and all of them if the folder has no other geometry.
+/// Fails on material that is plainly no geometry's.
+pub fn by_header(
+    geometry: &Path,
+    detector: &str,
+    has_material: bool,
+) -> Result<Vec<PathBuf>, FileError> {
     let (others, own) = (beside(geometry)?, prefix(geometry));
     let (mut material, mut geometries) = (Vec::new(), Vec::new());
     for (owner, path) in named_after(geometry, &others).into_iter().zip(others) {
-        // Where both have such names, the names decide.
-        if own.is_some() && owner.is_some() && prefix(&path).is_none() {
+        // Variants of a detector share a header, so one with material takes none of another's.
+        if has_material && own.is_some() && owner.is_some() && prefix(&path).is_none() {
             continue;
         }
         match header(&path)? {

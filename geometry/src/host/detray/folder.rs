@@ -44,7 +44,13 @@ impl Parts {
         for part in Part::read_all(&paths) {
             match part? {
                 Part::Geometry(file) if !is_folder && file.path != path => {}
-                Part::Geometry(file) => keep(&mut geometry, file)?,
+                Part::Geometry(file) => {
+                    keep(
+                        &mut geometry,
+                        file,
+                        "remove one, or name the geometry file of the detector that you want",
+                    )?;
+                }
                 other => others.push(other),
             }
         }
@@ -56,26 +62,55 @@ impl Parts {
         let mut parts = Self { geometry, homogeneous: None, maps: None, grids: None };
         others.into_iter().try_for_each(|part| parts.add(part))?;
         if !is_folder && (parts.homogeneous.is_none() || parts.maps.is_none()) {
-            parts.add_material(&family::by_header(path, &parts.geometry.name)?)?;
+            parts.add_by_header(path)?;
         }
         // A link leaves the material behind, with the file that it leads to.
         if let Some(real) =
             parts.geometry.path.canonicalize().ok().filter(|_| parts.geometry.path.is_symlink())
-            && parts.homogeneous.is_none()
-            && parts.maps.is_none()
+            && !parts.has_material()
         {
             parts.add_material(&family::by_name(&real)?)?;
-            parts.add_material(&family::by_header(&real, &parts.geometry.name)?)?;
+            parts.add_by_header(&real)?;
         }
+        parts.homogeneous.iter().try_for_each(|file| parts.check_owner(file))?;
+        parts.maps.iter().try_for_each(|file| parts.check_owner(file))?;
         Ok(parts)
     }
 
+    fn has_material(&self) -> bool {
+        self.homogeneous.is_some() || self.maps.is_some()
+    }
+
+    fn add_by_header(&mut self, geometry: &Path) -> Result<(), FileError> {
+        self.add_material(&family::by_header(geometry, &self.geometry.name, self.has_material())?)
+    }
+
+    /// Material goes by index, so another detector's may well fit.
+    fn check_owner<Data>(&self, material: &File<Data>) -> Result<(), FileError> {
+        let File { path, name, .. } = &self.geometry;
+        let is_namesake = |geometry: &Path| family::shares_name(&material.path, geometry);
+        if material.name == *name
+            || material.name.is_empty()
+            || is_namesake(path)
+            || path.canonicalize().is_ok_and(|real| is_namesake(&real))
+        {
+            return Ok(());
+        }
+        let cause = format!(
+            "this material is for `{}`, but {} is `{name}`; move it away, or make the headers agree",
+            material.name,
+            path.display()
+        );
+        Err(FileError::at(&material.path, "header.common.detector", cause))
+    }
+
     fn add(&mut self, part: Part) -> Result<(), FileError> {
+        let advice = "move one of them out of the folder";
         match part {
             Part::Geometry(_) => Ok(()),
-            Part::Homogeneous(file) => keep(&mut self.homogeneous, file),
-            Part::Maps(file) => keep(&mut self.maps, file),
-            Part::Grids(file) => keep(&mut self.grids, file),
+            Part::Homogeneous(file) => keep(&mut self.homogeneous, file, advice),
+            Part::Maps(file) => keep(&mut self.maps, file, advice),
+            Part::Grids(file) => keep(&mut self.grids, file, advice),
         }
     }
 
@@ -90,9 +125,12 @@ impl Parts {
     }
 }
 
-fn keep<Data>(slot: &mut Option<File<Data>>, file: File<Data>) -> Result<(), FileError> {
+fn keep<Data>(
+    slot: &mut Option<File<Data>>,
+    file: File<Data>,
+    advice: &str,
+) -> Result<(), FileError> {
     if let Some(first) = slot {
-        let advice = "remove one, or name the geometry file of the detector that you want";
         let cause = format!("{} is a file of the same kind: {advice}", first.path.display());
         return Err(FileError::new(file.path, cause));
     }

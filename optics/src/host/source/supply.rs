@@ -1,8 +1,9 @@
 //! A run's photons in order, handed out a batch at a time.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::collections::{HashMap, VecDeque};
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use navray_core::bytemuck;
@@ -35,7 +36,7 @@ pub struct Source<'a> {
     /// The lowest and the highest event of the photons that were last taken.
     taken_events: Option<[u32; 2]>,
     /// The events that its file has.
-    own_events: Option<RangeInclusive<u32>>,
+    own_events: BTreeSet<u32>,
 }
 
 #[derive(Debug)]
@@ -176,14 +177,13 @@ impl<'a> Source<'a> {
         };
         let mut source = Self::of_gensteps(rows, summary);
         let Some(events) = events else { return Ok(source) };
-        let ends = events.iter().min().zip(events.iter().max());
-        source.own_events = ends.map(|(&low, &high)| low..=high);
+        source.own_events.extend(&events);
         source.with_events(events).map_err(|cause| FileError::caused_by(path, cause))
     }
 
-    /// From the lowest to the highest of the events that its [file](Self::genstep_file) has.
-    pub fn own_events(&self) -> Option<RangeInclusive<u32>> {
-        self.own_events.clone()
+    /// The events that its [file](Self::genstep_file) has, if it has any.
+    pub fn own_events(&self) -> &BTreeSet<u32> {
+        &self.own_events
     }
 
     /// As [`gensteps`](Self::gensteps) whose times count from `epoch`, in ns. Late light so keeps

@@ -96,8 +96,9 @@ fn binned_events_get_splines_and_normalisations() {
 #[test]
 fn a_likelihood_comes_with_its_prior_gradient_and_histograms() {
     let folder = Folder::new();
-    let line =
-        format!("likelihood {BINNED} --data data.csv --statistic pearson --prior --precision f64");
+    let line = format!(
+        "likelihood {BINNED} --idle flux --data data.csv --statistic pearson --prior --precision f64"
+    );
     folder
         .run(&format!("{line} --freeze-squares --out l.csv --gradient g.csv --histograms h.csv"))
         .unwrap();
@@ -183,7 +184,7 @@ fn outputs_have_the_same_bytes_on_every_device() {
             folder.run(&format!("reweight {options} --out w")).unwrap();
             folder
                 .run(&format!(
-                    "likelihood {options} --data data.csv --statistic icecube --out l --gradient g"
+                    "likelihood {options} --data data.csv --idle flux --statistic icecube --out l --gradient g"
                 ))
                 .unwrap();
             ["w", "l", "g"].map(|name| folder.text(name))
@@ -208,7 +209,7 @@ fn the_benchmark_names_its_results() {
 #[test]
 fn values_never_go_to_the_wrong_parameter() {
     let folder = Folder::new();
-    folder.write("names.csv", "name,type\nfirst,Linear\nidle,Linear\nlast,Linear\n");
+    folder.write("names.csv", "name,type\nfirst,TSpline3\nidle,Linear\nlast,Linear\n");
     folder.write("values.csv", "last,idel,first\n3,7,0.5\n");
     let refusal =
         folder.run("reweight monolith.root --parameters names.csv --values values.csv --out w.csv");

@@ -11,7 +11,7 @@ import json
 import os
 from typing import Any, Literal
 
-from . import _native, tables
+from . import _native, labels, tables
 from .errors import FaultError, warn
 from .files import StrPath
 from .options import as_json
@@ -28,7 +28,7 @@ def run(job: Name, **options: Any) -> dict[str, Any]:  # noqa: ANN401
     table in memory, such as a pandas frame, may stand for any file of a table that it reads. Where
     the command's exit status is 1, this raises a `FaultError`.
     """
-    with tables.as_files(options) as files:
+    with tables.as_files(options | _labelled(options.get("values"))) as files:
         before = {name: os.stat(path).st_ino for name, path in files.items()}
         summary, notes = _native.run_job(as_json({"job": job, **options, **files}))
         for name in (name for name in files if os.stat(files[name]).st_ino != before[name]):
@@ -42,6 +42,14 @@ def run(job: Name, **options: Any) -> dict[str, Any]:  # noqa: ANN401
         error.summary = facts
         raise error
     return facts
+
+
+def _labelled(values: tables.Table) -> dict[str, tables.Table]:
+    """Keeps a frame's index of text as its vectors' labels, unless it has others."""
+    if labels.is_frame(values) and values.index.names == [None] and values.index.dtype.kind == "O":
+        has_others = any(str(name).lower() == "vector" for name in values)
+        return {"values": values.rename_axis("index" if has_others else "vector")}
+    return {}
 
 
 def read(path: StrPath) -> dict[str, Any]:

@@ -56,6 +56,13 @@ def with_model(*parameters: Parameter) -> dict[str, str]:
     return {"model.yaml": model(*parameters)}
 
 
+def monolith(interpolation: str) -> dict[str, str]:
+    more = f"SplineInformation: {{InterpolationType: {interpolation}}}"
+    parameters = [(name, "Spline", 0, more) for name in "abc"]
+    return with_model(*parameters) | {"values.csv": "a,b,c\n0.5,7,3\n"}
+
+
+NO_BIN = {"events.csv": "bin,mode\n0,0\n-1,1\n-1,1\n"}
 ONLY_DIAL = {"values.csv": "dial\n1\n"}
 CELLS = {"events.csv": "bin,mode,var1,var2\n0,0,0.5,0\n1,1,0.5,0\n2,0,2.5,0\n"}
 BINNED = ("dial", "Spline", 0, "SplineInformation: {SplineName: my_dial, Mode: [0]}")
@@ -100,6 +107,34 @@ CASES = {
         {},
         [1, 2, 1],
     ),
+    "wt": (events_with("wt"), {}, "`wt` looks like a weight"),
+    "pandas's total": ({"values.csv": ",dial,rate\na,1,3\nTotal,1,3\n"}, {}, "row of sums"),
+    "named total": ({"values.csv": "by,dial,rate\na,1,3\nSum,1,3\n"}, {}, "row of sums"),
+    "two samples, held": (
+        with_model(DIAL, rate("SampleNames: [ND]", prefit=2), rate("SampleNames: [FD]", "far"))
+        | ONLY_DIAL,
+        {},
+        "parameter far.*multiplied with rate",
+    ),
+    "two detectors": (
+        with_model(DIAL, rate("DetID: 1"), rate("DetID: 24", "far")),
+        {},
+        "far: its DetID is 24.*DetID 1",
+    ),
+    "one detector": (with_model(DIAL, rate("DetID: 1"), rate("DetID: '1'", "b")), {}, [6, 6, 6]),
+    "in no bin": (NO_BIN, {}, "rate: all its events are in bin -1"),
+    "meant to be in no bin": (NO_BIN, {"idle": "rate"}, [2, 0, 0]),
+    "outside the axes": (
+        with_model(BINNED) | ONLY_DIAL | {"events.csv": "bin,mode,var1,var2\n0,0,99,0\n"},
+        {"splines": "flattened.root:muons/1", "modes": "modes.yaml"},
+        "dial: no event has the mode and the kinematics",
+    ),
+    "monolith": (monolith("TSpline3"), {"splines": "monolith.root"}, [5, 1, 7]),
+    "another interpolation": (
+        monolith("Linear"),
+        {"splines": "monolith.root"},
+        "a was saved with TSpline3 splines, but the configuration has Linear",
+    ),
     "flattened, with an unlisted mode": (
         with_model(BINNED) | CELLS | ONLY_DIAL,
         {"splines": "flattened.root:muons/1", "modes": "modes.yaml"},
@@ -111,7 +146,8 @@ CASES = {
 @pytest.fixture(autouse=True)
 def _among_the_files(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
-    shutil.copy(REPOSITORY / "splines/tests/data/flattened.root", ".")
+    for name in ("flattened.root", "monolith.root"):
+        shutil.copy(REPOSITORY / "splines/tests/data" / name, ".")
     write(FILES)
 
 
@@ -152,8 +188,9 @@ def test_skipped_events_are_counted(run: Run) -> None:
 
 
 @every_front_end
-def test_labels_are_beside_the_weights(run: Run) -> None:
-    write({"values.csv": "vector,dial,rate\nnominal,0,1\n+1 sigma,1,1\n"})
+@pytest.mark.parametrize("heading", ["vector", ""])
+def test_labels_are_beside_the_weights(run: Run, heading: str) -> None:
+    write({"values.csv": f"{heading},dial,rate\nnominal,0,1\n+1 sigma,1,1\n"})
     options = {key: FIT[key] for key in ("splines", "parameters", "values", "events", "device")}
     summary, _ = run("reweight", options | {"out": "weights.csv", "labels": "labels.csv"})
     assert summary["vector_labels"] == ["nominal", "+1 sigma"]
@@ -287,3 +324,63 @@ def test_events_bins_and_priors_go_by_label() -> None:
     variances = pd.DataFrame([[0, 4], [1, 0]], ["b", "a"], ["a", "b"])
     prior = Prior(["a", "b"], pd.Series({"b": 5, "a": 0}), variances)
     assert Likelihood([], prior=prior)({"a": 1, "b": 1}) == 2.5
+
+
+def test_series_and_frames_go_by_label_for_splines_from_arrays() -> None:
+    pd = pytest.importorskip("pandas")
+    knots = pd.DataFrame({"1": [2, 2, 2], "-1": [0, 0, 0]}, [10, 11, 12])
+    assert Reweighter(Splines.build(3, {"a": Knots([-1, 1], knots)}))([1]).tolist() == [2, 2, 2]
+    with pytest.raises(navray.InputError, match="but the knots are"):
+        Splines.build(3, {"a": Knots([0, 1], knots)})
+
+    built = Splines.build(3, {"a": Knots([0, 1], [[1, 2]] * 3)})
+    bins, weights = pd.Series([0, 1, 2], [10, 11, 12]), pd.Series([5, 3, 2], [12, 10, 11])
+    fit = Likelihood([Sample(built, bins, [3, 2, 5], weights)])
+    assert fit.histograms([0])[0]["sum"].tolist() == [3, 2, 5]
+    fit.set_weights(2 * weights)
+    assert fit.histograms([0])[0]["sum"].tolist() == [6, 4, 10]
+    with pytest.raises(navray.InputError, match="lacks 2"):
+        fit.set_data(pd.Series([3, 2, 5], [0, 1, 3]))
+
+
+def test_a_frame_of_values_is_read_as_its_file_is() -> None:
+    pd = pytest.importorskip("pandas")
+    weigh = Reweighter(Splines.load("knots.csv", "model.yaml").for_events({"mode": [0, 1, 1]}))
+    frame = pd.DataFrame({"Dial": [1.0], "rate": 3, "LogL": 9, "step": 1, "by": "me"}, ["up"])
+    options = {key: FIT[key] for key in ("splines", "parameters", "events", "device")}
+    assert weigh(frame).tolist() == [[2, 6, 6]]
+    summary = navray.jobs.run("reweight", **options, values=frame[["Dial", "rate"]], out="w.csv")
+    assert summary["vector_labels"] == ["up"]
+    for total in (frame.rename({"up": "Total"}), frame.assign(vector="Sum")):
+        with pytest.raises(navray.InputError, match="row of sums"):
+            weigh(total)
+        with pytest.raises(navray.InputError, match="row of sums"):
+            navray.jobs.run("reweight", **options, values=total, out="w.csv")
+
+
+@every_front_end
+def test_a_prepared_set_asks_for_its_normalisations(run: Run) -> None:
+    write(with_model(DIAL, rate("", prefit=2)) | ONLY_DIAL)
+    run("prepare", {"splines": "knots.csv", "parameters": "model.yaml", "out": "a.set"})
+    Splines.load("knots.csv", "model.yaml").save("b.set")
+    for name in ("a.set", "b.set"):
+        options = {"splines": name, "values": "values.csv", "out": "w.csv", "device": "cpu"}
+        with pytest.raises(RefusalError, match="prepared for the normalisation rate"):
+            run("reweight", options)
+        run("reweight", options | {"parameters": "model.yaml"})
+        assert column("w.csv", "v0").tolist() == [4, 4, 4]
+
+
+def test_saving_spares_the_input() -> None:
+    write({"knots.dat": FILES["knots.csv"]})
+    with pytest.raises(navray.InputError, match="would replace the input"):
+        Splines.load("knots.dat", "model.yaml").save("./knots.dat")
+    assert Path("knots.dat").read_text() == FILES["knots.csv"]
+
+
+@pytest.mark.parametrize(
+    ("key", "kind"), [("General", "fitter"), ("InputFiles", "sample"), ("Binning", "binning")]
+)
+def test_info_names_other_yaml(command: Command, key: str, kind: str) -> None:
+    write({"other.yaml": f"---\n{key}:\n  Name: x\n"})
+    assert f"MaCh3 {kind}" in str(command("info other.yaml"))

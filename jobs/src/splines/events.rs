@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use anyhow::{Context, Result, anyhow, bail};
 use navray_core::Real;
 use navray_splines::{
-    Configuration, EventTable, FileKind, Normalisation, Parameter, SplineFile, SplineSet, some_of,
+    Configuration, EventTable, FileKind, NO_BIN, Normalisation, Parameter, SplineFile, SplineSet,
+    some_of,
 };
 
 /// The splines of a table's events.
@@ -46,13 +47,18 @@ pub(super) fn for_events_excusing<R: Real>(
 ) -> Result<EventSplines<R>> {
     check_knots(&file, configuration, is_excused)?;
     let (mut notes, parameters) = (file.notes.clone(), file.parameters.clone());
+    let names = |idle: Vec<&str>| -> Vec<String> { idle.into_iter().map(String::from).collect() };
+    let in_file = names(file.splines.idle_parameters());
     let mut set = with_rows(file, events, &mut notes)?;
     let select = |kind: &str, name: &str, cuts: &[_], all: usize| match events {
         Some(events) => events.selected(cuts).with_context(|| format!("{kind} {name}")),
         None if cuts.is_empty() => Ok((0..all).collect()),
         None => bail!("{kind} {name} needs --events, for its cuts"),
     };
-    let before: Vec<String> = set.idle_parameters().into_iter().map(String::from).collect();
+    let before = names(set.idle_parameters());
+    let missed = before.iter().filter(|name| !in_file.contains(name)).map(String::as_str);
+    let cause = "no event has the mode and the kinematics of any of its splines";
+    refuse_idle(missed, cause, configuration, is_excused)?;
     for Parameter { name, cuts, .. } in parameters.iter().filter(|own| !own.cuts.is_empty()) {
         set.restrict(name, &select("spline", name, cuts, set.events())?);
     }
@@ -106,6 +112,22 @@ pub(super) fn check_knots<R: Real>(
     let idle =
         file.splines.idle_parameters().into_iter().filter(|_| file.kind == FileKind::KnotTable);
     refuse_idle(idle, "the table of knots has no row for it", configuration, is_excused)
+}
+
+/// Fails for a parameter whose events are all in no bin.
+pub(super) fn check_binned<R: Real>(
+    set: &SplineSet<R>,
+    bins: &[u32],
+    configuration: &Configuration,
+    is_excused: &dyn Fn(&str) -> bool,
+) -> Result<()> {
+    let mut is_binned = vec![None; set.parameters().len()];
+    for response in set.responses() {
+        *is_binned[response.parameter].get_or_insert(false) |= bins[response.event] != NO_BIN;
+    }
+    let idle = set.parameters().iter().zip(is_binned).filter(|&(_, own)| own == Some(false));
+    let idle = idle.map(|(name, _)| name.as_str());
+    refuse_idle(idle, "all its events are in bin -1", configuration, is_excused)
 }
 
 fn refuse_idle<'a>(

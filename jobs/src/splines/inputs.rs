@@ -9,7 +9,9 @@ use navray_core::Real;
 use navray_splines::{Configuration, EventTable, Extrapolation, Role, SplineSet, Vectors, some_of};
 use serde::{Deserialize, Serialize};
 
-use super::events::{EventSplines, event_columns, for_events_excusing, is_correlated};
+use super::events::{
+    EventSplines, check_binned, event_columns, for_events_excusing, is_correlated,
+};
 use super::source::SplineFiles;
 use super::values::Values;
 use crate::checks::required;
@@ -63,6 +65,8 @@ pub(super) struct Purpose<'a> {
     pub events: Option<&'a Path>,
     /// One that the events need besides the usual ones.
     pub column: Option<&'a str>,
+    /// The number of bins, if only the events in them count.
+    pub bins: Option<usize>,
     pub prior: bool,
     pub gradient: bool,
 }
@@ -94,6 +98,11 @@ impl Inputs {
         required("values", &self.values)?;
         let mut values = Values { path: &self.values, vectors: Vectors::read(&self.values)? };
         let (mut file, mut configuration) = self.source.read()?;
+        // Before those that stay at 1 are taken out, since they too show that there are several samples.
+        let normalisations = configuration.normalisations.iter().map(|own| own.name.clone());
+        let names: Vec<_> =
+            file.splines.parameters().iter().cloned().chain(normalisations).collect();
+        configuration.check_one_sample(&names)?;
         let held = values.hold_missing(&mut configuration, &mut file.notes)?;
         let mut columns = values.spline_columns(&file, &configuration)?;
         if !configuration.splines.is_empty() && columns != file.splines.parameters() {
@@ -107,11 +116,13 @@ impl Inputs {
         needed.extend(purpose.column.map(String::from));
         let events = purpose.events.map(|path| EventTable::read(path, &needed)).transpose()?;
         // One that is never moved changes no weight, whichever events it was meant for.
+        let splines = file.splines.parameters().to_vec();
         let is_at_rest = |name: &str| {
             let own = configuration.declaration(name);
             let rest =
-                own.map(|own| if own.role == Role::Norm { 1.0 } else { own.prefit.unwrap_or(0.0) });
-            rest.is_some_and(|rest| values.is_always(name, rest))
+                own.and_then(|own| if own.role == Role::Norm { Some(1.0) } else { own.prefit });
+            let place = splines.iter().position(|own| own == name);
+            values.is_always(place.map_or(name, |place| &columns[place]), rest.unwrap_or(0.0))
         };
         let is_excused = |name: &str| {
             (purpose.prior && is_correlated(&configuration, name))
@@ -119,6 +130,10 @@ impl Inputs {
         };
         let EventSplines { set, mut notes } =
             for_events_excusing(Cow::Owned(file), events.as_ref(), &configuration, &is_excused)?;
+        if let Some((events, bins)) = events.as_ref().zip(purpose.bins) {
+            let is_excused = |name: &str| is_excused(name) || held.iter().any(|own| own == name);
+            check_binned(&set, &events.bins(bins)?, &configuration, &is_excused)?;
+        }
         if !spare.is_empty() {
             notes.push(format!("values that act on no event: {}", some_of(&spare)));
         }

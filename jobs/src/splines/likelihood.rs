@@ -124,6 +124,7 @@ fn evaluate<R: Real>(
     let mut job = config.inputs.read::<R>(&Purpose {
         events: Some(&config.events),
         column: column.filter(|&name| name != "none"),
+        bins: Some(data.len()),
         prior: config.prior,
         gradient: config.gradient.is_some(),
     })?;

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Args;
 use navray_core::Real;
+use navray_io::files::FileError;
 use navray_splines::{Configuration, SplineFile, read_modes};
 use serde::{Deserialize, Serialize};
 
@@ -80,6 +81,20 @@ impl SplineFiles {
             true => SplineFile::read_for(&self.splines, &configuration, modes.as_deref())?,
             false => SplineFile::read(&self.splines, None, modes.as_deref())?,
         };
+        let is_lost = |name: &&String| {
+            configuration.declaration(name).is_none() && !configuration.may_be_idle(name)
+        };
+        if let Some(name) = file.needed_normalisations.iter().find(is_lost) {
+            let cause = format!(
+                "it was prepared for the normalisation {name}, whose PreFitValue is not 1; give the same --parameters, or name it with --idle to leave it out"
+            );
+            bail!(FileError::new(&self.splines, cause));
+        }
+        file.needed_normalisations = (configuration.normalisations.iter())
+            .filter_map(|own| configuration.declaration(&own.name))
+            .filter(|own| own.prefit.is_some_and(|value| value != 1.0))
+            .map(|own| own.name.clone())
+            .collect();
         file.notes.append(&mut configuration.notes);
         Ok((file, configuration))
     }

@@ -12,7 +12,7 @@ from ..arrays import AnyArray
 from ..devices import OnDevice
 from ..errors import warn
 from ..lazy import cached_property
-from .rows import by_bin, by_parameter
+from .rows import by_bin, by_parameter, index_of
 from .sets import Paths, Splines, listed
 from .values import Extrapolation, Values, vectors
 
@@ -40,11 +40,18 @@ class Sample:
     def _arrays(self) -> tuple[Any, ...]:
         real = arrays.real(self.splines.precision)
         self.splines._native.check_complete()
-        given = self.splines._by_event(self.weights, "the weights")
+        given = self._by_event(self.weights, "the weights")
         weights = None if given is None else arrays.as_host(given, real)
         bins = arrays.as_host(self.splines._by_event(self.bins, "the bins"), np.int32)
         data = arrays.as_host(by_bin(self.data), np.float64)
         return self.splines._native, bins, data, weights, self.statistic
+
+    def _by_event(self, column: labels.Labelled, what: str) -> labels.Labelled:
+        """If the splines have no labels, those of the sample's first series stand for them."""
+        index = index_of({"bins": self.bins, "weights": self.weights})
+        if self.splines._rows is None and index is not None:
+            column = labels.in_order(what, column, index, "the sample's events")
+        return self.splines._by_event(column, what)
 
 
 class Prior:
@@ -146,5 +153,5 @@ class Likelihood(OnDevice):
     def _by_event(self, column: AnyArray, sample: int) -> AnyArray:
         if not 0 <= sample < len(self.samples):
             return column
-        ordered: AnyArray = self.samples[sample].splines._by_event(column, "the series")
+        ordered: AnyArray = self.samples[sample]._by_event(column, "the series")
         return ordered

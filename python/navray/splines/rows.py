@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import labels
+from ..errors import InputError
 from ..labels import Labelled
 
 
@@ -30,11 +31,32 @@ def shuffled_numbers(index: Labelled) -> NDArray[np.int64] | None:
 
 def by_bin(data: Labelled) -> Labelled:
     """Counts in the order of their bins, which `value_counts` does not keep."""
-    if not labels.is_series(data) or data.index.is_monotonic_increasing:
+    if not labels.is_series(data):
         return data
     if hasattr(data.index, "categories"):
-        return data.sort_index()
+        if data.index.categories.dtype.kind not in "iu":
+            return data.sort_index()
+        data = data.set_axis(np.asarray(data.index))
     return labels.numbered("the data", data, "the bins") if data.index.dtype.kind in "iu" else data
+
+
+def by_knot(what: str, y: Labelled, x: NDArray[np.float64]) -> Labelled:
+    """A frame's columns in the order of the knots, if their labels are numbers."""
+    if not labels.is_frame(y) or x.shape != y.shape[1:]:
+        return y
+    try:
+        given = np.array([float(label) for label in y.columns])
+    except (TypeError, ValueError):
+        return y
+    if np.array_equal(given, np.arange(len(x))):
+        return y
+    order = np.argsort(given)
+    if not np.allclose(given[order], x, rtol=1e-6, atol=1e-9 * np.ptp(x)):
+        raise InputError(
+            f"{what} has the columns {given.tolist()}, but the knots are {x.tolist()};"
+            " `.to_numpy()` would go by position"
+        )
+    return y.iloc[:, order]
 
 
 def by_parameter(rows: Labelled, names: Sequence[str]) -> Labelled:

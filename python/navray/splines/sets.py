@@ -14,7 +14,7 @@ from ..errors import InputError, warn
 from ..files import StrPath
 from ..labels import Labelled
 from ..tables import Table
-from .rows import index_of, shuffled_numbers
+from .rows import by_knot, index_of, shuffled_numbers
 
 Interpolation = Literal["TSpline3", "Linear", "Monotonic", "Akima", "KochanekBartels", "LinearFunc"]
 Paths: TypeAlias = StrPath | Sequence[StrPath]
@@ -28,7 +28,7 @@ class Knots:
     x: ArrayLike
     """The parameter's value at each knot, rising."""
     y: ArrayLike
-    """The weights there, with a row for each event that responds."""
+    """The weights there, with a row for each event that responds. Numbered columns go by `x`."""
     events: ArrayLike | None = None
     """Those events, as indices or a mask; by default, all."""
     interpolation: Interpolation = "TSpline3"
@@ -50,6 +50,8 @@ class Splines:
         self._rows: Any = None
         # Whether the events have a file's numbers, and not just places in the caller's arrays.
         self._is_numbered = False
+        # The files that it was read from.
+        self._inputs: list[str] = []
 
     @classmethod
     def load(
@@ -71,6 +73,9 @@ class Splines:
         files, idle = listed(parameters), [idle] if isinstance(idle, str) else list(idle)
         splines = cls(_native.Splines.load(path, files, modes, sample, idle, precision), precision)
         splines._is_numbered = True
+        # The name may go on with a place in the file.
+        whole = os.fspath(path) if os.path.exists(path) else os.fspath(path).rpartition(":")[0]
+        splines._inputs = [os.path.abspath(it) for it in [whole, *files, *listed(modes)]]
         warn(splines.notes)
         return splines
 
@@ -81,10 +86,11 @@ class Splines:
         # Frames with a row for every event share their labels.
         index = index_of({name: own.y for name, own in knots.items() if own.events is None})
         for name, own in knots.items():
-            given = own.y
+            x = arrays.as_host(own.x, np.float64)
+            given = by_knot(f"y of {name}", own.y, x)
             if own.events is None:
                 given = labels.in_order(f"y of {name}", given, index, "the first y")
-            x, y = arrays.as_host(own.x, np.float64), arrays.as_host(given, np.float64)
+            y = arrays.as_host(given, np.float64)
             which = np.arange(events) if own.events is None else _indices(own.events, events)
             if x.ndim != 1 or y.shape != (len(which), len(x)):
                 wanted = f"a list for x, and y of shape {(len(which), x.size)}"
@@ -111,7 +117,7 @@ class Splines:
             arrays.as_host(_column(named, it)[order], "f8") for it in self._native.event_columns
         ]
         splines = type(self)(self._native.for_events(count, needed, places), self.precision)
-        splines._rows = index
+        splines._rows, splines._inputs = index, self._inputs
         splines._is_numbered = self._is_numbered and places is None and not self._native.is_binned
         warn([note for note in splines.notes if note not in self.notes])
         return splines
@@ -125,6 +131,7 @@ class Splines:
             rows.append((name, _indices(given, self.events)))
         splines = type(self)(self._native.with_normalisations(rows), self.precision)
         splines._rows, splines._is_numbered = self._rows, self._is_numbered
+        splines._inputs = self._inputs
         return splines
 
     def _by_event(self, column: Labelled, what: str) -> Labelled:
@@ -162,6 +169,9 @@ class Splines:
 
     def save(self, path: StrPath) -> None:
         """Writes a set that loads quickly, here and in the command."""
+        for source in filter(os.path.exists, self._inputs):
+            if os.path.exists(path) and os.path.samefile(path, source):
+                raise InputError(f"{os.fspath(path)}: saving would replace the input {source}")
         self._native.save(path)
 
     def __repr__(self) -> str:

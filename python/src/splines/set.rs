@@ -123,6 +123,7 @@ impl Splines {
                 let mut file = file.clone();
                 for (name, events) in &normalisations {
                     file.splines.add_normalisation(name, indices(events, "the events")?)?;
+                    file.needed_normalisations.retain(|own| own != name);
                 }
                 file
             });

@@ -46,7 +46,7 @@ fn describe_trees(path: &Path) -> Option<Summary> {
     ))
 }
 
-/// `None` unless the file is MaCh3's YAML of parameters or of modes.
+/// `None` unless the file is MaCh3's YAML of parameters or of modes, or is named as YAML.
 pub fn describe_yaml(path: &Path) -> anyhow::Result<Option<Summary>> {
     let mut start = Vec::new();
     // A file that cannot be read is for the reader of its own kind to refuse.
@@ -56,7 +56,10 @@ pub fn describe_yaml(path: &Path) -> anyhow::Result<Option<Summary>> {
     if has("Systematics:") {
         return Ok(Some(describe_parameters(&Configuration::read(path, None)?)));
     } else if !has("MaCh3Modes:") {
-        return Ok(None);
+        let name = path.to_string_lossy().to_lowercase();
+        let is_yaml =
+            [".yaml", ".yml"].iter().any(|end| name.trim_end_matches(".gz").ends_with(end));
+        return Ok(describe_other_yaml(&text).filter(|_| is_yaml));
     }
     let suffixes = read_modes(path)?;
     let lines: Vec<_> =
@@ -64,6 +67,24 @@ pub fn describe_yaml(path: &Path) -> anyhow::Result<Option<Summary>> {
     let summary =
         Summary::default().with("kind", "MaCh3 interaction modes").with("modes", suffixes.len());
     Ok(Some(summary.with_text("suffixes", &suffixes, lines.join("\n"))))
+}
+
+/// Tells YAML that navray does not read by its top-level keys, if it has any.
+fn describe_other_yaml(text: &str) -> Option<Summary> {
+    const KINDS: [(&str, &[&str]); 3] = [
+        ("MaCh3 fitter configuration", &["General", "LikelihoodOptions"]),
+        (
+            "MaCh3 sample configuration",
+            &["SampleHandlerName", "SampleName", "SampleTitle", "Samples", "InputFiles"],
+        ),
+        ("MaCh3 binning", &["Binning", "XVarBins", "VarBins"]),
+    ];
+    let keys: Vec<_> = (text.lines().filter(|line| line.starts_with(char::is_alphabetic)))
+        .filter_map(|line| Some(line.split_once(':')?.0.trim_end()))
+        .collect();
+    let kind = KINDS.iter().find(|(_, marks)| marks.iter().any(|mark| keys.contains(mark)));
+    let kind = format!("{}, which navray does not read", kind.map_or("YAML", |(kind, _)| kind));
+    (!keys.is_empty()).then(|| Summary::default().with("kind", kind).with("keys", keys))
 }
 
 fn describe_parameters(configuration: &Configuration) -> Summary {

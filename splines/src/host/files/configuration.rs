@@ -84,6 +84,8 @@ pub struct Declaration {
     pub bounds: Option<[f64; 2]>,
     /// Whether it has a correlation other than 0 with another, whichever of the two states it.
     pub is_correlated: bool,
+    /// Its `DetID`, by which older files tell samples apart.
+    pub(super) detector: Option<String>,
     pub(super) correlations: HashMap<String, f64>,
 }
 
@@ -236,9 +238,21 @@ impl Configuration {
         patterns.add(&self.idle).is_ok() && patterns.matches(&self.idle, name)
     }
 
-    /// Fails if no sample was asked for, and no one sample has all these parameters.
+    /// Fails if no sample was asked for, and no one sample has all these parameters; or if those
+    /// without `SampleNames` differ in their `DetID`.
     pub fn check_one_sample(&self, names: &[String]) -> Result<(), FileError> {
         let (names, mut seen) = (names.iter().collect::<HashSet<_>>(), HashSet::new());
+        let mut detectors = (self.declarations.iter())
+            .filter(|own| own.samples.is_empty() && names.contains(&own.name))
+            .filter_map(|own| Some((own, own.detector.as_ref()?)));
+        if let Some((first, id)) = detectors.next()
+            && let Some((own, other)) = detectors.find(|&(_, other)| other != id)
+        {
+            return Err(own.fault(format_args!(
+                "its DetID is {other}, and it would be multiplied with {} (DetID {id}); give them SampleNames, and name the events' sample with --sample",
+                first.name
+            )));
+        }
         let restricted: Vec<_> = (self.declarations.iter())
             .filter(|own| !own.samples.is_empty() && names.contains(&own.name))
             .filter(|own| seen.insert(&own.samples))

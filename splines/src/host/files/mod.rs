@@ -85,6 +85,9 @@ pub struct SplineFile<R> {
     /// How the splines were made. A monolith does not say: its parameters are named by their
     /// numbers, from `0`, unless they were given.
     pub parameters: Vec<Parameter>,
+    /// The names of normalisations that are not in the set, and without which its weights are
+    /// wrong. A prepared set keeps them.
+    pub needed_normalisations: Vec<String>,
     /// What was in the file and not used.
     pub notes: Vec<String>,
 }
@@ -208,7 +211,8 @@ impl<R: Real> SplineFile<R> {
     }
 
     fn new(kind: FileKind, splines: SplineSet<R>, parameters: Vec<Parameter>) -> Self {
-        Self { kind, splines, binning: None, parameters, notes: Vec::new() }
+        let (needed_normalisations, notes) = (Vec::new(), Vec::new());
+        Self { kind, splines, binning: None, parameters, needed_normalisations, notes }
     }
 
     /// Writes the set with its configuration, in a form that loads with no work but a checksum.

@@ -8,7 +8,7 @@ use navray_io::root::{Branch, Fault, Number, RootFile, Tree};
 
 use super::{FileKind, SplineFile};
 use crate::host::error::SplineError;
-use crate::host::interpolation::{Interpolation, check_knots};
+use crate::host::interpolation::{Interpolation, Interpolator, check_knots};
 use crate::host::limits;
 use crate::host::parameter::Parameter;
 use crate::host::set::{Series, SplineSet};
@@ -105,8 +105,11 @@ pub fn read<R: Real>(
     };
     let series =
         arrays.split(&spans, knots).map_err(|cause| FileError::at(path, "SplineTree", cause))?;
-    for series in &series {
-        check_bounds(&parameters[series.parameter as usize], series)
+    let mut is_as_configured = true;
+    for series in series.iter().filter(|_| configured) {
+        let parameter = &parameters[series.parameter as usize];
+        is_as_configured &= check_bounds(parameter, series)
+            .and_then(|()| check_interpolation(parameter, series))
             .map_err(|cause| FileError::new(path, cause))?;
     }
     let names = parameters.iter().map(|parameter| parameter.name.clone()).collect();
@@ -114,11 +117,55 @@ pub fn read<R: Real>(
     splines.check_responses().map_err(|cause| FileError::at(path, "SplineTree", cause))?;
     let mut file = SplineFile::new(FileKind::Monolith, splines, parameters);
     file.notes.extend(
-        configured.then(|| {
-            "a monolith keeps its saved cubics, whatever interpolation is configured".into()
+        (!is_as_configured).then(|| {
+            "some of the monolith's cubics are not those that navray would make, and are used as saved".into()
         }),
     );
     Ok(file)
+}
+
+/// Whether the configured interpolation gives all the saved cubics. Some may rightly differ: a stored
+/// TSpline3 has its own ends, and rounding can tip Akima's slopes. So this fails if they should be
+/// straight and are not, or if another interpolation gives more of them.
+fn check_interpolation<R: Real>(parameter: &Parameter, series: &Series<R>) -> Result<bool, Fault> {
+    let Parameter { name, interpolation, .. } = parameter;
+    let own = misfits(*interpolation, series);
+    if own == 0 {
+        return Ok(true);
+    }
+    let best = Interpolation::ALL.into_iter().map(|other| (misfits(other, series), other));
+    let saved = match best.min_by_key(|&(count, _)| count) {
+        Some((count, other)) if count < own => format!("{other:?}"),
+        _ if matches!(interpolation, Interpolation::Linear | Interpolation::LinearFunc) => {
+            "curved".into()
+        }
+        _ => return Ok(false),
+    };
+    Err(format!(
+        "parameter {name} was saved with {saved} splines, but the configuration has {interpolation:?}"
+    ))
+}
+
+/// The number of splines that this interpolation of their knots does not give.
+fn misfits<R: Real>(interpolation: Interpolation, series: &Series<R>) -> usize {
+    /// Of the largest knot; well above the rounding of single precision.
+    const TOLERANCE: f64 = 1e-4;
+    let at = |Cubic { y, b, c, d }: Cubic<f64>, t: f64| y + t * (b + t * (c + t * d));
+    let widths: Vec<_> = series.knots.windows(2).map(|x| x[1] - x[0]).collect();
+    let (mut interpolator, mut y) = (Interpolator::default(), Vec::new());
+    let fits = |saved: &[Cubic<R>]| {
+        y.clear();
+        y.extend(saved.iter().map(|cubic| cubic.y.to_f64()));
+        y.extend(saved.last().zip(widths.last()).map(|(last, &width)| at(last.cast(), width)));
+        let most = TOLERANCE * y.iter().fold(0.0, |most: f64, y| most.max(y.abs()));
+        interpolator.cubics(interpolation, &series.knots, &y).is_ok_and(|made| {
+            made.zip(saved).zip(&widths).all(|((made, saved), width)| {
+                let places = [width / 3.0, 2.0 * width / 3.0];
+                places.into_iter().all(|t| (at(made, t) - at(saved.cast(), t)).abs() <= most)
+            })
+        })
+    };
+    series.cubics.chunks(series.segments()).map(fits).filter(|fits| !fits).count()
 }
 
 /// The cubics cannot be made again with other bounds, so they must keep those that are configured.

@@ -37,6 +37,8 @@ struct Header {
     parameters: Vec<Parameter>,
     binning: Option<Binning>,
     series: Vec<SeriesHeader>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    needed_normalisations: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -75,6 +77,7 @@ fn write_content<R: Real>(output: &mut CrcWriter<Output>, file: &SplineFile<R>) 
         parameters: file.parameters.clone(),
         binning: file.binning.clone(),
         series: file.splines.series.iter().map(describe).collect(),
+        needed_normalisations: file.needed_normalisations.clone(),
     })?;
     check_header_length(header.len()).map_err(io::Error::other)?;
     output.write_all(bytemuck::bytes_of(&[VERSION, header.len() as u32]))?;
@@ -155,7 +158,15 @@ fn read_content<R: Real>(
     source: &mut CrcReader<impl Read>,
     header: Header,
 ) -> io::Result<SplineFile<R>> {
-    let Header { bits, names, events, parameters, binning, series: described } = header;
+    let Header {
+        bits,
+        names,
+        events,
+        parameters,
+        binning,
+        series: described,
+        needed_normalisations,
+    } = header;
     let mut splines = SplineSet { parameters: names, events, series: Vec::new() };
     for SeriesHeader { parameter, knots, floored, cubics, events, shared } in described {
         let cubics = match bits == 8 * size_of::<R>() {
@@ -182,7 +193,11 @@ fn read_content<R: Real>(
         return Err(damaged("its arrays do not fit together"));
     }
     limits::check_events(&splines).and_then(|()| splines.check_responses()).map_err(damaged)?;
-    Ok(SplineFile { binning, ..SplineFile::new(FileKind::Prepared, splines, parameters) })
+    Ok(SplineFile {
+        binning,
+        needed_normalisations,
+        ..SplineFile::new(FileKind::Prepared, splines, parameters)
+    })
 }
 
 fn is_consistent<R: Real>(series: &Series<R>, parameters: usize) -> bool {

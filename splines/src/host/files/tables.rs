@@ -28,18 +28,27 @@ pub struct Vectors {
     faults: Vec<Option<FileError>>,
 }
 
+/// What pandas calls an index that has no name, in CSV, once read back, and in Parquet.
+const INDICES: [&str; 3] = ["", "Unnamed: 0", "__index_level_0__"];
+const SUMS: &str = "marks a row of sums, not a vector; take the row out, or give it another label";
+
 fn is_total(label: &str) -> bool {
     TOTALS.iter().any(|word| word.eq_ignore_ascii_case(label.trim_end_matches([':', ' '])))
 }
 
 impl Vectors {
-    /// Reads a table. A column `vector` holds labels, and each that is used holds finite values.
+    /// Reads a table. A column `vector` holds labels, or else pandas's index if that has text.
+    /// Each column that is used holds finite values.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
         let mut table = Table::open(path, &["vector"])?;
-        let label = table.optional_column("vector")?;
+        let named = table.optional_column("vector")?;
+        let index = (table.header().enumerate()).find(|&(place, (_, name))| {
+            INDICES.contains(&name) && (place == 0 || !name.is_empty())
+        });
+        let (label, mut is_labelled) = (named.or(index.map(|(_, (own, _))| own)), named.is_some());
         let others =
-            table.header().filter(|&(column, name)| Some(column) != label && !name.is_empty());
+            table.header().filter(|&(column, name)| Some(column) != named && !name.is_empty());
         let (columns, names): (Vec<_>, Vec<String>) =
             others.map(|(column, name)| (column, name.into())).unzip();
         limits::check_parameters(names.len()).map_err(|cause| table.header_error(cause))?;
@@ -60,19 +69,26 @@ impl Vectors {
                     return Err(row.cell_error(label, cause));
                 }
                 Some(label) if is_total(row.text(label)?) => {
-                    let cause = "marks a row of sums, not a vector; take the row out, or give it another label";
-                    return Err(row.cell_error(label, cause));
+                    return Err(row.cell_error(label, SUMS));
                 }
                 Some(label) => row.text(label)?.into(),
                 None => labels.len().to_string(),
             });
+            is_labelled = is_labelled
+                || label.is_some_and(|label| !row.is_empty(label) && row.number(label).is_err());
             for (&column, fault) in columns.iter().zip(&mut faults) {
                 let value = row.finite(column).map_err(|error| fault.get_or_insert(error));
+                if value.is_err() && row.text(column).is_ok_and(is_total) {
+                    return Err(row.cell_error(column, SUMS));
+                }
                 values.push(value.unwrap_or(f64::NAN));
             }
         }
         if values.is_empty() {
             return Err(FileError::new(path, "there are no values"));
+        }
+        if !is_labelled {
+            labels = (0..labels.len()).map(|row| row.to_string()).collect();
         }
         Ok(Self { path: path.into(), names, labels, values, faults })
     }
@@ -298,7 +314,9 @@ impl EventTable {
         let is_asked =
             |name: &str| self.columns.iter().any(|(own, _)| own.eq_ignore_ascii_case(name));
         let is_like = |name: &str| {
-            name == "w" || ["weigh", "wgt", "wght", "wieght"].iter().any(|part| name.contains(part))
+            name == "w"
+                || name.split(|c: char| !c.is_alphabetic()).any(|word| word.ends_with("wt"))
+                || ["weigh", "wgt", "wght", "wieght"].iter().any(|part| name.contains(part))
         };
         let mut like = self.header.iter().filter(|name| is_like(&name.to_lowercase()));
         if let Some(name) = like.find(|name| !is_asked(name)) {

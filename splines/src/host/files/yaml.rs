@@ -48,6 +48,8 @@ struct Systematic {
     fix_param: Option<Flag>,
     correlations: Option<Vec<Entries<Number>>>,
     sample_names: Option<Vec<String>>,
+    #[serde(rename = "DetID")]
+    det_id: Option<Value>,
     spline_information: Option<SplineInformation>,
     mode: Option<Vec<Whole>>,
     target_nuclei: Option<Vec<Whole>>,
@@ -215,6 +217,7 @@ impl Systematic {
             file: file.into(),
             role,
             samples: self.sample_names.take().unwrap_or_default(),
+            detector: self.det_id.as_ref().map(|id| id.to_string().replace('"', "")),
             prefit: prefit.map(|value| value.0),
             error: self.error.map(|error| error.0),
             is_flat: self.flat_prior.is_some_and(|flag| flag.0),

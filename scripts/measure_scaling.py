@@ -71,7 +71,9 @@ def triangles(folder: Path, count: int) -> str:
 def nodes(folder: Path, count: int) -> str:
     rows = (f"{i % 100} {i // 100} 0.01 2" for i in range(count))
     (folder / "field.txt").write_text(lines("r z Br Bz", *rows))
-    return "propagate telescope --generate 1 --field field.txt --out out.csv"
+    return (
+        "propagate telescope --generate 1 --field field.txt --nearest-field-outside --out out.csv"
+    )
 
 
 def tracks(folder: Path, count: int) -> str:

@@ -77,9 +77,15 @@ pub fn parse_json(json: &str) -> Result<Document> {
 
 /// The choice called `word`, for a front end that takes it as an argument named `name`.
 pub fn choice<T: ValueEnum>(name: &str, word: &str) -> Result<T> {
-    T::from_str(word, false).or_else(|_| {
-        let values = T::value_variants().iter().filter_map(T::to_possible_value);
-        let words: Vec<_> = values.map(|value| value.get_name().to_owned()).collect();
-        bail!("{name} must be one of {}, but is '{word}'", words.join(", "))
+    let named = |value: &T| Some((value.to_possible_value()?.get_name().to_owned(), value.clone()));
+    choose(name, word, &T::value_variants().iter().filter_map(named).collect::<Vec<_>>())
+}
+
+/// The same among these `choices`.
+pub fn choose<T: Clone>(name: &str, word: &str, choices: &[(impl AsRef<str>, T)]) -> Result<T> {
+    let found = choices.iter().find(|(known, _)| known.as_ref() == word);
+    found.map(|(_, value)| value.clone()).with_context(|| {
+        let words: Vec<_> = choices.iter().map(|(known, _)| known.as_ref()).collect();
+        format!("{name} must be one of {}, but is '{word}'", words.join(", "))
     })
 }

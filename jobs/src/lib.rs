@@ -39,7 +39,7 @@ mod written;
 
 pub use compute::Compute;
 pub use detector::DetectorFiles;
-pub use document::{choice, options_from_json};
+pub use document::{choice, choose, options_from_json};
 pub use error::{ErrorKind, JobError};
 pub use faults::too_many_faults;
 pub use field::{FieldOptions, FieldSource};

@@ -41,11 +41,13 @@ impl<T> Serialize for Written<T> {
 
 impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Written<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        text_of(&Value::deserialize(deserializer)?)
-            .map_err(D::Error::custom)?
-            .parse()
-            .map_err(D::Error::custom)
+        as_text(deserializer)?.parse().map_err(D::Error::custom)
     }
+}
+
+/// A value as a command line spells it.
+fn as_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    text_of(&Value::deserialize(deserializer)?).map_err(D::Error::custom)
 }
 
 fn text_of(value: &Value) -> Result<String, String> {
@@ -72,19 +74,17 @@ pub fn one_or_more<'de, D: Deserializer<'de>, T: DeserializeOwned>(
 
 /// Reads whole numbers, as a list or with commas between them.
 pub fn whole_numbers<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u64>, D::Error> {
-    let text = text_of(&Value::deserialize(deserializer)?).map_err(D::Error::custom)?;
     let parse = |word: &str| {
         word.trim().parse().map_err(|_| D::Error::custom(format!("`{word}` is no index")))
     };
-    text.split_terminator(',').map(parse).collect()
+    as_text(deserializer)?.split_terminator(',').map(parse).collect()
 }
 
 /// Reads what [`numbers`] parses, or a list.
 pub fn list<'de, D: Deserializer<'de>, const N: usize>(
     deserializer: D,
 ) -> Result<Option<[f64; N]>, D::Error> {
-    let text = text_of(&Value::deserialize(deserializer)?);
-    text.and_then(|text| numbers(&text)).map(Some).map_err(D::Error::custom)
+    numbers(&as_text(deserializer)?).map(Some).map_err(D::Error::custom)
 }
 
 /// Parses `N` finite numbers with commas between them.

@@ -24,15 +24,6 @@ impl Error {
     }
 }
 
-/// The value of the choice called `name`.
-pub fn choose<T: Copy, N: AsRef<str>>(what: &str, name: &str, choices: &[(N, T)]) -> Result<T> {
-    let found = choices.iter().find(|(known, _)| known.as_ref() == name);
-    found.map(|&(_, value)| value).ok_or_else(|| {
-        let names: Vec<_> = choices.iter().map(|(known, _)| known.as_ref()).collect();
-        Error::input(format_args!("{what} must be one of {}, but is '{name}'", names.join(", ")))
-    })
-}
-
 impl<E: Into<anyhow::Error>> From<E> for Error {
     fn from(error: E) -> Self {
         Self(JobError::from(error.into()).downcast().unwrap_or_else(|error| match error.kind() {

@@ -8,12 +8,13 @@ use navray::geometry::detray::{self, Packing};
 use navray::geometry::material::{self, G_PER_CM3, State};
 use navray::geometry::shape::{self, AnyShape};
 use navray::geometry::{self, DetectorBuilder, Mask, Slab, SurfaceKind, SurfaceMaterial};
+use navray::jobs::choose;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
 use crate::device::{detached, hosted_apart};
 use crate::dlpack::Memory;
-use crate::error::{Result, choose};
+use crate::error::Result;
 
 #[pyclass(frozen, module = "navray._native")]
 pub struct Detector(pub Arc<geometry::Detector>);

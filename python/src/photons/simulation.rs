@@ -1,7 +1,7 @@
 //! A geometry on a device, and runs of any size through it.
 
 use navray::device::Threads;
-use navray::jobs::{self, either, options_from_json};
+use navray::jobs::{self, choose, either, options_from_json};
 use navray::navigation::Status;
 use navray::optics::{self, Filter, Flag, Tally};
 use pyo3::prelude::*;
@@ -10,7 +10,7 @@ use super::Geometry;
 use super::sources::Source;
 use crate::device::{Device, OnDevice, Signals, hosted, precision_named};
 use crate::dlpack::Memory;
-use crate::error::{Result, choose};
+use crate::error::Result;
 
 #[pyclass(frozen, module = "navray._native")]
 pub struct Simulation {
@@ -34,7 +34,7 @@ impl Settings {
         let (outputs, mut kept) = (["hits", "photons", "weights", "histories"], [false; 4]);
         let places: Vec<_> = outputs.into_iter().zip(0..).collect();
         for name in &self.keep {
-            kept[choose::<usize, _>("what to keep", name, &places)?] = true;
+            kept[choose::<usize>("what to keep", name, &places)?] = true;
         }
         settings.hits = kept[0].then_some(Filter::DETECTED);
         [_, settings.final_photons, settings.weights, settings.histories] = kept;

@@ -8,8 +8,8 @@ use pyo3::prelude::*;
 use super::{Splines, vectors_at_once};
 use crate::device::{Device, OnDevice, check_signals, detached, lock};
 use crate::dlpack::{Array, Memory, Scalar};
-use crate::error::{Result, choose};
-use navray::jobs::{Either, either, map_either};
+use crate::error::Result;
+use navray::jobs::{Either, choose, either, map_either};
 
 #[pyclass(frozen, module = "navray._native")]
 pub struct Reweighter {

@@ -14,8 +14,8 @@ use pyo3::prelude::*;
 use crate::device::precision_named;
 use crate::device::{check_signals, detached};
 use crate::dlpack::{Array, Memory, Scalar};
-use crate::error::{Error, Result, choose};
-use navray::jobs::{Either, either, map_either};
+use crate::error::{Error, Result};
+use navray::jobs::{Either, choose, either, map_either};
 
 #[pyclass(frozen, module = "navray._native")]
 pub struct Splines {

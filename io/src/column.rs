@@ -47,33 +47,59 @@ impl From<Precision> for Kind {
     }
 }
 
-/// Some rows of one column, in the bytes of the file that they go to.
+/// Some rows of one column.
 #[derive(Clone, Debug)]
-pub(crate) struct Encoded {
+pub(crate) struct Series {
     pub kind: Kind,
+    /// Little-endian numbers, or texts with nothing between them.
     pub bytes: Vec<u8>,
-    /// Where each text begins. Numbers have none.
-    pub starts: Vec<usize>,
+    /// Where each text ends. Numbers have none.
+    ends: Vec<usize>,
 }
 
-impl Encoded {
+impl Series {
     pub fn new(kind: Kind) -> Self {
-        Self { kind, bytes: Vec::new(), starts: Vec::new() }
+        Self { kind, bytes: Vec::new(), ends: Vec::new() }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.kind.size().map_or(self.ends.len(), |size| self.bytes.len() / size)
     }
 
     pub fn clear(&mut self) {
         self.bytes.clear();
-        self.starts.clear();
+        self.ends.clear();
+    }
+
+    pub fn push_text(&mut self, text: &str) {
+        self.bytes.extend_from_slice(text.as_bytes());
+        self.ends.push(self.bytes.len());
+    }
+
+    fn start_of(&self, row: usize) -> usize {
+        match self.kind.size() {
+            Some(size) => row * size,
+            None => row.checked_sub(1).map_or(0, |before| self.ends[before]),
+        }
+    }
+
+    pub fn text(&self, row: usize) -> &str {
+        str::from_utf8(&self.bytes[self.start_of(row)..self.ends[row]]).expect("a `str` was pushed")
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        (0..self.ends.len()).map(|row| self.text(row))
+    }
+
+    /// The bytes of each number, if those are `N`.
+    pub fn numbers<const N: usize>(&self) -> &[[u8; N]] {
+        self.bytes.as_chunks().0
     }
 
     pub fn extend(&mut self, other: &Self, rows: Range<usize>) {
-        let start_of = |row: usize| match other.kind.size() {
-            Some(size) => row * size,
-            None => other.starts.get(row).copied().unwrap_or(other.bytes.len()),
-        };
-        let (bytes, len) = (start_of(rows.start)..start_of(rows.end), self.bytes.len());
-        let starts = other.starts.get(rows).unwrap_or_default();
-        self.starts.extend(starts.iter().map(|start| start - bytes.start + len));
+        let (bytes, len) = (other.start_of(rows.start)..other.start_of(rows.end), self.bytes.len());
+        let ends = other.ends.get(rows).unwrap_or_default();
+        self.ends.extend(ends.iter().map(|end| end - bytes.start + len));
         self.bytes.extend_from_slice(&other.bytes[bytes]);
     }
 }

@@ -10,6 +10,7 @@ mod rate;
 #[doc(hidden)]
 pub mod root;
 mod source;
+mod spare;
 pub mod table;
 
 pub use rate::Rate;

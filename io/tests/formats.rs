@@ -2,10 +2,11 @@
 
 use std::fs;
 use std::io::Cursor;
+use std::ops::Range;
 use std::path::Path;
 
 use navray_io::files::{FileError, Format};
-use navray_io::table::{Kind, Table, TableWriter};
+use navray_io::table::{Columns, Kind, Table, TableWriter};
 
 const FOREIGN: [&str; 4] =
     ["snappy.parquet", "zstd_v2.parquet", "encodings.parquet", "trees.root:folder/tree"];
@@ -64,6 +65,107 @@ fn every_format_reads_back_and_does_not_depend_on_the_batches() {
             let found = Table::open(&path, &[]).and_then(records).unwrap();
             assert!(found.into_iter().eq((0..rows).map(record)), "{name}");
         }
+    }
+}
+
+fn with_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+fn offer_records(items: Range<usize>, columns: &mut Columns) {
+    let records: Vec<_> = items.map(record).collect();
+    columns.rows(records.len());
+    columns.text("name", |row| &records[row].4);
+    columns.real("unwanted", |_| -> f64 { panic!("it is not in the table") });
+    columns.unsigned("id", |row| records[row].0);
+    columns.signed("small", |row| records[row].1);
+    columns.real("x", |row| records[row].2 as f32);
+    columns.signed("odd", |row| records[row].3.into());
+}
+
+fn write_columns(path: &Path, rows: usize) -> Result<(), FileError> {
+    use Kind::{F32, I32, Text, U64};
+    let columns = [("id", U64), ("small", I32), ("x", F32), ("odd", I32), ("name", Text)];
+    let mut table = TableWriter::create(path, columns)?;
+    table.append_columns(rows, offer_records)?;
+    table.finish()
+}
+
+/// Enough for a writing thread, several blocks of gzip, and two groups at once on 80 threads.
+const MANY: usize = 300_000;
+
+#[test]
+fn whole_columns_read_back_and_do_not_depend_on_the_threads() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["t.csv", "t.csv.gz", "t.parquet", "t.root"] {
+        let path = folder.path().join(name);
+        let [one, three, many] = [1, 3, 80].map(|threads| {
+            with_threads(threads, || write_columns(&path, MANY)).unwrap();
+            fs::read(&path).unwrap()
+        });
+        assert!(one == three && one == many, "{name}");
+        let found = Table::open(&path, &[]).and_then(records).unwrap();
+        assert!(found.into_iter().eq((0..MANY).map(record)), "{name}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_pipe_gets_the_bytes_of_a_file_and_its_late_failure_is_reported() {
+    use std::io::Read;
+    use std::os::fd::AsRawFd;
+    let folder = tempfile::tempdir().unwrap();
+    let (file, link) = (folder.path().join("t.parquet"), folder.path().join("pipe.parquet"));
+    write_columns(&file, 3 * MANY).unwrap();
+    let whole = fs::read(&file).unwrap();
+    for wanted in [whole.len(), whole.len() / 2] {
+        let (pipe, end) = std::io::pipe().unwrap();
+        std::os::unix::fs::symlink(format!("/dev/fd/{}", end.as_raw_fd()), &link).unwrap();
+        let reader = std::thread::spawn(move || {
+            let mut bytes = Vec::new();
+            pipe.take(wanted as u64).read_to_end(&mut bytes).map(|_| bytes)
+        });
+        let written = with_threads(2, || write_columns(&link, 3 * MANY));
+        drop(end);
+        assert!(reader.join().unwrap().unwrap() == whole[..wanted]);
+        let fault = written.err().map(|error| error.os_error().unwrap().kind());
+        assert_eq!(fault, (wanted < whole.len()).then_some(std::io::ErrorKind::BrokenPipe));
+        fs::remove_file(&link).unwrap();
+    }
+}
+
+#[test]
+fn a_large_table_that_is_dropped_leaves_no_file() {
+    let folder = tempfile::tempdir().unwrap();
+    with_threads(2, || {
+        let path = folder.path().join("t.csv");
+        let mut table = TableWriter::create(&path, [("id", Kind::U64)]).unwrap();
+        table.append_columns(MANY, offer_records).unwrap();
+    });
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn repeated_values_of_any_pattern_read_back_from_a_smaller_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("t.parquet");
+    // An index has from 1 to 16 bits. Long runs, short ones and single values take turns.
+    for distinct in (0..16).map(|bits| (1_u64 << bits) + bits % 2).chain([40_000]) {
+        let rows = 3 * distinct as usize + 1003;
+        let value = |row: usize| {
+            let run = if row >= distinct as usize { [1, 3, 7, 50][row / 101 % 4] } else { 1 };
+            ((row / run) as u64 % distinct).wrapping_mul(0x0123_4567_89ab_cdef)
+        };
+        let mut table = TableWriter::create(&path, [("id", Kind::U64)]).unwrap();
+        table.append(rows, |row, cells| cells.integer(value(row)).end_row()).unwrap();
+        table.finish().unwrap();
+        assert!(fs::metadata(&path).unwrap().len() < 5 * rows as u64, "{distinct}");
+        let (mut table, mut found) = (Table::open(&path, &[]).unwrap(), Vec::new());
+        let id = table.column("id").unwrap();
+        while let Some(row) = table.next_row().unwrap() {
+            found.push(row.integer::<u64>(id).unwrap());
+        }
+        assert!(found.into_iter().eq((0..rows).map(value)), "{distinct}");
     }
 }
 

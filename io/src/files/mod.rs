@@ -4,6 +4,7 @@ mod content;
 mod draft;
 mod error;
 mod format;
+mod gzip;
 mod input;
 pub mod json;
 mod ledger;

@@ -4,6 +4,7 @@
 //! `guard` turns its errors and panics into faults.
 
 mod column;
+mod dictionary;
 mod footer;
 mod guard;
 mod pages;

@@ -12,4 +12,4 @@ pub use cursor::{Cursor, Number};
 pub use file::{Key, RootFile};
 pub(crate) use flat::read as read_table;
 pub use tree::{Branch, Tree};
-pub(crate) use writer::{Writer, put_string};
+pub(crate) use writer::Writer;

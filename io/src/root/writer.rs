@@ -3,7 +3,7 @@
 //! The baskets come first, then the tree and the lists. The header is written again at the end.
 
 use super::cursor::{BYTE_COUNT, NEW_CLASS};
-use crate::column::{Encoded, Kind};
+use crate::column::{Kind, Series};
 use crate::files::{FileError, Output};
 
 const TREE: &str = "navray";
@@ -18,6 +18,8 @@ const STREAMERS: &[u8] = include_bytes!("../../data/streamers.bin");
 const NO_FEATURES: &[u8] = b"\x40\0\0\x07\0\0\x1a\xa1\x2f\x10\0";
 /// Of its strings. A key counts its bytes in 15 bits.
 const NAME_BYTES: usize = 1 << 14;
+/// What a basket adds to its key.
+const BASKET_HEADER: usize = 19;
 
 #[derive(Debug)]
 pub struct Writer {
@@ -37,6 +39,16 @@ struct Branch {
     longest: u32,
 }
 
+/// Some rows of a branch. Its key is blank until its place in the file is known.
+pub struct Basket {
+    branch: usize,
+    rows: usize,
+    bytes: Vec<u8>,
+    /// Where the values end in `bytes`. The offsets of texts follow.
+    values_end: usize,
+    longest: u32,
+}
+
 /// Where a record lies, with its key.
 #[derive(Clone, Copy, Debug, Default)]
 struct Extent {
@@ -45,7 +57,7 @@ struct Extent {
 }
 
 impl Writer {
-    pub fn start(output: &mut Output, columns: Vec<(String, Kind)>) -> Result<Self, FileError> {
+    pub fn start(output: &mut Output, columns: &[(String, Kind)]) -> Result<Self, FileError> {
         if columns.iter().any(|(name, _)| name.len() > NAME_BYTES) {
             return Err(FileError::new(output.path(), "a column's name is longer than 16 KiB"));
         }
@@ -56,39 +68,57 @@ impl Writer {
         let header = header(Extent::default(), Extent::default(), Extent::default());
         output.append(&header)?;
         let branch = |(name, kind)| Branch { name, kind, baskets: Vec::new(), longest: 1 };
-        let branches = columns.into_iter().map(branch).collect();
+        let branches = columns.iter().cloned().map(branch).collect();
         Ok(Self { branches, bounds: vec![0], end: header.len() as u64 })
     }
 
-    pub fn write_baskets(
-        &mut self,
-        output: &mut Output,
-        rows: usize,
-        values: &[Encoded],
-    ) -> Result<(), FileError> {
-        const BASKET_HEADER: usize = 19;
-        for (branch, Encoded { bytes, starts, kind }) in self.branches.iter_mut().zip(values) {
-            let names = ["TBasket", &branch.name, TREE];
-            let (key_len, mut offsets) = (key_len(names) + BASKET_HEADER, Record::default());
-            if *kind == Kind::Text {
+    /// A basket of this branch, in the memory of the empty `bytes`.
+    pub fn encode(&self, branch: usize, series: &Series, mut bytes: Vec<u8>) -> Basket {
+        let key_len = key_len(self.branches[branch].basket_names()) + BASKET_HEADER;
+        let (rows, mut offsets, mut longest) = (series.rows(), Record::default(), 0);
+        bytes.resize(key_len, 0);
+        match series.kind.size() {
+            Some(4) => {
+                let swapped = |&number| u32::from_le_bytes(number).to_be_bytes();
+                bytes.extend(series.numbers().iter().flat_map(swapped));
+            }
+            Some(_) => {
+                let swapped = |&number| u64::from_le_bytes(number).to_be_bytes();
+                bytes.extend(series.numbers().iter().flat_map(swapped));
+            }
+            None => {
                 offsets.u32(rows as u32 + 1);
-                for (&start, &end) in starts.iter().zip(starts[1..].iter().chain([&bytes.len()])) {
-                    offsets.u32((key_len + start) as u32);
-                    branch.longest = branch.longest.max((end - start) as u32);
+                for text in series.texts() {
+                    let start = bytes.len();
+                    put_string(&mut bytes, text);
+                    offsets.u32(start as u32);
+                    longest = longest.max((bytes.len() - start) as u32);
                 }
                 offsets.u32(0);
             }
-            let len = bytes.len() + offsets.0.len();
-            let mut key = key(names, self.end, key_len, [len, len]);
-            // The buffer's size, that of an entry or of the offsets, the entries and their end.
-            key.u16(3).u32((key_len + len) as u32).u32(kind.size().unwrap_or(rows + 1) as u32);
-            key.u32(rows as u32).u32((key_len + bytes.len()) as u32).zeros(1);
-            [&key.0, bytes, &offsets.0].into_iter().try_for_each(|part| output.append(part))?;
-            branch.baskets.push(Extent { offset: self.end, size: (key_len + len) as u32 });
-            self.end += (key_len + len) as u64;
         }
-        self.bounds.push(self.entries() + rows as u64);
-        Ok(())
+        let values_end = bytes.len();
+        bytes.extend(offsets.0);
+        Basket { branch, rows, bytes, values_end, longest }
+    }
+
+    /// The bytes of the file's next basket. The branches take turns.
+    pub fn place(&mut self, basket: Basket) -> Vec<u8> {
+        let Basket { branch, rows, mut bytes, values_end, longest } = basket;
+        if branch == 0 {
+            self.bounds.push(self.entries() + rows as u64);
+        }
+        let (branch, size) = (&mut self.branches[branch], bytes.len());
+        let key_len = key_len(branch.basket_names()) + BASKET_HEADER;
+        let mut key = key(branch.basket_names(), self.end, key_len, [size - key_len; 2]);
+        // The buffer's size, that of an entry or of the offsets, the entries and their end.
+        key.u16(3).u32(size as u32).u32(branch.kind.size().unwrap_or(rows + 1) as u32);
+        key.u32(rows as u32).u32(values_end as u32).zeros(1);
+        bytes[..key_len].copy_from_slice(&key.0);
+        branch.baskets.push(Extent { offset: self.end, size: size as u32 });
+        branch.longest = branch.longest.max(longest);
+        self.end += size as u64;
+        bytes
     }
 
     pub fn finish(mut self, output: &mut Output) -> Result<(), FileError> {
@@ -163,6 +193,10 @@ impl Writer {
 }
 
 impl Branch {
+    fn basket_names(&self) -> [&str; 3] {
+        ["TBasket", &self.name, TREE]
+    }
+
     fn bytes(&self) -> u64 {
         self.baskets.iter().map(|basket| u64::from(basket.size)).sum()
     }
@@ -243,7 +277,7 @@ fn key(names: [&str; 3], offset: u64, key_len: usize, [stored, unpacked]: [usize
 }
 
 /// Appends a `TString`.
-pub fn put_string(bytes: &mut Vec<u8>, text: &str) {
+fn put_string(bytes: &mut Vec<u8>, text: &str) {
     bytes.push(text.len().min(255) as u8);
     if text.len() >= 255 {
         bytes.extend((text.len() as u32).to_be_bytes());

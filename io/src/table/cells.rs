@@ -1,10 +1,9 @@
-//! The cells of rows, put straight into the bytes of their format.
+//! The cells of rows, as the text of CSV or as typed columns.
 
 use navray_core::{Precision, Real};
 
-use crate::column::{Encoded, Kind};
+use crate::column::{Kind, Series};
 use crate::files::Format;
-use crate::root;
 
 /// What a spreadsheet takes for the start of a formula.
 pub(super) const FORMULA_MARKS: [char; 4] = ['=', '+', '-', '@'];
@@ -20,8 +19,8 @@ pub struct Cells {
     format: Format,
     /// Of CSV. Every cell is followed by a comma, until the row's end replaces the last one.
     pub(super) text: Vec<u8>,
-    /// Of the other formats.
-    pub(super) columns: Vec<Encoded>,
+    /// Of the other formats, and of whole columns on their way to `text`.
+    pub(super) columns: Vec<Series>,
     pub(super) rows: usize,
     /// The column of the next cell.
     next: usize,
@@ -29,14 +28,38 @@ pub struct Cells {
 
 impl Cells {
     pub(super) fn new(format: Format, kinds: impl Iterator<Item = Kind>) -> Self {
-        let columns = kinds.filter(|_| format != Format::Csv).map(Encoded::new).collect();
+        let columns = kinds.map(Series::new).collect();
         Self { format, text: Vec::new(), columns, rows: 0, next: 0 }
     }
 
     pub(super) fn clear(&mut self) {
         self.text.clear();
-        self.columns.iter_mut().for_each(Encoded::clear);
+        self.columns.iter_mut().for_each(Series::clear);
         self.rows = 0;
+    }
+
+    /// Ends the rows that were put straight into `columns`.
+    pub(super) fn end_columns(&mut self, rows: usize) {
+        if self.format != Format::Csv {
+            self.rows = rows;
+            return;
+        }
+        let columns = std::mem::take(&mut self.columns);
+        for row in 0..rows {
+            for column in &columns {
+                match column.kind {
+                    Kind::U32 => self.integer(u32::from_le_bytes(column.numbers()[row])),
+                    Kind::U64 => self.integer(u64::from_le_bytes(column.numbers()[row])),
+                    Kind::I32 => self.signed(i32::from_le_bytes(column.numbers()[row])),
+                    Kind::I64 => self.signed(i64::from_le_bytes(column.numbers()[row])),
+                    Kind::F32 => self.real(f32::from_le_bytes(column.numbers()[row])),
+                    Kind::F64 => self.real(f64::from_le_bytes(column.numbers()[row])),
+                    Kind::Text => self.text(column.text(row)),
+                };
+            }
+            self.end_row();
+        }
+        self.columns = columns;
     }
 
     /// Adds a whole number, to a column of any integers.
@@ -95,21 +118,14 @@ impl Cells {
         if self.kind() != Kind::Text {
             self.misfit("text");
         }
-        let Encoded { bytes, starts, .. } = &mut self.columns[self.next];
-        starts.push(bytes.len());
-        if self.format == Format::Root {
-            root::put_string(bytes, text);
-        } else {
-            bytes.extend((text.len() as u32).to_le_bytes());
-            bytes.extend_from_slice(text.as_bytes());
-        }
+        self.columns[self.next].push_text(text);
         self.next += 1;
         self
     }
 
     /// Adds a cell with no value. CSV leaves it empty, and the other formats have -1, NaN or no text.
     pub fn missing(&mut self) -> &mut Self {
-        match self.columns.get(self.next).map(|column| column.kind) {
+        match (self.format != Format::Csv).then(|| self.kind()) {
             None | Some(Kind::Text) => self.text(""),
             Some(Kind::F32 | Kind::F64) => self.real(f64::NAN),
             Some(_) => self.signed(-1),
@@ -119,7 +135,7 @@ impl Cells {
     /// Ends a row.
     #[inline]
     pub fn end_row(&mut self) {
-        assert!(self.next == self.columns.len(), "a row lacks cells");
+        assert!(self.format == Format::Csv || self.next == self.columns.len(), "a row lacks cells");
         if self.text.pop().is_some() {
             self.text.push(b'\n');
         }
@@ -155,10 +171,7 @@ impl Cells {
     }
 
     #[inline]
-    fn push_number<const N: usize>(&mut self, mut little_endian: [u8; N]) -> &mut Self {
-        if self.format == Format::Root {
-            little_endian.reverse();
-        }
+    fn push_number<const N: usize>(&mut self, little_endian: [u8; N]) -> &mut Self {
         self.columns[self.next].bytes.extend_from_slice(&little_endian);
         self.next += 1;
         self

@@ -22,14 +22,18 @@
 //! ```
 
 mod cells;
+mod columns;
 mod csv;
+mod groups;
 mod layout;
 mod numbers;
 mod reader;
+mod spool;
 mod typed;
 mod writer;
 
 pub use cells::Cells;
+pub use columns::Columns;
 pub use reader::{Column, Place, Row, Table, file_and_tree};
 pub use writer::TableWriter;
 

@@ -1,21 +1,21 @@
 //! Writes tables, encoding their cells on all cores.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
 use super::cells::Cells;
+use super::columns::Columns;
+use super::groups::Groups;
+use super::spool::Spool;
 use crate::column::Kind;
 use crate::files::{FileError, Format, Output};
 use crate::{parquet, root};
 
 /// The items that one thread encodes at a time.
 const CHUNK: usize = 512;
-/// The most rows in a Parquet row group or a ROOT basket, and the most bytes of their numbers. The
-/// count is fixed, so that a file does not depend on the batches that its rows came in.
-const GROUP_ROWS: usize = 1 << 17;
-const GROUP_BYTES: usize = 32 << 20;
 
 /// A table being written, as CSV, Parquet or a ROOT tree. Like an [`Output`], it appears only when
 /// it is finished.
@@ -33,13 +33,23 @@ const GROUP_BYTES: usize = 32 << 20;
 /// ```
 #[derive(Debug)]
 pub struct TableWriter {
-    sink: Sink,
+    path: PathBuf,
+    names: Vec<String>,
+    /// Of CSV, until it is written.
+    header: Option<Vec<u8>>,
     /// No rows, of this table's format and kinds.
     blank: Cells,
-    /// Rows that are written while the next are encoded.
-    ready: Vec<Cells>,
-    /// Rows that have been written, kept for their memory.
-    spare: Vec<Cells>,
+    /// Rows that have been encoded, kept for their memory.
+    chunks: Vec<Cells>,
+    encoder: Encoder,
+    spool: Spool,
+}
+
+#[derive(Debug)]
+enum Encoder {
+    Csv,
+    Parquet(Groups, parquet::Writer),
+    Root(Groups, root::Writer),
 }
 
 impl TableWriter {
@@ -59,22 +69,26 @@ impl TableWriter {
         if let Some((name, _)) = twice {
             return Err(FileError::new(path, format_args!("two columns would be named `{name}`")));
         }
-        let blank = Cells::new(format, columns.iter().map(|&(_, kind)| kind));
-        let (mut output, mut ready) = (Output::create(path)?, Vec::new());
-        let row_bytes: usize = columns.iter().map(|(_, kind)| kind.size().unwrap_or(32)).sum();
+        let kinds = || columns.iter().map(|&(_, kind)| kind);
+        let (blank, mut output) = (Cells::new(format, kinds()), Output::create(path)?);
         let encoder = match format {
-            Format::Parquet => Encoder::Parquet(parquet::Writer::start(output, &columns)?),
-            Format::Root => Encoder::Root(root::Writer::start(&mut output, columns)?, output),
-            _ => {
-                let mut header = blank.clone();
-                columns.iter().fold(&mut header, |header, (name, _)| header.text(name)).end_row();
-                ready.push(header);
-                Encoder::Csv(output)
+            Format::Parquet => {
+                let writer = parquet::Writer::start(&mut output, &columns)?;
+                Encoder::Parquet(Groups::new(kinds()), writer)
             }
+            Format::Root => {
+                Encoder::Root(Groups::new(kinds()), root::Writer::start(&mut output, &columns)?)
+            }
+            _ => Encoder::Csv,
         };
-        let group_rows = (GROUP_BYTES / row_bytes.max(1)).clamp(1, GROUP_ROWS);
-        let sink = Sink { path: path.into(), encoder, group: blank.clone(), group_rows };
-        Ok(Self { sink, blank, ready, spare: Vec::new() })
+        let names: Vec<_> = columns.into_iter().map(|(name, _)| name).collect();
+        // The header waits for the first rows, so that a run that fails before them prints nothing.
+        let mut header = (format == Format::Csv).then(|| blank.clone());
+        if let Some(header) = &mut header {
+            names.iter().fold(header, |header, name| header.text(name)).end_row();
+        }
+        let (header, spool) = (header.map(|cells| cells.text), Spool::new(output));
+        Ok(Self { path: path.into(), names, header, blank, chunks: Vec::new(), encoder, spool })
     }
 
     /// Appends the rows of `count` items, in order. `format` writes any number of rows for one item.
@@ -84,100 +98,76 @@ impl TableWriter {
         count: usize,
         format: impl Fn(usize, &mut Cells) + Sync,
     ) -> Result<(), FileError> {
-        // Not generic, so that rayon's loops are compiled once for all tables.
-        self.append_any(count, &format)
+        self.append_chunks(count, &|items, cells| items.for_each(|item| format(item, cells)))
     }
 
-    fn append_any(
+    /// The same, but quicker for many rows: `offer` gives all the rows of a range of items, as
+    /// [`Columns`]. It may offer more columns than the table has, and in another order.
+    ///
+    /// # Panics
+    /// If it does not offer each of the table's columns, by its name and kind.
+    pub fn append_columns(
         &mut self,
         count: usize,
-        format: &(dyn Fn(usize, &mut Cells) + Sync),
+        offer: impl Fn(Range<usize>, &mut Columns<'_>) + Sync,
+    ) -> Result<(), FileError> {
+        let offered = Columns::describe(|columns| offer(0..0, columns));
+        let place = |(name, _): &(String, Kind)| self.names.iter().position(|own| own == name);
+        let places: Vec<_> = offered.iter().map(place).collect();
+        self.append_chunks(count, &|items, cells| {
+            Columns::fill(cells, &places, |columns| offer(items, columns));
+        })
+    }
+
+    /// Not generic, so that rayon's loops are compiled once for all tables.
+    fn append_chunks(
+        &mut self,
+        count: usize,
+        format: &(dyn Fn(Range<usize>, &mut Cells) + Sync),
     ) -> Result<(), FileError> {
         let round = 8 * rayon::current_num_threads() * CHUNK;
         for first in (0..count).step_by(round) {
             let end = count.min(first + round);
-            let Self { sink, blank, ready, spare } = self;
-            spare.resize_with((end - first).div_ceil(CHUNK), || blank.clone());
-            let fill = |(chunk, cells): (usize, &mut Cells)| {
+            let used = (end - first).div_ceil(CHUNK);
+            self.chunks.resize_with(used.max(self.chunks.len()), || self.blank.clone());
+            self.chunks[..used].par_iter_mut().enumerate().for_each(|(chunk, cells)| {
+                let start = first + chunk * CHUNK;
                 cells.clear();
-                (first + chunk * CHUNK..end).take(CHUNK).for_each(|item| format(item, cells));
-            };
-            let fill_all = || spare.par_iter_mut().enumerate().for_each(fill);
-            rayon::join(|| sink.write(ready), fill_all).0?;
-            std::mem::swap(ready, spare);
+                format(start..end.min(start + CHUNK), cells);
+            });
+            self.write(used, false)?;
         }
         Ok(())
+    }
+
+    /// Encodes the first `used` chunks, and sends on all the bytes that are complete.
+    fn write(&mut self, used: usize, last: bool) -> Result<(), FileError> {
+        let Self { path, header, chunks, encoder, spool, .. } = self;
+        let (chunks, spare) = (&mut chunks[..used], &*spool.spare);
+        let blocks = match encoder {
+            Encoder::Csv => {
+                let text = |cells: &mut Cells| std::mem::replace(&mut cells.text, spare.take());
+                Ok(header.take().into_iter().chain(chunks.iter_mut().map(text)).collect())
+            }
+            Encoder::Parquet(groups, writer) => groups
+                .add(chunks, last, |_, series| writer.encode(series, spare.take()))
+                .and_then(|chunks| chunks.into_iter().map(|chunk| writer.place(chunk?)).collect()),
+            Encoder::Root(groups, writer) => groups
+                .add(chunks, last, |branch, series| writer.encode(branch, series, spare.take()))
+                .map(|baskets| baskets.into_iter().map(|basket| writer.place(basket)).collect()),
+        };
+        spool.append(blocks.map_err(|cause| FileError::new(path, cause))?)
     }
 
     /// Completes the file and gives it its name.
     pub fn finish(mut self) -> Result<(), FileError> {
-        self.sink.write(&self.ready)?;
-        self.sink.end_group()?;
-        match self.sink.encoder {
-            Encoder::Csv(output) => output.finish(),
-            Encoder::Parquet(writer) => writer.finish()?.finish(),
-            Encoder::Root(writer, mut output) => {
-                writer.finish(&mut output)?;
-                output.finish()
-            }
+        self.write(0, true)?;
+        let mut output = self.spool.take_output()?;
+        match self.encoder {
+            Encoder::Csv => {}
+            Encoder::Parquet(_, writer) => writer.finish(&mut output)?,
+            Encoder::Root(_, writer) => writer.finish(&mut output)?,
         }
-    }
-}
-
-#[derive(Debug)]
-struct Sink {
-    path: PathBuf,
-    encoder: Encoder,
-    /// The rows that wait for their group to be full.
-    group: Cells,
-    group_rows: usize,
-}
-
-#[derive(Debug)]
-enum Encoder {
-    Csv(Output),
-    Parquet(parquet::Writer),
-    Root(root::Writer, Output),
-}
-
-impl Sink {
-    fn write(&mut self, chunks: &[Cells]) -> Result<(), FileError> {
-        if let Encoder::Csv(output) = &mut self.encoder {
-            return chunks.iter().try_for_each(|cells| output.append(&cells.text));
-        }
-        for cells in chunks {
-            let mut first = 0;
-            while first < cells.rows {
-                let end = cells.rows.min(first + self.group_rows - self.group.rows);
-                for (gathered, column) in self.group.columns.iter_mut().zip(&cells.columns) {
-                    gathered.extend(column, first..end);
-                }
-                (self.group.rows, first) = (self.group.rows + end - first, end);
-                if self.group.rows == self.group_rows {
-                    self.end_group()?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn end_group(&mut self) -> Result<(), FileError> {
-        let Self { path, encoder, group, .. } = self;
-        // Both formats count these bytes in 31 bits.
-        if group.columns.iter().any(|column| column.bytes.len() > 1 << 29) {
-            let cause = format!("{} rows have over 512 MiB of text in one column", group.rows);
-            return Err(FileError::new(path, cause));
-        }
-        match encoder {
-            Encoder::Parquet(writer) if group.rows > 0 => {
-                writer.write_group(group.rows, &group.columns)?;
-            }
-            Encoder::Root(writer, output) if group.rows > 0 => {
-                writer.write_baskets(output, group.rows, &group.columns)?;
-            }
-            _ => {}
-        }
-        group.clear();
-        Ok(())
+        output.finish()
     }
 }

@@ -89,7 +89,7 @@ fn in_batches<R: Real>(
     mut add: impl FnMut(&[navray::navigation::Start<R>]) -> Result<(), validation::ValidationError>,
 ) -> Result<validation::Settings> {
     let mut tracks = tracks.open(Some(detector))?;
-    while let starts @ [_, ..] = &tracks.next(validator.scanner().batch_len()).starts[..] {
+    while let starts @ [_, ..] = &tracks.next(validator.batch_len()).starts[..] {
         check_signals()?;
         add(starts)?;
     }
@@ -107,7 +107,7 @@ pub fn check_navigation(py: Python<'_>, subject: Subject, tracks: TrackArrays) -
             (subject.2.get().detector.clone(), NavigationReport::default());
         let settings = either!(&subject.validator()?, |validator| {
             in_batches(validator, &detector, &tracks, |starts| {
-                validator.add_navigation(&validator.scanner().scan(starts)?, &mut report)
+                validator.scan_and_add_navigation(starts, &mut report)
             })?
         });
         if !report.passed() && report.counts.faulty == 0 {

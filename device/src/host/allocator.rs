@@ -101,7 +101,9 @@ impl Allocator for Pool {
         }
         drop(spare);
         self.misses.fetch_add(1, Relaxed);
-        self.source.allocate(bytes).or_else(|_| {
+        // The next batch's block may be a little larger, and pinning another takes long.
+        let rounded = bytes.checked_next_multiple_of(1 << 20).filter(|_| bytes > 16 << 20);
+        self.source.allocate(rounded.unwrap_or(bytes)).or_else(|_| {
             self.trim(0);
             self.source.allocate(bytes)
         })

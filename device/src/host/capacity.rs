@@ -59,7 +59,7 @@ impl Capacity {
     /// The rows that `launch` fills for a batch of `items` with one output, from which it learns.
     /// `launch` gets no numbers at first, and is then called as by
     /// [`rerun_overflowed`](RowBuffers::rerun_overflowed).
-    pub fn collect_rows<T: Pod>(
+    pub fn collect_rows<T: Pod + Send + Sync>(
         &self,
         device: &Device,
         items: usize,

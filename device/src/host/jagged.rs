@@ -17,6 +17,11 @@ impl<T: Pod> DeviceJagged<T> {
     pub fn view(&self) -> JaggedView<'_, T> {
         JaggedView { offsets: self.offsets.view(), items: self.items.view() }
     }
+
+    /// Where each row begins, then where the last one ends; and the rows, one after another.
+    pub fn into_parts(self) -> (Buffer<u32>, Buffer<T>) {
+        (self.offsets, self.items)
+    }
 }
 
 /// Rows on a device, each with its own capacity. A row that overflows is never cut silently:
@@ -134,8 +139,9 @@ impl<T: Pod> JaggedBuffer<T> {
         Ok(self.rerun.insert((chosen.to_vec(), Box::new(replacements))).1.view_mut())
     }
 
-    /// Hands `take` all the rows, or those that stand in for them. Fails if one still overflows.
-    fn with_whole_rows<U>(mut self, take: impl FnOnce(&[&[T]]) -> U) -> Result<U, DeviceError> {
+    /// Hands `take` all the rows where they lie, once all queued work is done. Fails if one
+    /// overflowed and was not [filled again](crate::RowBuffers::rerun_overflowed).
+    pub fn with_whole_rows<U>(mut self, take: impl FnOnce(&[&[T]]) -> U) -> Result<U, DeviceError> {
         let mut rerun = self.rerun.take();
         let mut rows: Vec<_> = self.rows()?.collect();
         if let Some((chosen, replacements)) = &mut rerun {
@@ -159,16 +165,33 @@ impl<T: Pod> JaggedBuffer<T> {
         self.with_whole_rows(|rows| target.push_rows(rows))
     }
 
+    /// The rows, still on the device, once all queued work is done. Fails if one overflowed.
+    ///
+    /// # Panics
+    /// If one is not full: the capacities must be the counts of an earlier launch of the same work.
+    pub fn into_full_rows(self) -> Result<DeviceJagged<T>, DeviceError> {
+        for ((row, needed), ends) in (0..).zip(self.counts.to_vec()?).zip(self.offsets.windows(2)) {
+            if needed > ends[1] - ends[0] {
+                return Err(DeviceError::RowOverflow { row, needed });
+            }
+            assert!(needed == ends[1] - ends[0], "row {row} is not full");
+        }
+        Ok(DeviceJagged { offsets: self.device_offsets, items: self.items })
+    }
+
     /// All the rows, whole. If some overflowed, `refill` is called once with their numbers and with
     /// new rows, one for each, of the capacity that they needed; it must produce them again.
     pub fn into_whole_rows(
         mut self,
         refill: impl FnOnce(&[u32], JaggedViewMut<'_, T>) -> Result<(), DeviceError>,
-    ) -> Result<Jagged<T>, DeviceError> {
-        let overflowed = self.overflowed()?;
+    ) -> Result<Jagged<T>, DeviceError>
+    where
+        T: Send + Sync,
+    {
+        let (overflowed, mut rows) = (self.overflowed()?, Jagged::default());
         if !overflowed.is_empty() {
             refill(&overflowed, self.replace_rows(&overflowed)?)?;
         }
-        self.with_whole_rows(|rows| rows.iter().map(|row| row.iter().copied()).collect())
+        self.append_to(&mut rows).map(|()| rows)
     }
 }

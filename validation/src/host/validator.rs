@@ -1,5 +1,7 @@
 //! Runs the navigator and the truth scan on the same tracks.
 
+mod pipeline;
+
 use navray_core::algebra::{Vector3, cast};
 use navray_core::{Jagged, JaggedViewMut, Real, View, ViewMut};
 use navray_device::{Buffer, Capacity, Device, DeviceError};
@@ -51,12 +53,9 @@ impl<R: Real> Validator<R> {
     }
 
     /// Compares the surfaces that the navigator reports with those that the true tracks cross.
-    pub fn navigation(&self, mut starts: &[Start<R>]) -> Result<NavigationReport, ValidationError> {
+    pub fn navigation(&self, starts: &[Start<R>]) -> Result<NavigationReport, ValidationError> {
         let mut report = NavigationReport::default();
-        while let Some(batch) = self.scanner.next_batch(&mut starts) {
-            self.add_navigation(&self.scanner.scan(batch)?, &mut report)?;
-        }
-        Ok(report)
+        self.scan_and_add_navigation(starts, &mut report).map(|()| report)
     }
 
     /// Adds more tracks to a report, given their truth from a scan or from files.
@@ -66,7 +65,7 @@ impl<R: Real> Validator<R> {
         report: &mut NavigationReport,
     ) -> Result<(), ValidationError> {
         while let Some(tracks) = self.scanner.next_batch(&mut truth) {
-            let mut batch = self.batch(tracks)?;
+            let mut batch = self.batch_of(tracks)?;
             let hits = self.hits(&mut batch)?;
             self.scanner.compare(tracks, &hits, &batch.outcomes.to_vec()?, report)?;
         }
@@ -89,7 +88,7 @@ impl<R: Real> Validator<R> {
         let (scanner, device) = (&self.scanner, self.scanner.device());
         while let Some(starts) = scanner.next_batch(&mut starts) {
             let tracks = scanner.scan(starts)?;
-            let (mut batch, mut totals) = (self.batch(&tracks)?, device.buffer(tracks.len())?);
+            let (mut batch, mut totals) = (self.batch_of(&tracks)?, device.buffer(tracks.len())?);
             let kernel = Validate { material: totals.view_mut(), ..self.kernel(&mut batch) };
             device.launch(&kernel, tracks.len() as u32)?;
             let (totals, outcomes) = (totals.to_vec()?, batch.outcomes.to_vec()?);
@@ -116,7 +115,7 @@ impl<R: Real> Validator<R> {
     /// One track, step by step.
     pub fn replay(&self, start: Start<R>) -> Result<Replay, ValidationError> {
         let (scanner, truth) = (&self.scanner, self.scanner.scan(&[start])?);
-        let mut batch = self.batch(&truth)?;
+        let mut batch = self.batch_of(&truth)?;
         let steps: Jagged<Step<R>> =
             Capacity::new(0.0, 1.0).collect_rows(scanner.device(), 1, |_, steps| {
                 scanner.device().launch(&Validate { steps, ..self.kernel(&mut batch) }, 1)
@@ -134,14 +133,19 @@ impl<R: Real> Validator<R> {
         ))
     }
 
-    fn batch(&self, tracks: &[TrueTrack]) -> Result<Batch<R>, DeviceError> {
-        let (device, starts): (_, Vec<Start<R>>) =
-            (self.scanner.device(), tracks.iter().map(|track| track.start.cast()).collect());
-        let limit = |track: &TrueTrack| R::of(self.scanner.path_limit(&track.start));
+    fn batch_of(&self, tracks: &[TrueTrack]) -> Result<Batch<R>, DeviceError> {
+        let starts: Vec<_> = tracks.iter().map(|track| track.start).collect();
+        self.batch(self.scanner.device(), &starts)
+    }
+
+    fn batch(&self, stream: &Device, exact: &[Start<f64>]) -> Result<Batch<R>, DeviceError> {
+        let starts: Vec<Start<R>> = exact.iter().map(Start::cast).collect();
+        let limit = |start| R::of(self.scanner.path_limit(start));
+        let path_limits: Vec<_> = exact.par_iter().with_min_len(256).map(limit).collect();
         Ok(Batch {
-            starts: device.upload(&starts)?,
-            path_limits: device.upload(&tracks.par_iter().map(limit).collect::<Vec<_>>())?,
-            outcomes: device.buffer(starts.len())?,
+            starts: stream.upload(&starts)?,
+            path_limits: stream.upload(&path_limits)?,
+            outcomes: stream.buffer(starts.len())?,
         })
     }
 

@@ -3,6 +3,7 @@
 mod faults;
 mod hard_tracks;
 mod material;
+mod pipeline;
 mod random;
 mod references;
 mod scan;

@@ -16,7 +16,7 @@ use crate::host::settings::ValidationError;
 use crate::host::truth::{Scanner, TrueCrossing, TrueTrack};
 
 /// The tracks that one thread judges at a time.
-const CHUNK: usize = 128;
+const CHUNK: usize = 64;
 
 impl Scanner {
     /// Adds tracks that any kernel has moved to a report. It must have had this scanner's field and
@@ -34,24 +34,36 @@ impl Scanner {
         if rows != tracks || outcomes.len() != tracks {
             return Err(ValidationError::Counts { tracks, rows, outcomes: outcomes.len() });
         }
-        let judge = |(chunk, tracks): (usize, &[TrueTrack])| {
-            let mut report = NavigationReport::default();
-            for (row, truth) in (chunk * CHUNK..).zip(tracks) {
-                let true_surfaces = truth.crossings.iter().map(|crossing| crossing.surface);
-                let mut surfaces = true_surfaces.chain(hits.row(row).iter().map(|hit| hit.surface));
-                if let Some(surface) = surfaces.find(|&surface| surface >= count) {
-                    return Err(ValidationError::OtherDetector { surface, count });
-                }
-                self.add_track(truth, hits.row(row), &outcomes[row], &mut report);
+        self.judge_rows(tracks, report, &|row, report| {
+            let true_surfaces = truth[row].crossings.iter().map(|crossing| crossing.surface);
+            let mut surfaces = true_surfaces.chain(hits.row(row).iter().map(|hit| hit.surface));
+            if let Some(surface) = surfaces.find(|&surface| surface >= count) {
+                return Err(ValidationError::OtherDetector { surface, count });
             }
-            Ok(report)
+            self.add_track(&truth[row], hits.row(row), &outcomes[row], report);
+            Ok(())
+        })
+    }
+
+    /// Adds to `report` what `judge` adds for each of so many rows, on all cores but in order.
+    pub(crate) fn judge_rows(
+        &self,
+        rows: usize,
+        report: &mut NavigationReport,
+        judge: &(dyn Fn(usize, &mut NavigationReport) -> Result<(), ValidationError> + Sync),
+    ) -> Result<(), ValidationError> {
+        let part = |chunk: usize| {
+            let mut part = NavigationReport::default();
+            (chunk * CHUNK..rows).take(CHUNK).try_for_each(|row| judge(row, &mut part))?;
+            Ok(part)
         };
-        let parts: Result<Vec<_>, _> = truth.par_chunks(CHUNK).enumerate().map(judge).collect();
+        let chunks = (0..rows.div_ceil(CHUNK)).into_par_iter().with_max_len(1);
+        let parts: Result<Vec<_>, ValidationError> = chunks.map(part).collect();
         parts?.into_iter().for_each(|part| report.merge(part, self.settings.listed));
         Ok(())
     }
 
-    fn add_track<R: Real>(
+    pub(crate) fn add_track<R: Real>(
         &self,
         truth: &TrueTrack,
         hits: &[Hit<R>],

@@ -35,7 +35,7 @@ pub struct Scanner {
     pub(crate) settings: Settings,
     nodes: Buffer<Node>,
     patches: Buffer<Patch>,
-    roots: Capacity,
+    pub(crate) roots: Capacity,
 }
 
 impl Scanner {
@@ -88,22 +88,36 @@ impl Scanner {
     }
 
     fn scan_batch<R: Real>(&self, starts: &[Start<R>]) -> Result<Vec<TrueTrack>, ValidationError> {
-        let nowhere = Helix::new(Vector3::zeros(), Vector3::z(), Vector3::zeros(), -1.0);
-        let helices: Vec<Helix> =
-            starts.par_iter().map(|start| self.helix(&start.cast()).unwrap_or(nowhere)).collect();
-        let (device, tree) =
-            (self.device(), Tree { nodes: self.nodes.view(), patches: self.patches.view() });
+        let (device, helices) = (self.device(), self.helices(starts));
         let uploaded = device.upload(&helices)?;
         let launch = |selection: View<'_, u32>, roots: JaggedViewMut<'_, Root>| {
-            let kernel = ScanTruth { tree, helices: uploaded.view(), selection, roots };
-            device.launch(&kernel, roots.rows())
+            device.launch(&self.kernel(uploaded.view(), selection, roots), roots.rows())
         };
         let roots = self.roots.collect_rows(device, starts.len(), launch)?;
-        let track = |(row, (start, helix)): (usize, (&Start<R>, &Helix))| {
-            let crossings = self.scene.in_order(helix, roots.row(row).to_vec());
-            TrueTrack { start: start.cast(), crossings: trimmed(crossings) }
-        };
-        Ok(starts.par_iter().zip(&helices).enumerate().map(track).collect())
+        let track = |row: usize| self.track(starts[row].cast(), &helices[row], roots.row(row));
+        Ok((0..starts.len()).into_par_iter().map(track).collect())
+    }
+
+    /// One for each start. That of a bad one crosses nothing.
+    pub(crate) fn helices<R: Real>(&self, starts: &[Start<R>]) -> Vec<Helix> {
+        let nowhere = Helix::new(Vector3::zeros(), Vector3::z(), Vector3::zeros(), -1.0);
+        let starts = starts.par_iter().with_min_len(256);
+        starts.map(|start| self.helix(&start.cast()).unwrap_or(nowhere)).collect()
+    }
+
+    pub(crate) fn kernel<'a>(
+        &'a self,
+        helices: View<'a, Helix>,
+        selection: View<'a, u32>,
+        roots: JaggedViewMut<'a, Root>,
+    ) -> ScanTruth<'a> {
+        let tree = Tree { nodes: self.nodes.view(), patches: self.patches.view() };
+        ScanTruth { tree, helices, selection, roots }
+    }
+
+    /// From what that kernel found.
+    pub(crate) fn track(&self, start: Start<f64>, helix: &Helix, roots: &[Root]) -> TrueTrack {
+        TrueTrack { start, crossings: trimmed(self.scene.in_order(helix, roots.to_vec())) }
     }
 
     /// The same as a launch gives for one helix, on this thread.

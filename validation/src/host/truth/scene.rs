@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use navray_core::View;
 use navray_core::algebra::{Vector3, norm, perp, unit};
+use navray_core::{View, out_of_line};
 use navray_geometry::flat::NONE;
 use navray_geometry::shape::{
     Annulus, ConcentricCylinder, Cylinder, DriftCell, PolarQuadrilateral, Quadrilateral, Rectangle,
@@ -42,15 +42,24 @@ pub struct Scene {
     pub detector: Detector,
     pub patches: Vec<Patch>,
     pub nodes: Vec<Node>,
-    /// The place of each patch's mask in its surface, unless no track can cross it.
-    masks: Vec<Option<u32>>,
+    /// One for each patch.
+    labels: Vec<Label>,
     /// Each surface's volume and patches.
     surfaces: Vec<(u32, Range<u32>)>,
 }
 
+/// What a crossing tells of its patch. To look that up in the detector would miss the cache thrice.
+struct Label {
+    /// The place of its mask in its surface, unless no track can cross it.
+    mask: Option<u32>,
+    volume: u32,
+    kind: SurfaceKind,
+    neighbour: Option<u32>,
+}
+
 impl Scene {
     pub fn new(detector: &Detector) -> Result<Self, ValidationError> {
-        let (mut patches, mut masks, mut surfaces) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut patches, mut labels, mut surfaces) = (Vec::new(), Vec::new(), Vec::new());
         let sides =
             (0..detector.volumes().len()).flat_map(|volume| outward_sides(detector, volume));
         for ((index, (volume, surface)), outward) in (0..).zip(detector.surfaces()).zip(sides) {
@@ -72,17 +81,19 @@ impl Scene {
                     outward,
                     ends_world: (outward != 0 && surface.masks[mask].neighbour.is_none()).into(),
                 });
-                masks.push((!is_beside).then_some(mask as u32));
+                let (kind, neighbour) = (surface.kind, surface.masks[mask].neighbour);
+                let mask = (!is_beside).then_some(mask as u32);
+                labels.push(Label { mask, volume, kind, neighbour });
             }
             surfaces.push((volume, first..patches.len() as u32));
         }
-        let crossable = (0..)
-            .zip(&patches)
-            .filter(|&(index, patch)| masks[index as usize].is_some() && can_be_crossed(patch));
+        let crossable = (0..).zip(&patches).filter(|&(index, patch)| {
+            labels[index as usize].mask.is_some() && can_be_crossed(patch)
+        });
         let mut leaves: Vec<Node> = crossable.map(|(index, patch)| leaf(index, patch)).collect();
         let mut nodes = Vec::new();
         grow(&mut nodes, &mut leaves);
-        Ok(Self { detector: detector.clone(), patches, nodes, masks, surfaces })
+        Ok(Self { detector: detector.clone(), patches, nodes, labels, surfaces })
     }
 
     /// A distance from the origin that no mask reaches, in mm.
@@ -117,7 +128,7 @@ impl Scene {
         let mut roots = Vec::new();
         for index in self.patches_of(surface) {
             let patch = &self.patches[index as usize];
-            if self.masks[index as usize].is_some() && can_be_crossed(patch) {
+            if self.labels[index as usize].mask.is_some() && can_be_crossed(patch) {
                 patch.crossings(helix, span, |path, rises| {
                     roots.push(Root { path, patch: index, rise: if rises { 1 } else { -1 } });
                 });
@@ -150,25 +161,30 @@ impl Scene {
     }
 
     pub fn crossing(&self, helix: &Helix, root: Root) -> TrueCrossing {
-        let (patch, point) = (&self.patches[root.patch as usize], helix.at(root.path));
-        let ((volume, surface), mask) =
-            (self.surface(patch.surface), self.masks[root.patch as usize].unwrap_or(0));
-        let lever = if patch.is_wire() { norm(patch.square_part(point.direction)) } else { 1.0 };
+        let (patch, label) =
+            (&self.patches[root.patch as usize], &self.labels[root.patch as usize]);
+        // This has the processor's fused multiply-add, where other host code calls the library's.
+        let (point, slope) = out_of_line!({
+            let point = helix.at(root.path);
+            let lever =
+                if patch.is_wire() { norm(patch.square_part(point.direction)) } else { 1.0 };
+            (point, patch.level(&point).slope / lever)
+        });
         TrueCrossing {
             surface: patch.surface,
-            mask,
-            volume,
-            kind: surface.kind,
+            mask: label.mask.unwrap_or(0),
+            volume: label.volume,
+            kind: label.kind,
             passage: match patch.outward * root.rise {
                 0 => Passage::Hit,
                 1 => Passage::Leaving,
                 _ => Passage::Entering,
             },
-            neighbour: surface.masks[mask as usize].neighbour,
+            neighbour: label.neighbour,
             path: root.path,
             position: point.position,
             direction: point.direction,
-            steepness: (patch.level(&point).slope / lever).abs().min(1.0),
+            steepness: slope.abs().min(1.0),
         }
     }
 
@@ -247,7 +263,8 @@ fn leaf(index: u32, patch: &Patch) -> Node {
 }
 
 /// Appends the tree over some leaves, halving them along the range in which their middles differ
-/// most.
+/// most. A few large ones, such as portals among modules, get a branch of their own: each would
+/// widen every box above it.
 fn grow(nodes: &mut Vec<Node>, leaves: &mut [Node]) {
     let Some(&(mut node)) = leaves.first() else { return };
     let place = nodes.len();
@@ -265,8 +282,16 @@ fn grow(nodes: &mut Vec<Node>, leaves: &mut [Node]) {
             spreads[i] = most - least;
         }
         let widest = (0..4).max_by(|&i, &j| spreads[i].total_cmp(&spreads[j])).unwrap_or(0);
-        leaves.sort_by(|a, b| middle(a, widest).total_cmp(&middle(b, widest)));
-        let (first, second) = leaves.split_at_mut(leaves.len() / 2);
+        let width = |node: &Node| (0..3).map(|i| node.high[i] - node.low[i]).sum::<f64>();
+        let is_large = |leaf: &Node| width(leaf) > 0.25 * width(&node);
+        let mut split = leaves.iter().filter(|leaf| is_large(leaf)).count();
+        if split > 0 && 2 * split < leaves.len() {
+            leaves.sort_by_key(|leaf| !is_large(leaf));
+        } else {
+            leaves.sort_by(|a, b| middle(a, widest).total_cmp(&middle(b, widest)));
+            split = leaves.len() / 2;
+        }
+        let (first, second) = leaves.split_at_mut(split);
         grow(nodes, first);
         grow(nodes, second);
         node.patch = NONE;

@@ -50,17 +50,28 @@ fn validate<R: Real>(arguments: &Arguments, compute: &Compute) -> anyhow::Result
         (validator.scanner(), Instant::now(), NavigationReport::default());
     let progress = Progress::new("tracks", source.as_ref().and_then(Source::remaining));
     loop {
-        let truth = match (&mut reader, &mut source) {
-            (Some(reader), _) => reader.read(scanner, scanner.batch_len())?,
-            (_, Some(source)) => scanner.scan(&source.next::<R>(scanner.batch_len())?.starts)?,
-            _ => break,
-        };
-        if truth.is_empty() {
-            break;
+        let before = report.counts.tracks;
+        match (&mut reader, &mut source) {
+            (_, Some(source)) if writer.is_none() => {
+                let starts = source.next::<R>(validator.batch_len())?.starts;
+                validator.scan_and_add_navigation(&starts, &mut report)?;
+            }
+            (reader, source) => {
+                let truth = match (reader, source) {
+                    (Some(reader), _) => reader.read(scanner, scanner.batch_len())?,
+                    (_, Some(source)) => {
+                        scanner.scan(&source.next::<R>(scanner.batch_len())?.starts)?
+                    }
+                    _ => break,
+                };
+                writer.iter_mut().try_for_each(|writer| writer.append(scanner, &truth))?;
+                validator.add_navigation(&truth, &mut report)?;
+            }
         }
-        writer.iter_mut().try_for_each(|writer| writer.append(scanner, &truth))?;
-        validator.add_navigation(&truth, &mut report)?;
-        progress.advance(truth.len() as u64);
+        match report.counts.tracks - before {
+            0 => break,
+            tracks => progress.advance(tracks),
+        }
     }
     ensure!(
         report.passed() || report.counts.faulty > 0,

@@ -80,6 +80,11 @@ pub fn whole_numbers<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u
     as_text(deserializer)?.split_terminator(',').map(parse).collect()
 }
 
+/// Reads words, as a list or with commas between them.
+pub fn words<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    Ok(as_text(deserializer)?.split_terminator(',').map(String::from).collect())
+}
+
 /// Reads what [`numbers`] parses, or a list.
 pub fn list<'de, D: Deserializer<'de>, const N: usize>(
     deserializer: D,

@@ -54,7 +54,10 @@ pub mod field {
 #[cfg(feature = "std")]
 pub use host::{
     files, generator,
-    stock::{MaterialEffects, PropagationError, Propagator, Results, Settings, Target, Tracks},
+    stock::{
+        DeviceResults, MaterialEffects, PropagationError, Propagator, Results, Settings, Target,
+        Tracks,
+    },
     tally::Tally,
 };
 pub use kernel::actor::{Actor, Hit};

@@ -12,7 +12,7 @@ Every device gives the same bits. Units: mm, GeV and tesla; ns and nm for photon
 
 from . import geometry, jobs, photons, readout, splines, tracks, validation
 from ._native import VERSION
-from .arrays import DeviceArray, Jagged
+from .arrays import DeviceArray, DeviceJagged, Jagged
 from .devices import gpu_count
 from .errors import DeviceError, Error, FaultError, FileError, InputError, NavrayWarning
 from .pictures import Picture
@@ -21,6 +21,7 @@ __version__ = VERSION
 __all__ = [
     "DeviceArray",
     "DeviceError",
+    "DeviceJagged",
     "Error",
     "FaultError",
     "FileError",

@@ -101,7 +101,8 @@ class Jagged:
 
 @dataclass(frozen=True, eq=False)
 class DeviceArray:
-    """A finished result in its device's memory, for `cupy.from_dlpack` or `torch.from_dlpack`.
+    """A finished result in its device's memory, for `cupy.from_dlpack` or `torch.from_dlpack`. On
+    a GPU it also has `__cuda_array_interface__`, for Numba and others.
 
     DLPack has no records, so take an array of them field by field: `array["position"]`.
     """
@@ -128,6 +129,23 @@ class DeviceArray:
         dtype, offset, *_ = self.dtype.fields[name]
         shape, strides = self.shape + dtype.shape, self._strides + _strides(dtype.shape, dtype.base)
         return type(self)(shape, dtype.base, self._memory, strides, self._offset + offset)
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        if self._memory.place[0] != _CUDA:
+            raise AttributeError("an array on the host has no __cuda_array_interface__")
+        address = self._memory.lend() + self._offset if math.prod(self.shape) else 0
+        is_contiguous = self._strides == _strides(self.shape, self.dtype)
+        return {
+            "version": 3,
+            "shape": self.shape,
+            "typestr": self.dtype.str,
+            "descr": self.dtype.descr,
+            "strides": None if is_contiguous else self._strides,
+            "data": (address, False),
+            # The work is done, so every stream may read it.
+            "stream": None,
+        }
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return self._memory.place
@@ -159,6 +177,24 @@ class DeviceArray:
         return f"<DeviceArray {self.shape} of {self.dtype.names or self.dtype} on {place}>"
 
 
+@dataclass(frozen=True, eq=False)
+class DeviceJagged:
+    """A `Jagged` in its device's memory. A name gives that field of every row."""
+
+    offsets: DeviceArray
+    content: DeviceArray
+
+    def numpy(self) -> Jagged:
+        """The rows on the host: a copy from a GPU, or else the same memory."""
+        return Jagged(self.offsets.numpy(), self.content.numpy())
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, name: str) -> Self:
+        return replace(self, content=self.content[name])
+
+
 def _strides(shape: tuple[int, ...], dtype: np.dtype[Any]) -> tuple[int, ...]:
     return tuple(math.prod(shape[axis + 1 :]) * dtype.itemsize for axis in range(len(shape)))
 
@@ -179,10 +215,21 @@ def on_host(memory: _native.Memory, dtype: DTypeLike) -> NDArray[Any]:
     return on_device(memory, dtype).numpy()
 
 
-def jagged(memories: Sequence[_native.Memory], dtype: DTypeLike) -> Jagged:
+def jagged_on_device(memories: Sequence[_native.Memory], dtype: DTypeLike) -> DeviceJagged:
     """From the memories of offsets and content."""
     offsets, content = memories
-    return Jagged(on_host(offsets, np.int64), on_host(content, dtype))
+    return DeviceJagged(on_device(offsets, np.int64), on_device(content, dtype))
+
+
+def jagged(memories: Sequence[_native.Memory], dtype: DTypeLike) -> Jagged:
+    """The same on the host."""
+    return jagged_on_device(memories, dtype).numpy()
+
+
+def transposed(matrices: DeviceArray) -> DeviceArray:
+    """The same memory, with the last two axes of square matrices exchanged."""
+    *outer, rows, columns = matrices._strides
+    return replace(matrices, _strides=(*outer, columns, rows))
 
 
 def record(fields: Sequence[tuple[str, DTypeLike]], alignment: int = 16) -> np.dtype[np.void]:

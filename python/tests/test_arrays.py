@@ -15,7 +15,7 @@ from navray.geometry import Detector
 from navray.photons import Beam, Geometry, Photons, Simulation
 from navray.splines import Reweighter
 from navray.tracks import Gun, Propagator
-from support import content, random_sample
+from support import assert_results_stay_on_device, content, random_sample
 
 
 class Old:
@@ -101,6 +101,21 @@ def test_records_on_a_device_go_field_by_field(toy: Detector, precision: Precisi
     assert len(np.from_dlpack(propagator.run_on_device(propagator.upload(Gun(0)))["position"])) == 0
     with pytest.raises(BufferError, match="take one of status"):
         np.from_dlpack(outcomes)
+
+
+@pytest.mark.parametrize("precision", ["f32", "f64"])
+def test_hits_on_a_device_are_those_of_the_host(toy: Detector, precision: Precision) -> None:
+    propagator = Propagator(toy, field=(0, 0, 2), device="cpu", precision=precision)
+    rich = replace(propagator, jacobians=True, material_totals=True, material_steps=True)
+    assert_results_stay_on_device(replace(rich, material="landau"), np.from_dlpack)
+
+    found = propagator.results_on_device(propagator.upload(Gun(40)))
+    assert content(found.hits.numpy()) == content(propagator.run(Gun(40)).hits)
+    assert len(found.covariances) == len(found.material_steps) == len(found.material_totals) == 0
+    assert not hasattr(found.hits.content, "__cuda_array_interface__")
+    assert len(replace(propagator, record="nothing").results_on_device(Gun(40)).hits) == 0
+    with pytest.raises(navray.InputError, match="must come from `upload`"):
+        propagator.results_on_device(found.outcomes)
 
 
 def test_arrays_that_would_be_misread_are_refused(toy: Detector) -> None:

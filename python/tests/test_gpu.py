@@ -15,7 +15,7 @@ from navray.readout import Electronics, Gaussian, Readout, Window
 from navray.splines import Likelihood, Reweighter
 from navray.tracks import Gun, Propagator
 from navray.validation import check_navigation
-from support import SIGMAS, content, random_sample
+from support import SIGMAS, assert_results_stay_on_device, content, random_sample
 
 # Keeps a stream busy for about a tenth of a second before it copies.
 LATE_COPY = """
@@ -96,6 +96,25 @@ def test_tracks_and_photons_stay_with_cupy(
     expected = simulation.run(steps).hits
     assert len(expected) > 50 and content(hits.numpy()) == content(expected)
     np.testing.assert_array_equal(cupy.from_dlpack(hits["time"]).get(), expected["time"])
+
+
+@pytest.mark.parametrize("precision", ["f32", "f64"])
+def test_hits_stay_with_cupy_by_either_protocol(
+    cupy: Any, toy: Detector, precision: Precision
+) -> None:
+    propagator = Propagator(toy, field=(0, 0, 2), precision=precision)
+    assert_results_stay_on_device(propagator, lambda array: cupy.from_dlpack(array).get())
+    assert_results_stay_on_device(propagator, lambda array: cupy.asarray(array).get())
+
+
+def test_many_hits_stay_with_torch_in_the_order_of_the_cpu(torch: Any, toy: Detector) -> None:
+    # So many tracks are sorted by direction for the launch.
+    propagator, gun = Propagator(toy, field=(0, 0, 2)), Gun(40_000)
+    hits = propagator.results_on_device(propagator.upload(gun)).hits
+    assert content(hits.numpy()) == content(replace(propagator, device="cpu").run(gun).hits)
+    positions = hits["position"].content
+    tensor = torch.from_dlpack(positions)
+    assert tensor.is_cuda and tensor.data_ptr() == positions.__cuda_array_interface__["data"][0]
 
 
 def test_an_input_is_read_only_once_its_stream_has_written_it(cupy: Any) -> None:

@@ -1,14 +1,17 @@
 """The command's tables in pyarrow and uproot, and theirs in the command."""
 
 import csv
+import gzip
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import uproot
 
+from navray import jobs
 from support import Command
 
 TRACKS = "propagate toy --generate 50 --field 0,0,2"
@@ -85,6 +88,30 @@ def test_a_long_table_has_several_row_groups_and_baskets(command: Command, tmp_p
     assert pq.read_metadata(tmp_path / "o.parquet").num_row_groups == 2
     with uproot.open(tmp_path / "o.root") as file:
         assert file["navray/status"].num_baskets == 2
+
+
+def test_dictionaries_hold_the_values_of_plain_baskets(command: Command, tmp_path: Path) -> None:
+    for name in "o.parquet", "o.root":
+        command(f"propagate toy --generate 3000 --field 0,0,2 --record all --out {name}")
+    frame, wanted = pd.read_parquet(tmp_path / "o.parquet"), read_binary(tmp_path / "o.root")
+    for name, values in wanted.items():
+        np.testing.assert_array_equal(frame[name], values, name, strict=True)
+    group = pq.read_metadata(tmp_path / "o.parquet").row_group(0)
+    has_dictionary = {
+        it["path_in_schema"]: it["has_dictionary_page"] for it in group.to_dict()["columns"]
+    }
+    assert (
+        has_dictionary["track_id"] and has_dictionary["surface_index"] and not has_dictionary["x"]
+    )
+
+
+def test_python_chooses_columns_and_reads_gzip_of_many_blocks(tmp_path: Path) -> None:
+    job = {"detector": "toy", "generate": 9000, "device": "cpu", "columns": ["z", "loc*"]}
+    for name in "o.csv", "o.csv.gz":
+        jobs.run("propagate", out=tmp_path / name, **job)
+    text = (tmp_path / "o.csv").read_bytes()
+    assert text.startswith(b"z,loc0,loc1\n") and len(text) > 2**20
+    assert gzip.decompress((tmp_path / "o.csv.gz").read_bytes()) == text
 
 
 def tracks() -> dict[str, np.ndarray]:

@@ -2,6 +2,7 @@
 
 mod acts;
 mod bad_input;
+mod columns;
 mod events;
 #[cfg(target_os = "linux")]
 mod faults;

@@ -11,6 +11,7 @@ use navray_navigation::files::Content;
 use navray_navigation::{Covariance, Tracks};
 use serde::{Deserialize, Serialize};
 
+use super::columns::ColumnChoice;
 use super::options::{Options, Record};
 use super::source::SourceOptions;
 use super::species::check_species;
@@ -77,6 +78,10 @@ pub struct Output {
     /// Write each track's sums of material, as `scan material` does
     #[arg(long, value_name = "FILE")]
     pub material_totals: Option<PathBuf>,
+    /// Their columns.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub columns: ColumnChoice,
 }
 
 impl Output {
@@ -160,7 +165,8 @@ fn propagate<R: Real>(
         tracks.alignment = alignment;
         named.map_or(Ok(()), |particle| check_species(tracks, particle))
     };
-    let outputs = Outputs { files: &output.wanted(), carried, geometry_ids };
+    let outputs =
+        Outputs { files: &output.wanted(), columns: &output.columns, carried, geometry_ids };
     let summary = Summary::on(device, compute.precision);
     outputs.stream(&propagator, source, &prepare, &mut |_, _| (), summary, observer)
 }

@@ -1,5 +1,6 @@
 //! The job of tracks: `navray propagate`.
 
+mod columns;
 mod config;
 mod options;
 mod source;
@@ -7,6 +8,7 @@ mod species;
 mod stream;
 mod target;
 
+pub use columns::ColumnChoice;
 pub use config::{Config, Output};
 pub use options::{Course, Hits, Loss, Options, Physics, Record};
 pub use source::{Source, SourceOptions};

@@ -3,12 +3,13 @@
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use navray_core::Real;
 use navray_geometry::GeometryIds;
-use navray_navigation::files::{Carried, Content, ResultWriter};
-use navray_navigation::{Propagator, Results, Tally, Tracks};
+use navray_navigation::files::{Carried, Content, ResultLayout, ResultWriter};
+use navray_navigation::{Covariance, Propagator, Results, Tally, Tracks};
 
+use super::columns::ColumnChoice;
 use super::source::Source;
 use crate::faults::too_many_faults;
 use crate::observer::Observer;
@@ -21,6 +22,8 @@ pub type Wanted<'a> = (&'static str, Content, Option<&'a Path>);
 pub struct Outputs<'a> {
     /// Which ones.
     pub files: &'a [Wanted<'a>],
+    /// Their columns.
+    pub columns: &'a ColumnChoice,
     /// What the tracks have when they are propagated.
     pub carried: Carried,
     /// The surfaces' ids.
@@ -39,11 +42,9 @@ impl Outputs<'_> {
         summary: Summary,
         observer: &mut dyn Observer,
     ) -> Result<Summary> {
-        let wanted = self.files.iter().filter_map(|&(_, content, path)| Some((content, path?)));
-        let writers = wanted.map(|(content, path)| {
-            let ids = self.geometry_ids.clone();
-            ResultWriter::create::<R>(path, content, propagator.settings(), self.carried, ids)
-        });
+        let layouts = self.layouts(propagator)?;
+        let needs_no_covariances = layouts.iter().any(|(layout, _)| layout.omits_covariances());
+        let writers = layouts.into_iter().map(|(layout, path)| layout.create(path));
         let mut writers = writers.collect::<Result<Vec<_>, _>>()?;
 
         observer.begin("tracks", source.remaining());
@@ -51,11 +52,18 @@ impl Outputs<'_> {
         let next = |most| {
             let mut tracks = source.next(most)?;
             prepare(&mut tracks)?;
+            // A bad covariance ends its track, and on a route a covariance adds stops.
+            if needs_no_covariances
+                && tracks.routes.rows() == 0
+                && tracks.covariances.iter().all(Covariance::is_valid)
+            {
+                tracks.covariances.clear();
+            }
             anyhow::Ok((!tracks.starts.is_empty()).then_some(tracks))
         };
-        propagator.stream(next, |tracks, results| {
-            writers.iter_mut().try_for_each(|writer| writer.append(&tracks, &results))?;
-            inspect(&tracks, &results);
+        propagator.stream_in_place(next, |tracks, results| {
+            writers.iter_mut().try_for_each(|writer| writer.append(&tracks, results))?;
+            inspect(&tracks, results);
             kernel = kernel.or(results.kernel());
             tally.add(&tracks.starts, &results.outcomes);
             observer.advance(tracks.starts.len() as u64)
@@ -68,6 +76,21 @@ impl Outputs<'_> {
             .files
             .iter()
             .fold(summary, |summary, &(key, _, path)| summary.with_output(key, path)))
+    }
+
+    /// The columns of each file that is written.
+    fn layouts<R: Real>(&self, propagator: &Propagator<R>) -> Result<Vec<(ResultLayout, &Path)>> {
+        let written =
+            self.files.iter().filter_map(|&(key, content, path)| Some((key, content, path?)));
+        let keys: Vec<_> = written.clone().map(|(key, ..)| key).collect();
+        let layouts =
+            written.zip(self.columns.by_table(&keys)?).map(|((key, content, path), names)| {
+                let ids = self.geometry_ids.clone();
+                let all = ResultLayout::new::<R>(content, propagator.settings(), self.carried, ids);
+                let option = || format!("--columns of --{}", key.replace('_', "-"));
+                Ok((all.choose(&names).with_context(option)?, path))
+            });
+        layouts.collect()
     }
 }
 

@@ -9,10 +9,11 @@
 
 from .fields import FieldMap, Solenoid
 from .propagator import Perigee, Propagator, Radius
-from .results import Passage, Results, Status
+from .results import DeviceResults, Passage, Results, Status
 from .sources import Gun, OneOf, Particle, Tracks
 
 __all__ = [
+    "DeviceResults",
     "FieldMap",
     "Gun",
     "OneOf",

@@ -13,7 +13,14 @@ from ..lazy import cached_property
 from ..options import as_json, choice, keywords
 from ..pictures import Picture
 from .fields import InField
-from .results import Results, outcome_dtype, results_of, warn_of_faults
+from .results import (
+    DeviceResults,
+    Results,
+    device_results_of,
+    outcome_dtype,
+    results_of,
+    warn_of_faults,
+)
 from .sources import Gun, Particle, Tracks, start_dtype, tracks_of
 
 
@@ -141,13 +148,25 @@ class Propagator(ReadsFiles, OnDevice, InField):
         starts = self._native.upload(self._tracks(tracks)._arrays)
         return arrays.on_device(starts, start_dtype(arrays.real(self.precision)))
 
-    def run_on_device(self, starts: DeviceArray) -> DeviceArray:
-        """Propagates what `upload` gave, and leaves the `outcomes` on the device."""
+    def _uploaded(self, starts: DeviceArray) -> DeviceArray:
         real = arrays.real(self.precision)
         if not isinstance(starts, DeviceArray) or starts.dtype != start_dtype(real):
             raise InputError(f"the starts must come from `upload`, in {self.precision}")
-        rows = arrays.on_device(starts._memory, (real, starts.dtype.itemsize // real.itemsize))
-        return arrays.on_device(self._native.outcomes(rows), outcome_dtype(real))
+        return arrays.on_device(starts._memory, (real, starts.dtype.itemsize // real.itemsize))
+
+    def run_on_device(self, starts: DeviceArray) -> DeviceArray:
+        """Propagates what `upload` gave, and leaves just the `outcomes` on the device."""
+        outcomes = self._native.outcomes(self._uploaded(starts))
+        return arrays.on_device(outcomes, outcome_dtype(arrays.real(self.precision)))
+
+    def results_on_device(self, tracks: Tracks | Gun | tables.Table | DeviceArray) -> DeviceResults:
+        """Propagates any tracks, or what `upload` gave, and leaves the hits and all other results
+        on the device. They must fit there at once."""
+        if isinstance(tracks, DeviceArray):
+            lists, rows = self._native.results_of_uploaded(self._uploaded(tracks))
+        else:
+            lists, rows = self._native.results_on_device(self._tracks(tracks)._arrays)
+        return device_results_of(lists, rows, arrays.real(self.precision))
 
     def draw(
         self, tracks: Tracks | Gun | tables.Table, **options: Unpack[pictures.Options]

@@ -2,14 +2,14 @@
 
 import enum
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native, arrays, tables
-from ..arrays import Jagged
+from ..arrays import DeviceArray, DeviceJagged, Jagged
 from ..errors import warn
 from ..options import choice
 from .sources import Tracks
@@ -131,6 +131,22 @@ class Results(tables.Tabular):
         return f"<Results: {len(self)} tracks, {len(self.hits.content)} hits{ends}>"
 
 
+@dataclass(frozen=True, eq=False)
+class DeviceResults:
+    """The arrays of `Results` in the device's memory, with the same values in the same order."""
+
+    outcomes: DeviceArray
+    hits: DeviceJagged
+    covariances: DeviceJagged
+    """The 21 numbers of each hit's upper triangle, by rows, as in `numpy.triu_indices(6)`."""
+    jacobians: DeviceJagged
+    material_totals: DeviceArray
+    material_steps: DeviceJagged
+
+    def __len__(self) -> int:
+        return len(self.outcomes)
+
+
 def warn_of_faults(outcomes: NDArray[np.void]) -> None:
     """Warns if faults ended over 1% of a run's tracks."""
     if failure := _native.failure_of_tracks(np.bincount(outcomes["status"]).tolist()):
@@ -145,6 +161,42 @@ def outcome_dtype(real: np.dtype[Any]) -> np.dtype[np.void]:
     return arrays.record([*counts, ("path", real), *place, *rest, ("", (real, 3))])
 
 
+def _reals(names: str, real: np.dtype[Any]) -> list[tuple[str, Any]]:
+    return [(name, real) for name in names.split()]
+
+
+def _hit_dtype(real: np.dtype[Any]) -> np.dtype[np.void]:
+    surface = [("surface", "i4"), ("volume", "i4"), ("kind", "u2"), ("material_applied", "i2")]
+    place = [("passage", "u4"), *_reals("path", real), ("position", (real, 3))]
+    bound = _reals("loc0 loc1 phi theta qop time", real)
+    return arrays.record([*surface, *place, *bound, ("measured", (real, 2))])
+
+
+def _totals_dtype(real: np.dtype[Any]) -> np.dtype[np.void]:
+    return arrays.record(_reals("path_in_x0 thickness_in_x0 path_in_l0 thickness_in_l0", real))
+
+
+def _step_dtype(real: np.dtype[Any]) -> np.dtype[np.void]:
+    place = [("surface", "i4"), ("volume", "i4")]
+    return arrays.record([*_reals("path length in_x0 in_l0", real), *place])
+
+
+def device_results_of(
+    lists: Sequence[_native.Memory], rows: Sequence[Sequence[_native.Memory]], real: np.dtype[Any]
+) -> DeviceResults:
+    """Gives Rust's results on a device their layouts."""
+    jacobians = arrays.jagged_on_device(rows[2], (real, (6, 6)))
+    return DeviceResults(
+        outcomes=arrays.on_device(lists[0], outcome_dtype(real)),
+        hits=arrays.jagged_on_device(rows[0], _hit_dtype(real)),
+        covariances=arrays.jagged_on_device(rows[1], (real, 21)),
+        # nalgebra stores columns, and NumPy rows.
+        jacobians=replace(jacobians, content=arrays.transposed(jacobians.content)),
+        material_totals=arrays.on_device(lists[1], _totals_dtype(real)),
+        material_steps=arrays.jagged_on_device(rows[3], _step_dtype(real)),
+    )
+
+
 def results_of(
     tracks: Tracks,
     geometry_ids: NDArray[np.uint64],
@@ -153,22 +205,7 @@ def results_of(
     real: np.dtype[Any],
 ) -> Results:
     """Gives Rust's results their layouts."""
-
-    def reals(names: str) -> list[tuple[str, Any]]:
-        return [(name, real) for name in names.split()]
-
-    hit: list[tuple[str, Any]]
-    hit = [("surface", "i4"), ("volume", "i4"), ("kind", "u2"), ("material_applied", "i2")]
-    hit += [
-        ("passage", "u4"),
-        *reals("path"),
-        ("position", (real, 3)),
-        *reals("loc0 loc1 phi theta qop time"),
-        ("measured", (real, 2)),
-    ]
-    totals = reals("path_in_x0 thickness_in_x0 path_in_l0 thickness_in_l0")
-    step = [*reals("path length in_x0 in_l0"), ("surface", "i4"), ("volume", "i4")]
-    hits, hit_ids = arrays.jagged(rows[0], arrays.record(hit)), Jagged.from_rows([], np.uint64)
+    hits, hit_ids = arrays.jagged(rows[0], _hit_dtype(real)), Jagged.from_rows([], np.uint64)
     if geometry_ids.any():
         # The surface -1 of a target takes the last.
         hit_ids = Jagged(
@@ -180,8 +217,8 @@ def results_of(
         hits=hits,
         covariances=arrays.jagged(rows[1], (real, (6, 6))),
         jacobians=arrays.jagged(rows[2], (real, (6, 6))),
-        material_totals=arrays.on_host(lists[1], arrays.record(totals)),
-        material_steps=arrays.jagged(rows[3], arrays.record(step)),
+        material_totals=arrays.on_host(lists[1], _totals_dtype(real)),
+        material_steps=arrays.jagged(rows[3], _step_dtype(real)),
         events=np.resize(tracks.events, len(tracks) if len(tracks.events) else 0),
         geometry_ids=hit_ids,
     )

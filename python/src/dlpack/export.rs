@@ -115,6 +115,13 @@ impl Memory {
         })
     }
 
+    /// The address of the first byte, for another library that may use it from now on.
+    fn lend(&self, py: Python<'_>) -> Result<usize> {
+        py.detach(|| self.0.wait_for_consumers())?;
+        self.0.was_lent.store(true, Relaxed);
+        Ok(self.0.address)
+    }
+
     /// The capsule of an array within these bytes. The offset and the strides count elements.
     fn capsule<'py>(
         &self,
@@ -134,14 +141,11 @@ impl Memory {
             return Err(Error::input("the array reaches past its memory"));
         }
 
-        py.detach(|| self.0.wait_for_consumers())?;
-        self.0.was_lent.store(true, Relaxed);
-
         let (shape, strides): (Vec<_>, Vec<_>) =
             axes.iter().map(|&(len, stride)| (len as i64, stride as i64)).unzip();
         let (kind, ordinal) = self.place();
         // Some consumers ignore `byte_offset`.
-        let address = self.0.address + if is_empty { 0 } else { offset as usize * scalar.bytes() };
+        let address = self.lend(py)? + if is_empty { 0 } else { offset as usize * scalar.bytes() };
         let tensor = Tensor {
             data: ptr::with_exposed_provenance_mut(address),
             place: Place { kind, ordinal },

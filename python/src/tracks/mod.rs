@@ -6,9 +6,9 @@ mod sources;
 use std::sync::Arc;
 
 use navray::core::{Jagged, Pod, Real, View};
-use navray::device::Threads;
+use navray::device::{DeviceJagged, Threads};
 use navray::geometry;
-use navray::navigation::{self, Covariance, Outcome, Start, Tracks};
+use navray::navigation::{self, Covariance, DeviceResults, Outcome, Start, Tracks};
 use pyo3::prelude::*;
 
 pub use self::settings::Field;
@@ -83,6 +83,29 @@ impl Propagator {
         }
         hosted(py, self.threads(), || either!(&*self.inner, |inner| outcomes(inner, &starts)))
     }
+
+    /// As `run`, in the device's memory.
+    fn results_on_device(&self, py: Python<'_>, tracks: TrackArrays) -> Result<Results> {
+        hosted(py, self.threads(), || {
+            let mut tracks = tracks.open(Some(&self.detector))?;
+            either!(&*self.inner, |inner| {
+                let mut all = tracks.next(usize::MAX);
+                all.alignment = self.alignment;
+                lend(inner.run_on_device(&all)?)
+            })
+        })
+    }
+
+    /// The same for what `upload` gave.
+    fn results_of_uploaded(&self, py: Python<'_>, starts: Array) -> Result<Results> {
+        hosted(py, self.threads(), || {
+            either!(&*self.inner, |inner| {
+                with_starts(inner, &starts, |starts| {
+                    lend(inner.run_uploaded(starts, self.alignment)?)
+                })
+            })
+        })
+    }
 }
 
 /// Outcomes and material totals; then hits, covariances, Jacobians and material steps, each as
@@ -103,9 +126,9 @@ fn run<R: Real>(
     let (mut outcomes, mut totals) = (Vec::new(), Vec::new());
     let (mut hits, mut covariances, mut jacobians, mut steps) =
         (Rows::new(), Rows::new(), Rows::new(), Rows::new());
-    propagator.stream(next, |_, results| {
-        outcomes.extend(results.outcomes);
-        totals.extend(results.material_totals);
+    propagator.stream_in_place(next, |_, results| {
+        outcomes.extend_from_slice(&results.outcomes);
+        totals.extend_from_slice(&results.material_totals);
         hits.extend(&results.hits, |&hit| hit);
         covariances.extend(&results.covariances, Covariance::matrix);
         // nalgebra stores columns, and NumPy rows.
@@ -135,12 +158,33 @@ fn upload<R: Real>(
     Memory::of_buffer(propagator.device().upload(&tracks.starts)?)
 }
 
-fn outcomes<R: Real>(propagator: &navigation::Propagator<R>, starts: &Array) -> Result<Memory> {
+fn with_starts<R: Real, T>(
+    propagator: &navigation::Propagator<R>,
+    starts: &Array,
+    work: impl FnOnce(View<'_, Start<R>>) -> Result<T>,
+) -> Result<T> {
     let (device, width) = (propagator.device(), size_of::<Start<R>>() / size_of::<R>());
-    let starts = starts.on(device, ("the starts", Scalar::real::<R>(), &[width]))?;
-    let mut outcomes = device.buffer::<Outcome<R>>(starts.view().len() as usize)?;
-    propagator.enqueue(starts.view(), View::EMPTY, outcomes.view_mut())?;
-    Memory::of_buffer(outcomes)
+    work(starts.on(device, ("the starts", Scalar::real::<R>(), &[width]))?.view())
+}
+
+fn outcomes<R: Real>(propagator: &navigation::Propagator<R>, starts: &Array) -> Result<Memory> {
+    with_starts(propagator, starts, |starts| {
+        let mut outcomes = propagator.device().buffer::<Outcome<R>>(starts.len() as usize)?;
+        propagator.enqueue(starts, View::EMPTY, outcomes.view_mut())?;
+        Memory::of_buffer(outcomes)
+    })
+}
+
+fn lend<R: Real>(results: DeviceResults<R>) -> Result<Results> {
+    /// The offsets become 64-bit, as on the host.
+    fn rows<T: Pod + Send + Sync>(rows: DeviceJagged<T>) -> Result<[Memory; 2]> {
+        let (offsets, content) = rows.into_parts();
+        let wide: Vec<_> = offsets.to_vec()?.into_iter().map(i64::from).collect();
+        Ok([Memory::of_buffer(offsets.device().upload(&wide)?)?, Memory::of_buffer(content)?])
+    }
+    let lists = [Memory::of_buffer(results.outcomes)?, Memory::of_buffer(results.material_totals)?];
+    let (hits, steps) = (rows(results.hits)?, rows(results.material_steps)?);
+    Ok((lists, [hits, rows(results.covariances)?, rows(results.jacobians)?, steps]))
 }
 
 /// Jagged rows with 64-bit offsets, as Awkward Array prefers.

@@ -23,11 +23,12 @@
 mod acts_particles;
 mod alignment;
 mod results;
+mod rows;
 mod species;
 mod tracks;
 
 pub use alignment::read_alignment;
-pub use results::{Content, ResultWriter};
+pub use results::{Content, ResultLayout, ResultWriter, UnknownColumn};
 pub use tracks::TrackReader;
 
 /// What a set of [`Tracks`](crate::Tracks) has beside their starts.
@@ -44,7 +45,12 @@ const SURFACE_COLUMNS: [&str; 2] = ["surface_index", "geometry_id"];
 const FREE_COLUMNS: [&str; 8] = ["x", "y", "z", "t", "px", "py", "pz", "q"];
 const BOUND_COLUMNS: [&str; 6] = ["loc0", "loc1", "phi", "theta", "qop", "time"];
 
-/// `c00`, `c01`, ... `c55`: the upper triangle by rows.
+/// The upper triangle by rows.
+fn covariance_places() -> impl Iterator<Item = (usize, usize)> {
+    (0..6).flat_map(|row| (row..6).map(move |column| (row, column)))
+}
+
+/// `c00`, `c01`, ... `c55`.
 fn covariance_columns() -> impl Iterator<Item = String> {
-    (0..6).flat_map(|row| (row..6).map(move |column| format!("c{row}{column}")))
+    covariance_places().map(|(row, column)| format!("c{row}{column}"))
 }

@@ -1,17 +1,18 @@
 //! Writes what became of tracks.
 
+use std::any::Any;
+use std::ops::Range;
 use std::path::Path;
 
 use navray_core::Real;
 use navray_geometry::GeometryIds;
-use navray_geometry::flat::NONE;
 use navray_io::files::FileError;
-use navray_io::table::{Cells, Kind, TableWriter};
+use navray_io::table::{Columns, Kind, TableWriter};
 
-use super::{BOUND_COLUMNS, Carried, FREE_COLUMNS, covariance_columns};
+use super::Carried;
+use super::rows::Shape;
 use crate::host::stock::{Results, Settings, Tracks};
-use crate::kernel::navigator::{NearMisses, Passage};
-use crate::kernel::stock::Start;
+use crate::kernel::navigator::NearMisses;
 
 /// What a [`ResultWriter`] writes. Every row begins with `track_id`, and ends with `event` if the
 /// tracks have events. An index of -1 means no surface or no volume. Where there is a
@@ -32,29 +33,104 @@ pub enum Content {
     MaterialScan,
 }
 
+/// The columns of a file of results.
+#[derive(Clone, Debug)]
+pub struct ResultLayout {
+    shape: Shape,
+    columns: Vec<(String, Kind)>,
+}
+
+/// A name that a [`ResultLayout`] does not have.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is no column `{name}`; in this run there are {}", .known.join(", "))]
+#[non_exhaustive]
+pub struct UnknownColumn {
+    /// As it was given.
+    pub name: String,
+    /// The names that it has.
+    pub known: Vec<String>,
+}
+
+impl ResultLayout {
+    /// All the columns of a run in precision `R` with these settings, in a detector with geometry
+    /// ids or not.
+    pub fn new<R: Real>(
+        content: Content,
+        settings: &Settings,
+        carried: Carried,
+        geometry_ids: Option<GeometryIds>,
+    ) -> Self {
+        let shape = Shape {
+            content,
+            carried,
+            near_miss: settings.near_misses != NearMisses::default(),
+            measured: settings.smearing != [0.0; 2],
+            jacobian: settings.jacobians,
+            charge: settings.particle.charge,
+            geometry_ids,
+        };
+        let (tracks, results) = (Tracks::<R>::default(), Results::<R>::default());
+        let columns = Columns::describe(|columns| offer(&shape, &tracks, &results, 0..0, columns));
+        Self { shape, columns }
+    }
+
+    /// The columns' names, in order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// Just these columns, in this order, or all if there are no `names`. A name may be in any
+    /// letter case, and one that ends in `*` stands for all that begin so. No column comes twice.
+    pub fn choose(self, names: &[impl AsRef<str>]) -> Result<Self, UnknownColumn> {
+        let mut columns = Vec::new();
+        for name in names.iter().map(AsRef::as_ref) {
+            let fits = |(own, _): &&(String, Kind)| match name.strip_suffix('*') {
+                Some(start) => {
+                    own.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start))
+                }
+                None => own.eq_ignore_ascii_case(name),
+            };
+            let found: Vec<_> = self.columns.iter().filter(fits).collect();
+            if found.is_empty() {
+                let known = self.names().map(String::from).collect();
+                return Err(UnknownColumn { name: name.into(), known });
+            }
+            for column in found {
+                if !columns.contains(column) {
+                    columns.push(column.clone());
+                }
+            }
+        }
+        Ok(if names.is_empty() { self } else { Self { columns, ..self } })
+    }
+
+    /// Whether these are hits that could have had covariances, but have none of their columns,
+    /// nor near misses, which may depend on them.
+    pub fn omits_covariances(&self) -> bool {
+        let is_chosen = |entry: String| self.names().any(|name| name == entry);
+        self.shape.content == Content::Hits
+            && self.shape.carried.covariances
+            && !self.shape.near_miss
+            && !super::covariance_columns().any(is_chosen)
+    }
+
+    /// Starts a file with these columns.
+    pub fn create(self, path: impl AsRef<Path>) -> Result<ResultWriter, FileError> {
+        let table = TableWriter::create(path.as_ref(), self.columns)?;
+        Ok(ResultWriter { table, shape: self.shape })
+    }
+}
+
 /// A file of results, written a batch at a time, in the format that its name ends in. It
 /// appears only when it is finished.
 #[derive(Debug)]
 pub struct ResultWriter {
     table: TableWriter,
-    content: Content,
-    extras: Extras,
-    /// The magnitude of a bound start's charge.
-    charge: f64,
-    geometry_ids: Option<GeometryIds>,
-}
-
-/// Which optional columns there are.
-#[derive(Clone, Copy, Debug)]
-struct Extras {
-    carried: Carried,
-    near_miss: bool,
-    measured: bool,
-    jacobian: bool,
+    shape: Shape,
 }
 
 impl ResultWriter {
-    /// Starts a file for a run in precision `R` with these settings, in a detector with geometry ids or not.
+    /// Starts a file with all the columns of a [`ResultLayout`].
     pub fn create<R: Real>(
         path: impl AsRef<Path>,
         content: Content,
@@ -62,54 +138,22 @@ impl ResultWriter {
         carried: Carried,
         geometry_ids: Option<GeometryIds>,
     ) -> Result<Self, FileError> {
-        let extras = Extras {
-            carried,
-            near_miss: settings.near_misses != NearMisses::default(),
-            measured: settings.smearing != [0.0; 2],
-            jacobian: settings.jacobians,
-        };
-        let real = Kind::real::<R>();
-        let place = Kind::I32.named(["surface_index", "volume"]);
-        let own = match content {
-            Content::Hits => [place, extras.hit_columns(real)].concat(),
-            Content::FinalStates => [
-                real.named(FREE_COLUMNS),
-                Kind::Text.named(["status"]),
-                real.named(["path"]),
-                Kind::I32.named(["volume", "sensitive_hits", "steps"]),
-                real.named(carried.particles.then_some("m")),
-            ]
-            .concat(),
-            Content::MaterialSteps => {
-                [place, real.named(["path", "length", "sX0", "sL0"])].concat()
-            }
-            Content::MaterialScan => real.named(["eta", "phi", "sX0", "tX0", "sL0", "tL0"]),
-        };
-        let geometry_ids =
-            geometry_ids.filter(|_| matches!(content, Content::Hits | Content::MaterialSteps));
-        let last = geometry_ids
-            .as_ref()
-            .map(|_| "geometry_id")
-            .into_iter()
-            .chain(carried.events.then_some("event"));
-        let columns = [Kind::U64.named(["track_id"]), own, Kind::U64.named(last)].concat();
-        let table = TableWriter::create(path.as_ref(), columns)?;
-        Ok(Self { table, content, extras, charge: settings.particle.charge, geometry_ids })
+        ResultLayout::new::<R>(content, settings, carried, geometry_ids).create(path)
     }
 
     /// Appends the rows of these tracks.
     ///
     /// # Panics
-    /// If the results lack what the file's columns need.
+    /// If the results lack what the file's columns need, or have another precision.
     pub fn append<R: Real>(
         &mut self,
         tracks: &Tracks<R>,
         results: &Results<R>,
     ) -> Result<(), FileError> {
-        let Self { content, extras, charge, .. } = *self;
-        let geometry_ids = self.geometry_ids.as_ref();
-        let rows = Rows { content, extras, charge, geometry_ids, tracks, results };
-        self.table.append(tracks.starts.len(), |track, cells| rows.write(track, cells))
+        let Self { table, shape } = self;
+        table.append_columns(tracks.starts.len(), |range, columns| {
+            offer(shape, tracks, results, range, columns);
+        })
     }
 
     /// Completes the file and gives it its name.
@@ -118,132 +162,18 @@ impl ResultWriter {
     }
 }
 
-struct Rows<'a, R: Real> {
-    content: Content,
-    extras: Extras,
-    charge: f64,
-    geometry_ids: Option<&'a GeometryIds>,
-    tracks: &'a Tracks<R>,
-    results: &'a Results<R>,
-}
-
-impl<R: Real> Rows<'_, R> {
-    fn write(&self, track: usize, cells: &mut Cells) {
-        let start = &self.tracks.starts[track];
-        match self.content {
-            Content::Hits => self.hits(cells, start, track),
-            Content::FinalStates => self.final_state(cells, start, track),
-            Content::MaterialSteps => self.material_steps(cells, start, track),
-            Content::MaterialScan => self.material_sums(cells, start, track),
-        }
+/// Not generic, so that the columns' loops are compiled here, for speed, and not in each caller.
+fn offer(
+    shape: &Shape,
+    tracks: &dyn Any,
+    results: &dyn Any,
+    range: Range<usize>,
+    columns: &mut Columns<'_>,
+) {
+    if let Some((tracks, results)) = tracks.downcast_ref().zip(results.downcast_ref()) {
+        return shape.offer::<f32>(tracks, results, range, columns);
     }
-}
-
-/// [`NONE`] becomes -1.
-fn index(index: u32) -> i32 {
-    index.cast_signed()
-}
-
-/// The track's own value, or the one for all.
-fn own<T: Copy>(values: &[T], track: usize) -> Option<T> {
-    values.get(track).or(values.first()).copied()
-}
-
-impl Extras {
-    /// Those after the volume.
-    fn hit_columns(self, real: Kind) -> Vec<(String, Kind)> {
-        let jacobian = (0..36).map(|entry| format!("j{}{}", entry / 6, entry % 6));
-        let groups = [
-            (true, Kind::I32.named(["type"])),
-            (true, real.named(["path", "x", "y", "z"])),
-            (true, real.named(BOUND_COLUMNS)),
-            (self.carried.covariances, real.named(covariance_columns())),
-            (self.near_miss, Kind::I32.named(["near_miss"])),
-            (self.measured, real.named(["measured0", "measured1"])),
-            (self.jacobian, real.named(jacobian)),
-            (true, Kind::I32.named(["material_applied"])),
-            (self.carried.particles, real.named(["m", "q"])),
-        ];
-        groups.into_iter().filter(|&(wanted, _)| wanted).flat_map(|(_, columns)| columns).collect()
-    }
-}
-
-impl<R: Real> Rows<'_, R> {
-    fn end_row(&self, cells: &mut Cells, track: usize, surface: u32) {
-        if let Some(ids) = self.geometry_ids {
-            cells.integer(ids.id(surface));
-        }
-        if self.extras.carried.events {
-            cells
-                .integer(own(&self.tracks.events, track).expect("the file has a column of events"));
-        }
-        cells.end_row();
-    }
-
-    fn mass(&self, track: usize) -> R {
-        own(&self.tracks.particles, track).expect("the file has a column of masses").mass
-    }
-
-    /// The track's charge, with the sign of `qop`.
-    fn charge(&self, start: &Start<R>, track: usize, qop: R) -> R {
-        let bound = own(&self.tracks.particles, track).map_or(R::of(self.charge), |it| it.charge);
-        let size = start.as_free().map_or(bound, |(.., charge)| charge.abs());
-        if qop < R::ZERO && size != R::ZERO { -size } else { size }
-    }
-
-    fn hits(&self, cells: &mut Cells, start: &Start<R>, track: usize) {
-        let (extras, results) = (self.extras, self.results);
-        for (place, hit) in results.hits.row(track).iter().enumerate() {
-            cells.integer(start.id()).signed(index(hit.surface)).signed(index(hit.volume));
-            cells.integer(hit.kind() as u32).real(hit.path).reals(hit.position.iter().copied());
-            cells.reals(hit.parameters.vector().iter().copied());
-            if extras.carried.covariances {
-                cells.reals(results.covariances.row(track)[place].upper);
-            }
-            if extras.near_miss {
-                cells.integer(hit.passage() == Passage::NearMiss);
-            }
-            if extras.measured {
-                cells.reals(hit.measured);
-            }
-            if extras.jacobian {
-                cells.reals(results.jacobians.row(track)[place].transpose().iter().copied());
-            }
-            cells.signed(hit.material_applied);
-            if extras.carried.particles {
-                cells.real(self.mass(track)).real(self.charge(start, track, hit.parameters.qop));
-            }
-            self.end_row(cells, track, hit.surface);
-        }
-    }
-
-    fn final_state(&self, cells: &mut Cells, start: &Start<R>, track: usize) {
-        let end = &self.results.outcomes[track];
-        let charge = self.charge(start, track, end.qop);
-        let size = if charge == R::ZERO { R::ONE } else { charge.abs() } / end.qop.abs();
-        cells.integer(start.id()).reals(end.position.iter().copied()).real(end.time);
-        cells.reals((end.direction * size).iter().copied()).real(charge);
-        cells.text(end.status().name()).real(end.path).signed(index(end.volume));
-        cells.signed(end.sensitive_hits.cast_signed()).signed(end.steps.cast_signed());
-        cells.reals(self.extras.carried.particles.then(|| self.mass(track)));
-        self.end_row(cells, track, NONE);
-    }
-
-    fn material_steps(&self, cells: &mut Cells, start: &Start<R>, track: usize) {
-        for step in self.results.material_steps.row(track) {
-            cells.integer(start.id()).signed(index(step.surface)).signed(index(step.volume));
-            cells.reals([step.path, step.length, step.in_x0, step.in_l0]);
-            self.end_row(cells, track, step.surface);
-        }
-    }
-
-    fn material_sums(&self, cells: &mut Cells, start: &Start<R>, track: usize) {
-        let totals = &self.results.material_totals[track];
-        let sums =
-            [totals.path_in_x0, totals.thickness_in_x0, totals.path_in_l0, totals.thickness_in_l0];
-        let whole = self.results.outcomes[track].status().is_finished();
-        cells.integer(start.id()).reals(start.eta_and_phi());
-        cells.reals(if whole { sums } else { [R::NAN; 4] });
-        self.end_row(cells, track, NONE);
-    }
+    let (tracks, results) =
+        tracks.downcast_ref().zip(results.downcast_ref()).expect("a `Real` is `f32` or `f64`");
+    shape.offer::<f64>(tracks, results, range, columns);
 }

@@ -7,6 +7,6 @@ mod settings;
 mod tracks;
 
 pub use error::PropagationError;
-pub use propagator::Propagator;
+pub use propagator::{DeviceResults, Propagator};
 pub use settings::{MaterialEffects, Settings, Target};
 pub use tracks::{Results, Tracks};

@@ -2,14 +2,16 @@
 
 mod batch;
 mod launch;
+mod resident;
 
 use navray_core::algebra::norm;
-use navray_core::{JaggedView, Real, View, ViewMut};
+use navray_core::{Real, View, ViewMut};
 use navray_device::{Device, DeviceError};
 use navray_geometry::flat::DetectorView;
 use navray_geometry::{Alignment, Detector, DeviceDetector, SurfaceKind, Transform, WorldExtent};
 
 use self::batch::{Batch, Capacities};
+pub use self::resident::DeviceResults;
 use super::tracks::check_count;
 use super::{PropagationError, Results, Settings, Target, Tracks};
 use crate::host::field::DeviceField;
@@ -118,11 +120,21 @@ impl<R: Real> Propagator<R> {
 
     /// Propagates batches until `next` has no more, and hands each to `finish` with its results, in
     /// order. `next` is told the most tracks that a batch should have. On a GPU, one batch runs
-    /// while the host deals with another.
+    /// and one is gathered while `finish` deals with a third.
     pub fn stream<E: From<PropagationError>>(
         &self,
-        mut next: impl FnMut(usize) -> Result<Option<Tracks<R>>, E>,
+        next: impl FnMut(usize) -> Result<Option<Tracks<R>>, E>,
         mut finish: impl FnMut(Tracks<R>, Results<R>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.stream_in_place(next, |tracks, results| finish(tracks, std::mem::take(results)))
+    }
+
+    /// As [`stream`](Self::stream), but lends the results and uses their memory again, as
+    /// [`run_into`](Self::run_into) does.
+    pub fn stream_in_place<E: From<PropagationError>>(
+        &self,
+        mut next: impl FnMut(usize) -> Result<Option<Tracks<R>>, E>,
+        mut finish: impl FnMut(Tracks<R>, &mut Results<R>) -> Result<(), E>,
     ) -> Result<(), E> {
         /// Lets the device's errors through without asking `E` to know them.
         struct Failure<E>(E);
@@ -141,12 +153,22 @@ impl<R: Real> Propagator<R> {
             let batch = Batch::start(self, stream, &tracks, 0..tracks.starts.len(), &capacities);
             Ok(Some((tracks, batch.map_err(fail)?)))
         };
+        // Two sets of results take turns.
+        let (mut gathered, mut waiting) = (Results::default(), (None, Results::default()));
         let end = |(tracks, batch): (Tracks<R>, Batch<R>)| {
-            let mut results = Results::default();
-            batch.finish(self, &capacities, &mut results).map_err(fail)?;
-            finish(tracks, results).map_err(Failure)
+            gathered.clear();
+            let (earlier, mut outcome) = (waiting.0.take(), Ok(()));
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| outcome = batch.finish(self, &capacities, &mut gathered));
+                earlier.map_or(Ok(()), |tracks| finish(tracks, &mut waiting.1)).map_err(Failure)
+            })?;
+            outcome.map_err(fail)?;
+            waiting.0 = Some(tracks);
+            std::mem::swap(&mut waiting.1, &mut gathered);
+            Ok(())
         };
-        self.device().run_batches(start, end).map_err(|Failure(error)| error)
+        self.device().run_batches(start, end).map_err(|Failure(error)| error)?;
+        waiting.0.map_or(Ok(()), |tracks| finish(tracks, &mut waiting.1))
     }
 
     /// Queues tracks that are on the device already, and records only their outcomes. There may be
@@ -164,14 +186,7 @@ impl<R: Real> Propagator<R> {
                 tracks: starts.len(),
             });
         }
-        let inputs = Inputs {
-            starts,
-            covariances,
-            particles: View::EMPTY,
-            events: View::EMPTY,
-            routes: JaggedView::EMPTY,
-            selection: View::EMPTY,
-        };
+        let inputs = Inputs::of(starts, covariances);
         let outputs = Outputs { outcomes, ..Outputs::NONE };
         self.launch(self.device(), self.detector.view(), inputs, outputs)?;
         Ok(())

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use navray_core::Real;
 use navray_draw::report::{MaterialSurvey, Page};
-use navray_jobs::tracks::{Outputs, SourceOptions};
+use navray_jobs::tracks::{ColumnChoice, Outputs, SourceOptions};
 use navray_jobs::{Compute, DetectorFiles, Summary};
 use navray_navigation::actor::Recording;
 use navray_navigation::files::Content;
@@ -25,6 +25,8 @@ pub struct Arguments {
     /// Also write each piece of material that a ray crosses
     #[arg(long, value_name = "FILE")]
     material_steps: Option<PathBuf>,
+    #[command(flatten)]
+    columns: ColumnChoice,
     #[command(flatten)]
     report: ReportArgument,
     #[command(flatten)]
@@ -56,7 +58,12 @@ pub fn run<R: Real>(arguments: &Arguments, compute: &Compute) -> anyhow::Result<
             survey.add(&tracks.starts, results);
         }
     };
-    let outputs = Outputs { files: &files, carried, geometry_ids: detector.geometry_ids() };
+    let outputs = Outputs {
+        files: &files,
+        columns: &arguments.columns,
+        carried,
+        geometry_ids: detector.geometry_ids(),
+    };
     let summary = Summary::on(propagator.device(), compute.precision);
     let summary = outputs.stream(
         &propagator,

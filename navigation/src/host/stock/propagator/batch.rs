@@ -1,9 +1,10 @@
 //! The buffers of one launch.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use navray_core::algebra::Matrix6;
-use navray_core::{JaggedViewMut, Real, View, ViewMut};
+use navray_core::{JaggedView, JaggedViewMut, Real, View, ViewMut};
 use navray_device::{
     Buffer, Capacity, Device, DeviceError, DeviceJagged, HostBuffer, JaggedBuffer, RowBuffers,
 };
@@ -15,6 +16,19 @@ use crate::kernel::parameters::Covariance;
 use crate::kernel::particle::Particle;
 use crate::kernel::stock::job::{Inputs, Outputs};
 use crate::kernel::stock::{Outcome, Start};
+
+impl<'a, R: Real> Inputs<'a, R> {
+    pub(super) fn of(starts: View<'a, Start<R>>, covariances: View<'a, Covariance<R>>) -> Self {
+        Self {
+            starts,
+            covariances,
+            particles: View::EMPTY,
+            events: View::EMPTY,
+            routes: JaggedView::EMPTY,
+            selection: View::EMPTY,
+        }
+    }
+}
 
 impl<R: Real> Outputs<'_, R> {
     pub(super) const NONE: Self = Self {
@@ -31,12 +45,18 @@ impl<R: Real> Outputs<'_, R> {
 pub struct Capacities {
     hits: Capacity,
     material_steps: Capacity,
+    /// Whether the last batch had them. The first may.
+    has_covariances: AtomicBool,
 }
 
 impl Capacities {
     pub fn new(settings: &Settings) -> Self {
         let hits = if settings.recording == Recording::All { 28.0 } else { 8.0 };
-        Self { hits: Capacity::new(hits, 1.5), material_steps: Capacity::new(8.0, 1.5) }
+        Self {
+            hits: Capacity::new(hits, 1.5),
+            material_steps: Capacity::new(8.0, 1.5),
+            has_covariances: true.into(),
+        }
     }
 
     pub fn batch_len<R: Real>(
@@ -49,10 +69,10 @@ impl Capacities {
             .map_or_else(|| stream.batch_len(self.bytes_per_track::<R>(settings)), Ok)
     }
 
-    /// Whether the tracks will have covariances is not yet known, so they are counted.
     fn bytes_per_track<R: Real>(&self, settings: &Settings) -> usize {
         let bytes = |wanted: bool, size: usize| usize::from(wanted) * size;
-        let hit = size_of::<(Hit<R>, Covariance<R>)>()
+        let hit = size_of::<Hit<R>>()
+            + bytes(self.has_covariances.load(Relaxed), size_of::<Covariance<R>>())
             + bytes(settings.jacobians, size_of::<Matrix6<R>>());
         size_of::<(Start<R>, Covariance<R>, Outcome<R>)>()
             + bytes(settings.recording != Recording::Nothing, self.hits.per_row() as usize * hit)
@@ -63,7 +83,7 @@ impl Capacities {
     }
 }
 
-struct InputBuffers<R> {
+pub struct InputBuffers<R> {
     routes: DeviceJagged<u32>,
     covariances: Buffer<Covariance<R>>,
     particles: Buffer<Particle<R>>,
@@ -72,7 +92,7 @@ struct InputBuffers<R> {
 }
 
 impl<R: Real> InputBuffers<R> {
-    fn enqueue(
+    pub fn enqueue(
         stream: &Device,
         tracks: &Tracks<R>,
         range: Range<usize>,
@@ -89,7 +109,7 @@ impl<R: Real> InputBuffers<R> {
         })
     }
 
-    fn view<'a>(&'a self, selection: View<'a, u32>) -> Inputs<'a, R> {
+    pub fn view<'a>(&'a self, selection: View<'a, u32>) -> Inputs<'a, R> {
         Inputs {
             starts: self.starts.view(),
             covariances: self.covariances.view(),
@@ -102,14 +122,14 @@ impl<R: Real> InputBuffers<R> {
 }
 
 /// The hits, covariances, Jacobians and material steps. Those that are not wanted have no rows.
-type Rows<R> = (
+pub type Rows<R> = (
     JaggedBuffer<Hit<R>>,
     JaggedBuffer<Covariance<R>>,
     JaggedBuffer<Matrix6<R>>,
     JaggedBuffer<MaterialStep<R>>,
 );
 
-fn row_outputs<R: Real>(views: <Rows<R> as RowBuffers>::Views<'_>) -> Outputs<'_, R> {
+pub fn row_outputs<R: Real>(views: <Rows<R> as RowBuffers>::Views<'_>) -> Outputs<'_, R> {
     let (hits, covariances, jacobians, material_steps) = views;
     Outputs { hits, covariances, jacobians, material_steps, ..Outputs::NONE }
 }
@@ -138,6 +158,7 @@ impl<R: Real> Batch<R> {
             |wanted, capacity: &Capacity| std::iter::repeat_n(capacity.per_row(), count(wanted));
         let per_hit =
             |wanted| rows_of(wanted && settings.recording != Recording::Nothing, &capacities.hits);
+        capacities.has_covariances.store(!tracks.covariances.is_empty(), Relaxed);
         // Making rows waits for the stream, so they come before the long copies.
         let mut rows: Rows<R> = (
             stream.jagged_buffer(per_hit(true))?,

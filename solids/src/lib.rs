@@ -26,6 +26,8 @@ pub use crate::host::world::{
 #[cfg(feature = "std")]
 pub use crate::host::{gdml, solid};
 pub use crate::kernel::bounds::Bounds;
+#[doc(hidden)]
+pub use crate::kernel::counter::TestCounter;
 pub use crate::kernel::ids::{MaterialId, SensorId, SurfaceId, VolumeId};
 pub use crate::kernel::triangle;
 pub use navray_geometry::flat::NONE;

@@ -113,6 +113,11 @@ impl Arena {
         }
     }
 
+    /// The same arrays on another device, where the same sections find them.
+    pub fn copy_to(&self, device: &Device) -> Result<Self, DeviceError> {
+        Ok(Self { lines: device.upload(&self.lines.to_vec()?)? })
+    }
+
     /// The size of the allocation.
     pub fn bytes(&self) -> usize {
         self.lines.len() * ALIGNMENT

@@ -89,9 +89,14 @@ impl Device {
                 Err(fault) => Some(fault),
             },
         };
+        Ok((Self::on_threads(host), fault))
+    }
+
+    /// The CPU, with these threads.
+    pub fn on_threads(host: Threads) -> Self {
         let (memory, name) = (Pool::new(HostMemory), cpu::name().into());
         let (staging, second_stream) = (memory.clone(), Arc::default());
-        Ok((Self { executor: Executor::Cpu, memory, staging, second_stream, host, name }, fault))
+        Self { executor: Executor::Cpu, memory, staging, second_stream, host, name }
     }
 
     /// This many CPU threads; 0 means one a core.

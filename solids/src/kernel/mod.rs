@@ -1,8 +1,9 @@
 //! All that is compiled for the GPU. Each module imports only from those before it: `bounds`,
-//! `ids`, `triangle`, `bvh`, `csg`, `mesh`, `tree`.
+//! `counter`, `ids`, `triangle`, `bvh`, `csg`, `mesh`, `tree`.
 
 pub(crate) mod bounds;
 pub(crate) mod bvh;
+pub(crate) mod counter;
 pub(crate) mod csg;
 pub(crate) mod ids;
 pub(crate) mod mesh;

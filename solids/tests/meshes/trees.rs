@@ -3,19 +3,18 @@
 use navray_core::algebra::{Vector3, cast};
 use navray_core::{Random, Real, View};
 use navray_solids::Bounds;
-use navray_solids::bvh::{Forest, Leaf, PointWalk, RayWalk, Tree};
+use navray_solids::bvh::{Forest, Leaf, PointWalk, RayWalk, Stack, Tree};
 
 /// Whole numbers, so that rays run along faces and through corners exactly.
 fn lattice_point(random: &mut Random, size: u32) -> Vector3<f64> {
     Vector3::from_fn(|_, _| (random.uniform_pair::<f64>()[0] * f64::from(size)).floor())
 }
 
-/// Each listed item, with the distance given for its leaf.
-fn listed<R: Real>(tree: &Tree, mut next: impl FnMut() -> Leaf<R>) -> Vec<(usize, f64)> {
-    std::iter::repeat_with(&mut next)
+fn listed(tree: &Tree, next: impl FnMut() -> Leaf) -> Vec<usize> {
+    std::iter::repeat_with(next)
         .take_while(|leaf| leaf.count > 0)
-        .flat_map(|leaf| (leaf.first..leaf.first + leaf.count).map(move |at| (at, leaf.near)))
-        .map(|(at, near)| (tree.order[at as usize] as usize, near.to_f64()))
+        .flat_map(|leaf| leaf.first..leaf.first + leaf.count)
+        .map(|at| tree.order[at as usize] as usize)
         .collect()
 }
 
@@ -46,11 +45,11 @@ fn walks_match_brute_force<R: Real>() {
             .map(|low| Bounds { low, high: low + place(3) })
             .collect();
         let tree = forest.add(&boxes, per_leaf);
-        let nodes = View::new(forest.nodes());
+        let (nodes, mut stack) = (View::new(forest.nodes()), Stack::default());
         for _ in 0..300 {
             let (origin, direction) = (place(20).add_scalar(shift), place(7).add_scalar(-3.0));
-            let mut walk = RayWalk::<R>::new(tree.root, cast(origin), cast(direction));
-            let on_ray = listed(&tree, || walk.next(nodes, R::of(5.0)));
+            let mut walk = RayWalk::new::<R>(tree.root, cast(origin), cast(direction));
+            let on_ray = listed(&tree, || walk.next(nodes, &mut stack, R::of(5.0)));
             let mut walk = PointWalk::new::<R>(tree.root, cast(origin), R::ONE);
             let at_point = listed(&tree, || walk.next(nodes));
             for (item, &bounds) in boxes.iter().enumerate() {
@@ -61,10 +60,10 @@ fn walks_match_brute_force<R: Real>() {
                     },
                 ];
                 for (list, touch) in [&on_ray, &at_point].into_iter().zip(touches) {
-                    let found: Vec<_> = list.iter().filter(|(index, _)| *index == item).collect();
+                    let found = list.iter().filter(|&&index| index == item).count();
                     match touch(bounds, origin, direction) {
-                        Some(near) => assert!(found.len() == 1 && found[0].1 <= near),
-                        None if per_leaf == 1 && !found.is_empty() => {
+                        Some(_) => assert_eq!(found, 1),
+                        None if per_leaf == 1 && found > 0 => {
                             assert!(touch(bounds.grown(0.2), origin, direction).is_some());
                         }
                         None => {}
@@ -92,8 +91,8 @@ fn nested_equal_endless_and_empty_boxes_are_all_placed() {
     let tree = forest.add(&boxes, 1);
     assert_eq!(tree.order.len(), boxes.len());
     let mut walk = RayWalk::new(tree.root, Vector3::repeat(-1.0), Vector3::repeat(1.0));
-    let found = listed(&tree, || walk.next(View::new(forest.nodes()), f64::INFINITY));
-    let mut found: Vec<_> = found.into_iter().map(|(item, _)| item).collect();
+    let (nodes, mut stack) = (View::new(forest.nodes()), Stack::default());
+    let mut found = listed(&tree, || walk.next(nodes, &mut stack, f64::INFINITY));
     found.sort_unstable();
     assert!(found.into_iter().eq(0..filled));
 }

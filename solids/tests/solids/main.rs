@@ -7,4 +7,5 @@ mod overlaps;
 mod queries;
 mod refusals;
 mod seams;
+mod searches;
 mod zoo;

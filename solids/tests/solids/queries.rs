@@ -174,6 +174,31 @@ fn random_outlines_agree_with_their_definitions() {
 }
 
 #[test]
+fn random_polycones_of_many_planes_agree_with_their_definitions() {
+    let mut dice = Dice::new(9);
+    for _ in 0..scale(100) {
+        let solid = Solid::Polycone { outline: random_planes(&mut dice), phi: ALL };
+        check(&format!("{solid:?}"), &Arc::new(solid), 40);
+    }
+}
+
+#[test]
+fn a_level_ray_finds_no_seam_between_sections_and_is_inside_within_a_step() {
+    let outline =
+        [20, -9, 22, -5, 20, 0, 30, 0, 28, 4, 30, 9, 5, 9, 6, 4, 5, 0, 8, 0, 7, -5, 8, -9];
+    let probe = Probe::<f32>::new("", &Arc::new(polycone(&outline, ALL)));
+    for (z, bore, rim) in [(-5.0, 7.0, 22.0), (0.0, 5.0, 30.0), (4.0, 6.0, 28.0), (9.0, 5.0, 30.0)]
+    {
+        let from = |x, inside| probe.distance(xyz(x, 0.0, z), Vector3::x(), inside) + x;
+        for (found, wanted) in
+            [(from(-40.0, false), -rim), (from(0.0, false), bore), (from(10.0, true), rim)]
+        {
+            assert!((found - wanted).abs() < 1e-4, "at {z}: {found}, but {wanted}");
+        }
+    }
+}
+
+#[test]
 fn random_booleans_agree_with_their_definitions() {
     let is_stout = |solid: &Arc<Solid>| solid.bounds().reach() < 40.0;
     let stock: Vec<_> = zoo().into_iter().map(|exhibit| exhibit.solid).filter(is_stout).collect();

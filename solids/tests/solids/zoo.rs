@@ -88,6 +88,14 @@ pub fn polycone(flat: &[i32], phi: Angles) -> Solid {
     Solid::Polycone { outline: points(flat), phi }
 }
 
+/// A smooth polycone of so many sections.
+fn egg(sections: u32) -> Solid {
+    let angles = (0..=sections).map(|section| PI * f64::from(section) / f64::from(sections));
+    let point =
+        |angle: f64| Vector2::new((45.0 * angle.sin() - 1e-9).max(0.0), -60.0 * angle.cos());
+    Solid::Polycone { outline: angles.map(point).collect(), phi: ALL }
+}
+
 pub fn hexahedron(low: [i32; 8], high: [i32; 8]) -> Solid {
     let [low, high] = [low, high].map(|flat| points(&flat).try_into().unwrap());
     Solid::Hexahedron { low, high, half_length: 15.0 }
@@ -189,6 +197,11 @@ pub fn zoo() -> Vec<Exhibit> {
         ("tetrahedron", Solid::Tetrahedron { corners: [xyz(0.0, 0.0, 0.0), xyz(30.0, 0.0, 0.0), xyz(5.0, 20.0, 0.0), xyz(9.0, 7.0, -10.0)] }, Some(1000.0)),
         ("neck", neck.clone(), Some(frustum(42.0, 42.0, 90.0) + frustum(42.0, 80.0, 70.0))),
         ("cup", polycone(&cup, wide), None),
+        ("pagoda", polycone(&[0, -20, 15, -20, 20, -12, 8, -12, 8, -5, 18, -5, 18, 0, 6, 4, 12, 9, 0, 20], ALL), None),
+        ("nozzle", polycone(&[9, -20, 20, -10, 14, 0, 25, 0, 22, 12, 16, 20, 12, 20, 10, 8, 4, 8, 7, -4], ALL), None),
+        ("goblet", polycone(&[0, -20, 14, -20, 3, -16, 3, -4, 15, 4, 17, 20, 15, 20, 13, 6, 5, 2, 0, 2], wide), None),
+        ("askew pagoda", Solid::Union(vec![askew(polycone(&[0, -9, 9, -6, 12, -3, 7, -3, 9, 2, 9, 5, 4, 8, 0, 8], ALL))]), None),
+        ("egg", egg(100), None),
         ("hourglass", polycone(&[10, -10, 0, 0, 0, 5, 10, 15, 0, 15, 0, -10], ALL), Some(2.0 * frustum(10.0, 0.0, 10.0))),
         ("two rings on a skin", polycone(&[20, 0, 20, 30, 10, 30, 20, 20, 20, 10, 10, 10, 10, 0], ALL), None),
         ("hexagon", Solid::Polyhedra { outline: points(&[0, -9, 10, -9, 10, 9, 0, 9]), sides: 6, phi: ALL }, Some(3600.0 * 3f64.sqrt())),
@@ -229,6 +242,20 @@ pub fn random_polygon(dice: &mut Dice) -> Vec<Vector2<f64>> {
         tour[i + 1..=j].reverse();
     }
     tour
+}
+
+/// The outline of a polycone that is given by planes, with steps, bores and stretches on the axis.
+pub fn random_planes(dice: &mut Dice) -> Vec<Vector2<f64>> {
+    let (mut outer, mut inner, mut z) = (Vec::new(), Vec::new(), -20.0);
+    let (is_bored, mut was_step) = (dice.below(3) > 0, true);
+    for _ in 0..6 + dice.below(20) {
+        let bore = if is_bored { dice.below(4) as f64 * 3.0 } else { 0.0 };
+        inner.push(Vector2::new(bore, z));
+        outer.push(Vector2::new(10.0 + dice.below(4) as f64 * 5.0, z));
+        was_step = !was_step && dice.below(3) == 0;
+        z += if was_step { 0.0 } else { [0.25, 3.0, 7.0][dice.below(3)] };
+    }
+    outer.into_iter().chain(inner.into_iter().rev()).collect()
 }
 
 /// A tree of booleans over the zoo's smaller solids.

@@ -1,11 +1,13 @@
 //! Builds trees into one array of nodes.
 
+use navray_core::View;
 use navray_geometry::flat::NONE;
 
 use super::binary::{BinaryTree, Fork};
 use super::split::Item;
 use crate::kernel::bounds::Bounds;
-use crate::kernel::bvh::node::{FIRST_BITS, LEAF, MAX_DEPTH, Node};
+use crate::kernel::bvh::node::{FIRST_BITS, LEAF, Leaf, MAX_DEPTH, Node};
+use crate::kernel::bvh::walk::PointWalk;
 
 /// No tree holds more items.
 pub(crate) const MAX_ITEMS: usize = (1 << FIRST_BITS) - 1;
@@ -43,6 +45,22 @@ impl Forest {
         let binary = BinaryTree::new(&mut items, max_leaf_items.clamp(1, 16) as usize);
         let root = self.add_node(&binary, binary.root(), NONE, MAX_DEPTH);
         Tree { root, order: items.iter().map(|item| item.index).chain(empty).collect() }
+    }
+
+    /// Makes each leaf of the last tree, which has one item, refer to `numbers[position]` instead.
+    pub(crate) fn renumber_last(&mut self, root: u32, numbers: &[u32]) {
+        let links = self.nodes.iter_mut().skip(root as usize).flat_map(|node| &mut node.links);
+        for link in links.filter(|link| (LEAF..NONE).contains(link)) {
+            *link = LEAF | numbers[(*link - LEAF) as usize];
+        }
+    }
+
+    /// The leaves of one tree whose boxes meet this one.
+    pub(crate) fn meeting(&self, root: u32, bounds: Bounds) -> impl Iterator<Item = Leaf> {
+        let root = if bounds.is_empty() { NONE } else { root };
+        let mut walk = PointWalk::around(root, bounds.centre(), bounds.size() / 2.0);
+        let leaves = std::iter::repeat_with(move || walk.next(View::new(&self.nodes)));
+        leaves.take_while(|leaf| leaf.count > 0)
     }
 
     /// The nodes of all trees.

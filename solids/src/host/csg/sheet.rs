@@ -10,6 +10,7 @@ use crate::host::solid::Solid;
 use crate::host::solid::check::SolidError;
 use crate::host::solid::placing::Placing;
 use crate::host::solid::region::{Form, Primitive, Region};
+use crate::host::solid::shapes::turned;
 use crate::kernel::bounds::Bounds;
 use crate::kernel::csg::flat::Plane;
 use crate::kernel::csg::frame::Frame;
@@ -69,7 +70,7 @@ struct Joint {
 pub(crate) enum Join {
     Union,
     Intersection,
-    /// They are facets of one mesh.
+    /// They are facets of one mesh, or edges of one profile.
     Mesh,
 }
 
@@ -220,6 +221,10 @@ impl Sheets {
             let shape = Shape::Curved(Box::new(Curved { primitive, frame, sense, is_stretched }));
             Sheet { shape, bounds: at.bounds, sizes, joint: at.joint }
         };
+        let quadric_side = |quadric: Quadric<f64>| {
+            let uncut = Quadric { low_z: -f64::INFINITY, high_z: f64::INFINITY, ..quadric };
+            curved(Primitive::Quadric(uncut), sizes + placing.axes.abs() * quadric.centre.abs())
+        };
         let list = &mut self.list;
         match *primitive {
             Primitive::Box(cuboid) => {
@@ -231,9 +236,7 @@ impl Sheets {
                 list.extend(planes.iter().filter_map(|&plane| flat(plane, at.bounds, sizes)));
             }
             Primitive::Quadric(quadric) => {
-                let uncut = Quadric { low_z: -f64::INFINITY, high_z: f64::INFINITY, ..quadric };
-                let centre = placing.axes.abs() * quadric.centre.abs();
-                list.push(curved(Primitive::Quadric(uncut), sizes + centre));
+                list.push(quadric_side(quadric));
                 list.extend(slab(2, quadric.low_z, quadric.high_z));
             }
             Primitive::Torus(torus) => {
@@ -243,6 +246,25 @@ impl Sheets {
             Primitive::Helicoid(helicoid) => {
                 list.push(curved(primitive.clone(), mixed(extent.amax())));
                 list.extend(slab(2, -helicoid.half_length, helicoid.half_length));
+            }
+            Primitive::Profile(ref chain) => {
+                // Its two faces of one layer may be those of a fin or of a slit.
+                self.joints[at.joint].kind = Join::Mesh;
+                for ends in chain.windows(2).filter(|ends| ends[0].x + ends[1].x > 0.0) {
+                    let (least, most) = (ends[0].inf(&ends[1]), ends[0].sup(&ends[1]));
+                    let corner = Vector3::new(most.x, most.x, 0.0);
+                    let [low, high] =
+                        [Vector3::z() * least.y - corner, Vector3::z() * most.y + corner];
+                    let own = placing.bounds(Bounds { low, high }).grown(1e-12 * extent.amax());
+                    let bounds = at.bounds.intersection(own);
+                    let Form::Primitive(face, _) = turned(ends[0], ends[1]).form else { continue };
+                    list.extend(match *face {
+                        _ if bounds.is_empty() => None,
+                        Primitive::Quadric(cone) => Some(Sheet { bounds, ..quadric_side(cone) }),
+                        Primitive::Planes(planes) => flat(planes[0], bounds, sizes),
+                        _ => None,
+                    });
+                }
             }
             Primitive::Mesh(ref mesh) => {
                 let Solid::Tessellated { triangles, .. } = &**mesh else { return };

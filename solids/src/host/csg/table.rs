@@ -12,12 +12,14 @@ use crate::host::bvh::forest::Forest;
 use crate::host::solid::Solid;
 use crate::host::solid::check::SolidError;
 use crate::host::solid::placing::Placing;
+use crate::host::solid::profile;
 use crate::host::solid::region::{Form, Primitive, Region};
 use crate::kernel::bounds::Bounds;
 use crate::kernel::bvh::node::Node;
 use crate::kernel::csg::flat::{Cuboid, Guard, Plane};
 use crate::kernel::csg::frame::Frame;
-use crate::kernel::csg::mesh::{Facet, MeshScale};
+use crate::kernel::csg::mesh::{Facet, MeshScale, WINDOW_EPSILONS};
+use crate::kernel::csg::profile::{Band, Edge};
 use crate::kernel::csg::program::{Op, flag, kind, stack_size};
 use crate::kernel::csg::{SolidRef, Solids};
 
@@ -32,6 +34,8 @@ pub struct SolidTable<R: Real> {
     frames: Vec<Frame<R>>,
     forest: Forest,
     facets: Vec<Facet<R>>,
+    bands: Vec<Band<R>>,
+    edges: Vec<Edge<R>>,
     /// These two go by address, and keep each solid alive so that no other gets it.
     solids: HashMap<usize, (Arc<Solid>, SolidRef)>,
     meshes: HashMap<usize, (Arc<Solid>, Op<R>)>,
@@ -46,6 +50,8 @@ pub struct SolidSections<R: Real> {
     frames: Section<Frame<R>>,
     nodes: Section<Node>,
     facets: Section<Facet<R>>,
+    bands: Section<Band<R>>,
+    edges: Section<Edge<R>>,
 }
 
 impl<R: Real> SolidSections<R> {
@@ -57,6 +63,8 @@ impl<R: Real> SolidSections<R> {
             frames: arena.view(self.frames),
             nodes: arena.view(self.nodes),
             facets: arena.view(self.facets),
+            bands: arena.view(self.bands),
+            edges: arena.view(self.edges),
         }
     }
 }
@@ -64,11 +72,33 @@ impl<R: Real> SolidSections<R> {
 impl<R: Real> SolidTable<R> {
     /// Whether no distance from this solid's faces comes out too long, as a stretched part's can.
     pub(crate) fn never_overstates(&self, solid: SolidRef) -> bool {
-        let ops = &self.ops[solid.first_op as usize..solid.end_op as usize];
-        ops.iter().filter_map(|op| self.frames.get(op.frame as usize)).all(|frame| {
-            let [x_axis, y_axis, z_axis] = frame.rows;
-            navray_geometry::Transform { origin: frame.origin, x_axis, y_axis, z_axis }.is_rigid()
-        })
+        self.program(solid).iter().filter_map(|op| self.frames.get(op.frame as usize)).all(
+            |frame| {
+                let [x_axis, y_axis, z_axis] = frame.rows;
+                navray_geometry::Transform { origin: frame.origin, x_axis, y_axis, z_axis }
+                    .is_rigid()
+            },
+        )
+    }
+
+    /// The [`kind`] of a solid that is one primitive in its own frame.
+    pub(crate) fn lone_kind(&self, solid: SolidRef) -> Option<u32> {
+        let [op] = self.program(solid) else { return None };
+        (op.frame == NONE && !op.has(flag::NEGATE)).then_some(op.kind())
+    }
+
+    /// Roughly how many boxes a query of this solid costs.
+    pub(crate) fn cost(&self, solid: SolidRef) -> usize {
+        let cost = |op: &Op<R>| match op.kind() {
+            kind::PROFILE => 8,
+            kind::MESH => 50,
+            _ => 1,
+        };
+        self.program(solid).iter().map(cost).sum()
+    }
+
+    fn program(&self, solid: SolidRef) -> &[Op<R>] {
+        &self.ops[solid.first_op as usize..solid.end_op as usize]
     }
 
     /// Adds a solid, unless this very one is there already. Fails as [`Solid::check`] does.
@@ -103,6 +133,8 @@ impl<R: Real> SolidTable<R> {
             frames: View::new(&self.frames),
             nodes: View::new(self.forest.nodes()),
             facets: View::new(&self.facets),
+            bands: View::new(&self.bands),
+            edges: View::new(&self.edges),
         }
     }
 
@@ -114,6 +146,8 @@ impl<R: Real> SolidTable<R> {
             frames: arena.push(&self.frames),
             nodes: arena.push(self.forest.nodes()),
             facets: arena.push(&self.facets),
+            bands: arena.push(&self.bands),
+            edges: arena.push(&self.edges),
         }
     }
 
@@ -195,6 +229,12 @@ impl<R: Real> SolidTable<R> {
             Primitive::Torus(torus) => op(kind::TORUS, torus),
             Primitive::Twisted(twisted) => op(kind::TWISTED, twisted),
             Primitive::Helicoid(helicoid) => op(kind::HELICOID, helicoid),
+            Primitive::Profile(chain) => {
+                let (first, (edges, bands)) = (self.edges.len() as u32, profile::packed(chain));
+                self.edges.extend(narrowed::<R, Edge<R>>(bytemuck::cast_slice(&edges)));
+                self.bands.extend(narrowed::<R, Band<R>>(bytemuck::cast_slice(&bands)));
+                Op { first, count: edges.len() as u32, ..op(kind::PROFILE, &[0.0]) }
+            }
             Primitive::Mesh(solid) => self.mesh(solid),
         };
         self.rare |= op.kind() >= kind::TORUS;
@@ -223,7 +263,10 @@ impl<R: Real> SolidTable<R> {
         }));
         let bounds = boxes.into_iter().fold(Bounds::EMPTY, Bounds::union);
         let sight = bounds.size().max() / (corners.len() as f64).sqrt();
-        let scale = MeshScale { reach: bounds.reach(), sight: sight.max(1e-3 * bounds.reach()) };
+        let window =
+            if is_one_shell(solid) { WINDOW_EPSILONS * R::EPSILON.to_f64() } else { f64::INFINITY };
+        let scale =
+            MeshScale { reach: bounds.reach(), sight: sight.max(1e-3 * bounds.reach()), window };
         let op = Op { first, count: tree.root, ..op(kind::MESH, &scale) };
         self.meshes.insert(address, (solid.clone(), op));
         op
@@ -241,6 +284,34 @@ pub(crate) fn outward_corners(solid: &Solid) -> Vec<[Vector3<f64>; 3]> {
         corners.iter_mut().for_each(|corners| corners.swap(1, 2));
     }
     corners
+}
+
+/// Whether all triangles of a tessellated solid hang together by their corners.
+fn is_one_shell(solid: &Solid) -> bool {
+    let Solid::Tessellated { vertices, triangles } = solid else { return false };
+    let mut parents: Vec<u32> = (0..vertices.len() as u32).collect();
+    let root = |parents: &mut [u32], mut vertex: u32| {
+        while parents[vertex as usize] != vertex {
+            let above = parents[parents[vertex as usize] as usize];
+            (parents[vertex as usize], vertex) = (above, above);
+        }
+        vertex
+    };
+    for &[a, b, c] in triangles {
+        let [a, b, c] = [a, b, c].map(|corner| root(&mut parents, corner));
+        (parents[b as usize], parents[c as usize]) = (a, a);
+    }
+    let mut roots = triangles.iter().map(|corners| root(&mut parents, corners[0]));
+    roots.next().is_some_and(|first| roots.all(|other| other == first))
+}
+
+/// Records that are made of `R`s alone, from their numbers in `f64`.
+fn narrowed<R: Real, T: Pod>(numbers: &[f64]) -> Vec<T> {
+    let mut records = vec![T::zeroed(); numbers.len() * size_of::<R>() / size_of::<T>()];
+    for (narrow, &wide) in bytemuck::cast_slice_mut(&mut records).iter_mut().zip(numbers) {
+        *narrow = R::of(wide);
+    }
+    records
 }
 
 /// How the ops of a region meet the result so far; each holds the flags that do it.

@@ -11,6 +11,7 @@ use crate::host::bvh::forest::Forest;
 use crate::host::bvh::split::half_area;
 use crate::kernel::bounds::Bounds;
 use crate::kernel::bvh::node::{LEAF, Node};
+use crate::kernel::counter::TestCounter;
 use crate::kernel::ids::SensorId;
 use crate::kernel::mesh::AssemblyView;
 use crate::kernel::mesh::records::{
@@ -55,7 +56,13 @@ impl DeviceAssembly {
             vertices: arena.view(self.vertices),
             kinds: arena.view(self.kinds),
             root: self.root,
+            counter: TestCounter::OFF,
         }
+    }
+
+    /// The same on another device.
+    pub fn copy_to(&self, device: &Device) -> Result<Self, DeviceError> {
+        Ok(Self { arena: self.arena.copy_to(device)?, ..*self })
     }
 
     /// The device that holds it.

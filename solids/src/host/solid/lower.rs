@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Solid;
 use super::check::SolidError;
+use super::flush::open_flush_cuts;
 use super::placing::Placing;
 use super::region::{Primitive, Region};
 
@@ -42,6 +43,7 @@ fn intersection(whole: Operand<'_>) -> Result<Region, SolidError> {
             operand.add_parts(&mut pending);
         }
     }
+    open_flush_cuts(&mut members);
     Ok(Region::all(members))
 }
 

@@ -2,13 +2,16 @@
 
 mod bounds;
 pub(crate) mod check;
+mod flush;
 mod lower;
-mod outline;
+pub(crate) mod occupancy;
+pub(crate) mod outline;
 pub(crate) mod placing;
+pub(crate) mod profile;
 pub(crate) mod region;
 pub(crate) mod repair;
 mod round;
-mod shapes;
+pub(crate) mod shapes;
 mod twists;
 mod walk;
 

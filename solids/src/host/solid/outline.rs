@@ -76,6 +76,11 @@ impl Outline {
         self.rings.iter().flatten().copied()
     }
 
+    /// Its corners, anticlockwise, unless it has holes or several parts.
+    pub fn only_ring(&self) -> Option<&[Point]> {
+        if let [ring] = &self.rings[..] { Some(ring) } else { None }
+    }
+
     /// The polygon, given the region to the left of any edge.
     pub fn region(&self, left_of: &LeftOf<'_>) -> Result<Region, String> {
         let (mut bodies, mut not_holes) = (Vec::new(), Vec::new());

@@ -3,7 +3,7 @@
 use std::ops::Not;
 use std::sync::Arc;
 
-use navray_core::algebra::{Vector3, norm};
+use navray_core::algebra::{Vector2, Vector3, norm};
 
 use super::Solid;
 use super::placing::Placing;
@@ -25,6 +25,8 @@ pub enum Primitive {
     Torus(Torus<f64>),
     Twisted(Twisted<f64>),
     Helicoid(Helicoid<f64>),
+    /// A chain in (r, z) from the axis to the axis, along which z never falls, turned about that.
+    Profile(Vec<Vector2<f64>>),
     Mesh(Arc<Solid>),
 }
 

@@ -9,7 +9,7 @@ use super::region::{Primitive, Region};
 use super::round::{
     AXIS, cylinder, ellipsoid, heading, hollow, hyperboloid, tangent, whole_if_unset,
 };
-use super::{Angles, Section, Solid, twists};
+use super::{Angles, Section, Solid, profile, twists};
 use crate::kernel::csg::flat::Cuboid;
 use crate::kernel::csg::quadric::Quadric;
 use crate::kernel::csg::torus::Torus;
@@ -92,7 +92,10 @@ impl Solid {
                 Region::under(a, normal * normal.dot(&(a - opposite)).signum())
             })),
             Self::Polycone { ref outline, phi } => {
-                sector(profile(outline, &turned)?, whole_if_unset(phi))
+                let outline = Outline::new(outline)?;
+                let body =
+                    profile::of_outline(&outline).map_or_else(|| formula(&outline, &turned), Ok)?;
+                sector(body, whole_if_unset(phi))
             }
             Self::Polyhedra { ref outline, sides, phi } => {
                 let phi = whole_if_unset(phi);
@@ -100,7 +103,10 @@ impl Solid {
                 let normals: Vec<_> = (0..sides)
                     .map(|side| heading(phi.start + (f64::from(side) + 0.5) * step))
                     .collect();
-                sector(profile(outline, &|from, to| faceted(from, to, &normals))?, phi)
+                sector(
+                    formula(&Outline::new(outline)?, &|from, to| faceted(from, to, &normals))?,
+                    phi,
+                )
             }
             Self::Extrusion { ref polygon, ref sections } => {
                 let sides = Outline::new(polygon)?.region(&|from, to| wall(from, to, sections))?;
@@ -136,7 +142,7 @@ fn sector(body: Region, phi: Angles) -> Region {
 }
 
 /// What lies to the left of a line in (r, z), turned about the axis.
-fn turned(from: Point, to: Point) -> Region {
+pub(crate) fn turned(from: Point, to: Point) -> Region {
     let way = to - from;
     if way.y.abs() <= 1e-10 * way.x.abs() {
         return Region::under(Vector3::z() * from.y, Vector3::z() * -way.x);
@@ -175,8 +181,7 @@ fn faceted(from: Point, to: Point, normals: &[Vector2<f64>]) -> Region {
 }
 
 /// The body with this outline in (r, z).
-fn profile(points: &[Point], left_of: &dyn Fn(Point, Point) -> Region) -> Result<Region, String> {
-    let outline = Outline::new(points)?;
+fn formula(outline: &Outline, left_of: &dyn Fn(Point, Point) -> Region) -> Result<Region, String> {
     let heights = || outline.points().map(|point| point.y);
     let (low, high) = (heights().fold(f64::INFINITY, f64::min), heights().fold(f64::MIN, f64::max));
     let sides = outline.region(&|from, to| {

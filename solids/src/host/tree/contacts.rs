@@ -1,28 +1,27 @@
 //! Finds the placements whose faces are clear of their mother's and their siblings', so that a
 //! crossing there need not look for a shared face.
 
+use navray_core::Real;
 use navray_core::algebra::{Vector3, cast, norm};
-use navray_core::{Real, View};
 use navray_geometry::Transform;
 
 use super::Shared;
+use super::daughters::{DaughterTrees, Hierarchy};
 use crate::host::world::LogicalVolume;
 use crate::kernel::bounds::Bounds;
-use crate::kernel::bvh::node::Node;
-use crate::kernel::bvh::walk::PointWalk;
 use crate::kernel::csg::Solids;
 use crate::kernel::tree::records::contact;
 
 /// Faces count as touching within this share of the two solids' sizes: some 50 `f32` blurs.
 const MARGIN: f64 = 3e-5;
-/// The work is counted in distances found, each some 100 ns. Where it runs out, faces may touch.
+/// The work is counted in distances from primitives, each some 100 ns. Where it runs out, faces may touch.
 const WORK_PER_COPY: usize = 2000;
 const WORK_PER_PLACEMENT: usize = 300_000;
 const WORK_PER_WORLD: usize = 1_000_000;
 
 pub(crate) struct ContactSearch<'a, R: Real> {
     solids: Solids<'a, R>,
-    nodes: View<'a, Node>,
+    trees: &'a DaughterTrees,
     shared: &'a [Shared],
     work_left: usize,
 }
@@ -37,8 +36,8 @@ struct Obstacle<'a> {
 }
 
 impl<'a, R: Real> ContactSearch<'a, R> {
-    pub fn new(solids: Solids<'a, R>, nodes: &'a [Node], shared: &'a [Shared]) -> Self {
-        Self { solids, nodes: View::new(nodes), shared, work_left: WORK_PER_WORLD }
+    pub fn new(solids: Solids<'a, R>, trees: &'a DaughterTrees, shared: &'a [Shared]) -> Self {
+        Self { solids, trees, shared, work_left: WORK_PER_WORLD }
     }
 
     /// The [`contact`]s of each daughter of the logical volume `mother`, which has so many copies.
@@ -56,12 +55,10 @@ impl<'a, R: Real> ContactSearch<'a, R> {
         let wall = Obstacle { shape: &shared[mother], frame: Transform::identity(), sense: -1.0 };
         let contacts = |index: u32| {
             let own = obstacle(index);
-            let bounds = own.shape.bounds.placed(&own.frame);
-            let mut walk =
-                PointWalk::new(wall.shape.root, bounds.centre(), 0.5 * bounds.size().max());
-            let leaves = std::iter::repeat_with(|| walk.next(self.nodes));
-            let siblings: Vec<Obstacle<'_>> = (leaves.take_while(|leaf| leaf.count > 0))
-                .map(|leaf| wall.shape.order[leaf.first as usize])
+            let (bounds, Hierarchy { trees, order }) = (own.shape.bounds, &wall.shape.hierarchy);
+            let corners = bounds.corners().map(|corner| own.frame.to_global(corner));
+            let siblings: Vec<Obstacle<'_>> = (self.trees.meeting(*trees, &corners))
+                .map(|place| order[place as usize])
                 .filter(|&other| other != index)
                 .take(work.min(self.work_left) + 1)
                 .map(obstacle)
@@ -91,7 +88,8 @@ impl<'a, R: Real> ContactSearch<'a, R> {
         obstacles: &[&Obstacle<'_>],
         work_left: &mut usize,
     ) -> bool {
-        let Some(left) = work_left.checked_sub(1 + obstacles.len()) else {
+        let cost = obstacles.iter().chain([&own]).map(|each| each.shape.cost).sum();
+        let Some(left) = work_left.checked_sub(cost) else {
             *work_left = 0;
             return false;
         };

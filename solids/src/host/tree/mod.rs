@@ -2,33 +2,45 @@
 
 mod coatings;
 mod contacts;
+mod daughters;
 mod faces;
 mod gaps;
 mod layers;
+mod neighbours;
 
 use std::collections::TryReserveError;
+use std::sync::Arc;
 
 use navray_core::{Precision, Real, algebra};
 use navray_device::{Arena, ArenaBuilder, Device, DeviceError, Section};
 use navray_geometry::Transform;
-use navray_geometry::flat::NONE;
 
 use self::coatings::Coatings;
 use self::contacts::ContactSearch;
-use crate::host::bvh::forest::Forest;
+use self::daughters::{Body, DaughterTrees, Hierarchy};
+use self::neighbours::NeighbourTable;
 use crate::host::csg::table::{SolidSections, SolidTable};
 use crate::host::solid::check::SolidError;
+use crate::host::solid::region::Region;
 use crate::host::world::check::WorldError;
 use crate::host::world::{LogicalVolume, PlacementId, World, frame_within};
 use crate::kernel::bounds::Bounds;
 use crate::kernel::bvh::node::Node;
+use crate::kernel::counter::TestCounter;
 use crate::kernel::csg::SolidRef;
+use crate::kernel::csg::program::kind;
 use crate::kernel::ids::{MaterialId, SensorId, SurfaceId, VolumeId};
-use crate::kernel::tree::records::{BorderRecord, BoxRecord, FrameRecord, VolumeRecord, contact};
+use crate::kernel::tree::daughters::Trees;
+use crate::kernel::tree::records::{
+    BorderRecord, BoxRecord, FrameRecord, Neighbours, TurnedTree, VolumeRecord, contact,
+};
 use crate::kernel::tree::view::WorldView;
 
 /// The most placed volumes in a world, counting every copy of every daughter. Each takes 144 bytes.
 pub const MAX_VOLUMES: usize = 1 << 24;
+
+/// Solids that cost more are not searched for hollows and neighbours.
+const MOST_SEARCHED_COST: usize = 1000;
 
 /// Why a world cannot go to a device.
 #[derive(Debug, thiserror::Error)]
@@ -77,14 +89,17 @@ pub struct DeviceWorld<R: Real> {
     solids: SolidSections<R>,
     wide_solids: SolidSections<f64>,
     nodes: Section<Node>,
+    turned_trees: Section<TurnedTree>,
     volumes: Section<VolumeRecord>,
     frames: Section<FrameRecord>,
     boxes: Section<BoxRecord>,
     borders: Section<BorderRecord>,
+    first_faces: Section<u32>,
+    neighbours: Section<Neighbours>,
     bounds: Bounds,
     has_rare: bool,
     has_thin_layers: bool,
-    unrolled: Unrolled,
+    unrolled: Arc<Unrolled>,
 }
 
 /// What all copies of a logical volume share.
@@ -94,9 +109,15 @@ struct Shared {
     /// Whether its distances are safe to step by.
     is_measurable: bool,
     is_at_thin_layer: bool,
-    root: u32,
-    /// Its daughters' indices, in the hierarchy's order.
-    order: Vec<u32>,
+    /// That of a query, in boxes.
+    cost: usize,
+    /// Its points, unless it has too many parts to search.
+    region: Option<Region>,
+    /// A large box that holds none of it.
+    hollow: Option<Bounds>,
+    /// The [`contact`] bits that its solid decides.
+    traits: u16,
+    hierarchy: Hierarchy,
 }
 
 #[derive(Default)]
@@ -114,7 +135,7 @@ impl World {
         self.check().map_err(|source| PackError::World { world: self.name.clone(), source })?;
         let copies = self.copies().ok_or_else(|| PackError::TooManyVolumes(self.name.clone()))?;
 
-        let (mut table, mut forest) = (SolidTable::<R>::default(), Forest::default());
+        let (mut table, mut trees) = (SolidTable::<R>::default(), DaughterTrees::new());
         let mut shared = Vec::new();
         for (volume, &copies) in self.volumes.iter().zip(&copies) {
             let (solid, bounds) = if copies == 0 {
@@ -122,36 +143,44 @@ impl World {
             } else {
                 (self.add_solid(volume, &mut table)?, with_margin(volume.solid.bounds()))
             };
-            let is_measurable = table.never_overstates(solid);
-            let (root, order) = (NONE, Vec::new());
+            let cost = table.cost(solid);
+            let is_searched = copies > 0 && cost <= MOST_SEARCHED_COST;
+            let region = is_searched.then(|| Region::of(&volume.solid).ok()).flatten();
+            let hollow = region.as_ref().filter(|_| cost > 1).and_then(|it| it.hollow(bounds));
+            let traits = match table.lone_kind(solid) {
+                Some(kind::BOX) => contact::LONE_BOX,
+                Some(kind::PLANES) => contact::LONE_PLANES,
+                _ => 0,
+            };
             shared.push(Shared {
                 solid,
                 bounds,
-                is_measurable,
+                is_measurable: table.never_overstates(solid),
                 is_at_thin_layer: false,
-                root,
-                order,
+                cost,
+                region,
+                hollow,
+                traits,
+                hierarchy: Hierarchy::default(),
             });
         }
-        for (index, volume) in self.volumes.iter().enumerate() {
-            if copies[index] > 0 && !volume.daughters.is_empty() {
-                let boxes: Vec<Bounds> = (volume.daughters.iter())
-                    .map(|daughter| {
-                        with_margin(shared[daughter.volume].bounds.placed(&daughter.frame))
-                    })
-                    .collect();
-                let tree = forest.add(&boxes, 1);
-                (shared[index].root, shared[index].order) = (tree.root, tree.order);
-            }
+        for (index, volume) in self.volumes.iter().enumerate().filter(|it| copies[it.0] > 0) {
+            let bodies = volume.daughters.iter().map(|it| {
+                let Shared { bounds, hollow, .. } = shared[it.volume];
+                Body { bounds, hollow, frame: it.frame }
+            });
+            shared[index].hierarchy = trees.add(&bodies.collect::<Vec<_>>());
         }
 
-        let mut search = ContactSearch::new(table.view(), forest.nodes(), &shared);
+        let mut search = ContactSearch::new(table.view(), &trees, &shared);
         let contacts: Vec<Vec<u16>> = (self.volumes.iter().enumerate())
             .map(|(index, volume)| match copies[index] {
                 0 => Vec::new(),
                 copies => search.of_daughters(index, volume, copies),
             })
             .collect();
+
+        let neighbours = NeighbourTable::new(self, &shared, &trees, &contacts);
 
         let wide = match R::PRECISION {
             Precision::Single => self.widen_thin_layers(&copies, &contacts, &mut shared)?,
@@ -169,16 +198,19 @@ impl World {
         Ok(DeviceWorld {
             solids: table.push(&mut arena),
             wide_solids: wide.push(&mut arena),
-            nodes: arena.push(forest.nodes()),
+            nodes: arena.push(trees.forest.nodes()),
+            turned_trees: arena.push(&trees.turned),
             volumes: arena.push(&unrolled.volumes),
             frames: arena.push(&unrolled.frames),
             boxes: arena.push(&boxes),
             borders: arena.push(coatings.borders()),
+            first_faces: arena.push(&neighbours.firsts),
+            neighbours: arena.push(&neighbours.faces),
             arena: arena.upload(device)?,
             bounds: shared[self.top].bounds,
             has_rare: table.has_rare(),
             has_thin_layers: shared.iter().any(|shared| shared.is_at_thin_layer),
-            unrolled,
+            unrolled: Arc::new(unrolled),
         })
     }
 
@@ -254,12 +286,17 @@ impl World {
                 };
                 let lining = if is_lined[logical] { contact::DAUGHTER } else { 0 };
                 let layer = if shared[logical].is_at_thin_layer { contact::THIN_LAYER } else { 0 };
+                let Shared { cost, traits, .. } = shared[logical];
+                let is_simple = cost <= 2
+                    && self.volumes[logical].daughters.len() <= 4
+                    && (layer == 0 || traits != 0);
+                let simple = if is_simple { contact::SIMPLE } else { 0 };
                 let (volume, placement) = (&self.volumes[logical], coatings.number(placement));
                 let prevails = volume.skin.is_some_and(|skin| self.surfaces[skin].prevails);
                 let skin_first = if prevails { contact::SKIN_PREVAILS } else { 0 };
                 let mut record = VolumeRecord {
                     solid: shared[logical].solid,
-                    root: shared[logical].root,
+                    trees: shared[logical].hierarchy.trees,
                     first_daughter: VolumeId::NONE,
                     mother: mother.map_or(VolumeId::NONE, |(number, _)| number),
                     material: MaterialId(volume.substance as u32),
@@ -268,7 +305,7 @@ impl World {
                     placement,
                     sensor: SensorId::NONE,
                     boundary: 0,
-                    contacts: outer_contacts | lining | layer | skin_first,
+                    contacts: outer_contacts | lining | layer | traits | simple | skin_first,
                     borders: coatings.first_border(placement),
                 };
                 record.boundary =
@@ -280,7 +317,7 @@ impl World {
         while let Some(&mother) = unrolled.volumes.get(number) {
             let (logical, outer) = (mother.logical as usize, unrolled.frames[number].0);
             unrolled.volumes[number].first_daughter = VolumeId(unrolled.volumes.len() as u32);
-            for &index in &shared[logical].order {
+            for &index in &shared[logical].hierarchy.order {
                 let daughter = &self.volumes[logical].daughters[index as usize];
                 let placement = PlacementId::Daughter { mother: logical, index: index as usize };
                 let record =
@@ -302,7 +339,8 @@ impl Unrolled {
         Ok(empty)
     }
 
-    fn push(&mut self, record: VolumeRecord, frame: Transform, index: u32) {
+    fn push(&mut self, mut record: VolumeRecord, frame: Transform, index: u32) {
+        record.contacts |= if frame == Transform::at(frame.origin) { 0 } else { contact::TURNED };
         self.volumes.push(record);
         self.frames.push(FrameRecord(frame));
         self.indices.push(index);
@@ -360,11 +398,17 @@ impl<R: Real> DeviceWorld<R> {
         WorldView {
             solids: self.solids.view(&self.arena),
             wide_solids: self.wide_solids.view(&self.arena),
-            nodes: self.arena.view(self.nodes),
+            trees: Trees {
+                nodes: self.arena.view(self.nodes),
+                turned: self.arena.view(self.turned_trees),
+            },
+            counter: TestCounter::OFF,
             volumes: self.arena.view(self.volumes),
             frames: self.arena.view(self.frames),
             boxes: self.arena.view(self.boxes),
             borders: self.arena.view(self.borders),
+            first_faces: self.arena.view(self.first_faces),
+            neighbours: self.arena.view(self.neighbours),
             span: R::of(2.0 * algebra::norm(self.bounds.size())),
         }
     }
@@ -381,7 +425,7 @@ impl<R: Real> DeviceWorld<R> {
 
     /// The volume with this number.
     pub fn volume(&self, number: u32) -> Option<PlacedVolume> {
-        let Unrolled { volumes, frames, indices, .. } = &self.unrolled;
+        let Unrolled { volumes, frames, indices, .. } = &*self.unrolled;
         let (record, at) = (volumes.get(number as usize)?, number as usize);
         let placement = volumes.get(record.mother.0 as usize).map_or(PlacementId::Top, |mother| {
             PlacementId::Daughter { mother: mother.logical as usize, index: indices[at] as usize }
@@ -400,6 +444,11 @@ impl<R: Real> DeviceWorld<R> {
     /// The memory that it takes on the device.
     pub fn bytes(&self) -> usize {
         self.arena.bytes()
+    }
+
+    /// The same on another device.
+    pub fn copy_to(&self, device: &Device) -> Result<Self, DeviceError> {
+        Ok(Self { arena: self.arena.copy_to(device)?, unrolled: self.unrolled.clone(), ..*self })
     }
 
     /// The device that holds it.

@@ -2,6 +2,7 @@
 
 use navray_core::algebra::{Vector3, norm_l1};
 use navray_core::{Real, Record};
+use navray_geometry::flat::NONE;
 
 /// No tree has more levels of nodes.
 pub(crate) const MAX_DEPTH: u32 = 16;
@@ -50,21 +51,50 @@ impl Span {
 
 /// Some items of a tree, by their positions in its order.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Leaf<R = f32> {
+pub struct Leaf {
     /// The position of the first.
     pub first: u32,
     /// How many there are; 0 once a walk has ended.
     pub count: u32,
-    /// The ray meets the leaf's box no sooner than this. It is 0 for a point.
-    pub near: R,
 }
 
-impl<R: Real> Leaf<R> {
-    pub(crate) const END: Self = Self { first: 0, count: 0, near: R::INFINITY };
+impl Leaf {
+    pub(crate) const END: Self = Self { first: 0, count: 0 };
 
     #[inline(always)]
-    pub(crate) fn at(link: u32, near: R) -> Self {
-        Self { first: link % (1 << FIRST_BITS), count: ((link - LEAF) >> FIRST_BITS) + 1, near }
+    pub(crate) fn at(link: u32) -> Self {
+        Self { first: link % (1 << FIRST_BITS), count: ((link - LEAF) >> FIRST_BITS) + 1 }
+    }
+}
+
+impl Node {
+    /// A bit for each box that comes within `reach` of `point` along each axis.
+    #[inline(always)]
+    pub(crate) fn boxes_near(&self, point: Vector3<f32>, reach: Vector3<f32>) -> u32 {
+        // The sign bit of each is set once an axis has no room to spare.
+        let mut lacks = [0; 4];
+        for axis in 0..3 {
+            let offset = point[axis] - self.origin[axis];
+            for slot in 0..4 {
+                let span = self.spans[axis][slot];
+                lacks[slot] |=
+                    (span.half_size() + reach[axis] - (offset - span.centre()).abs()).to_bits();
+            }
+        }
+        let mut near = 0;
+        for slot in 0..4 {
+            near |= u32::from(lacks[slot] >> 31 == 0 && self.links[slot] != NONE) << slot;
+        }
+        near
+    }
+
+    /// The link of the first box whose bit is set.
+    #[inline(always)]
+    pub(crate) fn first_link_of(&self, bits: u32) -> u32 {
+        // A GPU's registers cannot be indexed.
+        let [a, b, c, d] = self.links;
+        let (low, high) = (if bits & 1 != 0 { a } else { b }, if bits & 4 != 0 { c } else { d });
+        if bits & 3 != 0 { low } else { high }
     }
 }
 

@@ -1,10 +1,9 @@
-//! A ray's walk that keeps the boxes left for later, and so reads each node once.
+//! The boxes that a ray's walk leaves for later, so that it reads each node once.
 
-use navray_core::algebra::Vector3;
-use navray_core::{Record, View};
+use navray_core::Record;
 use navray_geometry::flat::NONE;
 
-use super::node::{LEAF, Leaf, MAX_DEPTH, Node, Slabs};
+use super::node::{MAX_DEPTH, Node};
 
 /// A box that is left for later.
 #[repr(C, align(8))]
@@ -39,10 +38,12 @@ impl<const LEN: usize> Stack<LEN> {
             (boxes[first], boxes[second]) = if b.near < a.near { (b, a) } else { (a, b) };
         }
         for slot in [3, 2, 1] {
-            if boxes[slot].near < f32::INFINITY {
+            // A CPU would often guess this branch wrong, and a GPU would waste the store.
+            let is_met = boxes[slot].near < f32::INFINITY;
+            if is_met || !cfg!(target_arch = "nvptx64") {
                 self.0[(*depth as usize).min(LEN - 1)] = boxes[slot];
-                *depth += 1;
             }
+            *depth += u32::from(is_met);
         }
         if boxes[0].near < f32::INFINITY { boxes[0].link } else { NONE }
     }
@@ -57,35 +58,5 @@ impl<const LEN: usize> Stack<LEN> {
             next = if near <= limit { link } else { NONE };
         }
         next
-    }
-}
-
-/// As a [`RayWalk`](crate::bvh::RayWalk), but faster by a [`Stack`]. Its leaves' `near` is 0.
-pub(crate) struct StackWalk {
-    slabs: Slabs,
-    link: u32,
-    depth: u32,
-}
-
-impl StackWalk {
-    #[inline(always)]
-    pub fn new(root: u32, origin: Vector3<f32>, direction: Vector3<f32>) -> Self {
-        Self { slabs: Slabs::new(origin, direction), link: root, depth: 0 }
-    }
-
-    #[inline(always)]
-    pub fn next(&mut self, nodes: View<'_, Node>, stack: &mut Stack, limit: f32) -> Leaf {
-        // Adding zero makes -0 the same as 0.
-        let (mut link, limit) = (core::mem::replace(&mut self.link, NONE), limit + 0.0);
-        loop {
-            if link == NONE {
-                link = stack.resume(&mut self.depth, limit);
-            }
-            if link >= LEAF {
-                return if link == NONE { Leaf::END } else { Leaf::at(link, 0.0) };
-            }
-            let node = nodes.at(link);
-            link = stack.descend(&mut self.depth, &node, self.slabs.entries(&node, limit));
-        }
     }
 }

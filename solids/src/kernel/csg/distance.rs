@@ -7,6 +7,7 @@ use navray_geometry::flat::NONE;
 use super::flat::{self, Cuboid};
 use super::helicoid::Helicoid;
 use super::mesh::Mesh;
+use super::profile::Profile;
 use super::program::{Containment, Op, Query, flag, kind};
 use super::quadric::Quadric;
 use super::ray::Ray;
@@ -33,8 +34,11 @@ impl<R: Real> Query<R> for Ray<R> {
             kind::TORUS if RARE => op.shape::<Torus<R>>().span(&ray),
             kind::TWISTED if RARE => op.shape::<Twisted<R>>().span(&ray),
             kind::HELICOID if RARE => op.shape::<Helicoid<R>>().span(&ray),
+            kind::PROFILE if RARE => Profile::of(solids, op).span(&ray),
             kind::MESH if RARE => {
-                return Some(Mesh::of(solids, op).containment(&ray).negated_if(ray.open));
+                return Some(
+                    Mesh::of(solids, op).containment(&ray, op.shape()).negated_if(ray.open),
+                );
             }
             _ => flat::span(solids.planes, op.first..op.first + op.count, &ray),
         };
@@ -73,5 +77,24 @@ impl<R: Real> Solids<'_, R> {
             }
             ray.now = until;
         }
+    }
+
+    /// As [`distance`](Self::distance), for a solid that is a lone box.
+    #[inline(always)]
+    pub(crate) fn distance_to_box(
+        &self,
+        solid: SolidRef,
+        [origin, direction]: [Vector3<R>; 2],
+        inside: bool,
+        limit: R,
+    ) -> R {
+        let ray = Ray { origin, direction, now: R::ZERO, limit, open: false };
+        let until = self.lone_box(solid).span(&ray).containment(R::ZERO).negated_if(!inside).signed;
+        if until >= limit && until > R::ZERO { R::INFINITY } else { until.max(R::ZERO) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn lone_box(&self, solid: SolidRef) -> Cuboid<R> {
+        self.ops.at(solid.first_op).shape()
     }
 }

@@ -17,6 +17,18 @@ pub struct Cuboid<R: Real> {
     pub high: Vector3<R>,
 }
 
+/// Which face of a convex body a point is nearest to. A box's are low x, high x, low y and so on.
+#[derive(Clone, Copy)]
+pub struct Side<R> {
+    pub index: u32,
+    /// How far the point is under all other faces.
+    pub clearance: R,
+}
+
+impl<R: Real> Side<R> {
+    pub const UNKNOWN: Self = Self { index: 0, clearance: R::ZERO };
+}
+
 /// A box that lies at least `margin` clear of all that it holds.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Record)]
@@ -34,10 +46,19 @@ impl<R: Real> Cuboid<R> {
     }
 
     #[inline(always)]
-    pub(crate) fn face(&self, point: &Point<R>) -> Face<R> {
+    pub(crate) fn face(&self, point: &Point<R>) -> (Face<R>, Side<R>) {
         let Self { low, high } = self;
-        let across = point.slab(0, low.x, high.x).outer(point.slab(1, low.y, high.y));
-        across.outer(point.slab(2, low.z, high.z))
+        let (x, y) = (point.slab(0, low.x, high.x), point.slab(1, low.y, high.y));
+        let z = point.slab(2, low.z, high.z);
+        let (higher, lower) = (x.distance.max(y.distance), x.distance.min(y.distance));
+        let next = lower.max(higher.min(z.distance));
+        if higher.max(z.distance) - next <= Face::crowd_at(point.size()) {
+            return (x.outer(y).outer(z), Side::UNKNOWN);
+        }
+        let across = if x.distance >= y.distance { (x, 0) } else { (y, 2) };
+        let (face, low_side) = if higher >= z.distance { across } else { (z, 4) };
+        let is_high = face.normal.x + face.normal.y + face.normal.z > R::ZERO;
+        (face.above(next), Side { index: low_side + u32::from(is_high), clearance: -next })
     }
 }
 
@@ -51,7 +72,7 @@ pub struct Plane<R: Real> {
 
 impl<R: Real> Plane<R> {
     #[inline(always)]
-    fn height(&self, point: Vector3<R>) -> R {
+    pub(crate) fn height(&self, point: Vector3<R>) -> R {
         dot(self.normal, point) - self.offset
     }
 }
@@ -81,11 +102,21 @@ pub(crate) fn face<R: Real>(
     planes: View<'_, Plane<R>>,
     some: Range<u32>,
     point: &Point<R>,
-) -> Face<R> {
+) -> (Face<R>, Side<R>) {
+    let (mut highest, mut next, mut best) = (R::of(-1e30), -R::INFINITY, some.start);
+    for index in some.clone() {
+        let height = planes.at(index).height(point.at);
+        best = if height > highest { index } else { best };
+        (highest, next) = (height.max(highest), next.max(height.min(highest)));
+    }
+    if (highest - next > Face::crowd_at(point.size())) & !some.is_empty() {
+        let side = Side { index: best - some.start, clearance: -next };
+        return (point.face(highest, planes.at(best).normal).above(next), side);
+    }
     let mut face = point.face(R::of(-1e30), Vector3::z());
     for index in some {
         let plane = planes.at(index);
         face = face.outer(point.face(plane.height(point.at), plane.normal));
     }
-    face
+    (face, Side::UNKNOWN)
 }

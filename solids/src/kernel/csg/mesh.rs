@@ -1,6 +1,6 @@
 //! Tessellated solids. A point is inside if a ray from it leaves more often than it enters.
 
-use navray_core::algebra::{Vector3, add_scaled, cross, dot};
+use navray_core::algebra::{Vector3, add_scaled, cross, dot, norm_l1};
 use navray_core::{Real, Record, View};
 
 use super::Solids;
@@ -8,8 +8,14 @@ use super::point::{Face, Point};
 use super::program::{Containment, Op};
 use super::ray::Ray;
 use crate::kernel::bvh::node::Node;
+use crate::kernel::bvh::stack::Stack;
 use crate::kernel::bvh::walk::{PointWalk, RayWalk};
 use crate::kernel::triangle;
+
+/// Rounding may move a hit far along a ray whose cosine to the facet's normal is below this.
+const GRAZING: f64 = 0.02;
+/// It moves any other hit by fewer epsilons of the coordinates than this.
+pub const WINDOW_EPSILONS: f64 = 2048.0;
 
 /// A triangle and its outward unit normal.
 #[repr(C, align(16))]
@@ -27,6 +33,9 @@ pub struct MeshScale<R: Real> {
     pub reach: R,
     /// Facets that are further than this from a point are not looked for.
     pub sight: R,
+    /// The share of the coordinates within which two hits on a ray may have swapped. It is infinite
+    /// for a mesh of several shells: they may overlap, so that a first hit tells nothing.
+    pub window: R,
 }
 
 /// One mesh's tree and facets.
@@ -60,32 +69,58 @@ impl<'a, R: Real> Mesh<'a, R> {
         Self { nodes: solids.nodes, facets: solids.facets, root: op.count, first_facet: op.first }
     }
 
+    /// The first hit tells the ray's state, unless rounding may have swapped it with another, as at
+    /// a grazed edge. Then all hits are counted.
     #[inline(always)]
-    pub(crate) fn containment(&self, ray: &Ray<R>) -> Containment<R> {
-        // The next hit alone would not do: rounding can swap the two at a grazed edge.
-        let test = triangle::Ray::new(ray.origin, ray.direction);
-        let mut walk = RayWalk::new(self.root, ray.origin, ray.direction);
-        let (mut winding, mut next) = (0, triangle::Hit { distance: R::INFINITY, entering: true });
+    pub(crate) fn containment(&self, ray: &Ray<R>, scale: MeshScale<R>) -> Containment<R> {
+        let (test, length) =
+            (triangle::Ray::new(ray.origin, ray.direction), norm_l1(ray.direction));
+        let mut window =
+            scale.window * (scale.reach + norm_l1(ray.origin)) * length.moderate_recip();
+        let mut stack = Stack::default();
         loop {
-            let leaf = walk.next(self.nodes, R::INFINITY);
-            if leaf.count == 0 {
-                let signed = if winding > 0 { next.distance } else { -next.distance };
-                return Containment { signed, exact: winding == i32::from(!next.entering) };
-            }
-            for index in leaf.first..leaf.first + leaf.count {
-                let hit = test.hit(self.facets.at(self.first_facet + index).corners);
-                if (hit.distance > ray.now) & (hit.distance < R::INFINITY) {
-                    winding += if hit.entering { -1 } else { 1 };
-                    next = if hit.distance < next.distance { hit } else { next };
+            let mut walk = RayWalk::new(self.root, ray.origin, ray.direction);
+            let mut first = triangle::Hit { distance: R::INFINITY, entering: true };
+            let (mut winding, mut behind, mut second, mut grazes) =
+                (0, -R::INFINITY, R::INFINITY, false);
+            loop {
+                let leaf = walk.next(self.nodes, &mut stack, first.distance + window);
+                if leaf.count == 0 {
+                    break;
+                }
+                for index in leaf.first..leaf.first + leaf.count {
+                    let facet = self.facets.at(self.first_facet + index);
+                    let hit = test.hit(facet.corners);
+                    if hit.distance == R::INFINITY {
+                        continue;
+                    }
+                    grazes |= dot(facet.normal, ray.direction).abs() < R::of(GRAZING) * length;
+                    if hit.distance > ray.now {
+                        winding += if hit.entering { -1 } else { 1 };
+                        second = second.min(hit.distance.max(first.distance));
+                        first = if hit.distance < first.distance { hit } else { first };
+                    } else {
+                        behind = behind.max(hit.distance);
+                    }
                 }
             }
+            let first_winding = i32::from(!first.entering);
+            if window < R::INFINITY && first.distance < R::INFINITY {
+                if grazes || (second - first.distance).min(first.distance - behind) < window {
+                    window = R::INFINITY;
+                    continue;
+                }
+                winding = first_winding;
+            }
+            let signed = if winding > 0 { first.distance } else { -first.distance };
+            return Containment { signed, exact: winding == first_winding };
         }
     }
 
     #[inline(always)]
     pub(crate) fn face(&self, point: &Point<R>, scale: MeshScale<R>) -> Face<R> {
         // The triangle test mixes all coordinates of corners that may lie right across the mesh.
-        let size = point.sizes.x + point.sizes.y + point.sizes.z + R::TWO * scale.reach;
+        let size = point.size() + R::TWO * scale.reach;
         let even = Point { at: point.at, sizes: Vector3::new(size, size, size) };
         let mut best = even.face(scale.sight, Vector3::z());
         let mut walk = PointWalk::new(self.root, point.at, scale.sight);
@@ -106,6 +141,6 @@ impl<'a, R: Real> Mesh<'a, R> {
         }
         let (origin, direction) = (point.at, best.normal);
         let ray = Ray { origin, direction, now: R::ZERO, limit: R::INFINITY, open: false };
-        Face { distance: best.distance.copysign(-self.containment(&ray).signed), ..best }
+        Face { distance: best.distance.copysign(-self.containment(&ray, scale).signed), ..best }
     }
 }

@@ -7,6 +7,7 @@ pub(crate) mod helicoid;
 pub(crate) mod mesh;
 mod nearest;
 pub(crate) mod point;
+pub(crate) mod profile;
 pub(crate) mod program;
 pub(crate) mod quadric;
 mod ray;
@@ -33,8 +34,9 @@ pub struct SolidRef {
 
 /// A table of solids, for kernels.
 ///
-/// With `RARE` false its queries leave out tori, twisted faces, meshes and deeply nested booleans,
-/// and so need fewer registers. They are then right only for a table that has none of these.
+/// With `RARE` false its queries leave out tori, twisted faces, meshes, polycones of many sections and
+/// deeply nested booleans, and so need fewer registers. They are then right only for a table that has
+/// none of these.
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
 pub struct Solids<'a, R: Real> {
@@ -43,4 +45,6 @@ pub struct Solids<'a, R: Real> {
     pub(crate) frames: View<'a, frame::Frame<R>>,
     pub(crate) nodes: View<'a, Node>,
     pub(crate) facets: View<'a, mesh::Facet<R>>,
+    pub(crate) bands: View<'a, profile::Band<R>>,
+    pub(crate) edges: View<'a, profile::Edge<R>>,
 }

@@ -7,7 +7,8 @@ use navray_geometry::flat::NONE;
 use super::flat::{self, Cuboid, Guard};
 use super::helicoid::Helicoid;
 use super::mesh::Mesh;
-use super::point::{Face, Point, magnitudes};
+use super::point::{Face, Point};
+use super::profile::Profile;
 use super::program::{Containment, Op, Query, flag, kind};
 use super::quadric::Quadric;
 use super::torus::Torus;
@@ -52,18 +53,19 @@ impl<R: Real> Query<R> for Search<R> {
         solids: &Solids<'_, R>,
         op: &Op<R>,
     ) -> Option<Containment<R>> {
-        let mut point = Point { at: self.point, sizes: magnitudes(self.point) };
+        let mut point = Point::new(self.point);
         if op.frame != NONE {
             point = solids.frames.at(op.frame).point_to_local(self.point);
         }
         let mut face = match op.kind() {
             kind::QUADRIC => op.shape::<Quadric<R>>().face(&point, op.has(flag::CONE)),
-            kind::BOX | kind::GUARD => op.shape::<Cuboid<R>>().face(&point),
+            kind::BOX | kind::GUARD => op.shape::<Cuboid<R>>().face(&point).0,
             kind::TORUS if RARE => op.shape::<Torus<R>>().face(&point),
             kind::TWISTED if RARE => op.shape::<Twisted<R>>().face(&point),
             kind::HELICOID if RARE => op.shape::<Helicoid<R>>().face(&point),
+            kind::PROFILE if RARE => Profile::of(solids, op).face(&point),
             kind::MESH if RARE => Mesh::of(solids, op).face(&point, op.shape()),
-            _ => flat::face(solids.planes, op.first..op.first + op.count, &point),
+            _ => flat::face(solids.planes, op.first..op.first + op.count, &point).0,
         };
         if op.kind() == kind::GUARD {
             if face.distance <= R::ZERO {
@@ -86,6 +88,17 @@ impl<R: Real> Solids<'_, R> {
     /// The face that decides which side of the solid `point` is on.
     #[inline(always)]
     pub fn nearest<const RARE: bool>(&self, solid: SolidRef, point: Vector3<R>) -> Face<R> {
+        self.nearest_within::<RARE>(solid, point, R::INFINITY)
+    }
+
+    /// The same, but of a face that is further than `sight`, only the distance need be right.
+    #[inline(always)]
+    pub(crate) fn nearest_within<const RARE: bool>(
+        &self,
+        solid: SolidRef,
+        point: Vector3<R>,
+        sight: R,
+    ) -> Face<R> {
         // On the surface the closest face of any primitive decides. Elsewhere that one may be
         // hidden, and a second pass looks for the right one: cheaper than a stack of faces.
         let (mut target, mut again) = (R::ZERO, true);
@@ -94,6 +107,9 @@ impl<R: Real> Solids<'_, R> {
             target = -self.run::<RARE>(solid, &mut search).signed;
             if search.best.distance == target || !again {
                 return Face { alone: search.best.alone & again, ..search.best };
+            }
+            if target.abs() > sight {
+                return Face { distance: target, alone: false, ..search.best };
             }
             again = false;
         }

@@ -25,6 +25,19 @@ pub struct Face<R: Real> {
 }
 
 impl<R: Real> Face<R> {
+    /// Faces that are further apart than this do not crowd one another, at a point of this size.
+    #[inline(always)]
+    pub(crate) fn crowd_at(size: R) -> R {
+        R::of(CROWD_BLURS) * blur_of(size)
+    }
+
+    /// The [`outer`](Self::outer) of this and others that do not crowd it, the highest at `next`.
+    #[inline(always)]
+    pub(crate) fn above(self, next: R) -> Self {
+        // A long ray can stop beyond an edge by far more than the blur there.
+        Self { alone: self.blur.mul_add(R::of(CROWD_BLURS), self.distance) < -next, ..self }
+    }
+
     /// Takes note of a rival whose distance differs by `gap`.
     #[inline(always)]
     pub(crate) fn beside(self, rival: Self, gap: R) -> Self {
@@ -39,9 +52,7 @@ impl<R: Real> Face<R> {
         let gap = self.distance - other.distance;
         let (outer, inner) = if gap >= R::ZERO { (self, other) } else { (other, self) };
         let face = outer.beside(inner, gap);
-        // A long ray can stop beyond an edge by far more than the blur there.
-        let clear = face.blur.mul_add(R::of(CROWD_BLURS), face.distance) < -inner.distance;
-        Face { alone: face.alone & clear, ..face }
+        Face { alone: face.alone & face.above(inner.distance).alone, ..face }
     }
 }
 
@@ -54,6 +65,17 @@ pub struct Point<R: Real> {
 }
 
 impl<R: Real> Point<R> {
+    #[inline(always)]
+    pub fn new(at: Vector3<R>) -> Self {
+        Self { at, sizes: magnitudes(at) }
+    }
+
+    /// No face here has the blur of a greater size.
+    #[inline(always)]
+    pub fn size(&self) -> R {
+        self.sizes.x + self.sizes.y + self.sizes.z
+    }
+
     /// The same point, measured from `centre`.
     #[inline(always)]
     pub fn about(&self, centre: Vector3<R>) -> Self {

@@ -12,9 +12,9 @@ pub struct Op<R: Real> {
     pub code: u32,
     /// The index of the primitive's own frame, or `NONE`.
     pub frame: u32,
-    /// The first of its planes or facets.
+    /// The first of its planes, edges or facets.
     pub first: u32,
-    /// How many planes it has or how many ops it guards; for a mesh, the root of its tree.
+    /// How many planes or edges it has, or how many ops it guards; for a mesh, the root of its tree.
     pub count: u32,
     /// Begins with the primitive's record. It is in place, which spares a dependent load.
     pub numbers: [R; 12],
@@ -34,6 +34,7 @@ pub mod kind {
     pub const TWISTED: u32 = 7;
     pub const MESH: u32 = 8;
     pub const HELICOID: u32 = 9;
+    pub const PROFILE: u32 = 10;
     pub const MASK: u32 = 15;
 }
 

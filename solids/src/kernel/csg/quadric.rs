@@ -44,6 +44,12 @@ impl<R: Real> Quadric<R> {
 
     #[inline(always)]
     pub(crate) fn span(&self, ray: &Ray<R>) -> Span<R> {
+        self.span_within(ray, ray.slab(2, self.low_z, self.high_z))
+    }
+
+    /// The same for a ray that is known to be between its ends on this stretch.
+    #[inline(always)]
+    pub(crate) fn span_within(&self, ray: &Ray<R>, bound: Span<R>) -> Span<R> {
         let (start, right) = self.sides(ray.origin - self.centre);
         let (scales, direction) = (self.scales, ray.direction);
         let step =
@@ -66,7 +72,7 @@ impl<R: Real> Quadric<R> {
             self.product(start, step, R::HALF * rise),
             self.product(start, start, right),
         ];
-        ray.under_parabola(parabola, shift, ray.slab(2, self.low_z, self.high_z))
+        ray.under_parabola(parabola, shift, bound)
     }
 
     #[inline(always)]

@@ -61,8 +61,13 @@ impl<R: Real> Ray<R> {
     /// solids must not miss both.
     #[inline(always)]
     pub fn stays_under(&self, height: R, size: R) -> bool {
-        let rounding = (R::TWO * R::EPSILON).mul_add(size, R::of(0.5 * TOLERANCE));
+        let rounding = Self::rounding(size);
         if self.open { height < -rounding } else { height <= rounding }
+    }
+
+    #[inline(always)]
+    pub fn rounding(size: R) -> R {
+        (R::TWO * R::EPSILON).mul_add(size, R::of(0.5 * TOLERANCE))
     }
 
     /// Where one coordinate lies from `low` to `high`.

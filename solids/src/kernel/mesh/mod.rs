@@ -10,6 +10,7 @@ use navray_core::{DeviceCopy, View};
 use self::records::{InstanceRecord, Sides, TriangleRecord, UpperLeaf, VertexRecord};
 use self::screen::Screen;
 use crate::kernel::bvh::node::Node;
+use crate::kernel::counter::TestCounter;
 
 /// Placed meshes on a device. An `f32` search finds the triangles that may come first, and the
 /// watertight test decides among them in `f64`, so one view serves both precisions.
@@ -24,4 +25,13 @@ pub struct AssemblyView<'a> {
     pub(crate) vertices: View<'a, VertexRecord>,
     pub(crate) kinds: View<'a, Sides>,
     pub(crate) root: u32,
+    pub(crate) counter: TestCounter<'a>,
+}
+
+impl<'a> AssemblyView<'a> {
+    /// The same, but it counts its tests.
+    #[doc(hidden)]
+    pub fn counting(self, counter: TestCounter<'a>) -> Self {
+        Self { counter, ..self }
+    }
 }

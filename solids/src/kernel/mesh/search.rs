@@ -7,8 +7,9 @@ use navray_geometry::flat::NONE;
 use super::AssemblyView;
 use super::records::UpperLeaf;
 use super::screen::RoughRay;
-use crate::kernel::bvh::node::{LEAF, Leaf, MAX_DEPTH, Node, Slabs};
+use crate::kernel::bvh::node::{LEAF, Leaf, MAX_DEPTH, Slabs};
 use crate::kernel::bvh::stack::Stack;
+use crate::kernel::bvh::walk::RayWalk;
 
 /// The most triangles in a leaf.
 pub(crate) const LEAF_TRIANGLES: u32 = 2;
@@ -57,14 +58,11 @@ pub(crate) struct Search {
     direction: Vector3<f32>,
     /// The first hit is no further than this.
     pub(crate) limit: f32,
-    /// What comes next: a node, a leaf, or [`NONE`] at the end.
-    link: u32,
-    depth: u32,
+    /// Through both levels of trees, with the ray in the present frame.
+    walk: RayWalk,
     /// The depth at which the present mesh was entered, or [`NONE`] in the upper tree.
     floor: u32,
     upper: Slabs,
-    /// The ray in the present frame, with `local_direction`.
-    slabs: Slabs,
     local_direction: Vector3<f32>,
     first_triangle: u32,
     instance: u32,
@@ -78,11 +76,9 @@ impl Search {
             origin,
             direction,
             limit: f32::MAX,
-            link: root,
-            depth: 0,
+            walk: RayWalk::along(root, upper),
             floor: NONE,
             upper,
-            slabs: upper,
             local_direction: direction,
             first_triangle: 0,
             instance: NONE,
@@ -91,13 +87,12 @@ impl Search {
 
     #[inline(always)]
     pub(crate) fn restart(&mut self, root: u32) {
-        (self.link, self.limit, self.depth) = (root, f32::MAX, 0);
-        (self.floor, self.slabs) = (NONE, self.upper);
+        (self.walk, self.limit, self.floor) = (RayWalk::along(root, self.upper), f32::MAX, NONE);
     }
 
     #[inline(always)]
     pub(crate) fn has_ended(&self) -> bool {
-        self.link == NONE
+        self.walk.link == NONE
     }
 
     /// Goes on until it ends or the candidates fill their array, and returns how many there are.
@@ -105,22 +100,27 @@ impl Search {
     pub(crate) fn gather(&mut self, view: &AssemblyView<'_>, workspace: &mut Workspace) -> usize {
         let mut found = 0;
         while !self.has_ended() && found + LEAF_TRIANGLES <= CANDIDATES as u32 {
-            if self.link >= LEAF && self.floor == NONE {
-                self.enter(view.upper_leaves.at(self.link - LEAF));
+            if self.walk.link >= LEAF && self.floor == NONE {
+                self.enter(view.upper_leaves.at(self.walk.link - LEAF));
             }
             // With two nodes to a round, more of a GPU's lanes reach a leaf at the same time.
             for turn in 0..2 {
-                if self.link < LEAF {
-                    self.descend(&view.nodes.at(self.link), workspace);
+                if self.walk.link < LEAF {
+                    self.walk.descend(view.nodes, &mut workspace.stack, self.limit);
                 }
-                if turn == 1 && self.link >= LEAF && self.link != NONE && self.floor != NONE {
+                if turn == 1
+                    && self.walk.link >= LEAF
+                    && self.walk.link != NONE
+                    && self.floor != NONE
+                {
                     found = self.screen(view, workspace, found);
                 }
-                if self.link == NONE {
+                if self.walk.link == NONE {
                     self.resume(workspace);
                 }
             }
         }
+        view.counter.add(core::mem::take(&mut self.walk.visits), 0);
         // Sifted first, so that the lanes of a GPU then test theirs at the same time.
         let mut kept = 0;
         for index in 0..found {
@@ -141,16 +141,9 @@ impl Search {
         let direction = Vector3::new(dot(x, along), dot(y, along), dot(z, along));
         let slack = Real::mul_add(upper_leaf.slack_rate, norm_l1(origin), upper_leaf.slack);
         self.local_direction = direction;
-        self.slabs = Slabs::with_margin(origin, direction, slack);
-        (self.link, self.floor) = (upper_leaf.root, self.depth);
+        self.walk.slabs = Slabs::with_margin(origin, direction, slack);
+        (self.walk.link, self.floor) = (upper_leaf.root, self.walk.depth);
         (self.first_triangle, self.instance) = (upper_leaf.first_triangle, upper_leaf.instance);
-    }
-
-    /// Goes to the nearest box that the ray meets, and leaves the others for later.
-    #[inline(always)]
-    fn descend(&mut self, node: &Node, workspace: &mut Workspace) {
-        let entries = self.slabs.entries(node, self.limit);
-        self.link = workspace.stack.descend(&mut self.depth, node, entries);
     }
 
     #[inline(always)]
@@ -160,12 +153,13 @@ impl Search {
         workspace: &mut Workspace,
         mut found: u32,
     ) -> u32 {
-        let Leaf { first, count, .. } = Leaf::<f32>::at(self.link, 0.0);
+        let Leaf { first, count } = Leaf::at(self.walk.link);
+        view.counter.add(0, count);
         let first = self.first_triangle + first;
         let ray = RoughRay {
-            origin: self.slabs.origin,
+            origin: self.walk.slabs.origin,
             direction: self.local_direction,
-            slack: self.slabs.margin,
+            slack: self.walk.slabs.margin,
         };
         // Both are read at once, since a GPU waits far longer for each than it takes to judge one.
         let triangles: [_; LEAF_TRIANGLES as usize] = [first, first + count - 1];
@@ -181,18 +175,18 @@ impl Search {
                 self.limit = Real::min(verdict.far, self.limit);
             }
         }
-        self.link = NONE;
+        self.walk.link = NONE;
         found
     }
 
     /// Takes up the latest box that was left for later and is still within the limit.
     #[inline(always)]
     fn resume(&mut self, workspace: &Workspace) {
-        self.link = workspace.stack.resume(&mut self.depth, self.limit);
+        self.walk.resume(&workspace.stack, self.limit);
         // As a signed number, the upper tree's floor is below every depth.
-        if (self.depth as i32) < self.floor as i32 {
+        if (self.walk.depth as i32) < self.floor as i32 {
             self.floor = NONE;
-            self.slabs = self.upper;
+            self.walk.slabs = self.upper;
         }
     }
 }

@@ -7,6 +7,7 @@ use navray_geometry::flat::NONE;
 use super::locate::{Probe, SIDEWAYS};
 use super::trace::Stop;
 use super::view::WorldView;
+use crate::kernel::csg::flat::Side;
 use crate::kernel::csg::grazing;
 use crate::kernel::ids::VolumeId;
 
@@ -51,7 +52,7 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
             out_of_line!(self.wide().cross_face(volume, start, cast(direction), stop))
                 .narrowed(direction)
         } else {
-            out_of_line!(if THIN, self.cross_face(volume, start, direction, stop))
+            self.cross_face(volume, start, direction, stop)
         }
     }
 
@@ -65,17 +66,16 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
     ) -> Interface<R> {
         let reached = add_scaled(start, stop.distance, cast(direction));
         let body = VolumeId(stop.body);
-        let frame = self.frame(body);
-        let local: Vector3<R> = cast(frame.to_local(reached));
-        let face = self.nearest_local(body, local);
+        let local = self.local(body, reached);
+        let (face, mut side) = self.nearest(body, local, R::INFINITY);
 
         // From here on, "out" is out of the line's own volume.
         let sense = if body == volume { R::ONE } else { -R::ONE };
-        let outward = frame.vector_to_global(cast(face.normal * sense));
+        let outward = self.frame_of(body).vector_to_global(face.normal * sense);
         let (past, blur) = (face.distance * sense, face.blur);
         let mut interface = Interface {
             point: reached,
-            normal: cast(outward),
+            normal: outward,
             beyond: volume.0,
             near_offset: -blur,
             far_offset: blur,
@@ -87,6 +87,9 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
         let is_squeezed = body != volume && stop.distance == 0.0 && climb.abs() <= grazing();
 
         let rounding = (R::EPSILON * R::of(stop.distance)).mul_add(R::of(DEEP), R::of(DEEP) * blur);
+        if is_squeezed | (past > rounding) | !(face.alone & heading_out) {
+            side = Side::UNKNOWN;
+        }
         let crosses = if is_squeezed {
             interface.normal = direction;
             true
@@ -94,11 +97,16 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
             interface.normal *= if heading_out { R::ONE } else { -R::ONE };
             true
         } else {
-            interface.point = add_scaled(reached, -past.to_f64(), outward);
+            interface.point = add_scaled(reached, -past.to_f64(), cast(outward));
             if face.alone & heading_out {
                 true
             } else {
-                self.settle(stop, sense, (reached, direction), &mut interface)
+                // Copies, so that the originals stay in a CPU's registers on the common way.
+                let (world, mut settled) = (*self, interface);
+                let crosses =
+                    out_of_line!(world.settle(stop, sense, (reached, direction), &mut settled));
+                interface = settled;
+                crosses
             }
         };
         if crosses {
@@ -107,7 +115,7 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
                 direction: interface.normal,
                 reach: R::TWO * blur,
             };
-            let (beyond, advance) = self.volume_beyond(volume, body, &probe);
+            let (beyond, advance) = self.volume_beyond(volume, (body, side), &probe);
             (interface.beyond, interface.far_offset) = (beyond.0, advance - blur);
         }
         interface
@@ -126,13 +134,13 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
     ) -> bool {
         let (mut outward, blur) = (cast(interface.normal), interface.far_offset.to_f64());
         let direction: Vector3<f64> = cast(direction);
-        let least = grazing::<R>().to_f64();
+        let (body, least) = (VolumeId(stop.body), grazing::<R>().to_f64());
         let mut point = add_scaled(interface.point, -blur, outward);
         let (mut cleared, mut margin, mut is_across) = (outward, blur, false);
         for round in 0..SETTLING_ROUNDS + RETREATING_ROUNDS {
-            let face = self.nearest(VolumeId(stop.body), point);
+            let (face, _) = self.nearest(body, self.local(body, point), R::INFINITY);
             let past = (face.distance * sense).to_f64();
-            let normal = self.frame(stop.body).vector_to_global(cast(face.normal * sense));
+            let normal = self.frame_of(body).vector_to_global(cast(face.normal * sense));
             if is_across {
                 // A line that runs within a side face of a daughter enters it.
                 let is_beside = sense < R::ZERO && dot(normal, outward).abs() < SIDEWAYS;

@@ -4,10 +4,10 @@ use navray_core::algebra::{Vector3, add_scaled, cast, norm_l1};
 use navray_core::{Real, out_of_line};
 use navray_geometry::flat::NONE;
 
+use super::daughters::DaughtersAlong;
 use super::view::WorldView;
 use crate::kernel::bounds::Bounds;
-use crate::kernel::bvh::stack::{Stack, StackWalk};
-use crate::kernel::csg::SolidRef;
+use crate::kernel::bvh::stack::Stack;
 use crate::kernel::ids::VolumeId;
 
 /// Where a line first meets a face.
@@ -44,74 +44,98 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
         direction: Vector3<R>,
         limit: R,
     ) -> Stop {
-        let (record, frame) = (self.record(volume), self.frame(volume));
-        let direction = cast(direction);
-        let (origin, heading) = (frame.to_local(start), frame.vector_to_local(direction));
+        let record = self.record(volume);
+        let (origin, _, heading) = self.frame_of(volume).line_to_local(start, direction);
+        let origin: Vector3<R> = cast(origin);
         let (exit, mut reach) = if Self::IS_MIXED && self.is_at_thin_layer(volume) {
-            out_of_line!(self.wide().exit(record.solid, origin, heading, limit.to_f64()))
+            out_of_line!(self.wide().exit_from(volume, start, cast(direction), limit.to_f64()))
         } else {
-            self.exit(record.solid, cast(origin), cast(heading), limit)
+            self.exit(volume, origin, heading, limit)
         };
         let mut stop = Stop { distance: exit, body: volume.0 };
-        if record.root == NONE {
+        if record.trees == NONE {
             return stop;
         }
 
-        let mut walk = StackWalk::new(record.root, cast(origin), cast(heading));
+        let mut daughters = DaughtersAlong::new(record.trees, origin, heading);
+        let mut limit = just_beyond::<R>(reach);
         loop {
-            let limit = R::of(reach) * (R::ONE + R::TWO * R::EPSILON);
-            let leaf = walk.next(self.nodes, stack, limit.to_f64() as f32);
-            if leaf.count == 0 {
+            let place = daughters.next(self.trees, stack, limit);
+            if place == NONE {
+                self.counter.add(daughters.visits(), 0);
                 return stop;
             }
-            let daughter = record.daughter(leaf.first);
-            let distance = if Self::IS_MIXED && self.is_at_thin_layer(daughter) {
-                out_of_line!(self.wide().entry(daughter, start, direction, limit.to_f64()))
+            let daughter = record.daughter(place);
+            let entry = if Self::IS_MIXED && self.is_at_thin_layer(daughter) {
+                out_of_line!(self.wide().entry(daughter, start, cast(direction), limit.to_f64()))
             } else {
                 self.entry(daughter, start, direction, limit)
             };
-            if distance < reach {
+            if let Some(distance) = entry
+                && distance < reach
+            {
                 (stop, reach) = (Stop { distance, body: daughter.0 }, distance);
+                limit = just_beyond(reach);
             }
         }
     }
 
-    /// The distance out of a solid, and that within which a daughter comes first.
+    /// The [`exit`](Self::exit) of a line of the world.
+    #[inline(always)]
+    fn exit_from(
+        &self,
+        volume: VolumeId,
+        start: Vector3<f64>,
+        direction: Vector3<R>,
+        limit: R,
+    ) -> (f64, f64) {
+        let (origin, _, heading) = self.frame_of(volume).line_to_local(start, direction);
+        self.exit(volume, cast(origin), heading, limit)
+    }
+
+    /// The distance out of a volume's solid, and that within which a daughter comes first.
     #[inline(always)]
     fn exit(
         &self,
-        solid: SolidRef,
+        volume: VolumeId,
         origin: Vector3<R>,
         heading: Vector3<R>,
         limit: R,
     ) -> (f64, f64) {
-        let exit = self.distance(solid, [origin, heading], true, limit);
+        let exit = self.distance(&self.record(volume), [origin, heading], true, limit);
         // A film on the wall may be thinner than the wall's rounding, so it wins a tie.
         let slack = R::of(4.0) * R::EPSILON * (exit + norm_l1(origin));
         (exit.to_f64(), (exit + slack).min(limit).to_f64())
     }
 
-    /// The distance to a daughter. The line is first moved up to the daughter's box, so that the
-    /// rounding is that of the solid's own size, however far away it is.
+    /// The distance to a daughter, if it is within `limit`. The line is first moved up to the
+    /// daughter's box, so that the rounding is that of the solid's own size, however far away it is.
     #[inline(always)]
     fn entry(
         &self,
         daughter: VolumeId,
         start: Vector3<f64>,
-        direction: Vector3<f64>,
+        direction: Vector3<R>,
         limit: R,
-    ) -> f64 {
-        let (record, frame) = (self.record(daughter), self.frame(daughter));
-        let (start, direction) = (frame.to_local(start), frame.vector_to_local(direction));
-        let heading: Vector3<R> = cast(direction);
-        let approach = approach(self.boxes.at(record.logical).bounds, cast(start), heading);
+    ) -> Option<f64> {
+        let record = self.record(daughter);
+        let (start, direction, heading) = self.frame_of(daughter).line_to_local(start, direction);
+        let mut origin = cast(start);
+        let approach = approach(self.boxes.at(record.logical).bounds, origin, heading);
         if !(approach < limit) {
-            return f64::INFINITY;
+            return None;
         }
-        let origin = cast(add_scaled(start, approach.to_f64(), direction));
-        let rest = self.distance(record.solid, [origin, heading], false, limit - approach);
-        approach.to_f64() + rest.to_f64()
+        if approach > R::ZERO {
+            origin = cast(add_scaled(start, approach.to_f64(), direction));
+        }
+        let rest = self.distance(&record, [origin, heading], false, limit - approach);
+        if rest < R::INFINITY { Some(approach.to_f64() + rest.to_f64()) } else { None }
     }
+}
+
+#[inline(always)]
+fn just_beyond<R: Real>(distance: f64) -> R {
+    R::of(distance) * (R::ONE + R::TWO * R::EPSILON)
 }
 
 /// A distance that surely falls short of the box, or infinity if the line surely misses it.

@@ -5,30 +5,37 @@ use navray_core::{DeviceCopy, Precision, Real, View, out_of_line};
 use navray_geometry::Transform;
 use navray_geometry::flat::NONE;
 
-use super::records::{BorderRecord, BoxRecord, FrameRecord, VolumeRecord, contact};
-use crate::kernel::bvh::node::Node;
-use crate::kernel::csg::point::Face;
-use crate::kernel::csg::{SolidRef, Solids};
+use super::daughters::Trees;
+use super::frame::VolumeFrame;
+use super::records::{BorderRecord, BoxRecord, FrameRecord, Neighbours, VolumeRecord, contact};
+use crate::kernel::counter::TestCounter;
+use crate::kernel::csg::Solids;
+use crate::kernel::csg::flat::{self, Side};
+use crate::kernel::csg::point::{Face, Point};
 use crate::kernel::ids::{SensorId, SurfaceId, VolumeId};
 
 /// A world for kernels. Volumes are numbered from 0, the top one; a number that is out of range
 /// panics.
 ///
-/// With `RARE` false, kernels are smaller and leave out tori, twisted faces and tessellated solids.
+/// With `RARE` false, kernels are smaller and leave out the solids that [`Solids`] then does.
 /// With `THIN` false they leave out the `f64` tests that thin layers need in `f32`.
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
 pub struct WorldView<'a, R: Real, const RARE: bool = true, const THIN: bool = RARE> {
     pub(crate) solids: Solids<'a, R>,
-    pub(crate) nodes: View<'a, Node>,
+    pub(crate) trees: Trees<'a>,
     pub(crate) volumes: View<'a, VolumeRecord>,
     pub(crate) frames: View<'a, FrameRecord>,
     pub(crate) boxes: View<'a, BoxRecord>,
     pub(crate) borders: View<'a, BorderRecord>,
+    /// For each placement, where its faces begin among `neighbours`, or [`NONE`].
+    pub(crate) first_faces: View<'a, u32>,
+    pub(crate) neighbours: View<'a, Neighbours>,
     /// No straight path within the world is longer, in mm.
     pub(crate) span: R,
     /// The same solids, if any volume is at a thin layer.
     pub(crate) wide_solids: Solids<'a, f64>,
+    pub(crate) counter: TestCounter<'a>,
 }
 
 /// What is on the face between two volumes.
@@ -129,33 +136,102 @@ impl<'a, R: Real, const RARE: bool, const THIN: bool> WorldView<'a, R, RARE, THI
     /// The same world in `f64`.
     #[inline(always)]
     pub(crate) fn wide(&self) -> WorldView<'a, f64, RARE, false> {
-        let Self { wide_solids, nodes, volumes, frames, boxes, borders, span, .. } = *self;
-        let (solids, span) = (wide_solids, span.to_f64());
-        WorldView { solids, nodes, volumes, frames, boxes, borders, span, wide_solids }
+        WorldView {
+            solids: self.wide_solids,
+            trees: self.trees,
+            volumes: self.volumes,
+            frames: self.frames,
+            boxes: self.boxes,
+            borders: self.borders,
+            first_faces: self.first_faces,
+            neighbours: self.neighbours,
+            span: self.span.to_f64(),
+            wide_solids: self.wide_solids,
+            counter: self.counter,
+        }
     }
 
-    /// The face of a volume's solid that is nearest to a point of the world; its normal is local.
+    /// Whether a volume has few faces and few daughters, so that a step in it takes little time.
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) fn nearest(&self, volume: VolumeId, point: Vector3<f64>) -> Face<R> {
-        let local = cast(self.frame(volume).to_local(point));
-        self.nearest_local(volume, local)
+    pub fn is_simple(&self, volume: VolumeId) -> bool {
+        self.record(volume).has(contact::SIMPLE)
     }
 
-    /// The same for a point in the volume's frame. A CPU's tuned kernels have these queries inlined,
-    /// and the others share one copy.
+    /// The same, but it counts its tests.
+    #[doc(hidden)]
+    pub fn counting(self, counter: TestCounter<'a>) -> Self {
+        Self { counter, ..self }
+    }
+
     #[inline(always)]
-    pub(crate) fn nearest_local(&self, volume: VolumeId, local: Vector3<R>) -> Face<R> {
-        out_of_line!(if THIN, self.solids.nearest::<RARE>(self.record(volume).solid, local))
+    pub(crate) fn frame_of(&self, volume: VolumeId) -> VolumeFrame {
+        let is_turned = self.record(volume).has(contact::TURNED);
+        VolumeFrame { transform: self.frame(volume), is_turned }
+    }
+
+    /// A point of the world in a volume's frame.
+    #[inline(always)]
+    pub(crate) fn local(&self, volume: VolumeId, point: Vector3<f64>) -> Vector3<R> {
+        cast(self.frame_of(volume).to_local(point))
+    }
+
+    /// The face of a volume's solid that is nearest to a point in its frame. Of one that is further
+    /// than `sight`, only the distance need be right.
+    ///
+    /// A CPU's smallest kernels have the programs of solids inlined, and the others share one copy.
+    #[inline(always)]
+    pub(crate) fn nearest(
+        &self,
+        volume: VolumeId,
+        local: Vector3<R>,
+        sight: R,
+    ) -> (Face<R>, Side<R>) {
+        let record = self.record(volume);
+        self.counter.add(0, 1);
+        if record.has(contact::LONE_BOX) {
+            return self.solids.lone_box(record.solid).face(&Point::new(local));
+        }
+        if record.has(contact::LONE_PLANES) {
+            let op = self.solids.ops.at(record.solid.first_op);
+            return flat::face(
+                self.solids.planes,
+                op.first..op.first + op.count,
+                &Point::new(local),
+            );
+        }
+        let face =
+            out_of_line!(if RARE, self.solids.nearest_within::<RARE>(record.solid, local, sight));
+        (face, Side::UNKNOWN)
+    }
+
+    /// What may lie across one side of a volume, if that is known.
+    #[inline(always)]
+    pub(crate) fn neighbours(&self, volume: VolumeId, side: Side<R>) -> Option<Neighbours> {
+        if !(side.clearance > R::ZERO) {
+            return None;
+        }
+        let first = self.first_faces.at(self.record(volume).placement);
+        if first == NONE {
+            return None;
+        }
+        let neighbours = self.neighbours.at(first + side.index);
+        if side.clearance > R::of(neighbours.rim.into()) { Some(neighbours) } else { None }
     }
 
     #[inline(always)]
     pub(crate) fn distance(
         &self,
-        solid: SolidRef,
+        record: &VolumeRecord,
         [origin, heading]: [Vector3<R>; 2],
         inside: bool,
         limit: R,
     ) -> R {
-        out_of_line!(if THIN, self.solids.distance::<RARE>(solid, origin, heading, inside, limit))
+        let solid = record.solid;
+        self.counter.add(0, 1);
+        if record.has(contact::LONE_BOX) {
+            return self.solids.distance_to_box(solid, [origin, heading], inside, limit);
+        }
+        out_of_line!(if RARE, self.solids.distance::<RARE>(solid, origin, heading, inside, limit))
     }
 }

@@ -13,6 +13,8 @@ const THREAD_BYTES: usize = 4 << 20;
 const QUEUE_LEN: usize = 2;
 
 type Blocks = Vec<Vec<u8>>;
+/// The output, unless writing to it has failed.
+type Written = Result<Output, FileError>;
 
 /// An [`Output`] that gets a thread of its own once it is large, unless the job has just one. A
 /// write blocks, so it would hold up whichever of the job's loops its thread was also part of. More
@@ -20,14 +22,14 @@ type Blocks = Vec<Vec<u8>>;
 #[derive(Debug)]
 pub struct Spool {
     /// Only until the thread takes it. A failure stays.
-    output: Option<Result<Output, FileError>>,
-    thread: Option<(SyncSender<Blocks>, JoinHandle<Result<Output, FileError>>)>,
+    output: Option<Written>,
+    thread: Option<(SyncSender<Blocks>, JoinHandle<Written>)>,
     bytes: usize,
     /// Empty blocks.
     pub spare: Arc<Spare<Vec<u8>>>,
 }
 
-fn write(mut output: Output, blocks: Blocks, spare: &Spare<Vec<u8>>) -> Result<Output, FileError> {
+fn write(mut output: Output, blocks: Blocks, spare: &Spare<Vec<u8>>) -> Written {
     output.append_all(&blocks)?;
     for mut block in blocks {
         block.clear();
@@ -72,7 +74,7 @@ impl Spool {
     }
 
     /// The output, once all blocks are in it.
-    pub fn take_output(&mut self) -> Result<Output, FileError> {
+    pub fn take_output(&mut self) -> Written {
         let Some((queue, thread)) = self.thread.take() else {
             return self.output.take().expect("the output is here unless the thread has it");
         };

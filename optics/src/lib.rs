@@ -79,7 +79,8 @@ pub use navray_solids::NONE;
 
 pub mod charged {
     //! Charged tracks in a tree of volumes, and the Cerenkov and scintillation light that they make.
-    //! There are no secondaries: a track loses energy and is deflected, and makes nothing but light.
+    //! A track loses energy, is deflected and knocks on electrons, but makes no shower. The light of
+    //! energy deposits from another program comes from [`DepositLight`].
     //!
     //! ```
     //! use navray_core::algebra::Vector3;
@@ -101,7 +102,7 @@ pub mod charged {
     //! let tracker = Tracker::new(&geometry, &setup, &TrackSettings::default())?;
     //! let muon = Start::free(0, Vector3::zeros(), 0.0, Vector3::new(0.0, 0.0, 2.0), -1.0);
     //! let photons = tracker.run(&[muon], &[], 7)?.photons(&setup, 7)?;
-    //! assert!((3000..3500).contains(&photons.len()));
+    //! assert!((3000..4500).contains(&photons.len()));
     //! # Ok::<(), Box<dyn std::error::Error>>(())
     //! ```
     //!
@@ -109,7 +110,11 @@ pub mod charged {
     //! [`Radiator`].
 
     #[cfg(feature = "std")]
+    pub use crate::host::charged::deposits::{Deposit, DepositError, DepositLight, PhotonCount};
+    #[cfg(feature = "std")]
     pub use crate::host::charged::settings::TrackSettings;
+    #[cfg(feature = "std")]
+    pub use crate::host::charged::showers::{MissingShowers, Showers};
     #[cfg(feature = "std")]
     pub use crate::host::charged::tracker::{TrackError, TrackLight, Tracker};
     pub use crate::kernel::charged::media::Media;

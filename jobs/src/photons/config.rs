@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::channels::ReadoutOptions;
 use super::charged::TrackOptions;
-use super::light::TrackLight;
+use super::light::ChargedLight;
 use super::output::OutputOptions;
 use super::physics::Physics;
 use super::simulation::{Simulation, Supply, open_geometry};
@@ -85,7 +85,7 @@ impl Config {
             "--replay cannot be used with an output"
         );
         at_most_one(&[("--replay", self.replay.is_some()), ("--shard", self.shard.is_some())])?;
-        self.source.check(("--tracks", self.tracks.are_given()))?;
+        self.source.check(self.tracks.given())?;
         self.tracks.check().and(self.readout.check())
     }
 
@@ -106,7 +106,8 @@ impl Config {
         let summary = Summary::on(device, compute.precision).with("rules", rules.name());
         let mut warnings = simulation.warnings().to_vec();
         let Some(Numbered { source, events_rise }) = source else {
-            let light = TrackLight::open(tracks, &geometry, &simulation, self.source.first_event)?;
+            let light =
+                ChargedLight::open(tracks, &geometry, &simulation, self.source.first_event)?;
             warnings.extend_from_slice(light.warnings());
             return self.run_tracks(&simulation, light, summary, warnings, observer);
         };
@@ -124,7 +125,7 @@ impl Config {
     fn run_tracks(
         &self,
         simulation: &Simulation,
-        mut light: TrackLight<'_>,
+        mut light: ChargedLight<'_>,
         summary: Summary,
         warnings: Vec<String>,
         observer: &mut dyn Observer,

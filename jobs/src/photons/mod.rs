@@ -3,6 +3,8 @@
 mod channels;
 mod charged;
 mod config;
+mod deposit_table;
+mod deposits;
 mod light;
 mod motion;
 mod numbering;
@@ -12,6 +14,7 @@ mod replay;
 mod simulation;
 mod source;
 mod summary;
+mod track_light;
 
 pub use channels::ReadoutOptions;
 pub use charged::TrackOptions;

@@ -35,6 +35,9 @@ pub struct Motion {
     /// Make no scintillation light
     #[arg(long)]
     pub no_scintillation: bool,
+    /// Make only the tracks' own light: no knock-on electrons, and no refusal of showers
+    #[arg(long)]
+    pub primaries_only: bool,
     /// The most that a step strays from a straight line [default: 0.001]
     #[arg(long, value_name = "MM")]
     pub sagitta: Option<f64>,
@@ -95,6 +98,7 @@ impl Motion {
             Some(Effects::Landau) => MaterialEffects::Simulated(Straggling::Landau),
         };
         (settings.cerenkov, settings.scintillation) = (!self.no_cerenkov, !self.no_scintillation);
+        settings.primaries_only = self.primaries_only;
         settings.sagitta = self.sagitta.unwrap_or(settings.sagitta);
         settings.path_limit = self.path_limit.as_deref().copied();
         Ok(settings)

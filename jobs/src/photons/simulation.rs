@@ -8,6 +8,8 @@ use navray_core::Real;
 use navray_device::Device;
 use navray_navigation::Status;
 use navray_optics::files::OpticsFile;
+use navray_optics::model::OpticalModel;
+use navray_optics::navigator::Place;
 use navray_optics::{Batch, PhotonGeometry, Pieces, Sensor, Settings, Setup, Source, Totals};
 
 use super::physics::Physics;
@@ -30,6 +32,7 @@ pub struct Simulation {
     pub setup: Either<Setup<f32>, Setup<f64>>,
     /// Those of a run that brings only totals to the host.
     pub settings: Settings,
+    pub(super) model: OpticalModel,
     geometry: String,
 }
 
@@ -82,7 +85,7 @@ impl Simulation {
         let (settings, model) = (physics.settings(seed)?, physics.model(geometry)?);
         let setup =
             map_either!(precision.either(), |()| Setup::with_model(device, geometry, &model)?);
-        Ok(Self { setup, settings, geometry: geometry.name().into() })
+        Ok(Self { setup, settings, model, geometry: geometry.name().into() })
     }
 
     /// The device that holds it.
@@ -93,6 +96,18 @@ impl Simulation {
     /// Its sensors, in the order of their numbers.
     pub fn sensors(&self) -> &[Sensor] {
         either!(&self.setup, |setup| setup.sensors())
+    }
+
+    /// Where each point is.
+    pub(super) fn locate(&self, points: &[[f64; 3]]) -> Result<Vec<Place>> {
+        let device = self.device();
+        let (points, mut places) = (device.upload(points)?, device.buffer(points.len())?);
+        either!(&self.setup, |setup| setup.enqueue_locate(
+            device,
+            points.view(),
+            places.view_mut()
+        ))?;
+        Ok(places.to_vec()?)
     }
 
     /// What was accepted in the geometry, but a user should know of.

@@ -77,13 +77,14 @@ impl SourceOptions {
         files.read(&self.photons).read(&self.gensteps).read(&self.torch).read(&self.events);
     }
 
-    /// `tracks` is the one other source.
-    pub(super) fn check(&self, tracks: Given) -> Result<()> {
+    /// `tracks` and `deposits` are the other sources.
+    pub(super) fn check(&self, [tracks, deposits]: [Given; 2]) -> Result<()> {
         let files = [
             ("--photons", !self.photons.is_empty()),
             ("--gensteps", !self.gensteps.is_empty()),
             ("--torch", !self.torch.is_empty()),
             tracks,
+            deposits,
         ];
         let beam @ [_, direction, cone, _] = [
             ("--vertex", self.vertex.is_some()),
@@ -96,8 +97,9 @@ impl SourceOptions {
         need(&[cone], direction)?;
         apart(
             &[("--events", self.events.is_some())],
-            &[("--first-event", self.first_event != 0), tracks],
+            &[("--first-event", self.first_event != 0), tracks, deposits],
         )?;
+        at_most_one(&[("--first-event", self.first_event != 0), deposits])?;
         ensure!(self.generate < Some(MOST_PHOTONS), "--generate must be less than {MOST_PHOTONS}");
         Ok(())
     }
@@ -114,7 +116,9 @@ impl SourceOptions {
         let mut sources = files.collect::<Result<Vec<_>, _>>()?;
         if sources.is_empty() {
             let Some(count) = self.generate.or(is_example.then_some(EXAMPLE_PHOTONS)) else {
-                bail!("name a source: --photons, --gensteps, --torch, --tracks or --generate");
+                bail!(
+                    "name a source: --photons, --gensteps, --torch, --tracks, --deposits or --generate"
+                );
             };
             sources.push(Source::beam(self.beam()?, count));
         }
@@ -176,7 +180,7 @@ pub fn aim(mut beam: Beam, direction: [f64; 3], cone: f64) -> Result<Beam> {
 
 /// The shortest and the longest, in nm. It parses from `420` or `350:550`.
 #[derive(Clone, Copy, Debug)]
-pub struct Wavelengths([f64; 2]);
+pub struct Wavelengths(pub(super) [f64; 2]);
 
 impl FromStr for Wavelengths {
     type Err = &'static str;

@@ -1,4 +1,4 @@
-"""The light of charged tracks. They make no secondaries."""
+"""The light of charged tracks. They knock on electrons, but make no showers."""
 
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Literal
@@ -30,6 +30,8 @@ class Tracker(InField):
     """No effects, the mean loss, that with scattering, or Landau's loss with scattering."""
     cerenkov: bool = True
     scintillation: bool = True
+    primaries_only: bool = False
+    """Whether to leave out knock-on electrons, and to run tracks whose showers would be bright."""
     sagitta: float = 1e-3
     """The most that a step strays from a straight line, in mm."""
     path_limit: float | None = None

@@ -21,6 +21,7 @@ PHOTON = arrays.record(_OPTICKS)
 # A hit has its time in full, after the rest.
 _HIT = [("" if name == "time" else name, dtype) for name, dtype in _OPTICKS]
 _HIT += [("index_in_event", "u8"), ("event", "u4"), ("weight", "f4"), ("time", "f8")]
+_HIT += [("track_id", "i8")]
 HIT = arrays.record(_HIT)
 
 
@@ -89,8 +90,8 @@ class Results(tables.Tabular):
     """How many have each status. Those that are alive reached `max_steps`, and those at
     `PATH_LIMIT` were trapped."""
     hits: NDArray[np.void]
-    """The detected ones: the fields of `photons`, and `index_in_event`, `event` and `weight`.
-    Their `time` is float64."""
+    """The detected ones: the fields of `photons`, and `index_in_event`, `event`, `weight` and the
+    parent's `track_id`, which is -1 if there is none. Their `time` is float64."""
     photons: NDArray[np.void]
     """Every last state, in Opticks's layout: `position`, `time`, `direction`, `polarisation`,
     `wavelength`, the `latest` flag, `boundary`, `identity`, `index` and all `flags`."""

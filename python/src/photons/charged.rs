@@ -3,6 +3,7 @@
 use navray::core::Real;
 use navray::jobs::options_from_json;
 use navray::jobs::photons::Motion;
+use navray::optics::charged::Showers;
 use navray::optics::{PhotonGeometry, Setup};
 use pyo3::prelude::*;
 
@@ -57,14 +58,17 @@ fn run<R: Real>(
 ) -> Result<Light> {
     let (tracker, mut tracks) = (motion.tracker(geometry, setup)?, tracks.open(None)?);
     let (mut gensteps, mut genstep_events, mut outcomes) = (Vec::new(), Vec::new(), Vec::new());
+    let mut showers = Showers::default();
     for events in events.chunks(CHUNK) {
         check_signals()?;
         let batch = tracks.next::<R>(CHUNK);
         motion.check(&batch)?;
         let light = tracker.run(&batch.starts, events, seed)?;
+        showers.add(&light)?;
         gensteps.extend(light.gensteps.to_vec()?);
         genstep_events.extend(light.events.to_vec()?);
         outcomes.extend(light.outcomes.to_vec()?);
     }
+    showers.check()?;
     Ok(([gensteps.into(), genstep_events.into(), outcomes.into()], tracker.warnings().to_vec()))
 }

@@ -18,6 +18,8 @@ pub struct TrackSettings {
     pub cerenkov: bool,
     /// Whether they scintillate, as they do by default.
     pub scintillation: bool,
+    /// Whether they knock on no electrons, and their showers are not estimated.
+    pub primaries_only: bool,
     /// The most that a step strays from a straight line, in mm; 0.001 by default.
     pub sagitta: f64,
     /// In mm. The default is ten times the size of the world.
@@ -32,6 +34,7 @@ impl Default for TrackSettings {
             material: MaterialEffects::Simulated(Straggling::None),
             cerenkov: true,
             scintillation: true,
+            primaries_only: false,
             sagitta: 1e-3,
             path_limit: None,
         }

@@ -1,5 +1,6 @@
 //! Launches tracks, and holds their light.
 
+use navray_core::units::ELECTRON_MASS;
 use navray_core::{Real, View, ViewMut};
 use navray_device::{Buffer, DeviceError};
 use navray_geometry::WorldExtent;
@@ -51,6 +52,7 @@ pub struct Tracker<'a, R: Real> {
     particle: Particle<R>,
     positive_pdg: i32,
     material: MaterialEffects,
+    primaries_only: bool,
     sagitta: R,
     path_limit: R,
 }
@@ -94,6 +96,7 @@ impl<'a, R: Real> Tracker<'a, R> {
             particle: Particle::from_pdg(settings.particle)?,
             positive_pdg: settings.positive_pdg(),
             material: settings.material,
+            primaries_only: settings.primaries_only,
             sagitta: length("sagitta", settings.sagitta, 1e-6)?,
             path_limit: length("path limit", path_limit, 0.0)?,
             media: DeviceMedia::new(world.device(), host, model, settings)?,
@@ -140,6 +143,7 @@ impl<'a, R: Real> Tracker<'a, R> {
                 events: events.view(),
                 outputs,
                 particle: self.particle,
+                secondaries: [Particle::new(ELECTRON_MASS, 1.0), Particle::new(0.0, 0.0)],
                 sagitta: self.sagitta,
                 path_limit: self.path_limit,
                 seed,
@@ -147,19 +151,28 @@ impl<'a, R: Real> Tracker<'a, R> {
                 straggling: straggling.unwrap_or(Straggling::None),
                 material: self.material != MaterialEffects::Off,
                 simulate: straggling.is_some(),
+                primaries_only: self.primaries_only,
             };
             device.enqueue(&kernel, tracks as u32)
         };
         let none = Outputs {
             outcomes: ViewMut::EMPTY,
             counts: ViewMut::EMPTY,
+            photons: ViewMut::EMPTY,
             firsts: View::EMPTY,
             gensteps: ViewMut::EMPTY,
             genstep_events: ViewMut::EMPTY,
         };
 
         let (mut outcomes, mut counts) = (device.buffer(tracks)?, device.buffer(tracks)?);
-        enqueue(Outputs { outcomes: outcomes.view_mut(), counts: counts.view_mut(), ..none })?;
+        let mut photon_counts = device.buffer(tracks)?;
+        let photons = photon_counts.view_mut();
+        enqueue(Outputs {
+            outcomes: outcomes.view_mut(),
+            counts: counts.view_mut(),
+            photons,
+            ..none
+        })?;
         let sums = counts.enqueue_prefix_sums()?;
         let total = sums.total()? as usize;
         let (mut gensteps, mut events) = (device.buffer(total)?, device.buffer(total)?);
@@ -167,7 +180,7 @@ impl<'a, R: Real> Tracker<'a, R> {
             let (gensteps, genstep_events) = (gensteps.view_mut(), events.view_mut());
             enqueue(Outputs { firsts: sums.before.view(), gensteps, genstep_events, ..none })?;
         }
-        Ok(TrackLight { gensteps, events, outcomes, firsts: sums.before })
+        Ok(TrackLight { gensteps, events, outcomes, firsts: sums.before, photon_counts })
     }
 }
 
@@ -182,6 +195,8 @@ pub struct TrackLight<R: Real> {
     pub firsts: Buffer<u64>,
     /// How each track ended.
     pub outcomes: Buffer<Outcome<R>>,
+    /// Each track's photons, and about how many its shower would add; see [`Showers`](crate::charged::Showers).
+    pub photon_counts: Buffer<[f64; 2]>,
 }
 
 impl<R: Real> TrackLight<R> {

@@ -32,7 +32,7 @@ pub enum Content {
     /// This many of each photon's first points: `(N, points, 4, 4)` float32.
     Points(u16),
     /// The hits: `(hits, 4, 4)` float32, or a table of
-    /// `event,photon,index_in_event,sensor,time,wavelength,weight,x,y,z,dx,dy,dz,px,py,pz,flags`.
+    /// `event,photon,index_in_event,sensor,time,wavelength,weight,x,y,z,dx,dy,dz,px,py,pz,flags,track_id`.
     Hits(Filter),
     /// Each hit's event: `(hits,)` uint32, or a table of `photon,event`.
     HitEvents(Filter),
@@ -71,6 +71,7 @@ impl Content {
                 Kind::F32.named(["wavelength", "weight"]),
                 Kind::F32.named(STATE_COLUMNS),
                 Kind::U32.named(["flags"]),
+                Kind::I64.named(["track_id"]),
             ],
             Self::HitEvents(_) => vec![photon, Kind::U32.named(["event"])],
             Self::Histories | Self::Points(_) => return None,
@@ -188,10 +189,10 @@ fn append_rows<R: Real>(
             cells.integer(first_row + row as u64).real(weights[row]).end_row();
         }),
         Content::Hits(_) => table.append(hits.len(), |row, cells| {
-            let Hit { photon, index_in_event, event, weight, time, .. } = &hits[row];
+            let Hit { photon, index_in_event, event, weight, time, track_id } = &hits[row];
             cells.integer(*event).integer(photon.index()).integer(*index_in_event);
             sensor(cells, photon).real(*time).reals([photon.wavelength, *weight]);
-            state(cells, photon).end_row();
+            state(cells, photon).signed(*track_id).end_row();
         }),
         Content::HitEvents(_) => table.append(hits.len(), |row, cells| {
             cells.integer(hits[row].photon.index()).integer(hits[row].event).end_row();

@@ -112,6 +112,22 @@ fn bulk(material: &Material) -> Checked {
     number("the scintillation yield", scintillation.photons_per_mev, SIZE)?;
     number("the resolution scale", scintillation.resolution_scale, SIZE)?;
     number("Birks's constant", scintillation.birks, SIZE)?;
+    for &time in &scintillation.rise_times {
+        number("a scintillation rise time", time, SIZE)?;
+    }
+    for own in &scintillation.by_particle {
+        let name = format!("the scintillation of the {:?}", own.species).to_lowercase();
+        let times = own.decay_times.iter().flatten();
+        for &value in own.photons.as_flattened().iter().chain(&own.shares).chain(times) {
+            number(&name, value, SIZE)?;
+        }
+        let rises = [0, 1].map(|k| own.photons.is_sorted_by_key(|point| point[k]));
+        if rises != [true; 2] || own.photons.last().is_none_or(|last| last[0] == 0.0) {
+            return Err(format!(
+                "{name} must rise with the energy: it is all the light of one that stops"
+            ));
+        }
+    }
     at_most(3, "scintillation components", scintillation.components.len())?;
     scintillation.components.iter().try_for_each(|component| {
         number("a scintillation component's share", component.share, SHARE)?;

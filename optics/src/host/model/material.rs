@@ -160,6 +160,64 @@ pub struct Scintillation {
     pub birks: f64,
     /// Up to three.
     pub components: Vec<ScintillationComponent>,
+    /// The rise time of each component, in ns.
+    pub rise_times: [f64; 3],
+    /// Yields that replace the common one and Birks's law. A particle that has none takes the
+    /// electron's, if there is one.
+    pub by_particle: Vec<ParticleYield>,
+}
+
+/// The kinds of particle that may have a yield of their own, as in Geant4.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "they are the particles' names")]
+pub enum Species {
+    /// Also all that are none of the others.
+    Electron,
+    Proton,
+    Deuteron,
+    Triton,
+    Alpha,
+    /// Other nuclei, and the recoils that a neutron's deposits stand for.
+    Ion,
+}
+
+impl Species {
+    /// Each with the word that begins its properties' names.
+    pub(crate) const NAMED: [(Self, &str); 6] = [
+        (Self::Electron, "ELECTRON"),
+        (Self::Proton, "PROTON"),
+        (Self::Deuteron, "DEUTERON"),
+        (Self::Triton, "TRITON"),
+        (Self::Alpha, "ALPHA"),
+        (Self::Ion, "ION"),
+    ];
+
+    /// That of the particle with this PDG code.
+    pub fn of_pdg(code: i32) -> Self {
+        match code {
+            2212 | 1_000_010_010 => Self::Proton,
+            1_000_010_020 => Self::Deuteron,
+            1_000_010_030 => Self::Triton,
+            1_000_020_040 => Self::Alpha,
+            2112 | 1_000_000_000.. => Self::Ion,
+            _ => Self::Electron,
+        }
+    }
+}
+
+/// The scintillation of one kind of particle.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ParticleYield {
+    /// Whose it is.
+    pub species: Species,
+    /// Pairs of a kinetic energy in MeV and all the photons of a particle that stops from it. Both
+    /// rise.
+    pub photons: Vec<[f64; 2]>,
+    /// Each component's share of them.
+    pub shares: [f64; 3],
+    /// In ns, where it is not the component's own.
+    pub decay_times: [Option<f64>; 3],
 }
 
 /// One way in which a scintillator decays.

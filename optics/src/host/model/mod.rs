@@ -29,7 +29,9 @@ pub(crate) mod world;
 use navray_io::files::FileError;
 
 pub use self::curve::Curve;
-pub use self::material::{Emitter, Material, Mie, Scintillation, ScintillationComponent};
+pub use self::material::{
+    Emitter, Material, Mie, ParticleYield, Scintillation, ScintillationComponent, Species,
+};
 pub use self::measured::{Davis, DavisTable, Lut, LutTable};
 pub use self::multifilm::{Multifilm, MultifilmAxes};
 pub use self::spectrum::{Delay, Spectrum};

@@ -25,6 +25,8 @@ pub struct Batch<'a, R: Real> {
     pub events: [u32; 2],
     /// The photons, still on the device.
     pub photons: &'a Photons<R>,
+    /// The same as they were born, if [`Settings::births`] asks for that.
+    pub births: Option<&'a Photons<R>>,
     /// Each photon's last state.
     pub final_photons: &'a [OpticksPhoton],
     /// Each photon's last weight.
@@ -43,6 +45,9 @@ pub struct Batch<'a, R: Real> {
 pub(super) struct Queued<R: Real> {
     moving: Moving<R>,
     events: [u32; 2],
+    /// The first row and the track of each run of photons with one parent.
+    parents: Vec<(u64, i64)>,
+    births: Option<Photons<R>>,
     /// How many histories were still to be counted before it.
     uncounted: u64,
     /// On a GPU they are queued behind the first round, in the hope that it ends all photons.
@@ -121,6 +126,7 @@ impl<R: Real> Queued<R> {
     ) -> Result<Self, PhotonError> {
         let first_row = source.rows().start;
         let photons = Photons::take(setup, stream, source, most, settings.transport.seed)?;
+        let births = settings.births.then(|| photons.slice(0..photons.len())).transpose()?;
         let mut moving = Moving {
             first_row,
             rounds: Rounds::new(settings.transport, stream),
@@ -136,7 +142,8 @@ impl<R: Real> Queued<R> {
             rounds.enqueue(setup, photons, records)?;
             copies = Some(moving.enqueue_copies(settings)?);
         }
-        Ok(Self { moving, events: source.taken_events(), uncounted, copies })
+        let (events, parents) = (source.taken_events(), source.taken_parents());
+        Ok(Self { moving, events, parents, births, uncounted, copies })
     }
 
     /// Moves the photons that are still under way. Now and then `watch` is told how many have ended.
@@ -172,6 +179,15 @@ impl<R: Real> Queued<R> {
         for point in copies.points.edit()?.iter_mut().filter(|point| point.flags != 0) {
             point.set_index(first_row + point.index());
         }
+        if self.parents.iter().any(|&(_, track_id)| track_id != -1) {
+            let (mut parents, mut track_id) = (self.parents.iter().peekable(), -1);
+            for hit in &mut copies.hits.edit()?[..hits] {
+                while let Some(next) = parents.next_if(|next| next.0 <= hit.photon.index()) {
+                    track_id = next.1;
+                }
+                hit.track_id = track_id;
+            }
+        }
         let histories = copies.histories.read()?;
         totals.histories.extend(histories.iter().copied().take(self.uncounted as usize));
         totals.hits += hits as u64;
@@ -180,6 +196,7 @@ impl<R: Real> Queued<R> {
             first_row,
             events: self.events,
             photons,
+            births: self.births.as_ref(),
             final_photons: copies.final_photons.read()?,
             weights: copies.weights.read()?,
             histories: if settings.histories { histories } else { &[] },

@@ -39,6 +39,8 @@ pub struct Settings {
     pub points_per_photon: u16,
     /// Which photons are hits, if those are wanted.
     pub hits: Option<Filter>,
+    /// Whether each [`Batch`] keeps its photons as they were born, on the device.
+    pub births: bool,
     /// The histories of this many photons, from the first, are counted in the [`Totals`].
     pub counted_histories: u64,
     /// The most photons in one launch, in place of what suits the device. Results do not depend on

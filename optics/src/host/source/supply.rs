@@ -35,6 +35,8 @@ pub struct Source<'a> {
     wanted: Option<Range<u64>>,
     /// The lowest and the highest event of the photons that were last taken.
     taken_events: Option<[u32; 2]>,
+    /// For each run of those photons that has one parent, its first row and that track's id.
+    taken_parents: Vec<(u64, i64)>,
     /// The events that its file has.
     own_events: BTreeSet<u32>,
 }
@@ -65,6 +67,8 @@ struct GenstepSummary {
     /// What is added to every time, in ns.
     delay: f64,
     file: Option<PathBuf>,
+    /// Each one's parent, if not the 32 bits that it holds.
+    track_ids: Vec<i64>,
 }
 
 impl GenstepSummary {
@@ -195,6 +199,13 @@ impl<'a> Source<'a> {
         Self::of_gensteps(Rows::of(gensteps), summary)
     }
 
+    /// As [`gensteps_after`](Self::gensteps_after), with the id of each one's parent in full.
+    pub fn gensteps_of_tracks(gensteps: Vec<Genstep>, epoch: f64, track_ids: Vec<i64>) -> Self {
+        let mut summary = GenstepSummary { delay: epoch, track_ids, ..GenstepSummary::default() };
+        gensteps.iter().for_each(|genstep| summary.add(genstep));
+        Self::of_gensteps(Rows::of(gensteps.into()), summary)
+    }
+
     /// Puts all its photons in one event.
     #[must_use]
     pub fn in_event(mut self, event: u32) -> Self {
@@ -271,6 +282,11 @@ impl<'a> Source<'a> {
         self.taken_events.unwrap_or_default()
     }
 
+    /// The first row and the parent of each run of the photons that were last taken.
+    pub(crate) fn taken_parents(&mut self) -> Vec<(u64, i64)> {
+        std::mem::take(&mut self.taken_parents)
+    }
+
     /// The rows of its photons in the results.
     pub fn rows(&self) -> Range<u64> {
         let end = self.parts.iter().fold(self.row, |row, part| row.saturating_add(part.left));
@@ -327,13 +343,14 @@ impl<'a> Source<'a> {
         mut wanted: u32,
     ) -> Result<Vec<Generation>, PhotonError> {
         let mut generations = Vec::new();
-        self.row += u64::from(wanted);
+        self.taken_parents.clear();
         while let Some(part) = self.parts.front_mut().filter(|_| wanted > 0) {
             let count = part.left.min(wanted.into()) as u32;
             let (generated, events) = (&mut self.generated, &mut self.taken_events);
-            let spans = Spans { list: Vec::new(), photons: 0, generated, events };
+            let (row, parents) = (self.row, &mut self.taken_parents);
+            let spans = Spans { list: Vec::new(), photons: 0, generated, events, row, parents };
             generations.push(part.take(stream, count, spans)?);
-            wanted -= count;
+            (wanted, self.row) = (wanted - count, row + u64::from(count));
             if part.left == 0 {
                 self.parts.pop_front();
             }
@@ -349,6 +366,7 @@ impl Part<'_> {
         count: u32,
         mut spans: Spans,
     ) -> Result<Generation, PhotonError> {
+        spans.set_parent(-1);
         let input = match &mut self.light {
             Light::Photons(rows) => {
                 self.events.label(count, &mut spans)?;
@@ -382,6 +400,8 @@ impl Part<'_> {
                             CurrentGenstep { genstep, event, done: 0, read: current.read + 1 };
                     }
                     let taken = (current.genstep.photons - current.done).min(count - spans.photons);
+                    let given = summary.track_ids.get(current.read as usize - 1).copied();
+                    spans.set_parent(given.unwrap_or_else(|| current.genstep.parent()));
                     spans.push(current.event, taken, current.done);
                     gensteps.push(current.genstep);
                     numbers.push(current.read - 1);
@@ -433,9 +453,19 @@ struct Spans<'a> {
     photons: u32,
     generated: &'a mut HashMap<u32, u64>,
     events: &'a mut Option<[u32; 2]>,
+    /// That of the first photon.
+    row: u64,
+    parents: &'a mut Vec<(u64, i64)>,
 }
 
 impl Spans<'_> {
+    /// Names the track that made the photons from here on.
+    fn set_parent(&mut self, track_id: i64) {
+        if self.parents.last().is_none_or(|last| last.1 != track_id) {
+            self.parents.push((self.row + u64::from(self.photons), track_id));
+        }
+    }
+
     fn push(&mut self, event: u32, photons: u32, skipped: u32) {
         let [low, high] = self.events.unwrap_or([event; 2]);
         *self.events = Some([low.min(event), high.max(event)]);
@@ -447,6 +477,11 @@ impl Spans<'_> {
 }
 
 impl Genstep {
+    /// The id of the track that made it; -1 for a torch.
+    fn parent(&self) -> i64 {
+        if let Emission::Torch(_) = self.emission() { -1 } else { self.track.into() }
+    }
+
     /// Notes that its scintillation component, if it has one, counts from 0.
     pub(crate) fn count_from_zero(&mut self) {
         if let Emission::Scintillation(step, light) = self.emission() {

@@ -27,7 +27,8 @@ pub struct Hit {
     pub weight: f32,
     /// In ns, and in full; that in `photon` is rounded to `f32`.
     pub time: f64,
-    spare: u64,
+    /// The track that made it, in a run of [`Simulation`](crate::Simulation); -1 if there is none.
+    pub track_id: i64,
 }
 
 /// Fills `copies` with `photons`, over and over. Each round adds `stride` more to
@@ -91,7 +92,7 @@ impl<R: Real> Kernel for GatherHits<'_, R> {
                 event: stored.event,
                 weight: photon.weight,
                 time: photon.time.canonical(),
-                spare: 0,
+                track_id: -1,
             };
             self.hits.set(place, hit);
         }

@@ -5,30 +5,36 @@ use navray_core::units::NS;
 use navray_core::{Random, Real, ViewMut};
 use navray_geometry::material::Medium;
 use navray_navigation::actor::BulkEffects;
-use navray_navigation::interaction::{effects, stopping_power};
-use navray_navigation::{Actor, Status, Track};
+use navray_navigation::interaction::{effects, qop_after_loss, stopping_power};
+use navray_navigation::{Actor, Particle, Status, Track};
 use navray_solids::tree::WorldView;
 
 use super::counts::{MAX_MEAN, poisson, widened_poisson};
 use super::media::{COMPONENTS, LightYield, Media};
 use crate::kernel::photon::state::EV_NM;
-use crate::kernel::source::genstep::{CerenkovLight, ChargedStep, Genstep, ScintillationLight};
+use crate::kernel::source::genstep::{CerenkovLight, ChargedStep, Genstep};
 
 /// A track at one end of a step.
 #[derive(Clone, Copy)]
-struct Moment<R: Real> {
-    position: Vector3<R>,
-    direction: Vector3<R>,
-    qop: R,
-    time: R,
-    inverse_beta: f64,
+pub(super) struct Moment<R: Real> {
+    pub position: Vector3<R>,
+    pub direction: Vector3<R>,
+    pub qop: R,
+    pub time: R,
+    pub inverse_beta: f64,
     /// In GeV, and in `f64` because a step's loss is a small difference of two of these.
-    kinetic: f64,
+    pub kinetic: f64,
 }
 
 impl<R: Real> Moment<R> {
     #[inline(always)]
-    fn of(track: &Track<R>) -> Self {
+    pub fn at_rest() -> Self {
+        let (position, direction) = (Vector3::zeros(), Vector3::z());
+        Self { position, direction, qop: R::ONE, time: R::ZERO, inverse_beta: 1.0, kinetic: 0.0 }
+    }
+
+    #[inline(always)]
+    pub fn of(track: &Track<R>) -> Self {
         let (particle, qop) = (track.particle(), track.qop());
         let momentum = particle.charge.to_f64() / qop.abs().to_f64();
         let mass_over_p = particle.mass.to_f64() / momentum;
@@ -44,6 +50,17 @@ impl<R: Real> Moment<R> {
     }
 }
 
+/// What an electron radiates in one mm, in GeV; 0 for other particles.
+#[inline(always)]
+pub(super) fn radiation<R: Real>(medium: &Medium<R>, particle: &Particle<R>, qop: R) -> R {
+    let ionisation = effects(medium, particle, qop, R::ONE).energy_loss;
+    if particle.is_electron() {
+        stopping_power(medium, particle, qop) - ionisation
+    } else {
+        R::ZERO
+    }
+}
+
 #[inline(always)]
 fn narrow<R: Real>(vector: Vector3<R>) -> [f32; 3] {
     [vector.x.to_f64() as f32, vector.y.to_f64() as f32, vector.z.to_f64() as f32]
@@ -51,6 +68,7 @@ fn narrow<R: Real>(vector: Vector3<R>) -> [f32; 3] {
 
 /// Gives a forward track in a tree of volumes the effects of their material, and writes a genstep
 /// for each kind of light that a step makes. Its navigator is a [`ChordNavigator`](crate::charged::ChordNavigator).
+#[derive(Clone)]
 pub struct Radiator<'a, R: Real> {
     world: WorldView<'a, R>,
     media: Media<'a, R>,
@@ -60,6 +78,8 @@ pub struct Radiator<'a, R: Real> {
     pdg: i32,
     row: ViewMut<'a, Genstep>,
     gensteps: u32,
+    photons: u64,
+    is_knock_on: bool,
 }
 
 impl<'a, R: Real> Radiator<'a, R> {
@@ -74,16 +94,30 @@ impl<'a, R: Real> Radiator<'a, R> {
         pdg: i32,
         row: ViewMut<'a, Genstep>,
     ) -> Self {
-        let (position, direction) = (Vector3::zeros(), Vector3::z());
-        let start = Moment {
-            position,
-            direction,
-            qop: R::ONE,
-            time: R::ZERO,
-            inverse_beta: 1.0,
-            kinetic: 0.0,
-        };
-        Self { world, media, bulk, random, start, pdg, row, gensteps: 0 }
+        let (start, gensteps, photons) = (Moment::at_rest(), 0, 0);
+        Self { world, media, bulk, random, start, pdg, row, gensteps, photons, is_knock_on: false }
+    }
+
+    /// One for an electron that this one's track has knocked on, which goes on with its row.
+    ///
+    /// That electron's energy is part of the track's mean loss and has scintillated there, so it
+    /// makes only Cerenkov light. It keeps what it would radiate, and so goes as far as the
+    /// electrons of its small shower would together.
+    #[inline(always)]
+    pub(super) fn for_knock_on(&self, bulk: BulkEffects<R>, random: Random) -> Self {
+        Self { bulk: Some(bulk), random, pdg: 11, is_knock_on: true, ..*self }
+    }
+
+    /// Goes on with the row where such a one has left it.
+    #[inline(always)]
+    pub(super) fn resume_after(&mut self, other: &Self) {
+        (self.gensteps, self.photons) = (other.gensteps, other.photons);
+    }
+
+    /// How many photons its gensteps have.
+    #[inline(always)]
+    pub(super) fn photons(&self) -> u64 {
+        self.photons
     }
 
     /// How many gensteps it has made, which is the capacity that its row needs.
@@ -100,6 +134,7 @@ impl<'a, R: Real> Radiator<'a, R> {
                 self.row.set(self.gensteps, genstep);
             }
             self.gensteps += 1;
+            self.photons += u64::from(genstep.photons);
         }
     }
 
@@ -169,21 +204,24 @@ impl<'a, R: Real> Radiator<'a, R> {
         step: ChargedStep,
         loss: f64,
     ) {
-        if !(light_yield.photons[0] + light_yield.photons[1] + light_yield.photons[2] > 0.0
-            && medium.xi_per_mm > R::ZERO)
-        {
+        if self.is_knock_on || !(light_yield.scintillates() && medium.xi_per_mm > R::ZERO) {
             return;
         }
         let (particle, qop) = (track.particle(), R::HALF * (self.start.qop + track.qop()));
         let ionisation = effects(medium, particle, qop, R::ONE).energy_loss.to_f64();
         let deposit = loss * ionisation / stopping_power(medium, particle, qop).to_f64();
-        // Birks's law, with the mean stopping power.
-        let visible = Real::max(deposit, 0.0) / (1.0 + light_yield.birks * ionisation);
+        let deposit = Real::max(deposit, 0.0);
+        let visible = if light_yield.has_own_yield() {
+            light_yield.own_photons(self.media.points, self.start.kinetic, deposit)
+        } else {
+            // Birks's law, with the mean stopping power.
+            deposit / (1.0 + light_yield.birks * ionisation)
+        };
         let (position, time) = self.origin();
         for k in 0..COMPONENTS {
             let mean = bounded(light_yield.photons[k] * visible, track);
             let photons = widened_poisson(mean, light_yield.resolution_scale, &mut self.random);
-            let light = ScintillationLight::new(k as u32, light_yield.decay_times[k] as f32);
+            let light = light_yield.component(k, 0.0);
             self.write(Genstep::scintillation(photons, position, time, step, light));
         }
     }
@@ -209,6 +247,9 @@ impl<R: Real> Actor<R> for Radiator<'_, R> {
         let material = self.world.material(track.volume());
         let medium = self.media.bulk.at(material);
         bulk.prepare(track, Some(medium));
+        if self.is_knock_on && self.start.kinetic < self.media.yields.at(material).electron_cut {
+            track.stop(Status::Stopped);
+        }
         if track.status() == Status::Stopped {
             let (light_yield, step) = (self.media.yields.at(material), self.step(track, R::ZERO));
             self.scintillate(track, &light_yield, &medium, step, self.start.kinetic);
@@ -225,6 +266,11 @@ impl<R: Real> Actor<R> for Radiator<'_, R> {
         let mut step = self.step(track, distance);
         if let Some(bulk) = &mut self.bulk {
             bulk.apply(track, Some(medium), distance);
+        }
+        if self.is_knock_on && track.is_alive() {
+            let radiated = distance * radiation(&medium, track.particle(), track.qop());
+            let kept = qop_after_loss(track.particle(), track.qop(), -radiated);
+            track.set_qop(kept.unwrap_or(track.qop()));
         }
         let end = Moment::of(track);
         let left = if track.status() == Status::Stopped { 0.0 } else { end.kinetic };

@@ -11,6 +11,10 @@ pub enum Purpose {
     Deflection,
     /// The numbers of photons that tracks make.
     Emission,
+    /// The electrons that tracks knock on.
+    KnockOn,
+    /// The numbers of photons that energy deposits make.
+    Deposit,
 }
 
 /// The seed of the family with this `number` among those for `purpose`.

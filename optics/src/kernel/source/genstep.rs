@@ -80,18 +80,38 @@ pub struct ScintillationLight {
     pub component: u32,
     /// 1 if the component is known to count from 0. Opticks and Simphony leave it at 0.
     pub(crate) from_zero: u32,
-    pub(crate) spare: [u32; 2],
+    /// [`Self::EXTENDED`] if `rise_time` and `delay` are set; other programs use these words too.
+    pub(crate) extension: u32,
+    pub(crate) rise_time: f32,
     /// In ns.
     pub decay_time: f32,
-    pub(crate) more_spare: [u32; 3],
+    pub(crate) delay: f32,
+    pub(crate) spare: [u32; 2],
 }
 
 impl ScintillationLight {
+    const EXTENDED: u32 = u32::from_le_bytes(*b"rise");
+
     /// Light with the spectrum of `component`, counted from 0, and an exponential delay of mean
     /// `decay_time` ns.
     #[inline(always)]
     pub fn new(component: u32, decay_time: f32) -> Self {
-        Self { component, from_zero: 1, spare: [0; 2], decay_time, more_spare: [0; 3] }
+        let (extension, rise_time, delay) = (0, 0.0, 0.0);
+        Self { component, from_zero: 1, extension, rise_time, decay_time, delay, spare: [0; 2] }
+    }
+
+    /// The same light with this rise time, and `delay` later than its genstep's time; both in ns.
+    /// A late genstep so keeps the digits that one `f32` lacks.
+    #[inline(always)]
+    pub fn with_rise_and_delay(self, rise_time: f32, delay: f32) -> Self {
+        let extension = if rise_time == 0.0 && delay == 0.0 { 0 } else { Self::EXTENDED };
+        Self { extension, rise_time, delay, ..self }
+    }
+
+    /// What [`with_rise_and_delay`](Self::with_rise_and_delay) has set, or zeros.
+    #[inline(always)]
+    pub fn rise_and_delay(&self) -> [f32; 2] {
+        if self.extension == Self::EXTENDED { [self.rise_time, self.delay] } else { [0.0; 2] }
     }
 
     #[inline(always)]

@@ -54,7 +54,7 @@ impl<R: Real> PhotonSlots<'_, R> {
 
 /// The first index below `len` that is not `before`, given that those which are come first.
 #[inline(always)]
-fn partition_point(len: u32, before: impl Fn(u32) -> bool) -> u32 {
+pub(crate) fn partition_point(len: u32, before: impl Fn(u32) -> bool) -> u32 {
     let (mut low, mut high) = (0, len);
     while low < high {
         let middle = low + (high - low) / 2;

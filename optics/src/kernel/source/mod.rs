@@ -1,7 +1,7 @@
 //! The generation of photons.
 
 pub(crate) mod beam;
-mod frame;
+pub(crate) mod frame;
 pub(crate) mod genstep;
 pub(crate) mod initial;
 pub(crate) mod kernels;

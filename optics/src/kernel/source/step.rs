@@ -178,7 +178,8 @@ pub fn cerenkov_photon<R: Real>(
 /// A scintillation photon, whose spectrum has the wavelength `quantile` at each share from 0 to 1.
 ///
 /// It is isotropic and unpolarised, starts anywhere along the step (at the end for a neutral
-/// particle), and is delayed exponentially. It is aborted unless its wavelength is positive.
+/// particle), and is delayed with the density exp(-t / decay) (1 - exp(-t / rise)). It is aborted
+/// unless its wavelength is positive.
 #[inline(always)]
 pub fn scintillation_photon<R: Real>(
     genstep: &Genstep,
@@ -192,7 +193,14 @@ pub fn scintillation_photon<R: Real>(
     let Wave { direction, polarisation } = Wave::isotropic([polar, azimuth, turns]);
     let fraction = if step.charge == 0.0 { R::ONE } else { place };
     let decay_time = if light.decay_time >= 0.0 { widen(light.decay_time) } else { R::NAN };
-    let excited = f64::from(genstep.time) + flight_time(step, fraction, widen(step.speed)).to_f64();
+    let [rise_time, delay] = light.rise_and_delay();
+    let flight = flight_time(step, fraction, widen(step.speed)).to_f64();
+    let mut excited = f64::from(genstep.time) + (f64::from(delay) + flight);
+    if rise_time > 0.0 {
+        // That density is the sum of two exponential delays.
+        let mean = decay_time * widen(rise_time) / (decay_time + widen(rise_time));
+        excited -= (mean * random.uniform_pair::<R>()[0].ln()).to_f64();
+    }
     let initial = InitialState {
         position: genstep.along(step, fraction.to_f64()),
         direction,

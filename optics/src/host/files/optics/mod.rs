@@ -1,7 +1,7 @@
 //! The YAML file that gives a GDML geometry optical properties, surfaces and sensors.
 
 mod apply;
-mod names;
+pub(super) mod names;
 mod values;
 
 use std::path::{Path, PathBuf};

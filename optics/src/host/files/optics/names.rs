@@ -9,7 +9,7 @@ const MOST_PATTERNS: usize = 1000;
 const LONGEST_PATTERN: usize = 256;
 
 /// Items of one kind under their names, which several may share.
-pub(super) struct Names<T> {
+pub struct Names<T> {
     /// Such as `material`.
     kind: &'static str,
     items: HashMap<String, Vec<T>>,
@@ -17,17 +17,19 @@ pub(super) struct Names<T> {
 }
 
 impl<T: Copy + Ord> Names<T> {
+    /// `kind` is what messages call an item.
     pub fn new<'a>(kind: &'static str, named: impl IntoIterator<Item = (&'a str, T)>) -> Self {
         let mut names = Self { kind, items: HashMap::new(), patterns: 0 };
         named.into_iter().for_each(|(name, item)| names.add(name, item));
         names
     }
 
+    /// Adds an item, or another name for one.
     pub fn add(&mut self, name: &str, item: T) {
         self.items.entry(name.into()).or_default().push(item);
     }
 
-    pub fn has(&self, name: &str) -> bool {
+    pub(super) fn has(&self, name: &str) -> bool {
         self.items.contains_key(name)
     }
 

@@ -42,12 +42,14 @@ pub(super) enum Form {
     /// A table.
     Spectrum,
     Number,
+    /// A table by a particle's energy, or a number for each MeV.
+    Yield,
 }
 
 /// The names of each form.
-pub(super) type Known = [(Form, &'static str); 3];
+pub(super) type Known = [(Form, &'static str)];
 
-pub(super) const OF_MATERIALS: Known = [
+pub(super) const OF_MATERIALS: [(Form, &str); 4] = [
     (
         Form::Curve,
         "RINDEX GROUPVEL ABSLENGTH RAYLEIGH MIEHG WLSABSLENGTH WLSABSLENGTH2 REEMISSIONPROB",
@@ -64,11 +66,17 @@ pub(super) const OF_MATERIALS: Known = [
          WLSMEANNUMBERPHOTONS2 SCINTILLATIONYIELD SCINTILLATIONYIELD1 SCINTILLATIONYIELD2 \
          SCINTILLATIONYIELD3 SCINTILLATIONTIMECONSTANT1 SCINTILLATIONTIMECONSTANT2 \
          SCINTILLATIONTIMECONSTANT3 RESOLUTIONSCALE BIRKSCONSTANT FASTTIMECONSTANT \
-         SLOWTIMECONSTANT YIELDRATIO",
+         SLOWTIMECONSTANT YIELDRATIO SCINTILLATIONRISETIME1 SCINTILLATIONRISETIME2 \
+         SCINTILLATIONRISETIME3 FASTSCINTILLATIONRISETIME SLOWSCINTILLATIONRISETIME",
+    ),
+    (
+        Form::Yield,
+        "ELECTRONSCINTILLATIONYIELD PROTONSCINTILLATIONYIELD DEUTERONSCINTILLATIONYIELD \
+         TRITONSCINTILLATIONYIELD ALPHASCINTILLATIONYIELD IONSCINTILLATIONYIELD",
     ),
 ];
 
-pub(super) const OF_SURFACES: Known = [
+pub(super) const OF_SURFACES: [(Form, &str); 3] = [
     (
         Form::Share,
         "REFLECTIVITY TRANSMITTANCE EFFICIENCY SPECULARSPIKECONSTANT SPECULARLOBECONSTANT \
@@ -79,10 +87,17 @@ pub(super) const OF_SURFACES: Known = [
 ];
 
 pub(super) fn form_of(name: &str, known: &Known) -> Result<Form, String> {
-    let found = known.iter().find(|(_, names)| names.split(' ').any(|it| it == name));
-    found.map(|&(form, _)| form).ok_or_else(|| {
-        let names = known.map(|(_, names)| names.replace(' ', ", ")).join(", ");
-        format!("there is no such property; they are {names}")
+    let find = |name: &str| {
+        let found = known.iter().find(|(_, names)| names.split(' ').any(|it| it == name));
+        found.map(|&(form, _)| form)
+    };
+    // A particle's yield has a share and a time constant for each component.
+    let of_particle = (name.strip_suffix(['1', '2', '3']))
+        .and_then(|stem| find(&stem.replace("TIMECONSTANT", "YIELD")))
+        .and_then(|form| (form == Form::Yield).then_some(Form::Number));
+    find(name).or(of_particle).ok_or_else(|| {
+        let names: Vec<_> = known.iter().map(|(_, names)| names.replace(' ', ", ")).collect();
+        format!("there is no such property; they are {}", names.join(", "))
     })
 }
 
@@ -93,8 +108,11 @@ impl Value {
             (Self::Word(word), _) => {
                 return Err(format!("found \"{word}\"; give plain numbers, in mm, ns and MeV"));
             }
-            (Self::Number(number), Form::Number) => Property::Constant(*number),
+            (Self::Number(number), Form::Number | Form::Yield) => Property::Constant(*number),
             (_, Form::Number) => return Err("it must be one number, and not a table".into()),
+            (Self::ByWavelength { .. }, Form::Yield) => {
+                return Err("its table goes by the particle's energy, in MeV or eV".into());
+            }
             (Self::Number(_), Form::Spectrum) => return Err("a spectrum must be a table".into()),
             (Self::Number(number), _) => {
                 let range = match earlier {

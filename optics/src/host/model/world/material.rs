@@ -2,14 +2,20 @@
 
 use std::f64::consts::{PI, TAU};
 
-use navray_solids::Substance;
+use navray_solids::{Property, Substance};
 
 use super::reader::Reader;
 use crate::host::model::curve::Curve;
-use crate::host::model::material::{Emitter, Material, Mie, Scintillation, ScintillationComponent};
+use crate::host::model::material::{
+    Emitter, Material, Mie, ParticleYield, Scintillation, ScintillationComponent, Species,
+};
 use crate::host::model::spectrum::{Delay, Spectrum};
 use crate::kernel::photon::state::EV_NM;
 use crate::kernel::tables::rules::Rules;
+
+/// The constants, in mm/MeV, that Geant4 11's `G4EmSaturation` gives the materials of these names.
+const BIRKS_BY_NAME: [(&str, f64); 4] =
+    [("G4_POLYSTYRENE", 0.07943), ("G4_BGO", 0.008415), ("G4_lAr", 0.032), ("G4_PbWO4", 0.0333333)];
 
 pub(super) fn read(substance: &Substance, reader: &mut Reader<'_>) -> Result<Material, String> {
     let mut material = Material::new(&substance.name, reader.curve("RINDEX"));
@@ -26,7 +32,7 @@ pub(super) fn read(substance: &Substance, reader: &mut Reader<'_>) -> Result<Mat
     for suffix in ["", "2"] {
         material.shifters.extend(shifter(reader, suffix)?);
     }
-    material.scintillation = scintillation(reader)?;
+    material.scintillation = scintillation(&substance.name, reader)?;
     material.components.extend(reemitter(&material, reader)?);
     Ok(material)
 }
@@ -105,12 +111,19 @@ fn reemitter(material: &Material, reader: &mut Reader<'_>) -> Result<Option<Emit
     Ok(Some(Emitter::new(material.absorption_length.clone(), chance, spectrum)))
 }
 
-fn scintillation(reader: &mut Reader<'_>) -> Result<Scintillation, String> {
+fn scintillation(name: &str, reader: &mut Reader<'_>) -> Result<Scintillation, String> {
     let mut components = numbered_components(reader)?;
     let older = fast_and_slow_components(reader)?;
+    let mut rise_times =
+        [1, 2, 3].map(|k| reader.number(&format!("SCINTILLATIONRISETIME{k}")).unwrap_or(0.0));
     if components.is_empty() {
-        components = older;
+        let paces = older.iter().map(|(pace, _)| format!("{pace}SCINTILLATIONRISETIME"));
+        for (time, name) in rise_times.iter_mut().zip(paces) {
+            *time = reader.number(&name).unwrap_or(0.0);
+        }
+        components = older.into_iter().map(|(_, component)| component).collect();
     }
+    let by_name = BIRKS_BY_NAME.iter().find(|known| known.0 == name).map(|known| known.1);
     let total: f64 = components.iter().map(|component| component.share).sum();
     let count = components.len() as f64;
     for component in &mut components {
@@ -119,8 +132,32 @@ fn scintillation(reader: &mut Reader<'_>) -> Result<Scintillation, String> {
     Ok(Scintillation {
         photons_per_mev: reader.number("SCINTILLATIONYIELD").unwrap_or(0.0),
         resolution_scale: reader.number("RESOLUTIONSCALE").unwrap_or(1.0),
-        birks: reader.number("BIRKSCONSTANT").unwrap_or(0.0),
+        birks: reader.number("BIRKSCONSTANT").or(by_name).unwrap_or(0.0),
         components,
+        rise_times,
+        by_particle: Species::NAMED.iter().filter_map(|&it| particle_yield(it, reader)).collect(),
+    })
+}
+
+/// One number in place of Geant4's table is a yield for each MeV.
+fn particle_yield(
+    (species, word): (Species, &str),
+    reader: &mut Reader<'_>,
+) -> Option<ParticleYield> {
+    let photons = match reader.take(&format!("{word}SCINTILLATIONYIELD"))? {
+        Property::Table(points) if points.is_empty() => return None,
+        Property::Table(points) => points.clone(),
+        Property::Constant(per_mev) => vec![[1.0, *per_mev]],
+    };
+    let mut number = |name: &str, k: u32| reader.number(&format!("{word}SCINTILLATION{name}{k}"));
+    let shares =
+        [(1, 1.0), (2, 0.0), (3, 0.0)].map(|(k, usual)| number("YIELD", k).unwrap_or(usual));
+    let total = shares.iter().sum::<f64>().abs().max(f64::MIN_POSITIVE);
+    Some(ParticleYield {
+        species,
+        photons,
+        shares: shares.map(|share| share / total),
+        decay_times: [1, 2, 3].map(|k| number("TIMECONSTANT", k)),
     })
 }
 
@@ -138,17 +175,17 @@ fn numbered_components(reader: &mut Reader<'_>) -> Result<Vec<ScintillationCompo
     Ok(components)
 }
 
-/// Those of Geant4 10 and Opticks.
+/// Those of Geant4 10 and Opticks, each with the word that begins its properties' names.
 fn fast_and_slow_components(
     reader: &mut Reader<'_>,
-) -> Result<Vec<ScintillationComponent>, String> {
+) -> Result<Vec<(&'static str, ScintillationComponent)>, String> {
     let fast_share = reader.number("YIELDRATIO").unwrap_or(1.0).min(1.0);
     let mut components = Vec::new();
     for (pace, share) in [("FAST", fast_share), ("SLOW", 1.0 - fast_share)] {
         let decay_time = reader.number(&format!("{pace}TIMECONSTANT")).unwrap_or(0.0);
         let spectrum = spectrum(reader, &format!("{pace}COMPONENT"))?;
         if spectrum.is_some() {
-            components.push(ScintillationComponent { share, decay_time, spectrum });
+            components.push((pace, ScintillationComponent { share, decay_time, spectrum }));
         }
     }
     Ok(components)

@@ -49,8 +49,8 @@ const char *navray_last_error(void);
 /* What a job says when it is done. */
 typedef struct navray_report navray_report;
 
-/* Runs a job of the navray command, from files to files. `json` is one object. Its "job" is
- * "propagate", "photons", "reweight", "likelihood" or "prepare", and its other keys are the options
+/* Runs a job of the navray command, from files to files. `json` is one object. Its "job" names
+ * one, such as "propagate", "photons", "map" or "likelihood", and its other keys are the options
  * of `navray JOB --help`, with underscores for their hyphens:
  *
  *     {"job": "propagate", "detector": "toy", "generate": 100, "field": [0, 0, 2], "out": "a.csv"}
@@ -234,6 +234,9 @@ navray_status navray_result_hits(const navray_result *result, const navray_hit *
                                  size_t *count);
 /* Each hit's time in full. At 1 ms, the float in a hit moves in steps of 60 ps. */
 navray_status navray_result_times(const navray_result *result, const double **times, size_t *count);
+/* The track of each hit's genstep; -1 for a torch's light and for given photons. */
+navray_status navray_result_track_ids(const navray_result *result, const int64_t **track_ids,
+                                      size_t *count);
 /* How many photons each hit stands for. */
 navray_status navray_result_weights(const navray_result *result, const float **weights,
                                     size_t *count);

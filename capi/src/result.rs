@@ -21,6 +21,7 @@ pub struct Hits {
     rows: Vec<Hit>,
     times: Vec<f64>,
     weights: Vec<f32>,
+    track_ids: Vec<i64>,
 }
 
 impl Hits {
@@ -28,9 +29,11 @@ impl Hits {
         self.rows.try_reserve(hits.len())?;
         self.times.try_reserve(hits.len())?;
         self.weights.try_reserve(hits.len())?;
+        self.track_ids.try_reserve(hits.len())?;
         self.rows.extend(hits.iter().map(Hit::from));
         self.times.extend(hits.iter().map(|hit| hit.time));
         self.weights.extend(hits.iter().map(|hit| hit.weight));
+        self.track_ids.extend(hits.iter().map(|hit| hit.track_id));
         Ok(())
     }
 }
@@ -122,6 +125,15 @@ extern "C" fn navray_result_weights(
     count: Out<usize>,
 ) -> Status {
     guard(|| lend(&required(result, "result")?.hits.weights, weights, "weights", count))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn navray_result_track_ids(
+    result: Option<&RunResult>,
+    track_ids: Out<*const i64>,
+    count: Out<usize>,
+) -> Status {
+    guard(|| lend(&required(result, "result")?.hits.track_ids, track_ids, "track_ids", count))
 }
 
 #[unsafe(no_mangle)]

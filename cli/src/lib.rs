@@ -42,9 +42,11 @@ pub use navray_solids as solids;
 #[cfg(feature = "splines")]
 pub use navray_splines as splines;
 
-/// Optical photons, with their readout and its likelihoods.
+/// Optical photons, with their readout and its likelihoods, light maps and calibration.
 #[cfg(feature = "photons")]
 pub mod optics {
+    #[cfg(feature = "std")]
+    pub use navray_light::{LightError, TimeBins, calibration, map};
     pub use navray_optics::*;
     #[cfg(feature = "std")]
     pub use navray_readout::pdf;

@@ -6,6 +6,7 @@ use std::fmt;
 
 use navray_device::DeviceError;
 use navray_io::files::{FileError, describe};
+use navray_light::LightError;
 use navray_navigation::PropagationError;
 use navray_navigation::field::FieldError;
 use navray_optics::charged::TrackError;
@@ -63,6 +64,9 @@ fn kind_of(error: &(dyn Error + 'static)) -> Option<ErrorKind> {
     }
     look_inside!(
         FieldError::File,
+        LightError::Device,
+        LightError::File,
+        LightError::Photon,
         PackError::Device,
         PhotonError::Device,
         PhotonError::File,

@@ -64,6 +64,10 @@ tasks! {
     "propagate" Propagate(tracks::Config);
     /// Move optical photons through a detector and write their hits
     "photons" Photons(photons::Config);
+    /// Map the share of each voxel's light that each sensor detects
+    "map" Map(photons::MapConfig);
+    /// Reweight a stored run of photons to other optical properties, or turn it into splines
+    "reweight-light" ReweightLight(photons::ReweightConfig);
     /// Give events their weights from splines
     "reweight" Reweight(splines::ReweightConfig);
     /// Compare reweighted events with binned data

@@ -160,6 +160,7 @@ pub mod process {
     pub use crate::kernel::process::facet::{facet_of_polish, facet_of_sigma_alpha};
     pub use crate::kernel::process::film::{Shares, metal_shares, thin_film_shares};
     pub use crate::kernel::process::fresnel::{Fresnel, Incidence};
+    pub use crate::kernel::process::score::{Score, ScoredTables, Scoring};
     pub use crate::kernel::process::surface::BoundaryState;
     pub use crate::kernel::process::wave::{Polarised, Wave};
     pub use crate::kernel::process::weighting::{Detection, FirstScatter, Weighting};

@@ -10,7 +10,7 @@ Every device gives the same bits. Units: mm, GeV and tesla; ns and nm for photon
 `navray.cluster` must be imported by itself, since it needs Dask.
 """
 
-from . import geometry, jobs, photons, readout, splines, tracks, validation
+from . import geometry, jobs, maps, photons, readout, splines, tracks, validation
 from ._native import VERSION
 from .arrays import DeviceArray, DeviceJagged, Jagged
 from .devices import gpu_count
@@ -32,6 +32,7 @@ __all__ = [
     "geometry",
     "gpu_count",
     "jobs",
+    "maps",
     "photons",
     "readout",
     "splines",

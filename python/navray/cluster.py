@@ -13,10 +13,13 @@ import functools
 import hashlib
 import io
 import itertools
+import json
+import math
 import operator
 import os
 import pickle
 import re
+import tempfile
 import threading
 import uuid
 from collections.abc import Callable, Iterator
@@ -24,14 +27,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, TypeAlias, TypeVar, overload
 
-from distributed import Client, Worker, get_worker
+from distributed import Client, Worker, as_completed, get_worker
 
-from . import photons, readout, tables, tracks
+from . import jobs, maps, photons, readout, tables, tracks
 from .devices import gpu_count
-from .errors import InputError, quietly, warn
-from .files import Large, NotHereError
+from .errors import FaultError, InputError, quietly, warn
+from .files import Copies, Files, Large, NotHereError, StrPath, load_copies, moved
 
-__all__ = ["run"]
+__all__ = ["light_map", "run"]
 
 T = TypeVar("T")
 Job: TypeAlias = tracks.Propagator | photons.Simulation | readout.Readout
@@ -147,6 +150,69 @@ def run(
         result = spread(pickle.dumps(whole))
     warn(f"in {len(alike)} of {shards} shards, such as: {alike[0]}" for alike in notes.values())
     return result
+
+
+def light_map(
+    client: Client,
+    folder: StrPath,
+    *,
+    shards: int | None = None,
+    device: str = "auto",
+    **options: Any,  # noqa: ANN401
+) -> maps.LightMap:
+    """What `maps.compute(folder, **options)` gives and writes, worked out on the client's workers.
+
+    Each shard of voxels is saved in `folder` as it arrives, so a second call does only what the
+    first has left. The workers need neither that folder nor the geometry's files.
+    """
+    if "shard" in options or (shards is not None and shards < 1):
+        raise InputError("give one or more `shards`, and no `shard`")
+    own = {key: value for key, value in options.items() if key not in _MAP_OUTPUTS}
+    # A shard of no voxels checks the options and the folder, and shows which files are read.
+    with quietly():
+        empty = functools.partial(jobs.run, "map", **own, shard=f"0/{2**32 - 1}", device="cpu")
+        _, files = Files.of(lambda: empty(checkpoint=folder))
+    settings = json.loads(Path(folder, "map.json").read_bytes())["settings"]
+    count, done = math.prod(settings["voxels"]), maps.parts_in(folder)
+    if shards is None:
+        light = count * settings["photons_per_voxel"]
+        shards = max(min(_SHARDS, light // _PHOTON_SHARD[0]), -(-light // _PHOTON_SHARD[1]), 1)
+    shards, name, futures = min(shards, count), uuid.uuid4().hex, []
+    try:
+        shared = client.submit(_Piece, pickle.dumps((files, own)), key=f"navray-job-{name}")
+        for shard in range(shards):
+            if maps.first_missing(done, count * shard // shards) < count * (shard + 1) // shards:
+                key = f"navray-shard-{name}-{shard}"
+                futures.append(client.submit(_map_shard, shared, f"{shard}/{shards}", device, key=key))
+        for future in as_completed(futures):
+            for part, content in future.result().items():
+                with maps.whole_file(Path(folder, part)) as draft:
+                    draft.write_bytes(content)
+            future.release()
+    finally:
+        with contextlib.suppress(Exception):
+            client.cancel(futures)
+    return maps.compute(folder, **options, device="cpu")
+
+
+_MAP_OUTPUTS = "out", "format", "times", "totals", "sensors", "report"
+
+
+def _map_shard(job: "_Piece", shard: str, device: str) -> dict[str, bytes]:
+    files, options = pickle.loads(job.content)
+    options |= {"device": _own_device(device), "threads": get_worker().state.nthreads}
+
+    def work(copies: Copies) -> dict[str, bytes]:
+        names = (key for key in ("geometry", "optics", "spectrum") if key in options)
+        paths = {key: moved(options[key], copies) for key in names}
+        copied = {key: path for key, path in paths.items() if path and os.path.exists(path)}
+        folder = tempfile.mkdtemp(dir=copies.root)
+        # Faults are judged over the whole map.
+        with contextlib.suppress(FaultError):
+            jobs.run("map", **options | copied, shard=shard, checkpoint=folder)
+        return {path.name: path.read_bytes() for _, path in maps.parts_in(folder)}
+
+    return load_copies(files, work)
 
 
 def _in_order(futures: list[Any], notes: dict[str, list[str]]) -> Iterator[Any]:

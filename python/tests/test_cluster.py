@@ -195,3 +195,16 @@ def test_a_large_file_is_sent_only_if_a_worker_lacks_it(
         simulation.run(source)
     )
     assert len(sent) == (not is_shared)
+
+
+def test_a_map_has_one_runs_bytes_and_goes_on_from_its_folder(client: Client, tmp_path: Path) -> None:
+    (tmp_path / "dark.yaml").write_text("{version: 1, materials: {water: {ABSLENGTH: 900}}}")
+    options = {"box": [(0, 500)] * 3, "voxels": (4, 3, 2), "photons_per_voxel": 200}
+    options |= {"geometry": "tank", "optics": tmp_path / "dark.yaml"}
+    navray.jobs.run("map", **options, out=tmp_path / "whole.parquet", device="cpu")
+    navray.jobs.run("map", **options, shard="0/2", checkpoint=tmp_path / "parts", device="cpu")
+    out = tmp_path / "spread.parquet"
+    assert len(cluster.light_map(client, tmp_path / "parts", shards=5, **options, out=out)) == 24
+    assert out.read_bytes() == (tmp_path / "whole.parquet").read_bytes()
+    parts = [voxels.start for voxels, _ in navray.maps.parts_in(tmp_path / "parts")]
+    assert parts == [0, 9, 14, 19]

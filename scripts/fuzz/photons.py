@@ -2,6 +2,7 @@
 
 import io
 import json
+import struct
 from dataclasses import replace
 from pathlib import Path
 
@@ -71,6 +72,18 @@ def with_few_photons(steps: bytes) -> bytes:
     return bytes(kept)
 
 
+def stored_run() -> bytes:
+    """Three photons, each with a length's score and a reflectivity's."""
+    parameters = [
+        {"name": "oil:RAYLEIGH", "greatest": None, "is_survived": True},
+        {"name": "wall:REFLECTIVITY", "greatest": 1.5, "is_survived": False},
+    ]
+    header = {"version": 1, "sensors": 3, "has_fixed_count": True, "parameters": parameters}
+    rows = (struct.pack("<dfIdQdQ", 5.0 + k, 1.0, k, 0.3, k, 0.1, 1) for k in range(3))
+    last = struct.pack("<dfI", 10.0, 0.0, 2**32 - 1)
+    return lines("navray scores", json.dumps(header)).encode() + b"".join(rows) + last
+
+
 def targets(samples: dict[str, bytes]) -> list[Target]:
     own = Path(__file__).parent
     gdml = [*REPOSITORY.glob("solids/tests/gdml/*.gdml"), own / "optics.gdml", own / "bar.xml"]
@@ -86,6 +99,13 @@ def targets(samples: dict[str, bytes]) -> list[Target]:
         "film.npy": npy(np.full((1, 2, 2, 4, 4), 0.25, np.float32)),
         "film_meta.txt": (axes + lines("aoi_sublow:0.7", "aoi_subhigh:0.8")).encode(),
         "muon.csv": lines("track_id,x,y,z,t,px,py,pz,q", "1,0,0,0,0,0,0.001,0.03,-1").encode(),
+        "deposits.csv": lines(
+            "event,track_id,pdg,x [cm],y,z,t,edep_keV,x_end,y_end,z_end,weight",
+            "0,1,2212,0,0,0,5,90,1,0,0,1",
+            "3,-2,22,1,2,3,1e9,20,10,2,3,0.5",
+        ).encode(),
+        "spectrum.csv": lines("wavelength,intensity", "350,0", "420,2", "500,0.5").encode(),
+        "run.scores": stored_run(),
     }
 
     def target(name: str, command: str, beside: str = "", damaged: str = "") -> Target:
@@ -97,6 +117,7 @@ def targets(samples: dict[str, bytes]) -> list[Target]:
     film = "--rules opticks --multifilm cathode=film.npy"
     # A damaged count or yield would make a sound run of billions.
     few = "--shard 0/10000"
+    voxel = "--box 0:1,0:1,0:1 --voxels 1,1,1 --photons-per-voxel 50"
     return [
         *(
             target(
@@ -111,6 +132,9 @@ def targets(samples: dict[str, bytes]) -> list[Target]:
         target("gdml-weights", f"{optics} --generate 200 --rules opticks --weighted", "bar.xml"),
         target("gdml-check", "validate geometry optics.gdml", "bar.xml"),
         target("gdml-tracks", f"{optics} --tracks muon.csv --field 0,0,1 {few}", "bar.xml"),
+        target("deposits", f"photons tank --deposits deposits.csv {few} {RUN}"),
+        target("spectrum", f"map tank {voxel} --spectrum spectrum.csv --out map.csv"),
+        target("scores", "reweight-light run.scores --splines a.set --events events.txt"),
         target("optics-file", f"photons tank --optics side.yaml --generate 100 {RUN}"),
         target("scene", f"photons scene.json --generate 100 {RUN}", "tank.stl pmt.obj pmts.npy"),
         target("surfaces", f"photons surfaces.json --generate 200 {RUN}", "triangles.npy"),

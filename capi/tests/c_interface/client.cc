@@ -198,6 +198,9 @@ void weights_and_whole_times_are_given_to_those_who_ask() {
     OK(navray_result_weights(late.result, &weights, &count));
     OK(navray_result_times(late.result, &times, &count));
     CHECK(count > 0 && weights[0] == 1.5f && near(times[0], 1e9 + 12, 9));
+    const int64_t *track_ids;
+    OK(navray_result_track_ids(late.result, &track_ids, &count));
+    CHECK(count > 0 && track_ids[count - 1] == -1);
     navray_detector_free(tank);
 }
 

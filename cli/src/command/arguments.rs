@@ -31,7 +31,7 @@ pub struct Invocation {
     /// Print the summary as one JSON object
     #[arg(long, global = true, display_order = 904)]
     pub json: bool,
-    /// Run a saved propagate, photons, reweight, likelihood or prepare, or its summary; other options replace the file's
+    /// Run a saved job, such as propagate or photons, or its summary; other options replace the file's
     #[arg(long, global = true, value_name = "FILE.yaml", display_order = 905)]
     config: Option<PathBuf>,
 }

@@ -1,7 +1,11 @@
 //! The photon commands, run as a user runs them.
 
 mod bad_input;
+mod ball;
+mod calibration;
+mod deposits;
 mod geometry;
+mod maps;
 mod outputs;
 mod readout;
 #[path = "../scratch/mod.rs"]

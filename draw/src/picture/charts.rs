@@ -15,7 +15,7 @@ const FAULT: Style = Style::line(Colour::RED, 1.6);
 const MOST_RINGS: usize = 500;
 
 /// A picture with one frame, which `fill` draws in.
-fn chart(
+pub(super) fn chart(
     title: &str,
     legend: &[(Key, &str)],
     axes: [Axis; 2],

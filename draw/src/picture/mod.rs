@@ -34,6 +34,7 @@ mod plot;
 mod png;
 mod projection;
 mod scene;
+pub(crate) mod slices;
 mod svg;
 
 use std::path::Path;

@@ -14,6 +14,7 @@
 
 mod bodies;
 mod geometry;
+mod light_map;
 mod material;
 mod navigation;
 
@@ -25,6 +26,7 @@ use navray_core::algebra::Vector3;
 use navray_geometry::Detector;
 use navray_io::files::{FileError, Output};
 
+pub use self::light_map::MapSurvey;
 pub use self::material::MaterialSurvey;
 use crate::picture::{Picture, Scene};
 

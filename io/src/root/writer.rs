@@ -6,7 +6,6 @@ use super::cursor::{BYTE_COUNT, NEW_CLASS};
 use crate::column::{Kind, Series};
 use crate::files::{FileError, Output};
 
-const TREE: &str = "navray";
 const FILE: &str = "navray.root";
 /// Where the top directory's record is.
 const BEGIN: u64 = 100;
@@ -23,6 +22,7 @@ const BASKET_HEADER: usize = 19;
 
 #[derive(Debug)]
 pub struct Writer {
+    name: &'static str,
     branches: Vec<Branch>,
     /// The first entry of each basket, and then the number of entries.
     bounds: Vec<u64>,
@@ -33,6 +33,7 @@ pub struct Writer {
 #[derive(Debug)]
 struct Branch {
     name: String,
+    tree: &'static str,
     kind: Kind,
     baskets: Vec<Extent>,
     /// The most bytes that a text needs in memory, with its terminator.
@@ -57,7 +58,11 @@ struct Extent {
 }
 
 impl Writer {
-    pub fn start(output: &mut Output, columns: &[(String, Kind)]) -> Result<Self, FileError> {
+    pub fn start(
+        output: &mut Output,
+        tree: &'static str,
+        columns: &[(String, Kind)],
+    ) -> Result<Self, FileError> {
         if columns.iter().any(|(name, _)| name.len() > NAME_BYTES) {
             return Err(FileError::new(output.path(), "a column's name is longer than 16 KiB"));
         }
@@ -67,9 +72,9 @@ impl Writer {
         }
         let header = header(Extent::default(), Extent::default(), Extent::default());
         output.append(&header)?;
-        let branch = |(name, kind)| Branch { name, kind, baskets: Vec::new(), longest: 1 };
+        let branch = |(name, kind)| Branch { name, tree, kind, baskets: Vec::new(), longest: 1 };
         let branches = columns.iter().cloned().map(branch).collect();
-        Ok(Self { branches, bounds: vec![0], end: header.len() as u64 })
+        Ok(Self { name: tree, branches, bounds: vec![0], end: header.len() as u64 })
     }
 
     /// A basket of this branch, in the memory of the empty `bytes`.
@@ -122,7 +127,7 @@ impl Writer {
     }
 
     pub fn finish(mut self, output: &mut Output) -> Result<(), FileError> {
-        let names = ["TTree", TREE, ""];
+        let names = ["TTree", self.name, ""];
         let tree = self.tree(key_len(names)).0;
         if tree.len() >= BYTE_COUNT as usize {
             return Err(FileError::new(output.path(), "the list of baskets is longer than 1 GiB"));
@@ -168,7 +173,7 @@ impl Writer {
         let (mut record, mut leaves) = (Record::default(), Vec::new());
         let bytes = self.branches.iter().map(Branch::bytes).sum();
         record.object(20, |tree| {
-            tree.named(TREE, "").object(2, |line| line.u16(602).u16(1).u16(1)).fill_style();
+            tree.named(self.name, "").object(2, |line| line.u16(602).u16(1).u16(1)).fill_style();
             tree.object(2, |marker| marker.u16(1).u16(1).u32(1_f32.to_bits()));
             tree.u64(self.entries()).u64(bytes).u64(bytes).u64(0).u64(0).u64(1_f64.to_bits());
             tree.u32(0).u32(25).u32(0).u32(1000).u32(0).u64(MANY).u64(MANY).u64(0);
@@ -194,7 +199,7 @@ impl Writer {
 
 impl Branch {
     fn basket_names(&self) -> [&str; 3] {
-        ["TBasket", &self.name, TREE]
+        ["TBasket", &self.name, self.tree]
     }
 
     fn bytes(&self) -> u64 {

@@ -60,10 +60,26 @@ impl TableWriter {
         columns: impl IntoIterator<Item = (Name, Kind)>,
     ) -> Result<Self, FileError> {
         let columns = columns.into_iter().map(|(name, kind)| (name.as_ref().into(), kind));
-        Self::start(path, columns.collect())
+        Self::start(path, "navray", columns.collect())
     }
 
-    fn start(path: &Path, columns: Vec<(String, Kind)>) -> Result<Self, FileError> {
+    /// Starts a ROOT file whose tree has the name that another program looks for.
+    pub fn create_tree(
+        path: &Path,
+        tree: &'static str,
+        columns: Vec<(String, Kind)>,
+    ) -> Result<Self, FileError> {
+        if Format::of(path) != Some(Format::Root) {
+            return Err(FileError::new(path, "this output is a ROOT tree; end its name in .root"));
+        }
+        Self::start(path, tree, columns)
+    }
+
+    fn start(
+        path: &Path,
+        tree: &'static str,
+        columns: Vec<(String, Kind)>,
+    ) -> Result<Self, FileError> {
         let (format, mut names) = (Format::among(path, &Format::TABLES)?, HashSet::new());
         let twice = columns.iter().find(|(name, _)| format != Format::Csv && !names.insert(name));
         if let Some((name, _)) = twice {
@@ -76,9 +92,10 @@ impl TableWriter {
                 let writer = parquet::Writer::start(&mut output, &columns)?;
                 Encoder::Parquet(Groups::new(kinds()), writer)
             }
-            Format::Root => {
-                Encoder::Root(Groups::new(kinds()), root::Writer::start(&mut output, &columns)?)
-            }
+            Format::Root => Encoder::Root(
+                Groups::new(kinds()),
+                root::Writer::start(&mut output, tree, &columns)?,
+            ),
             _ => Encoder::Csv,
         };
         let names: Vec<_> = columns.into_iter().map(|(name, _)| name).collect();

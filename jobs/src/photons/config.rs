@@ -9,6 +9,7 @@ use navray_device::Device;
 use navray_optics::{Pieces, Source, builtin};
 use serde::{Deserialize, Serialize};
 
+use super::calibration::CalibrationOptions;
 use super::channels::ReadoutOptions;
 use super::charged::TrackOptions;
 use super::light::ChargedLight;
@@ -62,6 +63,10 @@ pub struct Config {
     #[command(flatten)]
     #[serde(flatten)]
     pub readout: ReadoutOptions,
+    /// Yields and their derivatives.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub calibration: CalibrationOptions,
 }
 
 impl Config {
@@ -75,6 +80,7 @@ impl Config {
         self.source.files(files);
         self.tracks.files(files);
         self.physics.files(files);
+        self.calibration.files(files);
     }
 
     fn check(&self) -> Result<()> {
@@ -86,7 +92,7 @@ impl Config {
         );
         at_most_one(&[("--replay", self.replay.is_some()), ("--shard", self.shard.is_some())])?;
         self.source.check(self.tracks.given())?;
-        self.tracks.check().and(self.readout.check())
+        self.tracks.check().and(self.readout.check()).and(self.calibration.check())
     }
 
     pub(crate) fn run(
@@ -160,16 +166,19 @@ impl Config {
         let mut writers =
             self.output.create(supply.count(), simulation.sensors(), &mut settings)?;
         let mut channels = self.readout.create(simulation, events_rise)?;
+        let mut yields =
+            self.calibration.create(simulation, !self.tracks.are_given(), &mut settings)?;
 
         let start = Instant::now();
         let run = simulation.run_supply(supply, settings, observer, &mut |batch| {
             writers.append(&batch)?;
+            yields.iter_mut().try_for_each(|yields| yields.add(&batch))?;
             channels
                 .iter_mut()
                 .try_for_each(|channels| either!(&batch, |batch| channels.add(batch)))
         })?;
         warnings.extend_from_slice(&run.warnings);
-        if channels.is_some() && settings.hits.is_none() {
+        if (channels.is_some() || yields.is_some()) && settings.hits.is_none() {
             warnings.extend(simulation.missing_sensors());
         }
         let mut summary = summary::with_totals(
@@ -179,6 +188,9 @@ impl Config {
         );
         if let Some(channels) = channels {
             summary = channels.finish(summary)?;
+        }
+        if let Some(yields) = yields {
+            summary = yields.finish(run.totals.tally.photons(), summary)?;
         }
         writers.finish()?;
         let summary = summary.with_time(start.elapsed(), run.totals.tally.photons());

@@ -13,6 +13,7 @@ use navray_optics::process::FirstScatter;
 use navray_optics::{PhotonGeometry, Rules, Settings, TransportSettings, Weighting};
 use serde::{Deserialize, Serialize};
 
+use super::calibration::Scaled;
 use crate::checks::{at_most_one, need};
 use crate::files::Files;
 use crate::written::{Written, one_or_more};
@@ -48,6 +49,10 @@ pub struct Physics {
     #[arg(long, value_name = "SURFACE=FILE.npy[:TYPE]")]
     #[serde(deserialize_with = "one_or_more")]
     pub multifilm: Vec<Written<Photocathode>>,
+    /// Multiply a material's length, or a surface's REFLECTIVITY or EFFICIENCY, by a factor
+    #[arg(long, value_name = "NAME:PROPERTY=FACTOR")]
+    #[serde(deserialize_with = "one_or_more")]
+    pub factor: Vec<Written<Scaled>>,
     /// The most photons in one launch; results do not depend on it [default: what suits the device]
     #[arg(long, value_name = "N")]
     pub batch_size: Option<NonZeroU32>,
@@ -122,6 +127,12 @@ impl Physics {
         let mut model = geometry.model(rules)?;
         if self.shifter_delay == Profile::Fixed {
             model.fix_shifter_delays();
+        }
+        for scaled in &self.factor {
+            model
+                .scale(&scaled.table, scaled.factor)
+                .map_err(anyhow::Error::msg)
+                .context("--factor")?;
         }
         for photocathode in &self.multifilm {
             photocathode.attach(&mut model).context("--multifilm")?;

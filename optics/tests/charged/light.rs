@@ -7,7 +7,7 @@ use navray_core::bytemuck::{cast_slice, pod_read_unaligned};
 use navray_core::units::NS;
 use navray_geometry::material::Material;
 use navray_io::npy;
-use navray_navigation::interaction::{Straggling, stopping_power};
+use navray_navigation::interaction::{Straggling, effects, stopping_power};
 use navray_navigation::{MaterialEffects, Particle, Start, Status};
 use navray_optics::charged::{TrackSettings, Tracker};
 use navray_optics::source::{Emission, Genstep};
@@ -39,6 +39,12 @@ fn momentum_at(beta: f64) -> f64 {
 fn with_material(material: MaterialEffects) -> TrackSettings {
     let mut settings = TrackSettings::default();
     settings.material = material;
+    settings
+}
+
+fn primaries() -> TrackSettings {
+    let mut settings = TrackSettings::default();
+    settings.primaries_only = true;
     settings
 }
 
@@ -100,8 +106,7 @@ fn cerenkov_photons_lie_on_the_cone_with_its_spectrum_and_the_tracks_time() {
 #[test]
 fn a_stopping_muon_shines_down_to_the_threshold() {
     let world = block(radiator([1.33, 1.33]), [1000.0; 3]);
-    let light =
-        shine::<f32>(&world, &TrackSettings::default(), &along_z(100, momentum_of(MUON, 0.12)));
+    let light = shine::<f32>(&world, &primaries(), &along_z(100, momentum_of(MUON, 0.12)));
     let (water, muon) = (Material::WATER.medium::<f64>(), Particle::muon());
     let expected = integral(0.0..0.12, |kinetic| {
         let qop = 1.0 / momentum_of(MUON, kinetic);
@@ -109,6 +114,40 @@ fn a_stopping_muon_shines_down_to_the_threshold() {
         per_mm / stopping_power(&water, &muon, qop)
     });
     assert_mean(light.counts(|_| true), expected);
+}
+
+/// The electrons' own electrons add about 2%, which is within the error.
+#[test]
+fn knock_on_electrons_add_the_light_of_their_spectrum_and_change_no_track() {
+    const ELECTRON: f64 = 0.510_998_95e-3;
+    let world = block(radiator([1.33, 1.33]), [1000.0; 3]);
+    let (water, electron) = (Material::WATER.medium::<f64>(), Particle::from_pdg(11).unwrap());
+    let (starts, mut settings) = (along_z(3000, 0.3), primaries());
+    settings.path_limit = Some(10.0);
+    let alone = shine::<f32>(&world, &settings, &starts);
+    settings.primaries_only = false;
+    let light = shine::<f32>(&world, &settings, &starts);
+    let is_own = |genstep: &&Genstep| matches!(genstep.emission(), Emission::Cerenkov(step, _) if step.pdg == 13);
+    assert!(
+        light.gensteps.iter().filter(is_own).eq(&alone.gensteps)
+            && light.outcomes == alone.outcomes
+    );
+
+    // Each electron that passes an energy on its way to rest makes the light of that energy.
+    let (beta, gamma) = (0.3 / MUON.hypot(0.3), MUON.hypot(0.3) / MUON);
+    let most = 2.0 * ELECTRON * (beta * gamma).powi(2) / (1.0 + 2.0 * gamma * ELECTRON / MUON);
+    let expected = integral(0.2e-3..most, |kinetic| {
+        let passing = 1.0 / kinetic - 1.0 / most - beta * beta * (most / kinetic).ln() / most;
+        let qop = 1.0 / momentum_of(ELECTRON, kinetic);
+        let per_mm =
+            2.0 * FRANK_TAMM * (1.0 - (electron.inverse_beta(qop) / 1.33).powi(2)).max(0.0);
+        let loss = effects(&water, &electron, qop, 1.0).energy_loss;
+        10.0 * water.xi_per_mm / (beta * beta) * passing * per_mm / loss
+    });
+    assert_mean(
+        light.counts(|it| matches!(it, Emission::Cerenkov(step, _) if step.pdg == 11)),
+        expected,
+    );
 }
 
 fn scintillator(birks: f64, resolution_scale: f64) -> Substance {
@@ -196,7 +235,7 @@ fn reference_muon_in_water_has_geant4s_photons_per_mm() {
         navray_solids::gdml::read(folder.join("geometry/water_sphere_400pmt.gdml")).unwrap();
     let momentum = momentum_of(MUON, 2.0) * Vector3::new(0.1, 0.0, 1.0) / 1.01_f64.sqrt();
     let muon = Start::free(1, Vector3::new(100.0, 50.0, -2200.0), 0.0, momentum, -1.0);
-    let ours = shine::<f32>(&world, &TrackSettings::default(), &[muon]);
+    let ours = shine::<f32>(&world, &primaries(), &[muon]);
 
     let measure = |light: &Light<f32>| {
         let (mut photons, mut expected, mut length) = (0.0, 0.0, 0.0);

@@ -65,6 +65,8 @@ class Simulation(ReadsFiles, OnDevice):
     first_scatter: Literal["natural", "forced", "forbidden"] = "natural"
     multifilm: Sequence[str] = ()
     """Photocathodes from Opticks's multi-film tables, each as `SURFACE=FILE.npy[:TYPE]`."""
+    factor: Sequence[str] = ()
+    """Factors on tables of optical properties, each as `NAME:PROPERTY=FACTOR`."""
     seed: int = 0
     keep: Sequence[Literal["hits", "photons", "weights", "histories"]] = ("hits",)
     """Which arrays of the results come to the host."""

@@ -18,6 +18,7 @@
 
 mod check;
 pub(crate) mod curve;
+mod factors;
 pub(crate) mod material;
 pub(crate) mod measured;
 pub(crate) mod multifilm;
@@ -29,6 +30,7 @@ pub(crate) mod world;
 use navray_io::files::FileError;
 
 pub use self::curve::Curve;
+pub use self::factors::{Property, TableName};
 pub use self::material::{
     Emitter, Material, Mie, ParticleYield, Scintillation, ScintillationComponent, Species,
 };

@@ -103,6 +103,7 @@ impl<R: Real> Kernel for Radiate<'_, R> {
         // runs; an electron's electrons knock on no more.
         let (mut parent, mut grandparent) = (leg.clone(), leg.clone());
         let (mut generation, mut electrons, mut is_beyond) = (0, 0, false);
+        let electron_limit = self.path_limit.max(self.world.span());
         let [electron, neutral] = self.secondaries;
         loop {
             let knocked_on = match &mut leg.knock_ons {
@@ -121,8 +122,12 @@ impl<R: Real> Kernel for Radiate<'_, R> {
                     (parent, leg, Leg { track, navigator, radiator, knock_ons });
             } else if leg.track.is_alive() {
                 let shower = (has_shower && generation == 0).then_some(&mut shower);
-                let mut actors =
-                    (PathLimit(self.path_limit), leg.knock_ons.as_mut(), &mut leg.radiator, shower);
+                let mut actors = (
+                    PathLimit(if generation == 0 { self.path_limit } else { electron_limit }),
+                    leg.knock_ons.as_mut(),
+                    &mut leg.radiator,
+                    shower,
+                );
                 take_step(&mut leg.track, &self.stepper, &mut leg.navigator, &mut actors);
             } else if generation > 0 {
                 parent.radiator.resume_after(&leg.radiator);

@@ -43,6 +43,8 @@ pub struct Photon<R: Real> {
     pub(crate) steps: u32,
     pub(crate) step_limit: R,
     pub(crate) retreated: bool,
+    /// How often it has fallen to a surface's reflectivity. Only scoring reads it, so other kernels drop it.
+    pub(crate) reflections: u32,
 }
 
 impl<R: Real> Photon<R> {
@@ -75,6 +77,7 @@ impl<R: Real> Photon<R> {
             steps: 0,
             step_limit: R::INFINITY,
             retreated: false,
+            reflections: 0,
         }
     }
 

@@ -57,6 +57,7 @@ impl<R: Real> StoredPhoton<R> {
             steps: 0,
             step_limit: R::INFINITY,
             retreated: false,
+            reflections: 0,
         }
     }
 }

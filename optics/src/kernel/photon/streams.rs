@@ -15,6 +15,8 @@ pub enum Purpose {
     KnockOn,
     /// The numbers of photons that energy deposits make.
     Deposit,
+    /// Where the photons of a map are born.
+    Birthplace,
 }
 
 /// The seed of the family with this `number` among those for `purpose`.

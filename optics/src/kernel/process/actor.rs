@@ -22,7 +22,7 @@ use crate::kernel::tables::Tables;
 pub struct OpticalProcesses<'a, R: Real, const RARE: bool> {
     pub(crate) tables: Tables<'a, R>,
     pub(crate) weighting: Weighting,
-    plan: StepPlan<R>,
+    pub(super) plan: StepPlan<R>,
 }
 
 impl<'a, R: Real, const RARE: bool> OpticalProcesses<'a, R, RARE> {

@@ -66,6 +66,7 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
             return;
         };
         let reflects = drawn < shares[0];
+        photon.reflections += u32::from(reflects);
         if !reflects && (surface.kind == kind::LUT || degrees == 0) {
             return depart(photon, wave, boundary.normal, Flag::Transmitted);
         }

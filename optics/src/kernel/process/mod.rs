@@ -11,6 +11,7 @@ pub(crate) mod fresnel;
 mod measured;
 mod plan;
 mod rough;
+pub(crate) mod score;
 pub(crate) mod surface;
 pub(crate) mod wave;
 pub(crate) mod weighting;

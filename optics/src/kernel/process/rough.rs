@@ -239,7 +239,7 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
             if may_absorb {
                 match self.settle(photon, boundary, survive_and_detect(shares), fate) {
                     None => return,
-                    Some(drawn) if drawn < shares[0] => {}
+                    Some(drawn) if drawn < shares[0] => photon.reflections += 1,
                     Some(_) => return depart(photon, wave, boundary.normal, Flag::Transmitted),
                 }
             }

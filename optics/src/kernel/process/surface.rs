@@ -146,6 +146,7 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
             return;
         };
 
+        photon.reflections += u32::from(drawn < turn);
         let (mut wave, mut flag) = (photon.wave(), Flag::Transmitted);
         if drawn < reflect {
             (wave, flag) = self.reflect(wave, boundary.normal, [drawn, diffuse], [u[1], u[2]]);

@@ -223,7 +223,8 @@ fn unknown_tables_far_factors_and_bad_runs_are_refused() {
     }
     scratch.run(&format!("{line} --derivative oil:RAYLEIGH{}", derivatives(&TABLES)));
     for (more, words) in [
-        ("--factor cathode:REFLECTIVITY=1.66", "too far to extrapolate"),
+        ("--factor cathode:REFLECTIVITY=1.5 --least-share 0.8", "too far to extrapolate"),
+        ("--factor oil:ABSLENGTH=0.001", "too far to extrapolate"),
         // No photon has scattered, so their weights are all alike.
         ("--factor oil:RAYLEIGH=1e-5", "too far to extrapolate"),
         ("--range oil:RAYLEIGH=1e-5:1e-4 --splines a.set --events a.csv", "too far to extrapolate"),

@@ -73,8 +73,8 @@ fn find(table: &Table, names: &str, units: Units) -> Result<Option<Measure>, Fil
     Ok(None)
 }
 
-fn need(table: &Table, names: &str, units: Units) -> Result<Measure, FileError> {
-    let usual = names.split(' ').min_by_key(|name| name.len()).unwrap_or(names);
+/// The same, where the table must have one. An error asks for the `usual` name.
+fn need(table: &Table, usual: &str, names: &str, units: Units) -> Result<Measure, FileError> {
     find(table, names, units)?.map_or_else(|| Ok(Measure(table.column(usual)?, 1.0)), Ok)
 }
 
@@ -106,7 +106,9 @@ impl Columns {
     fn of(table: &Table) -> Result<Self, FileError> {
         let [x, y, z, t] = ["x", "y", "z", "t"].map(coordinate);
         let point = |end: usize| -> Result<_, FileError> {
-            let [x, y, z] = [&x, &y, &z].map(|names| need(table, &names[end], LENGTH));
+            let [x, y, z] = [("x", &x), ("y", &y), ("z", &z)].map(|(axis, names)| {
+                need(table, &[axis, ["", "_end"][end]].concat(), &names[end], LENGTH)
+            });
             Ok([x?, y?, z?])
         };
         let has_end =
@@ -116,19 +118,17 @@ impl Columns {
         let (photons, components) = (find(table, "photons", PLAIN)?, [fast?, slow?, third?]);
         let has_counts = components.iter().chain([&photons]).any(Option::is_some);
         Ok(Self {
-            event: need(table, "event event_id eventid evtid", PLAIN)?.0,
-            track_id: need(table, "track_id trackid", PLAIN)?.0,
+            event: need(table, "event", "event event_id eventid evtid", PLAIN)?.0,
+            track_id: need(table, "track_id", "track_id trackid", PLAIN)?.0,
             pdg: find(table, "pdg pdg_id pdgid pdg_code particle", PLAIN)?,
             start: point(0)?,
             end: has_end.then(|| point(1)).transpose()?,
             length: find(table, "length step_length", LENGTH)?,
-            time: need(table, &format!("t0_start {} time", t[0]), TIME)?,
+            time: need(table, "t", &format!("t0_start {} time", t[0]), TIME)?,
             end_time: find(table, &format!("t0_end {}", t[1]), TIME)?,
             energy: match has_counts {
                 true => find(table, "edep", ENERGY)?,
-                false => Some(
-                    find(table, "de", ENERGY)?.map_or_else(|| need(table, "edep", ENERGY), Ok)?,
-                ),
+                false => Some(need(table, "edep", "edep de", ENERGY)?),
             },
             kinetic_energy: find(table, "kinetic_energy ekin", ENERGY)?,
             weight: find(table, "weight", PLAIN)?,

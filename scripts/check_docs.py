@@ -117,7 +117,7 @@ def usage_faults(navray: Path, command: Command) -> Iterator[str]:
     path: list[str] = []
     for word in text.split()[1:]:
         subcommands, _ = usage(navray, *path)
-        if not subcommands or not re.fullmatch(r"[a-z]+", word):
+        if not subcommands or not re.fullmatch(r"[a-z][a-z-]*", word):
             break
         if word not in subcommands:
             yield f"{command.place}: there is no `navray {' '.join([*path, word])}`"

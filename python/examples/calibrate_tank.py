@@ -44,7 +44,7 @@ with tempfile.TemporaryDirectory() as name:
     )
     photons = np.genfromtxt(events, delimiter=",", names=True)
     bins, weights = photons["bin"].astype(int), photons["base_weight"]
-    # The model is no guide where it has hardly any photons.
+    # The model is no guide where it has no photon.
     is_known = np.bincount(bins[bins >= 0], minlength=len(counts)) >= 1
     sample = Sample(Splines.load(knots), bins, counts * is_known, weights, "barlow-beeston")
     likelihood = Likelihood([sample])

@@ -183,7 +183,9 @@ def light_map(
         for shard in range(shards):
             if maps.first_missing(done, count * shard // shards) < count * (shard + 1) // shards:
                 key = f"navray-shard-{name}-{shard}"
-                futures.append(client.submit(_map_shard, shared, f"{shard}/{shards}", device, key=key))
+                futures.append(
+                    client.submit(_map_shard, shared, f"{shard}/{shards}", device, key=key)
+                )
         for future in as_completed(futures):
             for part, content in future.result().items():
                 with maps.whole_file(Path(folder, part)) as draft:

@@ -95,7 +95,7 @@ class LightMap:
         if count < 0 or rest or np.frombuffer(content, _HEADER, 1)[0].item() != header:
             raise FileError(f"{path}: this part is damaged, or of another map")
         rows = np.frombuffer(content, _ROW, offset=_HEADER.itemsize)
-        return rows[rows["bin"] == _NONE]
+        return np.compress(rows["bin"] == _NONE, rows)
 
     def _blocks(self, size: int) -> Iterator[tuple[range, NDArray[np.void], NDArray[np.void]]]:
         """So many voxels at a time, with the rows of their sensors and those of their totals."""
@@ -141,7 +141,11 @@ class LightMap:
         if channels is None:
             are_names = _are_names(self.sensors)
             channels = self.sensors if are_names else list(map(str, range(len(self.sensors))))
-        if isinstance(channels, str) or len(channels) != len(self.sensors) or not _are_names(channels):
+        if (
+            isinstance(channels, str)
+            or len(channels) != len(self.sensors)
+            or not _are_names(channels)
+        ):
             raise InputError(
                 f"give {len(self.sensors)} different names of letters, digits, `_`, `-` and `.`"
             )
@@ -155,7 +159,9 @@ class LightMap:
             for name in channels:
                 _struct(listed, name, _HISTOGRAMS)["_nr_gen"] = file["all/_nr_gen"]
             groups = [*(listed[name] for name in channels), file["all"]]
-            arrays = [[self._histogram(it, key, layers) for key in _HISTOGRAMS[1:]] for it in groups]
+            arrays = [
+                [self._histogram(it, key, layers) for key in _HISTOGRAMS[1:]] for it in groups
+            ]
             for block, rows, totals in self._blocks(nx * ny * layers):
                 photons = self._slab(block, totals, totals["photons"])
                 place = np.s_[:, :, block.start // (nx * ny) : block.stop // (nx * ny)]
@@ -172,7 +178,9 @@ class LightMap:
                     chance[place] = np.where(photons > 0, visibility, -1)
                     error[place] = np.where(photons > 0, self._slab(block, own, own["error"]), -1)
 
-    def _slab(self, block: range, rows: NDArray[np.void], values: NDArray[Any]) -> NDArray[np.float64]:
+    def _slab(
+        self, block: range, rows: NDArray[np.void], values: NDArray[Any]
+    ) -> NDArray[np.float64]:
         """Whole layers of voxels, by x, y and z."""
         flat = np.zeros(len(block))
         flat[rows["voxel"] - block.start] = values
@@ -191,7 +199,9 @@ class LightMap:
             for key, value in values.items():
                 _scalar(edges, key, value)
         chunks = *self.voxels[:2], layers
-        weights = histogram.create_dataset("weights", self.voxels, "f8", chunks=chunks, compression="gzip")
+        weights = histogram.create_dataset(
+            "weights", self.voxels, "f8", chunks=chunks, compression="gzip"
+        )
         weights.attrs["datatype"] = "array<3>{real}"
         return weights
 
@@ -233,7 +243,7 @@ def whole_file(path: StrPath) -> Iterator[Path]:
 
 @contextlib.contextmanager
 def _hdf5(path: StrPath) -> Iterator[Any]:
-    import h5py  # noqa: PLC0415
+    import h5py
 
     # Whole chunks are written, and a cache for each of thousands of arrays would only take memory.
     with whole_file(path) as draft, h5py.File(draft, "w", rdcc_nbytes=0) as file:

@@ -197,7 +197,9 @@ def test_a_large_file_is_sent_only_if_a_worker_lacks_it(
     assert len(sent) == (not is_shared)
 
 
-def test_a_map_has_one_runs_bytes_and_goes_on_from_its_folder(client: Client, tmp_path: Path) -> None:
+def test_a_map_has_one_runs_bytes_and_goes_on_from_its_folder(
+    client: Client, tmp_path: Path
+) -> None:
     (tmp_path / "dark.yaml").write_text("{version: 1, materials: {water: {ABSLENGTH: 900}}}")
     options = {"box": [(0, 500)] * 3, "voxels": (4, 3, 2), "photons_per_voxel": 200}
     options |= {"geometry": "tank", "optics": tmp_path / "dark.yaml"}

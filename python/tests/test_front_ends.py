@@ -41,6 +41,7 @@ DIAL = """Systematics:
 TEXTS = {
     "dark.gdml": DARK,
     "muon.csv": "track_id,x,y,z,t,px,py,pz,q\n1,0,0,0,0,0,0.01,0.15,-1\n",
+    "steps.csv": "event,track_id,x,y,z,t,edep\n3,7,0,0,0,0,0.2\n",
     "dial.yaml": DIAL,
     "modes.yaml": "MaCh3Modes: [QE]\nQE: {SplineSuffix: qe}\n",
     "events.csv": "event,mode,var1,var2,bin\n0,0,0.5,0.5,0\n1,0,2.5,0.5,1\n2,0,99,0.5,1\n",
@@ -66,6 +67,18 @@ JOBS = {
         [],
     ),
     "light of tracks": ("photons", {"tracks": "muon.csv", "path_limit": 20, "hits": "a.csv"}, []),
+    "calibration": (
+        "photons",
+        {"deposits": "steps.csv", "derivative": "water:ABSLENGTH", "time_bins": "0:40:4"}
+        | {"yields": "yields.csv", "scores": "run.scores", "hits": "hits.csv"},
+        [],
+    ),
+    "map": (
+        "map",
+        {"box": "0:900,0:9,0:9", "voxels": [4, 1, 1], "photons_per_voxel": 300}
+        | {"inside": "scintillator", "out": "map.root", "format": "larsoft", "report": "map.html"},
+        [],
+    ),
     "no light": (
         "photons",
         {"geometry": "dark.gdml", "generate": 10, "hits": "hits.npy"},

@@ -52,7 +52,9 @@ def test_larsofts_tree_has_the_tables_rows_and_always_the_last_channel(folder: P
 
 
 @pytest.mark.parametrize("block", [30, 1 << 18])
-def test_legends_reader_finds_the_map(folder: Path, block: int, monkeypatch: pytest.MonkeyPatch) -> None:
+def test_legends_reader_finds_the_map(
+    folder: Path, block: int, monkeypatch: pytest.MonkeyPatch
+) -> None:
     lh5, path = pytest.importorskip("lh5"), str(folder / f"{block}.lh5")
     monkeypatch.setattr(maps, "_BLOCK", block)
     maps.LightMap(folder / "parts").write_lh5(path, [f"S{k:03}" for k in range(200)])
@@ -99,7 +101,9 @@ def test_an_unfinished_map_and_bad_names_are_refused(folder: Path, tmp_path: Pat
         maps.LightMap(folder / "parts").write_lh5(tmp_path / "map.lh5", ["a"] * 200)
 
 
-def test_hits_in_memory_know_the_tracks_of_a_table_in_memory(tank: Geometry, tmp_path: Path) -> None:
+def test_hits_in_memory_know_the_tracks_of_a_table_in_memory(
+    tank: Geometry, tmp_path: Path
+) -> None:
     zeros = dict.fromkeys("xyzt", np.zeros(2))
     deposits = {"event": [0, 0], "track_id": [4, 9], "edep": [0.1, 0.1], **zeros}
     jobs.run("photons", deposits=deposits, gensteps_out=tmp_path / "steps.npy", device="cpu")

@@ -113,7 +113,10 @@ def test_the_statuses_have_the_names_of_rust(command: Command) -> None:
     assert {"alive", *names} == {status.name.lower() for status in navray.tracks.Status}
 
 
-@pytest.mark.parametrize(("name", "needs"), [("spline_fit", "iminuit"), ("calibrate_tank", "iminuit"), ("hit_map", "matplotlib")])
+@pytest.mark.parametrize(
+    ("name", "needs"),
+    [("spline_fit", "iminuit"), ("calibrate_tank", "iminuit"), ("hit_map", "matplotlib")],
+)
 def test_the_examples_run(name: str, needs: str, tmp_path: Path) -> None:
     pytest.importorskip(needs)
     subprocess.run([sys.executable, EXAMPLES / f"{name}.py"], cwd=tmp_path, check=True)

@@ -1,5 +1,7 @@
 //! Yields and their derivatives, against closed forms and the differences of independent runs.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 use super::Scratch;
@@ -152,6 +154,19 @@ fn every_kind_of_paint_has_the_derivative_that_independent_runs_show() {
             0.15,
         );
     }
+}
+
+#[test]
+#[ignore = "needs the reference answers in ../shared"]
+fn reference_derivatives_in_dune_are_those_of_independent_runs() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/reference/real");
+    let scratch = Scratch::new();
+    for name in ["dune.gdml.gz", "dune_sensors.yaml"] {
+        std::fs::copy(folder.join(name), scratch.path(name)).unwrap();
+    }
+    let line = "photons dune.gdml.gz --optics dune_sensors.yaml --generate 100000 --weighted \
+                --vertex 1800,0,6500 --wavelength 128";
+    assert_differences(&scratch, line, &["LAr:ABSLENGTH"], 0.4);
 }
 
 #[test]

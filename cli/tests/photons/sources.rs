@@ -17,7 +17,7 @@ fn late_tracks_keep_the_times_of_their_light_and_their_own_events() {
         &format!("track_id,x,y,z,t,px,py,pz,q,event\n{}", String::from_iter(rows)),
     );
     scratch.run(
-        "photons --tracks tracks.csv --path-limit 20 --max-steps 0 --hit-mask CK --hits born.csv",
+        "photons --tracks tracks.csv --primaries-only --path-limit 20 --max-steps 0 --hit-mask CK --hits born.csv",
     );
     let mut counts = [0; 3];
     for hit in scratch.rows("born.csv") {

@@ -113,7 +113,7 @@ impl GenstepMaker for TrackSteps<'_> {
         let periods =
             either!(&self.tracker, |tracker| pass.run(options, tracker, seed, wanted_gensteps))?;
         if periods.is_none() {
-            pass.showers.check()?;
+            pass.showers.check().with_context(|| options.tracks[0].display().to_string())?;
             self.is_cleared = true;
         }
         if self.scout.is_none() {

@@ -125,7 +125,7 @@ impl Checkpoint {
         }
         let mut rows = vec![MapRow::zeroed(); count];
         file.read_exact(bytemuck::cast_slice_mut(&mut rows)).map_err(|_| damaged())?;
-        let is_sound = |row: &MapRow| part.contains(&row.voxel) && row.photons > 0;
+        let is_sound = |row: &MapRow| part.contains(&row.voxel) && row.is_sound();
         if !(rows.is_sorted_by_key(|row| row.voxel) && rows.iter().all(is_sound)) {
             return Err(damaged());
         }

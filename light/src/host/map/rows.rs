@@ -51,6 +51,11 @@ impl MapRow {
             (sensor, bin) => Entry::TimeBin(sensor, bin),
         }
     }
+
+    /// Whether a map could have it.
+    pub(super) fn is_sound(&self) -> bool {
+        self.photons > 0 && self.visibility >= 0.0 && self.sensor.cast_signed() >= -1
+    }
 }
 
 pub(super) type Cell = [u64; CELL_WORDS as usize];

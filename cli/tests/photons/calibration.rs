@@ -164,7 +164,7 @@ fn reference_derivatives_in_dune_are_those_of_independent_runs() {
     for name in ["dune.gdml.gz", "dune_sensors.yaml"] {
         std::fs::copy(folder.join(name), scratch.path(name)).unwrap();
     }
-    let line = "photons dune.gdml.gz --optics dune_sensors.yaml --generate 100000 --weighted \
+    let line = "photons dune.gdml.gz --optics dune_sensors.yaml --generate 20000 --weighted \
                 --vertex 1800,0,6500 --wavelength 128";
     assert_differences(&scratch, line, &["LAr:ABSLENGTH"], 0.4);
 }

@@ -41,16 +41,27 @@ pub use host::{
     builder::SplineSetBuilder,
     error::{SplineError, some_of},
     files::{
-        Configuration, Declaration, EventTable, FileKind, Normalisation, Role, SplineContents,
-        SplineFile, Vectors, read_data, read_modes,
+        Configuration, Declaration, EventTable, FileKind, Histogram, Normalisation, Role,
+        SplineContents, SplineFile, Vectors, read_data, read_modes,
     },
     interpolation::{Extrapolation, Interpolation},
     likelihood::{Evaluation, Likelihood, PendingEvaluation, Sample},
     parameter::{Cut, Parameter},
     prior::Prior,
     reweighter::{PendingWeights, Per, Reweighter},
-    set::{Response, SplineSet},
+    set::{Response, Spline, SplineSet},
 };
 pub use kernel::cubic::Cubic;
 pub use kernel::fill::NO_BIN;
 pub use kernel::statistic::{Prediction, Statistic};
+
+/// What navray-analysis builds on. It may change in any version.
+#[doc(hidden)]
+pub mod parts {
+    #[cfg(feature = "std")]
+    pub use crate::host::files::{Flag, Maybe, Number, Whole, ends};
+    pub use crate::kernel::compare::{Compare, Observation, Stamped};
+    pub use crate::kernel::dual::Dual;
+    pub use crate::kernel::exact_sum::{MOST_TERMS, Sums, WORDS};
+    pub use crate::kernel::locate::last_where;
+}

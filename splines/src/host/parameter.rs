@@ -38,6 +38,13 @@ pub struct Cut {
     pub ranges: Vec<[f64; 2]>,
 }
 
+impl Cut {
+    /// Whether an event with this value passes.
+    pub fn holds(&self, value: f64) -> bool {
+        self.ranges.iter().any(|&[low, high]| low < value && value <= high)
+    }
+}
+
 impl Parameter {
     /// A parameter with no bounds on its knots.
     pub fn new(name: impl Into<String>, interpolation: Interpolation) -> Self {

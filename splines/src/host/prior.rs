@@ -83,8 +83,22 @@ impl Prior {
         self.added_variance
     }
 
-    /// Returns -ln L, and leaves in `pulls` the deviations in units of independent errors.
-    pub(crate) fn nll(&self, values: impl Iterator<Item = f64>, pulls: &mut Vec<f64>) -> f64 {
+    /// The standard deviation of each parameter.
+    pub fn errors(&self) -> impl Iterator<Item = f64> {
+        self.factor.iter().map(|row| dot_of_ends(row, row).sqrt())
+    }
+
+    /// Turns independent standard normal numbers, one for each parameter, into deviations that have
+    /// this covariance.
+    pub fn correlate(&self, normals: &mut [f64]) {
+        for (i, row) in self.factor.iter().enumerate().rev() {
+            normals[i] = dot_of_ends(row, &normals[..=i]);
+        }
+    }
+
+    /// Returns -ln L, whatever the bounds, at a value for each parameter. It leaves in `pulls` the
+    /// deviations in units of independent errors.
+    pub fn nll(&self, values: impl Iterator<Item = f64>, pulls: &mut Vec<f64>) -> f64 {
         pulls.clear();
         for ((value, mean), row) in values.zip(&self.means).zip(&self.factor) {
             pulls.push(substitute(value - mean, row, pulls));
@@ -93,7 +107,7 @@ impl Prior {
     }
 
     /// Turns the pulls that [`nll`](Self::nll) left into the gradient.
-    pub(crate) fn to_gradient(&self, pulls: &mut [f64]) {
+    pub fn to_gradient(&self, pulls: &mut [f64]) {
         for (i, row) in self.factor.iter().enumerate().rev() {
             pulls[i] /= row[row.len() - 1];
             let own = pulls[i];

@@ -73,6 +73,22 @@ pub struct Response {
     pub spline: usize,
 }
 
+/// One event's spline for one parameter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Spline<'a, R> {
+    /// The event.
+    pub event: usize,
+    /// A place in [`SplineSet::parameters`].
+    pub parameter: usize,
+    /// The knots' x. A straight line has none, and its t is the parameter's value.
+    pub knots: &'a [f64],
+    /// One for each segment.
+    pub cubics: &'a [Cubic<R>],
+    /// Whether a negative weight counts as 0.
+    pub is_floored: bool,
+}
+
 /// The place of `name` in `names`, to which it is added if need be.
 pub(crate) fn place_of(name: &str, names: &mut Vec<String>) -> u32 {
     let place = names.iter().position(|known| known == name).unwrap_or_else(|| {
@@ -112,6 +128,19 @@ impl<R: Real> SplineSet<R> {
                 event: event as usize,
                 parameter,
                 spline: first + spline as usize,
+            })
+        })
+    }
+
+    /// The same, with the splines' coefficients.
+    pub fn each_spline(&self) -> impl Iterator<Item = Spline<'_, R>> {
+        self.series.iter().flat_map(|series| {
+            series.responses().map(|(event, spline)| Spline {
+                event: event as usize,
+                parameter: series.parameter as usize,
+                knots: &series.knots,
+                cubics: &series.cubics[spline as usize * series.segments()..][..series.segments()],
+                is_floored: series.floored,
             })
         })
     }

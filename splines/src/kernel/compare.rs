@@ -10,6 +10,7 @@ use crate::kernel::statistic::{Prediction, Statistic};
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, Record)]
 pub struct Observation {
+    /// The count that was observed.
     pub data: f64,
     /// A place in [`Statistic::ALL`].
     pub statistic: u64,
@@ -27,10 +28,12 @@ impl Stamped {
         Self([[value.to_bits() as u32, step], [(value.to_bits() >> 32) as u32, step]])
     }
 
+    /// Whether both halves have arrived from this step.
     pub fn is_of(self, step: u32) -> bool {
         self.0.iter().all(|&[_, stamp]| stamp == step)
     }
 
+    /// The two halves together.
     pub fn value(self) -> f64 {
         f64::from_bits(u64::from(self.0[1][0]) << 32 | u64::from(self.0[0][0]))
     }
@@ -40,7 +43,9 @@ impl Stamped {
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
 pub struct Compare<'a> {
+    /// It leaves them empty.
     pub sums: Sums<'a>,
+    /// One for each bin.
     pub observations: View<'a, Observation>,
     /// Empty, or each bin's squares to use in place of the present ones.
     pub frozen: View<'a, f64>,
@@ -50,6 +55,7 @@ pub struct Compare<'a> {
     pub slopes: ViewMut<'a, Prediction>,
     /// One for each warp, which the host adds up.
     pub subtotals: ViewMut<'a, Stamped>,
+    /// What the subtotals are stamped with.
     pub step: u32,
 }
 

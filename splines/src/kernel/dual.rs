@@ -7,7 +7,9 @@ use navray_core::Real;
 /// A value and its derivatives by `N` variables. The value's bits do not depend on `N`.
 #[derive(Clone, Copy, Debug)]
 pub struct Dual<const N: usize> {
+    /// The number itself.
     pub value: f64,
+    /// By each variable.
     pub slopes: [f64; N],
 }
 
@@ -43,12 +45,14 @@ impl<const N: usize> Dual<N> {
         self.chain(0.0.into(), value, [slope, 0.0])
     }
 
+    /// The square root.
     #[inline(always)]
     pub fn sqrt(self) -> Self {
         let root = Real::sqrt(self.value);
         self.through(root, 0.5 / root)
     }
 
+    /// The natural logarithm.
     #[inline(always)]
     pub fn ln(self) -> Self {
         self.through(Real::ln(self.value), 1.0 / self.value)

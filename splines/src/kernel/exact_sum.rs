@@ -21,6 +21,7 @@ pub const WORDS: u32 = 2 * (DIGITS + 1);
 pub struct Sums<'a> {
     /// As \[bin\]\[word\]\[vector\].
     pub words: ViewMut<'a, u64>,
+    /// How many histograms there are.
     pub vectors: u32,
 }
 

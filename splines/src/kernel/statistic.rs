@@ -62,8 +62,9 @@ impl Statistic {
     }
 
     /// The statistic, and its derivatives by the first `N` of the sum and the squares.
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) fn with_slopes<const N: usize>(self, data: f64, prediction: Prediction) -> Dual<N> {
+    pub fn with_slopes<const N: usize>(self, data: f64, prediction: Prediction) -> Dual<N> {
         let sum = Dual::variable(prediction.sum, 0);
         let squares = Dual::variable(prediction.squares, 1);
         // What the floor leaves of the prediction; nothing if it and the data are both negligible.

@@ -13,7 +13,7 @@ use crate::host::builder::SplineSetBuilder;
 use crate::host::error::some_of;
 use crate::host::parameter::Parameter;
 
-const AXES_NAMES: [&str; 2] = ["dev_tmp_0_0", "dev_tmp.0.0"];
+pub const AXES_NAMES: [&str; 2] = ["dev_tmp_0_0", "dev_tmp.0.0"];
 
 pub fn is_binned(root: &RootFile<'_>) -> bool {
     AXES_NAMES.iter().any(|name| root.key(name).is_some())

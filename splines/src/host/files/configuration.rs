@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use navray_io::files::{self, FileError};
 use navray_io::table::Table;
 
+use super::keys::Others;
 use super::patterns::Patterns;
 use super::yaml;
 use crate::host::error::{SplineError, some_of};
@@ -52,9 +53,9 @@ pub enum Role {
     Spline,
     /// It is a [`Normalisation`].
     Norm,
-    /// It shifts events by an experiment's own code, so navray cannot apply it.
+    /// It shifts events. Only a whole analysis applies it.
     Functional,
-    /// It is one of neutrino oscillation, which navray does not compute.
+    /// It is one of neutrino oscillation. Only a whole analysis applies it.
     Oscillation,
 }
 
@@ -84,6 +85,12 @@ pub struct Declaration {
     pub bounds: Option<[f64; 2]>,
     /// Whether it has a correlation other than 0 with another, whichever of the two states it.
     pub is_correlated: bool,
+    /// The events that a `Functional` parameter shifts: those of its `Mode` and `KinematicCuts`.
+    pub shifted: Vec<Cut>,
+    /// Its `ParameterValues` other than `PreFitValue`.
+    pub tunes: Others,
+    /// The keys that have no field here, such as `StepScale`.
+    pub others: Others,
     /// Its `DetID`, by which older files tell samples apart.
     pub(super) detector: Option<String>,
     pub(super) correlations: HashMap<String, f64>,
@@ -123,6 +130,13 @@ impl Configuration {
             }
             _ => Ok(all),
         }
+    }
+
+    /// Of a configuration that was read for no sample, what it would be for this one, which need
+    /// not match any `SampleNames`.
+    pub fn for_sample(&self, sample: &str) -> Result<Self, FileError> {
+        let mut own = self.clone();
+        own.finish(Some(sample)).map(|()| own)
     }
 
     fn add_file(&mut self, path: &Path) -> Result<(), FileError> {
@@ -288,6 +302,20 @@ impl Configuration {
     /// [`Prior::OUT_OF_BOUNDS`]. Fails if a parameter that is not flat has just one of `PreFitValue`
     /// and `Error`, or if a correlation names a parameter that does not exist or has no `Error`.
     pub fn prior(&self, names: &[String]) -> Result<Prior, SplineError> {
+        self.gaussian(names, |own| own.is_flat)
+    }
+
+    /// The Gaussian that MaCh3 throws steps from: that of all parameters, flat or not, in their order.
+    pub fn throws(&self) -> Result<Prior, SplineError> {
+        let names: Vec<_> = self.declarations.iter().map(|own| own.name.clone()).collect();
+        self.gaussian(&names, |_| false)
+    }
+
+    fn gaussian(
+        &self,
+        names: &[String],
+        is_left_out: fn(&Declaration) -> bool,
+    ) -> Result<Prior, SplineError> {
         let fault = |own: &Declaration, cause| SplineError::BadConstraint {
             parameter: own.name.clone(),
             cause,
@@ -297,7 +325,7 @@ impl Configuration {
         for name in names {
             let Some(own) = self.declaration(name) else { continue };
             bounds.extend(own.bounds.map(|ends| (name.clone(), ends)));
-            if own.is_flat || (own.prefit.is_none() && own.error.is_none()) {
+            if is_left_out(own) || (own.prefit.is_none() && own.error.is_none()) {
                 continue;
             }
             let (Some(mean), Some(error)) = (own.prefit, error_of(own)) else {

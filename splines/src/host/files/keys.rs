@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::de::IgnoredAny;
+use serde_json::Value;
 
-/// The keys of a map that are not read.
-pub type Others = BTreeMap<String, IgnoredAny>;
+/// The keys of a map that splines have no use for.
+pub type Others = BTreeMap<String, Value>;
 
 const TOP: &str = "Systematic";
 const SPLINE: &str = "SplineInformation";

@@ -4,6 +4,7 @@ mod binned;
 mod configuration;
 mod event_trees;
 mod flattened;
+mod histogram;
 mod keys;
 mod knot_table;
 mod monolith;
@@ -25,6 +26,8 @@ use navray_io::root::RootFile;
 use navray_io::table::file_and_tree;
 
 pub use configuration::{Configuration, Declaration, Normalisation, Role};
+pub use histogram::Histogram;
+pub use scalars::{Flag, Maybe, Number, Whole, ends};
 pub use tables::{EventTable, Vectors, read_data};
 pub use yaml::read_modes;
 

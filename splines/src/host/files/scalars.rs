@@ -54,6 +54,7 @@ impl Visitor<'_> for Maybe {
     }
 }
 
+/// A number that must be there.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "Maybe")]
 pub struct Number(pub f64);
@@ -66,6 +67,7 @@ impl TryFrom<Maybe> for Number {
     }
 }
 
+/// A whole number, which may be spelled `3.0`.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "Number")]
 pub struct Whole(pub i32);

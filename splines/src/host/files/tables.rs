@@ -358,9 +358,7 @@ impl EventTable {
         let mut selected: Vec<_> = (0..self.rows.len()).collect();
         for cut in cuts {
             let values = self.finite(&cut.column)?;
-            selected.retain(|&row| {
-                cut.ranges.iter().any(|&[low, high]| low < values[row] && values[row] <= high)
-            });
+            selected.retain(|&row| cut.holds(values[row]));
         }
         Ok(selected)
     }

@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use navray_io::files::yaml::{Dialect, DuplicateKeyPolicy};
 use navray_io::files::{self, FileError};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
-use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, Options};
 
 use super::keys::{self, Others};
 use super::scalars::{self, Flag, Maybe, Number, Ranges, Whole};
@@ -17,11 +16,18 @@ use crate::host::interpolation::Interpolation;
 use crate::host::limits;
 use crate::host::parameter::{Cut, Parameter};
 
-/// Of scalars, lists and maps: room for every correlation among 1,600 parameters.
-const MOST_NODES: usize = 1 << 23;
-/// Of the nodes that aliases repeat.
-const MOST_REPEATS: usize = 1 << 20;
-const DEEPEST: usize = 64;
+const PARAMETERS: Dialect = Dialect {
+    most_bytes: limits::CONFIGURATION_BYTES as usize,
+    // Room for every correlation among 1,600 parameters.
+    most_nodes: 1 << 23,
+    deepest: 64,
+    // MaCh3 lets a key be repeated, so that is refused only for those that are read here.
+    repeated_keys: DuplicateKeyPolicy::PassThrough,
+    strict_booleans: false,
+};
+/// A mode or a suffix may be called `no` or `y`.
+const MODES: Dialect =
+    Dialect { repeated_keys: DuplicateKeyPolicy::Error, strict_booleans: true, ..PARAMETERS };
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase", expecting = "a map with the key Systematics")]
@@ -129,37 +135,12 @@ fn entries<T>(maps: Option<Vec<Entries<T>>>) -> impl Iterator<Item = (String, T)
     maps.into_iter().flatten().flat_map(|map| map.0)
 }
 
-fn parse<T: DeserializeOwned>(
-    path: &Path,
-    text: &str,
-    mut options: Options,
-) -> Result<T, FileError> {
-    options.budget = serde_saphyr::budget! {
-        max_nodes: MOST_NODES,
-        max_events: 2 * MOST_NODES,
-        max_total_scalar_bytes: limits::CONFIGURATION_BYTES as usize,
-        max_depth: DEEPEST,
-        max_aliases: MOST_REPEATS,
-        // One list of samples may well serve every parameter.
-        enforce_alias_anchor_ratio: false,
-    };
-    options.alias_limits.max_total_replayed_events = MOST_REPEATS;
-    // A cut may end at `.inf`.
-    options.non_finite_float_policy = NonFiniteFloatPolicy::PassThrough;
-    options.with_snippet = false;
-    serde_saphyr::from_str_with_options(text, options).map_err(|cause| {
-        FileError::new(path, cause.render_with_formatter(&serde_saphyr::UserMessageFormatter))
-    })
-}
-
 pub(super) fn add_parameters(
     path: &Path,
     text: &str,
     configuration: &mut Configuration,
 ) -> Result<(), FileError> {
-    // MaCh3 lets a key be repeated, so that is refused only for those that are read here.
-    let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::PassThrough };
-    let ParameterFile { systematics } = parse(path, text, options)?;
+    let ParameterFile { systematics } = PARAMETERS.parse(path, text)?;
     limits::check_parameters(configuration.declarations.len() + systematics.len())
         .map_err(|cause| FileError::new(path, cause))?;
     let mut unknown = BTreeSet::new();
@@ -212,6 +193,12 @@ impl Systematic {
         }
         let bounds = self.bounds.0.as_deref().map(scalars::ends).transpose();
         let correlations = entries(self.correlations.take());
+        let cuts = self.take_kinematic_cuts()?;
+        let modes = self.selection().find(|&(key, _)| key == "Mode").map(|(_, cut)| cut);
+        let shifted = match role {
+            Role::Functional => modes.into_iter().chain(cuts.iter().cloned()).collect(),
+            _ => Vec::new(),
+        };
         configuration.declarations.push(Declaration {
             name: name.clone(),
             file: file.into(),
@@ -224,9 +211,11 @@ impl Systematic {
             is_fixed: self.fix_param.is_some_and(|flag| flag.0),
             bounds: bounds.map_err(|cause| format!("ParameterBounds: {cause}"))?,
             correlations: correlations.map(|(other, value)| (other, value.0)).collect(),
+            shifted,
+            tunes: self.parameter_values.take().map(|values| values.others).unwrap_or_default(),
+            others: std::mem::take(&mut self.others),
             ..Declaration::default()
         });
-        let cuts = self.take_kinematic_cuts()?;
         match role {
             Role::Spline => {
                 let spline = self.spline_information.take().unwrap_or_default();
@@ -304,9 +293,7 @@ impl SplineInformation {
 pub fn read_modes(path: impl AsRef<Path>) -> Result<Vec<String>, FileError> {
     let path = path.as_ref();
     let bytes = files::read_within(path, limits::MODE_FILE_BYTES)?;
-    // A mode or a suffix may be called `no` or `y`.
-    let options = serde_saphyr::options! { strict_booleans: true };
-    let file: Value = parse(path, &files::decode(bytes), options)?;
+    let file: Value = MODES.parse(path, &files::decode(bytes))?;
     let names = file["MaCh3Modes"]
         .as_array()
         .ok_or_else(|| FileError::new(path, "there is no list MaCh3Modes"))?;

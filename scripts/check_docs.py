@@ -38,7 +38,16 @@ NOT_RUN = {
     "full benchmarks": r"^navray bench(?! \w+( --|$))",
 }
 BENCHMARK_SIZES = {"tracks": "--tracks", "photons": "--photons", "splines": "--events"}
-JOBS = ("propagate", "photons", "map", "reweight-light", "reweight", "likelihood", "prepare")
+JOBS = (
+    "propagate",
+    "photons",
+    "map",
+    "reweight-light",
+    "reweight",
+    "likelihood",
+    "prepare",
+    "analyse",
+)
 # The languages of a walk-through's blocks that show a file of samples.py.
 FILE_LANGUAGES = ("xml", "yaml")
 

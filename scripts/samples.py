@@ -44,6 +44,7 @@ def write_inputs(navray: Path, folder: Path) -> None:
     (folder / "docs/images").mkdir(parents=True)
     for name, source in COPIES.items():
         shutil.copy(REPOSITORY / source, folder / name)
+    shutil.copytree(REPOSITORY / "examples/mach3", folder / "examples/mach3")
     for name, text in (track_texts() | photon_texts() | spline_texts()).items():
         (folder / name).write_text(text, encoding="utf-8")
     write_arrays(folder)

@@ -8,8 +8,8 @@
 //! |---|---|
 //! | `std` | builders, readers and drivers |
 //! | `photons` | `optics`, `readout` and `solids` |
-//! | `splines`, `validation` | those modules |
-//! | `jobs` | the jobs of the command, with `std`, `photons` and `splines` |
+//! | `splines`, `analysis`, `validation` | those modules |
+//! | `jobs` | the jobs of the command, with `std`, `photons` and `analysis` |
 //! | `cli`, the default | all of those, and the command |
 //! | `proptest` | strategies for tracks and detectors |
 //!
@@ -28,6 +28,8 @@
 pub mod command;
 pub mod prelude;
 
+#[cfg(feature = "analysis")]
+pub use navray_analysis as analysis;
 pub use navray_core as core;
 pub use navray_device as device;
 pub use navray_device::kernels;

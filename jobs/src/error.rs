@@ -4,6 +4,7 @@ use std::collections::TryReserveError;
 use std::error::Error;
 use std::fmt;
 
+use navray_analysis::AnalysisError;
 use navray_device::DeviceError;
 use navray_io::files::{FileError, describe};
 use navray_light::LightError;
@@ -63,6 +64,8 @@ fn kind_of(error: &(dyn Error + 'static)) -> Option<ErrorKind> {
         )+};
     }
     look_inside!(
+        AnalysisError::Device,
+        AnalysisError::File,
         FieldError::File,
         LightError::Device,
         LightError::File,

@@ -14,7 +14,7 @@ use crate::error::JobError;
 use crate::files::Files;
 use crate::observer::Observer;
 use crate::summary::Summary;
-use crate::{photons, relay, splines, tracks};
+use crate::{analysis, photons, relay, splines, tracks};
 
 /// The version of the format of saved jobs.
 const FORMAT: u64 = 1;
@@ -74,6 +74,8 @@ tasks! {
     "likelihood" Likelihood(splines::LikelihoodConfig);
     /// Save splines in the form that loads fastest
     "prepare" Prepare(splines::PrepareConfig);
+    /// Run an oscillation fit from MaCh3's files: rates, scans, the minimum or Markov chains
+    "analyse" Analyse(analysis::Config);
 }
 
 /// All that a run needs.

@@ -18,6 +18,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod analysis;
 mod checks;
 mod compute;
 mod detector;

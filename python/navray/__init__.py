@@ -10,7 +10,7 @@ Every device gives the same bits. Units: mm, GeV and tesla; ns and nm for photon
 `navray.cluster` must be imported by itself, since it needs Dask.
 """
 
-from . import geometry, jobs, maps, photons, readout, splines, tracks, validation
+from . import analysis, geometry, jobs, maps, photons, readout, splines, tracks, validation
 from ._native import VERSION
 from .arrays import DeviceArray, DeviceJagged, Jagged
 from .devices import gpu_count
@@ -29,6 +29,7 @@ __all__ = [
     "Jagged",
     "NavrayWarning",
     "Picture",
+    "analysis",
     "geometry",
     "gpu_count",
     "jobs",

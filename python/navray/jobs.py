@@ -18,7 +18,9 @@ from .options import as_json
 
 __all__ = ["read", "run"]
 
-Name = Literal["propagate", "photons", "map", "reweight-light", "reweight", "likelihood", "prepare"]
+Name = Literal[
+    "propagate", "photons", "map", "reweight-light", "reweight", "likelihood", "prepare", "analyse"
+]
 
 
 def run(job: Name, **options: Any) -> dict[str, Any]:  # noqa: ANN401

@@ -3,6 +3,7 @@
 
 #![deny(unsafe_code)]
 
+mod analysis;
 mod command;
 mod cuda;
 mod device;
@@ -21,6 +22,7 @@ mod validation;
 mod native {
     #[pymodule_export]
     use crate::{
+        analysis::Analysis,
         command::run_command,
         cuda::gpu_count,
         device::Device,

@@ -25,6 +25,7 @@
 mod bodies;
 mod canvas;
 pub(crate) mod charts;
+pub(crate) mod curves;
 mod font;
 mod grid;
 mod grid_source;

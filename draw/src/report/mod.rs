@@ -12,6 +12,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod analysis;
 mod bodies;
 mod geometry;
 mod light_map;
@@ -26,8 +27,10 @@ use navray_core::algebra::Vector3;
 use navray_geometry::Detector;
 use navray_io::files::{FileError, Output};
 
+pub use self::analysis::Section;
 pub use self::light_map::MapSurvey;
 pub use self::material::MaterialSurvey;
+pub use crate::picture::curves::{Chart, Curve, Stroke};
 use crate::picture::{Picture, Scene};
 
 /// A report for people. Every name and fact in it is escaped.

@@ -117,7 +117,7 @@ impl Values<'_> {
                     continue;
                 }
                 Some(own) => format!(
-                    "varies a parameter of Type {:?}, which navray cannot apply to events",
+                    "varies a parameter of Type {:?}, which only `navray analyse` applies to events",
                     own.role
                 ),
                 None => "is no parameter's name".into(),

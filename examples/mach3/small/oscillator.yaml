@@ -1,0 +1,2 @@
+General: {CosineZIgnored: true, CalculationType: Unbinned}
+OscProbCalcerSetup: {ImplementationName: NuFASTLinear}

@@ -7,8 +7,8 @@ from .arrays import SupportsDLPack as _Array
 from .files import StrPath
 
 __all__ = [
-    "Analysis",
     "VERSION",
+    "Analysis",
     "Batch",
     "Channels",
     "Detector",

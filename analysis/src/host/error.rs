@@ -11,7 +11,7 @@ use navray_splines::SplineError;
 pub enum AnalysisError {
     #[error("there is no parameter {name}; there are: {known}")]
     NoParameter { name: String, known: String },
-    #[error("parameter {name} is {value}, but must be within its bounds, from {:e} to {:e}", bounds[0], bounds[1])]
+    #[error("parameter {name} is {value}, but must be within its bounds, from {:?} to {:?}", bounds[0], bounds[1])]
     OutOfBounds { name: String, value: f64, bounds: [f64; 2] },
     #[error("{what} is {value}, but must be {allowed}")]
     BadOption { what: &'static str, value: f64, allowed: String },

@@ -9,13 +9,16 @@ use navray_io::files::{Content, FileError, json};
 use navray_navigation::Status;
 use navray_optics::files::OpticsFile;
 use navray_optics::{
-    Beam, Flag, OpticksPhoton, PhotonError, PhotonGeometry, Photons, Records, Rules, Settings,
-    Setup, Simulation, Source, TransportSettings, builtin,
+    Beam, Flag, OpticksPhoton, PhotonError, PhotonGeometry, Photons, Rules, Settings, Setup,
+    Simulation, Source, TransportSettings, builtin,
 };
 use rayon::prelude::*;
 use serde::Deserialize;
 
 use crate::{BenchResult, Timing};
+
+/// Enough for means within a few percent. The host counts their tests, whatever the device.
+const COUNTED_PHOTONS: usize = 20_000;
 
 /// A geometry with its light.
 #[derive(Clone, Debug)]
@@ -147,10 +150,24 @@ impl<R: Real> Workload<R> {
     /// generated, and gives the time by the device's clock.
     pub fn run_kernels(&mut self) -> Result<Duration, PhotonError> {
         self.moved = self.newborn.slice(0..self.newborn.len())?;
-        let (device, photons) = (self.setup.device(), self.moved.view_mut());
-        Ok(device.time(|| {
-            self.setup.enqueue_transport(device, photons, &self.transport, Records::NOTHING)
-        })?)
+        let mut outcome = Ok(());
+        let time = self.setup.device().time(|| {
+            outcome = self.moved.propagate(&self.setup, &self.transport);
+            Ok(())
+        })?;
+        outcome.map(|()| time)
+    }
+
+    /// Adds to a result the boxes, and the solids or triangles, that are tested for each
+    /// interaction of the first photons.
+    pub fn with_tests(&self, result: BenchResult) -> Result<BenchResult, PhotonError> {
+        let mut sample = self.newborn.slice(0..self.newborn.len().min(COUNTED_PHOTONS))?;
+        let [boxes, solids] = self.setup.count_tests(&sample.to_vec()?, &self.transport)?;
+        sample.propagate(&self.setup, &self.transport)?;
+        let interactions = sample.tally()?.mean_interactions() * sample.len() as f64;
+        Ok(result
+            .with_checksum("boxes_per_interaction", boxes as f64 / interactions)
+            .with_checksum("solids_per_interaction", solids as f64 / interactions))
     }
 
     /// Goes from photons on the host to their last states on the host, batch by batch.

@@ -54,8 +54,13 @@ struct Physics : G4VModularPhysicsList {
 };
 
 struct Gun : G4VUserPrimaryGeneratorAction {
-    void GeneratePrimaries(G4Event *event) override { gun.GeneratePrimaryVertex(event); }
+    void GeneratePrimaries(G4Event *event) override {
+        // Before the first event, BeamOn builds tables and optimises the geometry, which is not timed.
+        if (!start) start = cpu_seconds();
+        gun.GeneratePrimaryVertex(event);
+    }
     G4ParticleGun gun;
+    std::optional<double> start;
 };
 
 struct Steps : G4UserSteppingAction {
@@ -131,11 +136,9 @@ void run(int count, char **words) {
     source->gun.SetParticleMomentumDirection(vector(words[7]).unit());
 
     manager.Initialize();
-    manager.BeamOn(0); // Builds the physics tables, which are not timed.
-    const double start = cpu_seconds();
     manager.BeamOn(events);
     if (offload) offload->flush();
-    const double seconds = cpu_seconds() - start;
+    const double seconds = cpu_seconds() - *source->start;
 
     if (mode != "navray") tally.print("Geant4", seconds - (offload ? offload->seconds() : 0));
     if (offload) offload->tally().print("navray", offload->seconds());

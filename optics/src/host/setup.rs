@@ -1,21 +1,23 @@
 //! A geometry with its optical tables, ready for photons.
 
 use std::marker::PhantomData;
+use std::sync::OnceLock;
 
 use navray_core::{Kernel, Real, View, ViewMut};
 use navray_device::{Device, DeviceError, Launch};
-use navray_solids::tree::{DeviceWorld, PackError};
+use navray_solids::TestCounter;
+use navray_solids::tree::PackError;
 
 use crate::host::geometry::sensor::Sensor;
-use crate::host::geometry::{DeviceGeometry, PhotonGeometry, with_view};
+use crate::host::geometry::{DeviceGeometry, PhotonGeometry, Shapes, with_view};
 use crate::host::model::{ModelError, OpticalModel};
-use crate::host::tables::DeviceTables;
+use crate::host::tables::{DeviceTables, ProcessSet};
 use crate::kernel::navigator::{Navigable, Place};
 use crate::kernel::photon::stored::StoredPhoton;
 use crate::kernel::tables::Tables;
 use crate::kernel::tables::rules::Rules;
 use crate::kernel::transport::TransportSettings;
-use crate::kernel::transport::kernels::{Initialise, Locate, Transport};
+use crate::kernel::transport::kernels::{Initialise, Locate, Transport, has_rough_kernels};
 use crate::kernel::transport::records::Records;
 
 /// More threads than any GPU holds at once. Those that start late find no photon left.
@@ -61,6 +63,8 @@ pub struct Setup<R: Real> {
     warnings: Vec<String>,
     /// For each logical volume of a world, the name of its material if that has no index.
     pub(crate) unindexed: Vec<Option<String>>,
+    /// A copy of a GPU's, made when it is first needed.
+    on_host: OnceLock<Box<Self>>,
 }
 
 impl<R: Real> Setup<R> {
@@ -104,7 +108,23 @@ impl<R: Real> Setup<R> {
             _ => Vec::new(),
         };
         let (geometry, tables) = (geometry.upload(device)?, model.upload(device)?);
-        Ok(Self { geometry, tables, warnings, unindexed })
+        Ok(Self { geometry, tables, warnings, unindexed, on_host: OnceLock::new() })
+    }
+
+    /// The same geometry and tables for the threads of its device's host.
+    pub(crate) fn on_host(&self) -> Result<&Self, DeviceError> {
+        if !self.device().is_gpu() {
+            return Ok(self);
+        }
+        if let Some(copy) = self.on_host.get() {
+            return Ok(copy);
+        }
+        let host = Device::on_threads(self.device().host().clone());
+        let (geometry, tables) = (self.geometry.copy_to(&host)?, self.tables.copy_to(&host)?);
+        let (warnings, unindexed, on_host) = Default::default();
+        Ok(self
+            .on_host
+            .get_or_init(|| Box::new(Self { geometry, tables, warnings, unindexed, on_host })))
     }
 
     /// The device that holds it.
@@ -155,6 +175,31 @@ impl<R: Real> Setup<R> {
         settings: &TransportSettings,
         records: Records<'_>,
     ) -> Result<(), DeviceError> {
+        self.enqueue_counted(stream, photons, settings, records, TestCounter::OFF)
+    }
+
+    /// Moves copies of these photons on the host, and gives the boxes, and the solids or triangles,
+    /// that were tested on their way. Those are the same on every device.
+    pub fn count_tests(
+        &self,
+        photons: &[StoredPhoton<R>],
+        settings: &TransportSettings,
+    ) -> Result<[u64; 2], DeviceError> {
+        let (setup, mut photons, mut totals) = (self.on_host()?, photons.to_vec(), [0; 2]);
+        let (photons, counter) =
+            (ViewMut::new(&mut photons), TestCounter { totals: ViewMut::new(&mut totals) });
+        setup.enqueue_counted(setup.device(), photons, settings, Records::NOTHING, counter)?;
+        Ok(totals)
+    }
+
+    fn enqueue_counted(
+        &self,
+        stream: &Device,
+        photons: ViewMut<'_, StoredPhoton<R>>,
+        settings: &TransportSettings,
+        records: Records<'_>,
+        counter: TestCounter<'_>,
+    ) -> Result<(), DeviceError> {
         let mut taken = stream.zeroed(1)?;
         let job = Job {
             stream,
@@ -164,18 +209,29 @@ impl<R: Real> Setup<R> {
             records,
             taken: taken.view_mut(),
         };
-        let is_tuned = stream.runs_tuned_kernels();
-        let is_common = is_tuned && !self.tables.has_rare() && settings.weighting.is_plain();
-        if let Some(meshes) = self.geometry.meshes().filter(|_| is_common) {
-            return job.enqueue::<_, false>(meshes.view());
-        }
-        let world = self.geometry.world();
-        if let Some(geometry) = world.and_then(DeviceWorld::common_view).filter(|_| is_common) {
-            return job.enqueue::<_, false>(geometry);
-        }
-        match world.and_then(DeviceWorld::uniform_view).filter(|_| is_tuned) {
-            Some(geometry) => job.enqueue::<_, true>(geometry),
-            None => with_view!(self.geometry, |geometry| job.enqueue::<_, true>(geometry)),
+        let is_tuned = stream.runs_tuned_kernels() && settings.weighting.is_plain();
+        let processes = if is_tuned { self.tables.processes() } else { ProcessSet::All };
+        let world = match &self.geometry.shapes {
+            Shapes::World(world) => world,
+            Shapes::Scene(meshes) => {
+                let view = meshes.view().counting(counter);
+                return match processes {
+                    ProcessSet::Plain => job.enqueue::<_, false, false>(view),
+                    _ => job.enqueue::<_, true, true>(view),
+                };
+            }
+        };
+        let any = world.view().counting(counter);
+        let common = world.common_view().map(|view| view.counting(counter));
+        let uniform = world.uniform_view().map(|view| view.counting(counter));
+        match (processes, common, uniform) {
+            (ProcessSet::Plain, Some(view), _) => job.enqueue::<_, false, false>(view),
+            _ if processes == ProcessSet::All || !has_rough_kernels::<R>() => {
+                job.enqueue::<_, true, true>(any)
+            }
+            (_, Some(view), _) => job.enqueue::<_, false, true>(view),
+            (_, _, Some(view)) => job.enqueue::<_, false, true>(view),
+            _ => job.enqueue::<_, false, true>(any),
         }
     }
 }
@@ -205,17 +261,21 @@ struct Job<'a, R: Real> {
 }
 
 impl<'a, R: Real> Job<'a, R> {
-    fn enqueue<G: Navigable<R>, const RARE: bool>(self, geometry: G) -> Result<(), DeviceError>
+    fn enqueue<G: Navigable<R>, const RARE: bool, const ROUGH: bool>(
+        self,
+        geometry: G,
+    ) -> Result<(), DeviceError>
     where
         Initialise<'a, R, G>: Launch,
-        Transport<'a, R, G, RARE>: Launch,
+        Transport<'a, R, G, RARE, ROUGH>: Launch,
     {
         let Self { stream, tables, settings, photons, records, taken } = self;
         let max_interactions = settings.max_interactions;
         stream
             .enqueue(&Initialise { geometry, photons, records, max_interactions }, photons.len())?;
         let count = if stream.is_gpu() {
-            photons.len().min(GPU_THREADS).next_multiple_of(Transport::<R, G, RARE>::BLOCK_THREADS)
+            let block = Transport::<R, G, RARE, ROUGH>::BLOCK_THREADS;
+            photons.len().min(GPU_THREADS).next_multiple_of(block)
         } else {
             photons.len()
         };

@@ -3,4 +3,5 @@
 pub(crate) mod photons;
 pub(crate) mod rounds;
 pub(crate) mod selection;
+mod stragglers;
 pub(crate) mod tally;

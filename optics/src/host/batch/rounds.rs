@@ -12,6 +12,7 @@ use super::photons::Photons;
 use crate::host::error::PhotonError;
 use crate::host::setup::Setup;
 use crate::kernel::batch::kernels::EndTrapped;
+use crate::kernel::photon::history::History;
 use crate::kernel::transport::TransportSettings;
 use crate::kernel::transport::records::Records;
 
@@ -36,13 +37,15 @@ pub(crate) struct Rounds<R: Real> {
     stride: u32,
     /// The photons halfway to the next checkpoint.
     halfway: Option<Photons<R>>,
+    /// Whether so few are under way that the host moves them.
+    has_stragglers: bool,
 }
 
 impl<R: Real> Rounds<R> {
     pub fn new(settings: TransportSettings, device: &Device) -> Self {
         // A GPU should finish most detectors' light in one launch, with no wait for the host.
         let stride = if device.is_gpu() { 1024 } else { 16 };
-        Self { settings, reached: 0, stride, halfway: None }
+        Self { settings, reached: 0, stride, halfway: None, has_stragglers: false }
     }
 
     /// Queues one round.
@@ -59,7 +62,11 @@ impl<R: Real> Rounds<R> {
         let end = if has_limit { self.settings.max_interactions } else { checkpoint };
         self.reached = self.reached.saturating_add(self.stride).min(end);
         let settings = TransportSettings { max_interactions: self.reached, ..self.settings };
-        setup.enqueue_transport(&stream, photons.view_mut(), &settings, records)?;
+        if self.has_stragglers {
+            photons.move_stragglers(setup, &settings)?;
+        } else {
+            setup.enqueue_transport(&stream, photons.view_mut(), &settings, records)?;
+        }
         if has_limit || self.reached < checkpoint {
             return Ok(());
         }
@@ -92,14 +99,26 @@ impl<R: Real> Rounds<R> {
         loop {
             let start = Instant::now();
             self.enqueue(setup, photons, records)?;
+            if !self.may_go_on() {
+                return Ok(photons.device().wait().map_err(PhotonError::from)?);
+            }
             let alive = photons.enqueue_tally().and_then(|tally| tally.alive());
             let alive = alive.map_err(PhotonError::from)?;
-            if alive == 0 || !self.may_go_on() {
+            if alive == 0 {
                 return Ok(());
             }
             watch(photons.len() as u64 - alive)?;
+            let is_recorded = self.reached < History::CAPACITY.max(records.points_per_photon);
+            self.has_stragglers = !is_recorded && setup.are_stragglers(alive);
+            // A GPU's rounds stay short enough for the host to take over in good time.
+            let most = if photons.device().is_gpu() && !self.has_stragglers {
+                self.reached
+            } else {
+                LONGEST_STRIDE
+            };
             let growth = (ROUND_TIME / start.elapsed().as_secs_f64()).min(16.0);
-            self.stride = ((growth * f64::from(self.stride)) as u32).clamp(4, LONGEST_STRIDE);
+            self.stride =
+                ((growth * f64::from(self.stride)) as u32).min(most).clamp(4, LONGEST_STRIDE);
         }
     }
 }

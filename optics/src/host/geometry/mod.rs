@@ -164,6 +164,15 @@ impl<R: Real> DeviceGeometry<R> {
         }
     }
 
+    /// The same on another device.
+    pub(crate) fn copy_to(&self, device: &Device) -> Result<Self, DeviceError> {
+        let shapes = match &self.shapes {
+            Shapes::World(world) => Shapes::World(Box::new(world.copy_to(device)?)),
+            Shapes::Scene(meshes) => Shapes::Scene(meshes.copy_to(device)?),
+        };
+        Ok(Self { shapes, names: self.names.clone(), sensors: self.sensors.clone() })
+    }
+
     /// The memory that it takes there.
     pub fn bytes(&self) -> usize {
         match &self.shapes {

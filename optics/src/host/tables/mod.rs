@@ -47,7 +47,15 @@ pub struct DeviceTables<R: Real> {
     davis_samples: Section<[f32; 2]>,
     surface_count: usize,
     rules: Rules,
-    rare: bool,
+    processes: ProcessSet,
+}
+
+/// The least of [`OpticalProcesses`](crate::OpticalProcesses) that some tables need.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ProcessSet {
+    Plain,
+    Rough,
+    All,
 }
 
 impl<R: Real> DeviceTables<R> {
@@ -74,9 +82,18 @@ impl<R: Real> DeviceTables<R> {
         }
     }
 
+    /// The same on another device.
+    pub fn copy_to(&self, device: &Device) -> Result<Self, DeviceError> {
+        Ok(Self { arena: self.arena.copy_to(device)?, ..*self })
+    }
+
     /// Whether it needs [`OpticalProcesses`](crate::OpticalProcesses) with `RARE` set.
     pub fn has_rare(&self) -> bool {
-        self.rare
+        self.processes != ProcessSet::Plain
+    }
+
+    pub(crate) fn processes(&self) -> ProcessSet {
+        self.processes
     }
 
     /// The number of the model's surfaces.
@@ -115,11 +132,17 @@ impl OpticalModel {
                 SurfaceId(halved.and_then(|_| next_upper.next()).unwrap_or(index as u32));
         }
 
-        let rare = !packer.emitters.is_empty()
-            || materials.iter().any(|material| material.lengths != NONE)
-            || surfaces.len() > self.surfaces().len()
-            || surfaces.iter().any(|surface| surface.kind >= kind::ROUGH_DIELECTRIC)
+        let is_rare = surfaces.len() > self.surfaces().len()
+            || surfaces.iter().any(|it| it.kind == kind::COATED || it.kind >= kind::FILM)
             || details.iter().any(|detail| detail.link != NONE);
+        let is_rough = !packer.emitters.is_empty()
+            || materials.iter().any(|material| material.lengths != NONE)
+            || surfaces.iter().any(|surface| surface.kind >= kind::ROUGH_DIELECTRIC);
+        let processes = match () {
+            () if is_rare => ProcessSet::All,
+            () if is_rough => ProcessSet::Rough,
+            () => ProcessSet::Plain,
+        };
         let mut builder = ArenaBuilder::default();
         Ok(DeviceTables {
             cells: builder.push(&packer.curves.cells),
@@ -137,7 +160,7 @@ impl OpticalModel {
             arena: builder.upload(device)?,
             surface_count: self.surfaces().len(),
             rules: self.rules(),
-            rare,
+            processes,
         })
     }
 }

@@ -70,6 +70,24 @@ impl<R: Real> Kernel for Gather<'_, R> {
     }
 }
 
+/// Undoes [`Gather`].
+#[repr(C)]
+#[derive(Clone, Copy, DeviceCopy)]
+pub(crate) struct Scatter<'a, R: Real> {
+    pub picked: View<'a, StoredPhoton<R>>,
+    pub selection: SelectionView<'a>,
+    pub photons: ViewMut<'a, StoredPhoton<R>>,
+}
+
+impl<R: Real> Kernel for Scatter<'_, R> {
+    #[inline(always)]
+    fn run(&self, slot: u32) {
+        if let Some(place) = self.selection.place(slot) {
+            self.photons.set(slot, self.picked.at(place));
+        }
+    }
+}
+
 /// Writes as many hits as `hits` holds.
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
@@ -153,6 +171,7 @@ kernels! {
     end_trapped<R> = EndTrapped<'_, R>;
     repeat<R> = Repeat<'_, R>;
     gather<R> = Gather<'_, R>;
+    scatter<R> = Scatter<'_, R>;
     gather_hits<R> = GatherHits<'_, R>;
     export<R> = Export<'_, R>;
 }

@@ -26,6 +26,12 @@ pub trait Navigable<R: Real>: DeviceCopy {
     /// A navigator for one photon after another.
     fn navigator(self, workspace: &mut Self::Workspace) -> impl Navigator<R, Photon<R>>;
 
+    /// Whether this photon's next step is likely to cost several times the usual.
+    #[inline(always)]
+    fn has_slow_step(self, _photon: &Photon<R>) -> bool {
+        false
+    }
+
     /// Where a point is.
     fn place(self, point: Vector3<f64>) -> Place;
 }

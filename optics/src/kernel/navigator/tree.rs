@@ -49,6 +49,11 @@ impl<R: Real, const RARE: bool, const THIN: bool> Navigable<R> for WorldView<'_,
     }
 
     #[inline(always)]
+    fn has_slow_step(self, photon: &Photon<R>) -> bool {
+        self.is_slow(photon.volume.as_volume())
+    }
+
+    #[inline(always)]
     fn place(self, point: Vector3<f64>) -> Place {
         match self.locate(point, Vector3::z()) {
             NONE => Place::NOWHERE,

@@ -17,18 +17,20 @@ use crate::kernel::tables::Tables;
 /// kept from one step to the next, and a paused photon goes on with the same bits.
 ///
 /// Without `RARE` it takes fewer registers and gives the same bits, but knows no weights and
-/// serves only tables without [`has_rare`](crate::DeviceTables::has_rare).
+/// serves only tables without [`has_rare`](crate::DeviceTables::has_rare). With `ROUGH` alone it
+/// adds what most real detectors have: shifters, re-emission, Mie scattering and rough surfaces.
 #[derive(Clone, Copy)]
-pub struct OpticalProcesses<'a, R: Real, const RARE: bool> {
+pub struct OpticalProcesses<'a, R: Real, const RARE: bool, const ROUGH: bool = RARE> {
     pub(crate) tables: Tables<'a, R>,
     pub(crate) weighting: Weighting,
     pub(super) plan: StepPlan<R>,
 }
 
-impl<'a, R: Real, const RARE: bool> OpticalProcesses<'a, R, RARE> {
+impl<'a, R: Real, const RARE: bool, const ROUGH: bool> OpticalProcesses<'a, R, RARE, ROUGH> {
     /// An actor for any number of photons, one step at a time.
     #[inline(always)]
     pub fn new(tables: Tables<'a, R>, weighting: Weighting) -> Self {
+        const { assert!(ROUGH || !RARE) };
         Self { tables, weighting, plan: StepPlan::UNPLANNED }
     }
 
@@ -69,7 +71,9 @@ impl<'a, R: Real, const RARE: bool> OpticalProcesses<'a, R, RARE> {
     }
 }
 
-impl<R: Real, const RARE: bool> Actor<R, Photon<R>> for OpticalProcesses<'_, R, RARE> {
+impl<R: Real, const RARE: bool, const ROUGH: bool> Actor<R, Photon<R>>
+    for OpticalProcesses<'_, R, RARE, ROUGH>
+{
     #[inline(always)]
     fn before_step(&mut self, photon: &mut Photon<R>) {
         self.plan = self.plan_step(photon);

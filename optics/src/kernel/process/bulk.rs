@@ -11,7 +11,7 @@ use super::weighting::FirstScatter;
 use crate::kernel::photon::flag::Flag;
 use crate::kernel::photon::state::Photon;
 
-impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
+impl<R: Real, const RARE: bool, const ROUGH: bool> OpticalProcesses<'_, R, RARE, ROUGH> {
     /// Draws a free path from the sum of all rates, and the process that ends it.
     #[inline(always)]
     pub(crate) fn plan_step(&self, photon: &mut Photon<R>) -> StepPlan<R> {
@@ -23,10 +23,10 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
         let mut rates = [R::ZERO; 5];
         rates[0] = bulk.scattering_length.moderate_recip();
         rates[1] = bulk.absorption_length.moderate_recip();
-        if RARE {
+        if ROUGH {
             self.plan_rare(photon, &mut rates, &mut plan);
         }
-        let count = if RARE { 5 } else { 2 };
+        let count = if ROUGH { 5 } else { 2 };
         for k in 1..count {
             rates[k] += rates[k - 1];
         }
@@ -34,7 +34,7 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
         let drawn = choice * total;
         plan.event = match () {
             () if drawn < rates[0] => Event::Rayleigh,
-            () if !RARE || drawn < rates[1] => Event::Absorption,
+            () if !ROUGH || drawn < rates[1] => Event::Absorption,
             () if drawn < rates[2] => Event::Mie,
             () if drawn < rates[3] => Event::FirstShifter,
             () => Event::SecondShifter,
@@ -56,6 +56,9 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
                 let present = lengths[k] < R::of(1e29);
                 rates[2 + k] = if present { lengths[k].moderate_recip() } else { R::ZERO };
             }
+        }
+        if !RARE {
+            return;
         }
         let scattering = rates[0] + rates[2];
         let first = photon.interactions == 0;
@@ -97,7 +100,7 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
             let [a, b, c, d] = photon.random.uniform_four();
             photon.turn(photon.wave().rayleigh([a, b, c, d, plan.u[1]]));
             photon.mark(Flag::Scattered);
-        } else if !(RARE && out_of_line!(self.survives_rare(photon, plan))) {
+        } else if !(ROUGH && out_of_line!(self.survives_rare(photon, plan))) {
             photon.end(Flag::BulkAbsorbed, Status::Stopped);
         }
     }
@@ -159,7 +162,7 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
         if bluest > edge * R::of(4.0).mul_add(R::EPSILON, R::ONE) {
             return false;
         }
-        if photons > R::ONE || self.weighting.spares(photon) {
+        if photons > R::ONE || RARE && self.weighting.spares(photon) {
             photon.scale_weight(photons);
         } else if u >= photons {
             return false;

@@ -50,7 +50,7 @@ impl<R: Real> Plane<R> {
     }
 }
 
-impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
+impl<R: Real, const RARE: bool, const ROUGH: bool> OpticalProcesses<'_, R, RARE, ROUGH> {
     #[inline(always)]
     pub(crate) fn at_measured(
         &self,

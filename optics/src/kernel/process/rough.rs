@@ -181,7 +181,7 @@ impl<R: Real> Walk<R> {
     }
 }
 
-impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
+impl<R: Real, const RARE: bool, const ROUGH: bool> OpticalProcesses<'_, R, RARE, ROUGH> {
     #[inline(always)]
     pub(crate) fn at_rough(
         &self,
@@ -227,7 +227,7 @@ impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
             }
             let mut may_absorb = if painted { at_paint } else { is_first || (opaque && complex) };
             let mut reflectance = -R::ONE;
-            if surface.kind == kind::COATED {
+            if RARE && surface.kind == kind::COATED {
                 let [index, thickness, _] = curves.at(detail.gap_index, wavelength);
                 reflectance = walk.off_coating(&at, [near, far], [index, thickness / wavelength]);
                 // A sensor takes all that would cross, so what survives it is reflected.

@@ -103,27 +103,32 @@ pub(crate) fn depart<R: Real>(
     photon.mark(flag);
 }
 
-impl<R: Real, const RARE: bool> OpticalProcesses<'_, R, RARE> {
+impl<R: Real, const RARE: bool, const ROUGH: bool> OpticalProcesses<'_, R, RARE, ROUGH> {
     /// Does to a photon what a boundary and its surface do, and adds one flag. It draws more
     /// numbers than `u` only at rough surfaces and shifters.
     #[inline(always)]
     pub fn at_boundary(&self, photon: &mut Photon<R>, boundary: &Boundary<R>, u: [R; 3]) {
         let (tables, rules) = (&self.tables, self.tables.rules);
         let near = tables.refractive_index(boundary.near.material, photon.wavelength);
-        let far = tables.refractive_index(boundary.far.material, photon.wavelength);
+        let is_same = boundary.near.material == boundary.far.material;
+        let far = if is_same {
+            near
+        } else {
+            tables.refractive_index(boundary.far.material, photon.wavelength)
+        };
         let (index, surface) = self.surface_at(boundary);
         let open =
-            surface.kind == kind::DIELECTRIC || (RARE && surface.kind == kind::ROUGH_DIELECTRIC);
+            surface.kind == kind::DIELECTRIC || (ROUGH && surface.kind == kind::ROUGH_DIELECTRIC);
         let lacks_index =
             if near > R::ZERO { open && far == R::ZERO } else { rules == Rules::Geant4 };
         if lacks_index {
             return photon.end(Flag::SurfaceAbsorbed, Status::Stopped);
         }
-        if open && boundary.near.material == boundary.far.material && rules != Rules::Chroma {
+        if open && is_same && rules != Rules::Chroma {
             return depart(photon, photon.wave(), boundary.normal, Flag::Transmitted);
         }
         let indices = [or_vacuum(near), or_vacuum(far)];
-        if RARE && (kind::ROUGH_DIELECTRIC..=kind::OPAQUE).contains(&surface.kind) {
+        if ROUGH && (kind::ROUGH_DIELECTRIC..=kind::OPAQUE).contains(&surface.kind) {
             return out_of_line!(self.at_rough(
                 photon,
                 boundary,

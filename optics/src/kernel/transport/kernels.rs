@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 use core::ops::Range;
 
-use navray_core::{DeviceCopy, Kernel, Real, View, ViewMut, Zeroable, warp};
+use navray_core::{DeviceCopy, Kernel, Precision, Real, View, ViewMut, Zeroable, warp};
 use navray_navigation::{Navigator, Status, take_step, visit_surface};
 use navray_solids::NONE;
 use navray_solids::mesh::AssemblyView;
@@ -13,6 +13,7 @@ use super::TransportSettings;
 use super::records::Records;
 use crate::kernel::navigator::{Navigable, Place};
 use crate::kernel::photon::location::VolumeOrMaterial;
+use crate::kernel::photon::state::Photon;
 use crate::kernel::photon::stepper::Straight;
 use crate::kernel::photon::stored::StoredPhoton;
 use crate::kernel::process::actor::OpticalProcesses;
@@ -24,12 +25,23 @@ kernels! {
     initialise_in_any_world<R> = Initialise<'_, R, WorldView<'_, R, true, false>>;
     initialise_in_layers<R> = Initialise<'_, R, WorldView<'_, R>>;
     transport_in_world<R> = Transport<'_, R, WorldView<'_, R, false>, false>;
-    transport_in_any_world<R> = Transport<'_, R, WorldView<'_, R, true, false>, true>;
+    transport_in_rough_world<R> = Transport<'_, R, WorldView<'_, R, false>, false, true>;
+    transport_in_any_world<R> = Transport<'_, R, WorldView<'_, R, true, false>, false, true>;
+    transport_in_rough_layers<R> = Transport<'_, R, WorldView<'_, R>, false, true>;
     transport_in_layers<R> = Transport<'_, R, WorldView<'_, R>, true>;
     locate_in_scene<R> = Locate<'_, R, AssemblyView<'_>>;
     initialise_in_scene<R> = Initialise<'_, R, AssemblyView<'_>>;
     transport_in_scene<R> = Transport<'_, R, AssemblyView<'_>, false>;
     transport_in_any_scene<R> = Transport<'_, R, AssemblyView<'_>, true>;
+}
+
+/// The fewest lanes of a warp that are worth a round of quick steps.
+const QUICK_LANES: u32 = 16;
+
+/// Whether the kernels with `ROUGH` but not `RARE` have any code in this precision. Each costs
+/// compile time, and `f64` is seldom wanted for its speed.
+pub(crate) const fn has_rough_kernels<R: Real>() -> bool {
+    matches!(R::PRECISION, Precision::Single)
 }
 
 /// Finds the volume and the material at each point.
@@ -86,13 +98,19 @@ impl<R: Real, G: Navigable<R>> Kernel for Initialise<'_, R, G> {
     }
 }
 
-/// Moves initialised photons until they end or pause. With `RARE` false it leaves out rare processes.
+/// Moves initialised photons until they end or pause. `RARE` and `ROUGH` are those of [`OpticalProcesses`].
 ///
 /// Photons live for very different numbers of steps, so on a GPU a thread takes a new one as soon
 /// as its last has ended. Its launch has whole blocks, and any number of them.
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
-pub(crate) struct Transport<'a, R: Real, G: Navigable<R>, const RARE: bool> {
+pub(crate) struct Transport<
+    'a,
+    R: Real,
+    G: Navigable<R>,
+    const RARE: bool,
+    const ROUGH: bool = RARE,
+> {
     pub geometry: G,
     pub tables: Tables<'a, R>,
     pub settings: TransportSettings,
@@ -102,7 +120,9 @@ pub(crate) struct Transport<'a, R: Real, G: Navigable<R>, const RARE: bool> {
     pub taken: ViewMut<'a, u32>,
 }
 
-impl<R: Real, G: Navigable<R>, const RARE: bool> Kernel for Transport<'_, R, G, RARE> {
+impl<R: Real, G: Navigable<R>, const RARE: bool, const ROUGH: bool> Kernel
+    for Transport<'_, R, G, RARE, ROUGH>
+{
     const BLOCK_THREADS: u32 = if G::HAS_LONG_STEPS { 512 } else { 128 };
     const RESIDENT_BLOCKS: u32 = 512 / Self::BLOCK_THREADS;
     const PORTABLE: bool = RARE && !G::IS_TUNED;
@@ -124,10 +144,15 @@ impl<R: Real, G: Navigable<R>, const RARE: bool> Kernel for Transport<'_, R, G, 
     }
 }
 
-impl<R: Real, G: Navigable<R>, const RARE: bool> Transport<'_, R, G, RARE> {
+impl<R: Real, G: Navigable<R>, const RARE: bool, const ROUGH: bool>
+    Transport<'_, R, G, RARE, ROUGH>
+{
     /// Moves the photons whose rows `next_row` gives, until it gives one past the end.
     #[inline(always)]
     fn work(&self, mut next_row: impl FnMut() -> u32) {
+        if const { ROUGH && !RARE && !has_rough_kernels::<R>() } {
+            unreachable!("this kernel is never launched");
+        }
         let TransportSettings { seed, max_interactions, weighting } = self.settings;
         let mut workspace = G::Workspace::default();
         let mut navigator = self.geometry.navigator(&mut workspace);
@@ -141,13 +166,16 @@ impl<R: Real, G: Navigable<R>, const RARE: bool> Transport<'_, R, G, RARE> {
                     is_moving = photon.is_alive() && photon.interactions < max_interactions;
                 }
             }
-            let has_work = in_any_lane(row < self.photons.len());
-            if !(if G::HAS_LONG_STEPS { warp::any_in_block(has_work) } else { has_work }) {
-                return;
+            let (is_quick, hurries) = self.regroup(&photon, is_moving);
+            if !hurries {
+                let has_work = in_any_lane(row < self.photons.len());
+                if !(if G::HAS_LONG_STEPS { warp::any_in_block(has_work) } else { has_work }) {
+                    return;
+                }
             }
-            if is_moving {
+            if is_moving && (is_quick || !hurries) {
                 let earlier = photon.interactions;
-                let mut processes = OpticalProcesses::<R, RARE>::new(self.tables, weighting);
+                let mut processes = OpticalProcesses::<R, RARE, ROUGH>::new(self.tables, weighting);
                 if let Some(passage) =
                     take_step(&mut photon, &Straight, &mut navigator, &mut processes)
                 {
@@ -162,6 +190,20 @@ impl<R: Real, G: Navigable<R>, const RARE: bool> Transport<'_, R, G, RARE> {
                 }
             }
         }
+    }
+
+    /// Whether this lane's next step is quick, and whether the warp now takes only such steps.
+    ///
+    /// A warp's step lasts as long as its slowest lane's. So photons in crowded volumes wait while
+    /// many others are elsewhere, and then take their slow steps together.
+    #[inline(always)]
+    fn regroup(&self, photon: &Photon<R>, is_moving: bool) -> (bool, bool) {
+        if !(cfg!(target_arch = "nvptx64") && G::HAS_LONG_STEPS) {
+            return (false, false);
+        }
+        let is_quick = is_moving && !self.geometry.has_slow_step(photon);
+        let (quick, moving) = (warp::ballot(|_| is_quick), warp::ballot(|_| is_moving));
+        (is_quick, quick.count_ones() >= QUICK_LANES && quick != moving)
     }
 }
 

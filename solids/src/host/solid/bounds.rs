@@ -3,12 +3,17 @@
 use std::f64::consts::{FRAC_PI_2, TAU};
 
 use navray_core::Real;
-use navray_core::algebra::{Vector2, Vector3};
+use navray_core::algebra::{Vector2, Vector3, norm};
 
 use super::outline::{Outline, Point, length};
 use super::round::{heading, tangent, whole_if_unset};
-use super::{Angles, Radii, Solid, twists};
+use super::{Angles, Part, Radii, Solid, twists};
 use crate::kernel::bounds::Bounds;
+
+/// These bound the work of [`Solid::reach_along`], which is asked of every turned placement.
+const MOST_LEVELS: u32 = 3;
+const MOST_PARTS: usize = 4;
+const MOST_POINTS: usize = 64;
 
 impl Solid {
     /// A box around a solid that passes [`check`](Self::check). It is the least one, unless it is
@@ -18,6 +23,40 @@ impl Solid {
             let parts = solid.parts().into_iter().zip(boxes);
             solid.bounds_around(parts.map(|((_, placing), local)| placing.bounds(local)).collect())
         })
+    }
+
+    /// No point of it has a greater scalar product with `way`. This fits a turned round solid more
+    /// closely than its box does, and is infinite for other solids.
+    pub(crate) fn reach_along(&self, way: Vector3<f64>) -> f64 {
+        self.reach_within(way, MOST_LEVELS)
+    }
+
+    fn reach_within(&self, way: Vector3<f64>, levels: u32) -> f64 {
+        let circle = |r: f64, z: f64| r * length(way.xy()) + z * way.z;
+        let of_part = |Part { solid, frame }: &Part| {
+            solid.reach_within(frame.vector_to_local(way), levels - 1) + frame.origin.dot(&way)
+        };
+        match self {
+            Self::Box { half } => half.dot(&way.abs()),
+            Self::Tube { radii, half_length, .. } => {
+                circle(radii.outer, half_length.copysign(way.z))
+            }
+            Self::Cone { low, high, half_length, .. } => {
+                circle(low.outer, -half_length).max(circle(high.outer, *half_length))
+            }
+            Self::Sphere { radii, .. } => radii.outer * norm(way),
+            Self::Ellipsoid { semi_axes, .. } => norm(semi_axes.component_mul(&way)),
+            Self::Polycone { outline, .. } if outline.len() <= MOST_POINTS => {
+                outline.iter().map(|point| circle(point.x.abs(), point.y)).fold(f64::MIN, f64::max)
+            }
+            Self::Union(parts) if levels > 0 && parts.len() <= MOST_PARTS => {
+                parts.iter().map(of_part).fold(f64::MIN, f64::max)
+            }
+            Self::Subtraction([first, _]) | Self::Intersection([first, _]) if levels > 0 => {
+                of_part(first)
+            }
+            _ => f64::INFINITY,
+        }
     }
 
     fn bounds_around(&self, parts: Vec<Bounds>) -> Bounds {

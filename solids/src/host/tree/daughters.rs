@@ -12,9 +12,10 @@ use navray_geometry::Transform;
 use navray_geometry::flat::NONE;
 
 use super::gaps::frame_from;
-use super::with_margin;
+use super::{margin_of, with_margin};
 use crate::host::bvh::forest::Forest;
 use crate::host::bvh::split::half_area;
+use crate::host::solid::Solid;
 use crate::kernel::bounds::Bounds;
 use crate::kernel::bvh::node::LEAF;
 use crate::kernel::tree::records::TurnedTree;
@@ -29,7 +30,8 @@ const MOST_PIECES: usize = 64;
 const SPARE_PIECES: usize = 1 << 20;
 
 /// A daughter.
-pub(crate) struct Body {
+pub(crate) struct Body<'a> {
+    pub solid: &'a Solid,
     /// These two are in its own frame.
     pub bounds: Bounds,
     pub hollow: Option<Bounds>,
@@ -71,7 +73,7 @@ impl DaughterTrees {
         leaves.map(|leaf| leaf.first)
     }
 
-    pub fn add(&mut self, bodies: &[Body]) -> Hierarchy {
+    pub fn add(&mut self, bodies: &[Body<'_>]) -> Hierarchy {
         let (bundles, rest) = bundles(bodies);
         let mut order = Vec::new();
         let plain = self.add_tree(bodies, &rest, &Transform::identity(), &mut order);
@@ -96,7 +98,7 @@ impl DaughterTrees {
     /// Adds a tree of `members` along `axes`, appends them to `order`, and returns its root.
     fn add_tree(
         &mut self,
-        bodies: &[Body],
+        bodies: &[Body<'_>],
         members: &[u32],
         axes: &Transform,
         order: &mut Vec<u32>,
@@ -104,13 +106,16 @@ impl DaughterTrees {
         let (mut boxes, mut owners) = (Vec::new(), Vec::new());
         let most_pieces = MOST_PIECES.min(1 + self.spare_pieces / 2 / members.len().max(1));
         for (owner, &member) in members.iter().enumerate() {
-            let Body { bounds, hollow, frame } = &bodies[member as usize];
+            let Body { solid, bounds, hollow, frame } = &bodies[member as usize];
             let frame = frame_from(axes, frame);
             let parts = match hollow.filter(|_| most_pieces >= 6) {
                 Some(hollow) => walls(*bounds, hollow),
                 None => pieces(*bounds, &frame, most_pieces),
             };
-            boxes.extend(parts.into_iter().map(|part| with_margin(part.placed(&frame))));
+            let fitted = fitted(solid, &frame).grown(margin_of(*bounds));
+            let parts = parts.into_iter().map(|part| part.placed(&frame).intersection(fitted));
+            // An empty box becomes a point, so that every daughter gets a place.
+            boxes.extend(parts.map(with_margin));
             owners.resize(boxes.len(), owner);
         }
         self.spare_pieces -= boxes.len() - members.len();
@@ -130,13 +135,23 @@ impl DaughterTrees {
     }
 }
 
+/// A box around a solid in another frame. It may have no end.
+fn fitted(solid: &Solid, frame: &Transform) -> Bounds {
+    let reach = |sense: f64| {
+        Vector3::from_fn(|axis, _| {
+            solid.reach_along(frame.vector_to_local(Vector3::ith(axis, sense)))
+        })
+    };
+    Bounds { low: frame.origin - reach(-1.0), high: frame.origin + reach(1.0) }
+}
+
 /// How many times its own area a body's box has in another frame.
 fn waste(bounds: Bounds, frame: &Transform) -> f64 {
     half_area(bounds.placed(frame)) / half_area(bounds)
 }
 
 /// The unit vector along a body's longest side.
-fn long_axis(Body { bounds, frame, .. }: &Body) -> Vector3<f64> {
+fn long_axis(Body { bounds, frame, .. }: &Body<'_>) -> Vector3<f64> {
     frame.vector_to_global(Vector3::ith(bounds.size().imax(), 1.0))
 }
 
@@ -163,7 +178,7 @@ fn pieces(bounds: Bounds, frame: &Transform, most: usize) -> Vec<Bounds> {
 
 /// The boxes of what a hollow leaves of a body's box.
 fn walls(mut bounds: Bounds, hollow: Bounds) -> Vec<Bounds> {
-    let (mut walls, margin) = (Vec::new(), with_margin(bounds).reach() - bounds.reach());
+    let (mut walls, margin) = (Vec::new(), margin_of(bounds));
     for axis in 0..3 {
         let [mut low, mut high] = [bounds; 2];
         (low.high[axis], high.low[axis]) = (hollow.low[axis], hollow.high[axis]);
@@ -176,7 +191,7 @@ fn walls(mut bounds: Bounds, hollow: Bounds) -> Vec<Bounds> {
 }
 
 /// The largest groups of tilted bodies that are parallel, and all other bodies.
-fn bundles(bodies: &[Body]) -> (Vec<Vec<u32>>, Vec<u32>) {
+fn bundles(bodies: &[Body<'_>]) -> (Vec<Vec<u32>>, Vec<u32>) {
     let (mut groups, mut rest) = (BTreeMap::<_, Vec<u32>>::new(), Vec::new());
     for (index, body) in (0..).zip(bodies) {
         if waste(body.bounds, &body.frame) > TILTED {
@@ -195,7 +210,7 @@ fn bundles(bodies: &[Body]) -> (Vec<Vec<u32>>, Vec<u32>) {
 }
 
 /// Axes with z along parallel bodies, and x along the line that they are spread on, if there is one.
-fn axes_of(bodies: &[Body], members: &[u32]) -> Transform {
+fn axes_of(bodies: &[Body<'_>], members: &[u32]) -> Transform {
     let body = |member: u32| &bodies[member as usize];
     let axes = Transform::facing(Vector3::zeros(), long_axis(body(members[0])));
     let centre =

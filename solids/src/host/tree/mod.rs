@@ -42,6 +42,10 @@ pub const MAX_VOLUMES: usize = 1 << 24;
 /// Solids that cost more are not searched for hollows and neighbours.
 const MOST_SEARCHED_COST: usize = 1000;
 
+/// A step costs several times the usual where a volume's solid, and a box for each halving of its
+/// daughters, come to this many boxes.
+const SLOW_COST: usize = 20;
+
 /// Why a world cannot go to a device.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -167,7 +171,7 @@ impl World {
         for (index, volume) in self.volumes.iter().enumerate().filter(|it| copies[it.0] > 0) {
             let bodies = volume.daughters.iter().map(|it| {
                 let Shared { bounds, hollow, .. } = shared[it.volume];
-                Body { bounds, hollow, frame: it.frame }
+                Body { solid: &self.volumes[it.volume].solid, bounds, hollow, frame: it.frame }
             });
             shared[index].hierarchy = trees.add(&bodies.collect::<Vec<_>>());
         }
@@ -287,10 +291,9 @@ impl World {
                 let lining = if is_lined[logical] { contact::DAUGHTER } else { 0 };
                 let layer = if shared[logical].is_at_thin_layer { contact::THIN_LAYER } else { 0 };
                 let Shared { cost, traits, .. } = shared[logical];
-                let is_simple = cost <= 2
-                    && self.volumes[logical].daughters.len() <= 4
-                    && (layer == 0 || traits != 0);
-                let simple = if is_simple { contact::SIMPLE } else { 0 };
+                let levels = (self.volumes[logical].daughters.len() + 1).ilog2() as usize;
+                let step_cost = levels + if layer == 0 { cost } else { 2 * cost };
+                let slow = if step_cost >= SLOW_COST { contact::SLOW } else { 0 };
                 let (volume, placement) = (&self.volumes[logical], coatings.number(placement));
                 let prevails = volume.skin.is_some_and(|skin| self.surfaces[skin].prevails);
                 let skin_first = if prevails { contact::SKIN_PREVAILS } else { 0 };
@@ -305,7 +308,7 @@ impl World {
                     placement,
                     sensor: SensorId::NONE,
                     boundary: 0,
-                    contacts: outer_contacts | lining | layer | traits | simple | skin_first,
+                    contacts: outer_contacts | lining | layer | traits | slow | skin_first,
                     borders: coatings.first_border(placement),
                 };
                 record.boundary =
@@ -368,7 +371,11 @@ fn with_margin(bounds: Bounds) -> Bounds {
     if bounds.is_empty() {
         return Bounds::around([algebra::Vector3::zeros()]);
     }
-    bounds.grown(32.0 * f64::from(f32::EPSILON) * bounds.reach() + 1e-8)
+    bounds.grown(margin_of(bounds))
+}
+
+fn margin_of(bounds: Bounds) -> f64 {
+    32.0 * f64::from(f32::EPSILON) * bounds.reach() + 1e-8
 }
 
 fn box_record(bounds: Bounds) -> BoxRecord {

@@ -25,8 +25,9 @@ impl<R: Real> Query<R> for Ray<R> {
         let mut ray = Self { open: op.has(flag::NEGATE), ..*self };
         if op.frame != NONE {
             let frame = solids.frames.at(op.frame);
-            ray.origin = frame.to_local(ray.origin);
-            ray.direction = frame.vector_to_local(ray.direction);
+            let (origin, direction) =
+                (frame.to_local(ray.origin), frame.vector_to_local(ray.direction));
+            ray = Self { now: ray.now, open: ray.open, ..Self::new(origin, direction, ray.limit) };
         }
         let span = match op.kind() {
             kind::QUADRIC => op.shape::<Quadric<R>>().span(&ray),
@@ -61,7 +62,7 @@ impl<R: Real> Solids<'_, R> {
         inside: bool,
         limit: R,
     ) -> R {
-        let mut ray = Ray { origin, direction, now: R::ZERO, limit, open: false };
+        let mut ray = Ray::new(origin, direction, limit);
         loop {
             let containment = self.run::<RARE>(solid, &mut ray);
             let until = containment.negated_if(!inside).signed;
@@ -88,7 +89,7 @@ impl<R: Real> Solids<'_, R> {
         inside: bool,
         limit: R,
     ) -> R {
-        let ray = Ray { origin, direction, now: R::ZERO, limit, open: false };
+        let ray = Ray::new(origin, direction, limit);
         let until = self.lone_box(solid).span(&ray).containment(R::ZERO).negated_if(!inside).signed;
         if until >= limit && until > R::ZERO { R::INFINITY } else { until.max(R::ZERO) }
     }

@@ -139,8 +139,7 @@ impl<'a, R: Real> Mesh<'a, R> {
                 best = winner.beside(rival, gap);
             }
         }
-        let (origin, direction) = (point.at, best.normal);
-        let ray = Ray { origin, direction, now: R::ZERO, limit: R::INFINITY, open: false };
+        let ray = Ray::new(point.at, best.normal, R::INFINITY);
         Face { distance: best.distance.copysign(-self.containment(&ray, scale).signed), ..best }
     }
 }

@@ -152,7 +152,7 @@ impl<'a, R: Real> Profile<'a, R> {
     pub(crate) fn span(&self, ray: &Ray<R>) -> Span<R> {
         let (origin, direction, huge) = (ray.origin, ray.direction, R::of(1e30));
         let (level, inverse) = if direction.z.abs() > grazing() {
-            (origin.z, direction.z.moderate_recip())
+            (origin.z, ray.inverse.z)
         } else {
             (self.level_of(ray), huge)
         };

@@ -6,6 +6,9 @@ use navray_core::{Real, Record};
 use super::point::{Face, Point};
 use super::ray::{Ray, Span};
 
+/// A point that is this share of its coordinates beyond an end has no need of the curved face.
+const FAR_BEYOND: f64 = 0.05;
+
 /// The points from `low_z` to `high_z` with X² + Y² + `sign` Z² ≤ `constant` + `linear` z.
 ///
 /// Here (x, y, z) is measured from `centre`, and (X, Y, Z) is that times `scales`, with `waist`
@@ -77,6 +80,10 @@ impl<R: Real> Quadric<R> {
 
     #[inline(always)]
     pub(crate) fn face(&self, point: &Point<R>, round_cone: bool) -> Face<R> {
+        let ends = point.slab(2, self.low_z, self.high_z);
+        if ends.distance > R::of(FAR_BEYOND) * point.size() + Face::crowd_at(point.size()) {
+            return Face { alone: false, ..ends };
+        }
         let (local, scales) = (point.about(self.centre), self.scales);
         let (at, right) = self.sides(local.at);
         let (value, gradient, bend);
@@ -97,6 +104,6 @@ impl<R: Real> Quadric<R> {
             let greatest = if value < R::ZERO { along.max(across * across) } else { -along };
             bend = R::HALF * greatest.max(R::ZERO);
         }
-        local.level(value, gradient, bend).outer(point.slab(2, self.low_z, self.high_z))
+        local.level(value, gradient, bend).outer(ends)
     }
 }

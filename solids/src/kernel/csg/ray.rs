@@ -14,6 +14,8 @@ use super::program::Containment;
 pub struct Ray<R: Real> {
     pub origin: Vector3<R>,
     pub direction: Vector3<R>,
+    /// The reciprocal of each part of the direction, which all boxes share.
+    pub inverse: Vector3<R>,
     /// The path length just after which the state is wanted.
     pub now: R,
     /// What happens from here on does not matter.
@@ -56,6 +58,13 @@ impl<R: Real> Span<R> {
 }
 
 impl<R: Real> Ray<R> {
+    #[inline(always)]
+    pub fn new(origin: Vector3<R>, direction: Vector3<R>, limit: R) -> Self {
+        let (x, y, z) = (direction.x, direction.y, direction.z);
+        let inverse = Vector3::new(x.moderate_recip(), y.moderate_recip(), z.moderate_recip());
+        Self { origin, direction, inverse, now: R::ZERO, limit, open: false }
+    }
+
     /// Whether a ray that keeps this height above a face is on its inner side. The height is a sum
     /// of terms of this `size`, and counts as 0 within their rounding: a beam along the seam of two
     /// solids must not miss both.
@@ -77,7 +86,7 @@ impl<R: Real> Ray<R> {
         if self.direction[axis].abs() <= grazing() {
             return Span::all_if(self.stays_under(to_low.max(-to_high), self.origin[axis].abs()));
         }
-        let inverse = self.direction[axis].moderate_recip();
+        let inverse = self.inverse[axis];
         let (first, second) = (to_low * inverse, to_high * inverse);
         Span { near: first.min(second), far: first.max(second) }
     }
@@ -113,6 +122,7 @@ impl<R: Real> Ray<R> {
         Ray {
             origin: cast(self.origin),
             direction: cast(self.direction),
+            inverse: cast(self.inverse),
             now: S::of(self.now.to_f64()),
             limit: S::of(self.limit.to_f64()),
             open: self.open,

@@ -64,8 +64,8 @@ pub(crate) mod contact {
     pub const LONE_PLANES: u16 = 128;
     /// Its axes are not the world's.
     pub const TURNED: u16 = 32;
-    /// It has few faces and few daughters.
-    pub const SIMPLE: u16 = 64;
+    /// A step in it costs several times the usual.
+    pub const SLOW: u16 = 64;
     /// Its skin comes before that of any volume that it touches.
     pub const SKIN_PREVAILS: u16 = 1 << 15;
 }

@@ -151,11 +151,11 @@ impl<'a, R: Real, const RARE: bool, const THIN: bool> WorldView<'a, R, RARE, THI
         }
     }
 
-    /// Whether a volume has few faces and few daughters, so that a step in it takes little time.
+    /// Whether a volume has so many faces or daughters that a step in it costs several times the usual.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn is_simple(&self, volume: VolumeId) -> bool {
-        self.record(volume).has(contact::SIMPLE)
+    pub fn is_slow(&self, volume: VolumeId) -> bool {
+        self.record(volume).has(contact::SLOW)
     }
 
     /// The same, but it counts its tests.

@@ -22,6 +22,9 @@ pub struct Arguments {
     /// Time only the kernels
     #[arg(long)]
     no_whole_job: bool,
+    /// Also report the boxes and solids that are tested for each interaction
+    #[arg(long)]
+    count_tests: bool,
 }
 
 pub fn measure_photons<R: Real>(
@@ -40,6 +43,9 @@ pub fn measure_photons<R: Real>(
         let mut result = workload.measure_kernels(Timing::default())?;
         if !arguments.no_whole_job {
             result = result.with_whole_job(Timing::default().on_host(|| workload.run_whole_job())?);
+        }
+        if arguments.count_tests {
+            result = workload.with_tests(result)?;
         }
         progress.advance(1);
         Ok(result)

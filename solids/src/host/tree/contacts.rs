@@ -5,8 +5,8 @@ use navray_core::Real;
 use navray_core::algebra::{Vector3, cast, norm};
 use navray_geometry::Transform;
 
-use super::Shared;
 use super::daughters::{DaughterTrees, Hierarchy};
+use super::shared::Shared;
 use crate::host::world::LogicalVolume;
 use crate::kernel::bounds::Bounds;
 use crate::kernel::csg::Solids;

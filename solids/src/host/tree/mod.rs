@@ -7,8 +7,10 @@ mod faces;
 mod gaps;
 mod layers;
 mod neighbours;
+mod shared;
 
-use std::collections::TryReserveError;
+use std::collections::{HashMap, TryReserveError};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use navray_core::{Precision, Real, algebra};
@@ -17,18 +19,17 @@ use navray_geometry::Transform;
 
 use self::coatings::Coatings;
 use self::contacts::ContactSearch;
-use self::daughters::{Body, DaughterTrees, Hierarchy};
+use self::daughters::{Body, DaughterTrees};
 use self::neighbours::NeighbourTable;
+use self::shared::{Shape, Shared};
 use crate::host::csg::table::{SolidSections, SolidTable};
 use crate::host::solid::check::SolidError;
-use crate::host::solid::region::Region;
 use crate::host::world::check::WorldError;
 use crate::host::world::{LogicalVolume, PlacementId, World, frame_within};
 use crate::kernel::bounds::Bounds;
 use crate::kernel::bvh::node::Node;
 use crate::kernel::counter::TestCounter;
 use crate::kernel::csg::SolidRef;
-use crate::kernel::csg::program::kind;
 use crate::kernel::ids::{MaterialId, SensorId, SurfaceId, VolumeId};
 use crate::kernel::tree::daughters::Trees;
 use crate::kernel::tree::records::{
@@ -38,13 +39,6 @@ use crate::kernel::tree::view::WorldView;
 
 /// The most placed volumes in a world, counting every copy of every daughter. Each takes 144 bytes.
 pub const MAX_VOLUMES: usize = 1 << 24;
-
-/// Solids that cost more are not searched for hollows and neighbours.
-const MOST_SEARCHED_COST: usize = 1000;
-
-/// A step costs several times the usual where a volume's solid, and a box for each halving of its
-/// daughters, come to this many boxes.
-const SLOW_COST: usize = 20;
 
 /// Why a world cannot go to a device.
 #[derive(Debug, thiserror::Error)]
@@ -106,24 +100,6 @@ pub struct DeviceWorld<R: Real> {
     unrolled: Arc<Unrolled>,
 }
 
-/// What all copies of a logical volume share.
-struct Shared {
-    solid: SolidRef,
-    bounds: Bounds,
-    /// Whether its distances are safe to step by.
-    is_measurable: bool,
-    is_at_thin_layer: bool,
-    /// That of a query, in boxes.
-    cost: usize,
-    /// Its points, unless it has too many parts to search.
-    region: Option<Region>,
-    /// A large box that holds none of it.
-    hollow: Option<Bounds>,
-    /// The [`contact`] bits that its solid decides.
-    traits: u16,
-    hierarchy: Hierarchy,
-}
-
 #[derive(Default)]
 struct Unrolled {
     volumes: Vec<VolumeRecord>,
@@ -140,37 +116,21 @@ impl World {
         let copies = self.copies().ok_or_else(|| PackError::TooManyVolumes(self.name.clone()))?;
 
         let (mut table, mut trees) = (SolidTable::<R>::default(), DaughterTrees::new());
-        let mut shared = Vec::new();
+        let (mut shared, mut shapes, unused) = (Vec::new(), HashMap::new(), Rc::new(Shape::UNUSED));
         for (volume, &copies) in self.volumes.iter().zip(&copies) {
-            let (solid, bounds) = if copies == 0 {
-                (navray_core::Zeroable::zeroed(), Bounds::EMPTY)
+            let shape = if copies == 0 {
+                &unused
             } else {
-                (self.add_solid(volume, &mut table)?, with_margin(volume.solid.bounds()))
+                let entry = self.add_solid(volume, &mut table)?;
+                shapes
+                    .entry(entry)
+                    .or_insert_with(|| Rc::new(Shape::new(&volume.solid, &table, entry)))
             };
-            let cost = table.cost(solid);
-            let is_searched = copies > 0 && cost <= MOST_SEARCHED_COST;
-            let region = is_searched.then(|| Region::of(&volume.solid).ok()).flatten();
-            let hollow = region.as_ref().filter(|_| cost > 1).and_then(|it| it.hollow(bounds));
-            let traits = match table.lone_kind(solid) {
-                Some(kind::BOX) => contact::LONE_BOX,
-                Some(kind::PLANES) => contact::LONE_PLANES,
-                _ => 0,
-            };
-            shared.push(Shared {
-                solid,
-                bounds,
-                is_measurable: table.never_overstates(solid),
-                is_at_thin_layer: false,
-                cost,
-                region,
-                hollow,
-                traits,
-                hierarchy: Hierarchy::default(),
-            });
+            shared.push(Shared::new(shape.clone()));
         }
         for (index, volume) in self.volumes.iter().enumerate().filter(|it| copies[it.0] > 0) {
             let bodies = volume.daughters.iter().map(|it| {
-                let Shared { bounds, hollow, .. } = shared[it.volume];
+                let Shape { bounds, hollow, .. } = *shared[it.volume];
                 Body { solid: &self.volumes[it.volume].solid, bounds, hollow, frame: it.frame }
             });
             shared[index].hierarchy = trees.add(&bodies.collect::<Vec<_>>());
@@ -289,11 +249,6 @@ impl World {
                     PlacementId::Daughter { mother, index } => contacts[mother][index],
                 };
                 let lining = if is_lined[logical] { contact::DAUGHTER } else { 0 };
-                let layer = if shared[logical].is_at_thin_layer { contact::THIN_LAYER } else { 0 };
-                let Shared { cost, traits, .. } = shared[logical];
-                let levels = (self.volumes[logical].daughters.len() + 1).ilog2() as usize;
-                let step_cost = levels + if layer == 0 { cost } else { 2 * cost };
-                let slow = if step_cost >= SLOW_COST { contact::SLOW } else { 0 };
                 let (volume, placement) = (&self.volumes[logical], coatings.number(placement));
                 let prevails = volume.skin.is_some_and(|skin| self.surfaces[skin].prevails);
                 let skin_first = if prevails { contact::SKIN_PREVAILS } else { 0 };
@@ -308,7 +263,7 @@ impl World {
                     placement,
                     sensor: SensorId::NONE,
                     boundary: 0,
-                    contacts: outer_contacts | lining | layer | traits | slow | skin_first,
+                    contacts: outer_contacts | lining | shared[logical].traits() | skin_first,
                     borders: coatings.first_border(placement),
                 };
                 record.boundary =

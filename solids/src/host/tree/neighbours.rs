@@ -6,9 +6,9 @@ use navray_core::algebra::{Vector3, cross};
 use navray_geometry::Transform;
 use navray_geometry::flat::NONE;
 
-use super::Shared;
 use super::daughters::DaughterTrees;
 use super::gaps::frame_from;
+use super::shared::{Shape, Shared};
 use crate::host::solid::occupancy::Occupancy;
 use crate::host::solid::region::{Form, Primitive, Region};
 use crate::host::world::{Placement, World};
@@ -100,7 +100,7 @@ impl NeighbourTable {
 
 impl Search<'_> {
     fn lined_patches(&mut self, logical: usize) -> Vec<(Patch, u32)> {
-        let Shared { region, bounds, .. } = &self.shared[logical];
+        let Shape { region, bounds, .. } = &*self.shared[logical];
         let planes = region.as_ref().map_or(Vec::new(), planes_of);
         let patches = (0..planes.len()).map(|face| Patch::of(&planes, face, *bounds));
         patches
@@ -153,7 +153,7 @@ impl Search<'_> {
         (logical, frame): (usize, Transform),
     ) -> Occupancy {
         self.work += 8;
-        let Shared { region: Some(region), bounds, .. } = &self.shared[logical] else {
+        let Shape { region: Some(region), bounds, .. } = &*self.shared[logical] else {
             return Occupancy::Unknown;
         };
         let reach = reach_along(*bounds, frame.vector_to_local(patch.plane.normal));

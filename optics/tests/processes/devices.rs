@@ -1,4 +1,4 @@
-//! Every device and both sizes of the actor give the same bits.
+//! Every device and all sizes of the actor give the same bits.
 
 use navray_core::algebra::cast;
 use navray_core::bytemuck::{bytes_of, cast_slice};
@@ -10,7 +10,7 @@ use navray_optics::model::{
 };
 use navray_optics::process::alone::{Alone, Draw, Intersection, Process, Table};
 use navray_optics::process::{FirstScatter, Polarised};
-use navray_optics::{Boundary, NONE, OpticalProcesses, Photon, Rules, Weighting};
+use navray_optics::{Boundary, Flag, NONE, OpticalProcesses, Photon, Rules, Weighting};
 
 use crate::bulk::shifter;
 use crate::coatings::{dichroic, photomultiplier};
@@ -146,7 +146,10 @@ fn every_device_gives_the_same_bytes() {
     }
 }
 
-fn wander<const RARE: bool>(processes: OpticalProcesses<'_, f32, RARE>, item: u32) -> Photon<f32> {
+fn wander<const RARE: bool, const ROUGH: bool>(
+    processes: OpticalProcesses<'_, f32, RARE, ROUGH>,
+    item: u32,
+) -> Photon<f32> {
     let mut photon = photon::<f32>(incident(0.4, 0.2), WAVELENGTH, item);
     while photon.is_alive() {
         let step = item + photon.interactions();
@@ -169,13 +172,35 @@ fn the_small_actor_gives_the_bits_of_the_large_one() {
         let tables = upload::<f32>(&model);
         assert!(!tables.has_rare());
         for item in 0..3000 {
-            let small =
-                wander::<false>(OpticalProcesses::new(tables.view(), Weighting::PLAIN), item);
+            let small = wander::<false, false>(
+                OpticalProcesses::new(tables.view(), Weighting::PLAIN),
+                item,
+            );
             let large =
-                wander::<true>(OpticalProcesses::new(tables.view(), Weighting::PLAIN), item);
+                wander::<true, true>(OpticalProcesses::new(tables.view(), Weighting::PLAIN), item);
             assert_eq!(bytes_of(&small.store()), bytes_of(&large.store()));
         }
     }
+}
+
+#[test]
+fn the_actor_for_shifters_and_rough_surfaces_gives_the_bits_of_the_large_one() {
+    let zoo = zoo(Rules::Geant4);
+    // The first four that are not common have facets, back paint, a complex index and bumps.
+    let rough = zoo.surfaces().iter().filter(|surface| surface.name == "rare").take(4);
+    let surfaces = rough.cloned().chain(common_surfaces()).collect();
+    let tables =
+        upload::<f32>(&OpticalModel::new(Rules::Geant4, zoo.materials().into(), surfaces).unwrap());
+    let mut flags = 0;
+    for item in 0..3000 {
+        let middling =
+            wander::<false, true>(OpticalProcesses::new(tables.view(), Weighting::PLAIN), item);
+        let large =
+            wander::<true, true>(OpticalProcesses::new(tables.view(), Weighting::PLAIN), item);
+        assert_eq!(bytes_of(&middling.store()), bytes_of(&large.store()));
+        flags |= large.flags();
+    }
+    assert!([Flag::Reemitted, Flag::DiffuseReflection].iter().all(|flag| flags & flag.bit() != 0));
 }
 
 #[test]

@@ -27,11 +27,11 @@ pub mod map {
     //! let device = navray_device::Device::cpu(1)?;
     //! let setup = Setup::<f32>::new(&device, &builtin::tank().into(), Rules::Geant4)?;
     //! let settings = MapSettings::new(Grid::new([[-100.0, 100.0]; 3], [2, 1, 1])?, 1000);
-    //! Mapper::new(&setup, &settings)?.run::<navray_light::LightError>(0..2, &mut |rows, _| {
+    //! Mapper::new(&setup, &settings)?.run(0..2, |rows, _| {
     //!     for row in rows.iter().filter(|row| row.entry() == Entry::Voxel) {
     //!         assert!((0.03..0.12).contains(&row.visibility));
     //!     }
-    //!     Ok(())
+    //!     Ok::<_, navray_light::LightError>(())
     //! })?;
     //! # Ok::<(), Box<dyn std::error::Error>>(())
     //! ```

@@ -226,7 +226,7 @@ impl MapConfig {
             }
             let seconds = self.checkpoint_every.unwrap_or(CHECKPOINT_SECONDS);
             let (mut unsaved, before) = (Unsaved::of(range.clone(), seconds), files.photons());
-            let take = &mut |rows: &[MapRow], next: u32| {
+            let take = |rows: &[MapRow], next: u32| {
                 let added = next - unsaved.voxels.end;
                 unsaved.add(checkpoint.as_ref(), rows, next)?;
                 files.append(rows)?;

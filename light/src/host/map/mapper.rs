@@ -113,7 +113,7 @@ impl<'a, R: Real> Mapper<'a, R> {
     pub fn run<E: From<LightError>>(
         &self,
         voxels: Range<u32>,
-        take: &mut dyn FnMut(&[MapRow], u32) -> Result<(), E>,
+        mut take: impl FnMut(&[MapRow], u32) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut failure = None;
         let outcome = self.run_until(voxels, &mut |rows, end| {

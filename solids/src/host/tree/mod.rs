@@ -73,7 +73,7 @@ pub struct PlacedVolume {
     pub logical: usize,
     /// The placement that made it.
     pub placement: PlacementId,
-    /// The volume that holds it, or [`NONE`].
+    /// The volume that holds it, or [`NONE`](crate::NONE).
     pub mother: u32,
     /// Its frame in the world's.
     pub frame: Transform,

@@ -135,6 +135,9 @@ impl Parameters {
         }
         for name in fit.at("General.Systematics.XsecFix").texts()? {
             match own.places.get(&name) {
+                Some(&place) if own.all[place].is_fixed => notes.push(format!(
+                    "XsecFix has {name}, which is already fixed; it stays so, though MaCh3 2.4 would free it"
+                )),
                 Some(&place) => own.all[place].is_fixed = true,
                 None if name == "All" => own.all.iter_mut().for_each(|own| own.is_fixed = true),
                 None => notes.push(format!("XsecFix has {name}, which is no parameter")),

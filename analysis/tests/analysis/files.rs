@@ -96,6 +96,13 @@ fn what_would_change_the_answer_is_refused_by_name() {
             "[2, 5]",
             "parameter flux is 1, but must be within its bounds",
         ),
+        ("events.csv", "0.2827,1,", "0.2827,nan,", "line 2: events.mode is NaN"),
+        (
+            "branches.yaml",
+            "shifts:",
+            "handlers: {Fra: {}}\nshifts:",
+            "handlers.Fra: the fit has no such",
+        ),
         ("branches.yaml", "version: 1", "version: 2", "version: found 2"),
         ("branches.yaml", "energy_scale:", "other:", "what the Functional energy_scale shifts"),
         (
@@ -141,8 +148,24 @@ fn settings_and_a_handlers_own_expressions_are_used() {
     let total = |folder: &Folder| folder.open(&cpu()).unwrap().data().iter().sum::<f64>();
     let (folder, plain) = (Folder::small(), total(&Folder::small()));
     folder.replace("samples.yaml", "Muons:\n", "POT: '3'\nMuons:\n  Flags: {far: yes}\n");
-    let own = "handlers:\n  far:\n    events:\n      weight: if(setting('Flags.far'), weight * setting('POT'), absent)\nshifts:";
+    let own = "handlers:\n  near: {}\n  far:\n    events:\n      weight: if(setting('Flags.far'), weight * setting('POT'), absent)\nshifts:";
     assert_near(total(folder.replace("branches.yaml", "shifts:", own)), 3.0 * plain, 1e-12 * plain);
+}
+
+#[test]
+fn a_sample_needs_events_in_its_files() {
+    let folder = Folder::small();
+    let cause = folder.write("events.csv", "energy,measured,code,weight\n").open(&cpu()).err();
+    assert!(
+        cause.unwrap().to_string().contains("events.csv: there are no events in any file of Muons")
+    );
+}
+
+#[test]
+fn a_parameter_that_is_fixed_twice_stays_fixed() {
+    let folder = Folder::small();
+    let analysis = folder.replace("fit.yaml", "Ye]", "Ye, Ye]").open(&cpu()).unwrap();
+    assert!(analysis.parameters()[11].is_fixed && analysis.notes()[0].contains("already fixed"));
 }
 
 #[test]

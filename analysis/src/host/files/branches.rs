@@ -97,6 +97,20 @@ impl Branches {
         all
     }
 
+    /// A file may serve several fits, and so name handlers that this one lacks. But if one of this
+    /// fit's has no entry as well, a name may be misspelt, and its events would be misread.
+    pub fn check_handlers(&self, names: &[&str]) -> Result<(), FileError> {
+        let keys: Vec<_> = self.handlers.keys().map(String::as_str).collect();
+        let lacks = |all: &[&str], name: &str| !all.iter().any(|it| it.eq_ignore_ascii_case(name));
+        match (keys.iter().find(|key| lacks(names, key)), names.iter().find(|it| lacks(&keys, it))) {
+            (Some(key), Some(name)) => Err(self.fault(
+                &format!("handlers.{key}"),
+                format!("the fit has no such handler, and its {name} has no entry; correct the name, or add `{name}: {{}}`"),
+            )),
+            _ => Ok(()),
+        }
+    }
+
     fn fault(&self, place: &str, cause: impl std::fmt::Display) -> FileError {
         FileError::at(&self.file, place, cause)
     }

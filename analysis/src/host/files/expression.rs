@@ -78,7 +78,10 @@ impl Expression {
             Function::Unary(apply) => apply(argument(0)),
             Function::Binary(apply) => apply(argument(0), argument(1)),
             Function::If => argument(if argument(0) != 0.0 { 1 } else { 2 }),
-            Function::ModeOf => modes.of(argument(0)) as f64,
+            Function::ModeOf => match argument(0) {
+                code if code.is_finite() => modes.of(code) as f64,
+                bad => bad,
+            },
         }
     }
 }

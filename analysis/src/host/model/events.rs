@@ -107,6 +107,10 @@ impl<'a> Loader<'a> {
                 }
             }
         }
+        if count == 0 {
+            let cause = format!("there are no events in any file of {}", selection.sample.title);
+            return Err(FileError::new(&selection.channels[0].trees[0], cause).into());
+        }
         Ok(count)
     }
 

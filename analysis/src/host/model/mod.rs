@@ -62,6 +62,7 @@ impl Model {
             comparisons.push(Comparison { bins, statistic, updates_squares });
             handlers.push(handler);
         }
+        branches.check_handlers(&Vec::from_iter(handlers.iter().map(|own| own.name.as_str())))?;
 
         let (mut inputs, mut weights) = (InputRows::default(), Weights::default());
         let (mut sorter, mut events, mut sample) = (Sorter::default(), 0, 0);

@@ -13,6 +13,8 @@ use crate::host::error::{AnalysisError, Result, check_count};
 const MOST_DERIVATIVES: usize = 1 << 27;
 /// The step in a bin's contents that gives the statistic's curvature, as a part of them.
 const STEP: f64 = 1e-5;
+/// A shift's bracket is cut into so many pieces to find its noise.
+const PIECES: u32 = 16;
 
 /// Square matrices, row by row, whose sum is the Hessian.
 pub struct Curvature {
@@ -113,6 +115,27 @@ impl Analysis {
             (linear[upper], rest[upper]) = (linear[lower], rest[lower]);
         }
         Ok(Curvature { linear, rest })
+    }
+
+    /// How much of a shift's curvature comes from the chance in which simulated events cross edges.
+    ///
+    /// Other events cross in each piece of its bracket, so the differences between the changes in
+    /// neighbouring pieces give their variance (von Neumann, Ann. Math. Statist. 12, 367).
+    pub(crate) fn noise(&mut self, values: &[f64], place: usize) -> Result<f64> {
+        let (bins, ([mut moved, _], span)) = (self.histogram(values)?, self.shifted(values, place));
+        let (bends, pieces, mut all) = (self.bends(&bins), f64::from(PIECES), Vec::new());
+        for _ in 0..=PIECES {
+            all.push(self.histogram(&moved)?);
+            moved[place] += span / pieces;
+        }
+        let mut squares = 0.0;
+        for near in all.windows(3) {
+            for (bin, bend) in bends.iter().enumerate() {
+                let kink = near[0][bin].sum - 2.0 * near[1][bin].sum + near[2][bin].sum;
+                squares += bend[0] * kink * kink;
+            }
+        }
+        Ok(squares / (2.0 * (pieces - 1.0)) * pieces / (span * span))
     }
 
     /// Each bin's second derivatives of its statistic: by its sum, by both, and by its squares.

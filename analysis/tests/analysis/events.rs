@@ -6,7 +6,7 @@ use navray_splines::{
     Extrapolation, Interpolation, Parameter, Per, Prediction, Reweighter, SplineFile, Statistic,
 };
 
-use crate::fixture::{Event, FLAVOURS, SPLINES, assert_near, cpu, rich, vectors};
+use crate::fixture::{Event, FLAVOURS, Folder, SPLINES, assert_near, cpu, rich, vectors};
 
 /// The ten bins of the grid and then the three boxes, one event after another.
 fn brute_force(channels: &[Vec<Event>], values: &[f64]) -> Vec<Prediction> {
@@ -167,8 +167,31 @@ fn the_search_follows_a_shift_as_far_as_its_jumps_allow() {
     let data: Vec<_> = analysis.histogram(&truth).unwrap().iter().map(|bin| bin.sum).collect();
     analysis.set_data(&data).unwrap();
     let minimum = analysis.minimise(&mut || true).unwrap();
-    assert!(minimum.is_converged && minimum.nll < 0.2, "{minimum:?}");
+    assert!(minimum.is_converged && minimum.nll < 1e-3, "{minimum:?}");
     assert_near(minimum.values[2], 0.3, minimum.errors[2].min(0.1));
+}
+
+#[test]
+fn a_shift_is_noisy_until_many_simulated_events_stand_for_each_real_one() {
+    let fit = |count: u32| {
+        let (folder, mut random) = (Folder::small(), navray_core::Random::new(3, count, 0));
+        let event = |_| {
+            let measured = 2.0 * random.uniform_pair::<f64>()[0].sqrt();
+            format!("1.5,{measured},1,{}\n", 1000.0 / f64::from(count))
+        };
+        let events: String = (0..count).map(event).collect();
+        folder.write("events.csv", &format!("energy,measured,code,weight\n{events}"));
+        let mut options = folder.options();
+        options.fix = ["sin2th_23", "delm2_23"].map(String::from).to_vec();
+        Analysis::open(&cpu(), &options).unwrap().minimise(&mut || true).unwrap()
+    };
+    // The density is in proportion to the energy, so the shift only scales the rate, by its
+    // inverse square. The flux's prior, of 0.1, then adds as much as the shift's own, of 0.05.
+    let (few, many) = (fit(500), fit(100_000));
+    let expected = 0.05 / 2_f64.sqrt();
+    assert!(few.noisy == ["energy_scale"] && few.errors[2] < 0.8 * expected, "{few:?}");
+    assert!(many.noisy.is_empty(), "{many:?}");
+    assert_near(many.errors[2], expected, 0.1 * expected);
 }
 
 #[test]

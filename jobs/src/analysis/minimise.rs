@@ -29,6 +29,7 @@ pub fn run(run: &mut Run<'_>, summary: Summary) -> Result<Summary> {
         _ if all[place].is_fixed => "fixed",
         _ if minimum.is_at_bound[place] => "at_bound",
         true if minimum.distance.is_some() => "unconstrained",
+        _ if minimum.noisy.contains(&all[place].name) => "noisy",
         _ => "free",
     };
     if let Some(mut out) = out {

@@ -1,91 +1,30 @@
 //! The minimum of -ln L, by basin's L-BFGS-B, and the errors from the curvature there.
 
-use std::cell::RefCell;
+mod minimum;
+mod solver;
 
-use basin::{
-    BoxBounds, ConstraintDescription, ConstraintSet, ConstraintSolveError, Constraints,
-    CostFunction, Executor, Gradient, Lbfgsb,
-};
 use navray_splines::Prior;
 
+pub use self::minimum::Minimum;
 use crate::host::analysis::Analysis;
 use crate::host::curvature::Curvature;
 use crate::host::error::{AnalysisError, Result};
 
 /// Each round ends with a new Hessian, whose diagonal scales the next.
 const ROUNDS: usize = 30;
-const ITERATIONS: u64 = 2000;
 /// The search ends once -ln L is estimated to be this close, or a round has lowered it by less than
 /// the second.
 const CLOSE: f64 = 1e-6;
 const NO_GAIN: f64 = 1e-3;
-/// An estimated distance that is worth a warning. It is nearly half an error.
-const DOUBTFUL: f64 = 0.1;
 /// The step of the Hessian's differences, in units of a parameter's error while the others are held.
 const STEP: f64 = 0.05;
-/// The multiples of a step that are tried each way, to get out of a pit.
-const STRIDES: [f64; 6] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
+/// To get out of a pit, so many multiples of a step are tried each way, up to the second.
+const STRIDES: i32 = 48;
+const LONGEST_STRIDE: f64 = 8.0;
+/// A shift's error is a tenth too small if this share of its weight is noise.
+const NOISY: f64 = 0.2;
 /// How far it keeps from a bound, in errors. At a mixing of 0 the gradient is infinite.
 const INSIDE: f64 = 1e-9;
-
-/// What [`Analysis::minimise`] found.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Minimum {
-    /// A value for each parameter.
-    pub values: Vec<f64>,
-    /// -ln L there.
-    pub nll: f64,
-    /// The roots of the covariance's diagonal.
-    pub errors: Vec<f64>,
-    /// The inverse of the Hessian, row by row. It is NaN for a parameter that is fixed, that a bound
-    /// holds, or that -ln L does not depend on; and for all, if the Hessian is not positive definite.
-    pub covariance: Vec<f64>,
-    /// Whether a bound holds each parameter.
-    pub is_at_bound: Vec<bool>,
-    /// Whether the Hessian was not positive definite until the bins were taken as linear in the
-    /// parameters, as in the method of Gauss and Newton.
-    pub is_linearised: bool,
-    /// By how much the gradient and the Hessian say that -ln L could still fall, as Minuit's EDM.
-    /// There is none if the Hessian is not positive definite.
-    pub distance: Option<f64>,
-    /// Whether the search ended because it could go no lower, and not at its limit of rounds.
-    pub is_converged: bool,
-    /// How often the gradient was computed.
-    pub evaluations: u64,
-}
-
-impl Minimum {
-    /// Why it is no minimum with errors, if it is none.
-    pub fn failure(&self) -> Option<&'static str> {
-        match self.distance {
-            None => Some(
-                "the Hessian is not positive definite, so there are no errors; fix a parameter that the data cannot tell from another, or run chains",
-            ),
-            _ if !self.is_converged => {
-                Some("-ln L was still falling when the search reached its limit")
-            }
-            _ => None,
-        }
-    }
-
-    /// Why its errors may be poor.
-    pub fn doubts(&self) -> Vec<String> {
-        let (Some(distance), mut all) = (self.distance, Vec::new()) else { return Vec::new() };
-        if self.is_linearised {
-            all.push(
-                "-ln L is not convex here, so the errors take each bin as linear in the parameters"
-                    .into(),
-            );
-        }
-        if distance > DOUBTFUL && self.is_converged {
-            all.push(format!(
-                "no step lowers -ln L, though its derivatives say that it could fall by {distance:.2}; it is not smooth here, so check the errors with chains"
-            ));
-        }
-        all
-    }
-}
 
 /// The places of some parameters, and how far each moves.
 type Step = Vec<(usize, f64)>;
@@ -135,26 +74,28 @@ impl Search<'_> {
         self.moved(origin.to_vec(), step.iter().map(|&(place, own)| (place, share * own)))
     }
 
-    fn descend(&mut self, origin: Vec<f64>, places: &[usize], with_shifts: bool) -> Result<()> {
-        let end = |side: usize| {
-            let scaled = |&it: &usize| (self.bounds[it][side] - origin[it]) / self.scales[it];
-            places.iter().map(scaled).map(|end| end.clamp(-1e12, 1e12)).collect()
-        };
-        let bounds = [end(0), end(1)];
-        let (search, latest) = (RefCell::new(self), RefCell::default());
-        let problem = Problem { search, places, with_shifts, origin, bounds, latest };
-        let solver = Lbfgsb::new()
-            .with_m_capacity(30)
-            .with_absolute_projected_gradient_tolerance(1e-6)
-            .with_relative_cost_reduction_tolerance(1e-13);
-        match Executor::from_start(problem, solver, vec![0.0; places.len()])
-            .max_iter(ITERATIONS)
-            .run()
-        {
-            Ok(_) => Ok(()),
-            Err(ConstraintSolveError::Evaluation(cause)) => Err(cause),
-            Err(other) => Err(AnalysisError::Minimiser(other.to_string())),
+    /// Moves to the lowest of many points along a step, which are closest near the origin.
+    fn sweep(&mut self, origin: &[f64], step: &Step) -> Result<()> {
+        let stride =
+            |it: i32| LONGEST_STRIDE * f64::from(it * it.abs()) / f64::from(STRIDES.pow(2));
+        let points = (-STRIDES..=STRIDES).map(|it| self.along(origin, step, stride(it)));
+        let points: Vec<_> = points.collect();
+        let all = self.analysis.nll(&points.concat())?.into_iter().zip(points);
+        match all.filter(|own| own.0.is_finite()).min_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((_, lowest)) => self.try_point(lowest, false).map(drop),
+            None => Ok(()),
         }
+    }
+
+    /// The names of the shifts whose errors at the lowest point owe much to noise.
+    fn noisy(&mut self, errors: &[f64]) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for &place in &self.shifts {
+            if self.analysis.noise(&self.values, place)? * errors[place] * errors[place] > NOISY {
+                names.push(self.analysis.parameters()[place].name.clone());
+            }
+        }
+        Ok(names)
     }
 
     /// At the lowest point. It also renews the scales.
@@ -252,6 +193,7 @@ impl Search<'_> {
                 errors,
                 covariance,
                 is_at_bound,
+                noisy: Vec::new(),
                 is_linearised,
                 distance,
                 is_converged: distance.is_some_and(|distance| distance < CLOSE),
@@ -259,62 +201,6 @@ impl Search<'_> {
             },
             steps,
         ))
-    }
-}
-
-/// Some of the parameters, from an origin and in units of their scales.
-struct Problem<'a, 'b> {
-    search: RefCell<&'a mut Search<'b>>,
-    places: &'a [usize],
-    with_shifts: bool,
-    origin: Vec<f64>,
-    bounds: [Vec<f64>; 2],
-    /// The solver asks for the value and the gradient at a point one after the other.
-    latest: RefCell<(Vec<f64>, f64, Vec<f64>)>,
-}
-
-impl Problem<'_, '_> {
-    fn evaluate(&self, point: &[f64]) -> Result<(f64, Vec<f64>)> {
-        let (mut search, mut latest) = (self.search.borrow_mut(), self.latest.borrow_mut());
-        if point.iter().any(|own| !own.is_finite()) {
-            return Ok((f64::INFINITY, vec![0.0; point.len()]));
-        }
-        if latest.0 != point {
-            let steps =
-                self.places.iter().zip(point).map(|(&it, own)| (it, own * search.scales[it]));
-            let values = search.moved(self.origin.clone(), steps);
-            let (nll, gradient) = search.try_point(values, self.with_shifts)?;
-            let scaled = self.places.iter().map(|&it| gradient[it] * search.scales[it]);
-            *latest = (point.to_vec(), nll, scaled.collect());
-        }
-        Ok((latest.1, latest.2.clone()))
-    }
-}
-
-impl CostFunction for Problem<'_, '_> {
-    type Param = Vec<f64>;
-    type Output = f64;
-    type Error = AnalysisError;
-
-    fn cost(&self, point: &Vec<f64>) -> Result<f64> {
-        Ok(self.evaluate(point)?.0)
-    }
-}
-
-impl Gradient for Problem<'_, '_> {
-    type Gradient = Vec<f64>;
-
-    fn gradient(&self, point: &Vec<f64>) -> Result<Vec<f64>> {
-        Ok(self.evaluate(point)?.1)
-    }
-}
-
-impl Constraints for Problem<'_, '_> {
-    type Set = ConstraintSet<BoxBounds<Vec<f64>>>;
-
-    fn constraints(&self) -> <Self::Set as ConstraintDescription>::Borrowed<'_> {
-        let [lower, upper] = &self.bounds;
-        ConstraintSet::new().with_bounds(BoxBounds::new(Some(lower), Some(upper)))
     }
 }
 
@@ -360,6 +246,7 @@ impl Analysis {
             let (mut minimum, steps) = search.conclude(&free)?;
             minimum.is_converged |= before - minimum.nll < NO_GAIN;
             if minimum.is_converged || round == ROUNDS {
+                minimum.noisy = search.noisy(&minimum.errors)?;
                 return Ok(minimum);
             }
             // Newton's step strides over those jumps.
@@ -375,9 +262,7 @@ impl Analysis {
             }
             // They also make shallow pits, and inflate the curvature that Newton's step relies on.
             for step in steps.iter().filter(|_| smooth.len() < free.len()) {
-                for share in STRIDES.into_iter().flat_map(|stride| [stride, -stride]) {
-                    search.try_point(search.along(&origin, step, share), false)?;
-                }
+                search.sweep(&origin, step)?;
             }
             (round, before) = (round + 1, minimum.nll);
         }

@@ -210,3 +210,27 @@ fn bad_maps_are_refused() {
     scratch.assert_refused(TANK, "needs --out");
     assert!(!scratch.path("map.csv").exists());
 }
+
+#[test]
+fn the_open_water_between_meshes_has_births() {
+    let scratch = Scratch::new();
+    let at = |x| [[1, 0, 0, x], [0, 1, 0, x], [0, 0, 1, -x]];
+    let scene = serde_json::json!({
+        "materials": [
+            {"name": "glass", "refractive_index": 1.5},
+            {"name": "water", "refractive_index": 1.33},
+        ],
+        "surfaces": [{"name": "cathode", "detect": 1}],
+        "meshes": [{
+            "vertices": [[0, 0, 0], [90, 0, 0], [0, 90, 0], [0, 0, 90]],
+            "triangles": [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]],
+            "codes": [0, 1, 0], "placements": [at(-100), at(100)], "sensor": true,
+        }],
+    });
+    scratch.write("scene.json", &scene.to_string());
+    let line = "map scene.json --box 0:40,0:40,0:40 --voxels 2,1,1 --photons-per-voxel 2000";
+    assert!(scratch.run(&format!("{line} --out all.csv"))["pairs"].as_u64() > Some(0));
+    scratch.run(&format!("{line} --inside water --out water.csv"));
+    assert_eq!(scratch.text("water.csv"), scratch.text("all.csv"));
+    scratch.assert_refused(&format!("{line} --inside glass --out glass.csv"), "no photon was born");
+}

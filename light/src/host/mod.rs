@@ -3,6 +3,7 @@
 pub(crate) mod calibration;
 pub(crate) mod error;
 pub(crate) mod map;
+pub(crate) mod outside;
 
 /// Evaluates `$body` with `$view` as the geometry of a setup, of either kind.
 macro_rules! with_view {

@@ -258,9 +258,10 @@ impl<'a, R: Real> Mapper<'a, R> {
         points: ViewMut<'_, [f64; 3]>,
         found: ViewMut<'_, u32>,
     ) -> Result<(), DeviceError> {
-        let (chosen, precision) = (self.inside.view(), PhantomData::<R>);
+        let (chosen, outer, precision) =
+            (self.inside.view(), self.settings.outer, PhantomData::<R>);
         with_view!(self.setup, |geometry| stream.enqueue(
-            &FindPoints { geometry, chosen, slots, tries, points, found, precision },
+            &FindPoints { geometry, chosen, outer, slots, tries, points, found, precision },
             slots.voxels.len() * slots.per_voxel
         ))
     }

@@ -12,6 +12,7 @@ use navray_optics::{NONE, PhotonGeometry, Setup, TransportSettings};
 use navray_solids::PlacementId;
 
 use crate::host::error::{LightError, require};
+use crate::host::outside::outer_material;
 use crate::kernel::map::births::Grid;
 use crate::kernel::time_bins::TimeBins;
 
@@ -144,6 +145,8 @@ pub struct MapSettings {
     pub batch_size: Option<NonZeroU32>,
     /// A bit for each volume in which photons may be born; empty for all.
     pub(crate) inside: Vec<u32>,
+    /// The material around a mesh scene, or [`NONE`].
+    pub(crate) outer: u32,
 }
 
 impl MapSettings {
@@ -157,6 +160,7 @@ impl MapSettings {
             transport: TransportSettings::default(),
             batch_size: None,
             inside: Vec::new(),
+            outer: NONE,
         }
     }
 
@@ -185,6 +189,7 @@ impl MapSettings {
                 (0..).map_while(|it| setup.geometry().volume_name(it)).zip(0_usize..),
             );
         }
+        self.outer = outer_material(geometry, setup)?.unwrap_or(NONE);
         for volume in names.find(pattern).map_err(LightError::Setting)? {
             self.inside.resize(self.inside.len().max(volume / 32 + 1), 0);
             self.inside[volume / 32] |= 1 << (volume % 32);

@@ -81,6 +81,8 @@ pub(crate) struct FindPoints<'a, R: Real, G: Navigable<R>> {
     pub geometry: G,
     /// A bit for each volume.
     pub chosen: View<'a, u32>,
+    /// What a point that is found nowhere counts as: a scene's outer material, or [`NONE`].
+    pub outer: u32,
     pub slots: Slots<'a>,
     pub tries: u32,
     /// For each slot; NaN if none was found.
@@ -101,6 +103,7 @@ impl<R: Real, G: Navigable<R>> Kernel for FindPoints<'_, R, G> {
             }
             let point = self.slots.grid.draw(&mut random);
             let volume = self.geometry.place(point.into()).volume;
+            let volume = if volume == NONE { self.outer } else { volume };
             if self.chosen.get(volume / 32).unwrap_or(0) >> (volume % 32) & 1 != 0 {
                 kept = point;
                 break;

@@ -92,9 +92,15 @@ class LightMap:
         content = path.read_bytes()
         count, rest = divmod(len(content) - _HEADER.itemsize, _ROW.itemsize)
         header = (b"navraymp", _VERSION, self._fingerprint, voxels.start, voxels.stop, count)
+        damaged = FileError(f"{path}: this part is damaged, or of another map")
         if count < 0 or rest or np.frombuffer(content, _HEADER, 1)[0].item() != header:
-            raise FileError(f"{path}: this part is damaged, or of another map")
+            raise damaged
         rows = np.frombuffer(content, _ROW, offset=_HEADER.itemsize)
+        voxel, sensor = rows["voxel"], rows["sensor"]
+        is_sound = (voxels.start <= voxel) & (voxel < voxels.stop) & (rows["photons"] > 0)
+        is_sound &= ((sensor < len(self.sensors)) | (sensor == _NONE)) & (rows["visibility"] >= 0)
+        if not is_sound.all() or (voxel[1:] < voxel[:-1]).any():
+            raise damaged
         return np.compress(rows["bin"] == _NONE, rows)
 
     def _blocks(self, size: int) -> Iterator[tuple[range, NDArray[np.void], NDArray[np.void]]]:

@@ -101,6 +101,14 @@ def test_an_unfinished_map_and_bad_names_are_refused(folder: Path, tmp_path: Pat
         maps.LightMap(folder / "parts").write_lh5(tmp_path / "map.lh5", ["a"] * 200)
 
 
+def test_a_part_that_ends_in_zeros_is_refused(tmp_path: Path) -> None:
+    light = maps.compute(tmp_path, **MAP)
+    _, path = maps.parts_in(tmp_path)[-1]
+    path.write_bytes(path.read_bytes()[:-400] + bytes(400))
+    with pytest.raises(navray.FileError, match="damaged"):
+        light.visibility()
+
+
 def test_hits_in_memory_know_the_tracks_of_a_table_in_memory(
     tank: Geometry, tmp_path: Path
 ) -> None:

@@ -251,5 +251,24 @@ fn unknown_tables_far_factors_and_bad_runs_are_refused() {
     }
     std::fs::write(scratch.path("cut.scores"), &scratch.bytes("run.scores")[..5000]).unwrap();
     scratch.assert_refused("reweight-light cut.scores", "cut short");
+    scratch.assert_refused("reweight-light run.scores run.scores", "repeats the photons of");
+    let mut bytes = scratch.bytes("run.scores");
+    // The last photon's time comes before its four scores and the closing record.
+    let time = bytes.len() - 6 * 16;
+    bytes[time..time + 8].copy_from_slice(&f64::NAN.to_le_bytes());
+    std::fs::write(scratch.path("nan.scores"), bytes).unwrap();
+    scratch.assert_refused("reweight-light nan.scores", "damaged");
     scratch.assert_refused("reweight-light ball.yaml", "no stored run");
+}
+
+#[test]
+fn a_reflectivity_is_refused_where_reflections_that_the_run_lacks_would_count() {
+    let scratch = Scratch::with_ball("ABSLENGTH: 1e9", MIRROR);
+    let table = "cathode:REFLECTIVITY";
+    scratch.run(&format!(
+        "photons {IN_BALL} --generate 2000 --seed 2 --scores run.scores --derivative {table}"
+    ));
+    scratch.run(&format!("reweight-light run.scores --factor {table}=1.15"));
+    // The weights' variance is infinite from 1 / √0.6 on, though those in the run spread little.
+    scratch.assert_refused(&format!("reweight-light run.scores --factor {table}=1.4"), "too far");
 }

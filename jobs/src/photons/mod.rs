@@ -13,6 +13,7 @@ mod motion;
 mod numbering;
 mod output;
 mod physics;
+mod reach;
 mod replay;
 mod reweight;
 mod simulation;

@@ -1,5 +1,6 @@
 //! A stored run of photons at other optical properties.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -13,6 +14,7 @@ use navray_optics::model::TableName;
 use serde::{Deserialize, Serialize};
 
 use super::calibration::{Scaled, YieldFile};
+use super::reach::Reach;
 use super::spline_set::{FactorRange, SplineSource};
 use crate::checks::{apart, need};
 use crate::compute::Compute;
@@ -22,6 +24,9 @@ use crate::summary::Summary;
 use crate::written::{Written, one_or_more};
 
 const LEAST_SHARE: f64 = 0.1;
+/// The photons by which a file is known again, unless their times are so alike that chance may
+/// repeat them.
+const BEGINNING: usize = 64;
 
 /// The options of `navray reweight-light`.
 #[derive(Args, Clone, Debug, Default, Serialize, Deserialize)]
@@ -58,39 +63,6 @@ pub struct ReweightConfig {
     /// Refuse factors that leave less than this share of the effective number of photons [default: 0.1]
     #[arg(long, value_name = "SHARE")]
     pub least_share: Option<f64>,
-}
-
-/// Tells how many of a run's photons still count at other factors.
-pub struct Reach<'a> {
-    parameters: &'a [Parameter],
-    /// The mean over the photons of each parameter's amount.
-    amounts: Vec<f64>,
-    /// The effective number of photons as they were simulated.
-    simulated: f64,
-    least_share: f64,
-}
-
-impl Reach<'_> {
-    /// The effective number at these factors, where the weights show `found`. Fails if it is too few.
-    pub fn check(&self, factors: &[f64], found: f64) -> Result<f64> {
-        // The weights cannot show the paths that the run lacks. For a Poisson process that light
-        // survives, at depth τ, their mean square is exp(τ (1/s - 1)²).
-        let all = || self.parameters.iter().zip(factors);
-        let survived = all().zip(&self.amounts).filter(|((parameter, _), _)| parameter.is_survived);
-        let spread: f64 =
-            survived.map(|((_, factor), depth)| depth * (1.0 / factor - 1.0).powi(2)).sum();
-        let effective = found.min(self.simulated * navray_core::Real::exp(-spread));
-        let changed =
-            all().filter(|it| *it.1 != 1.0).map(|(it, factor)| format!("{}={factor}", it.name));
-        ensure!(
-            effective >= self.least_share * self.simulated,
-            "at {} the run has an effective number of {effective:.1} photons, of {:.1} as it was \
-             simulated; that is too far to extrapolate, so simulate nearer with navray photons --factor",
-            changed.collect::<Vec<_>>().join(", "),
-            self.simulated
-        );
-        Ok(effective)
-    }
 }
 
 /// For each parameter, the value that is given for its table, if there is one.
@@ -166,8 +138,9 @@ impl ReweightConfig {
             .transpose()?;
 
         observer.begin("detected photons", None);
-        let (mut photons, mut detected, mut sums) = (0, 0, [0.0; 2]);
-        let mut amounts = vec![0.0; parameters.len()];
+        let (mut photons, mut detected) = (0_u64, 0);
+        let mut reach = Reach::new(parameters, self.least_share.unwrap_or(LEAST_SHARE));
+        let mut beginnings = HashMap::new();
         for path in &self.scores {
             let mut reader = first.take().map_or_else(|| RunReader::open(path), Ok)?;
             let cause = format!(
@@ -175,41 +148,41 @@ impl ReweightConfig {
                 self.scores[0].display()
             );
             ensure!(reader.header == header, FileError::new(path, cause));
+            let before = detected;
             while reader.photons().is_none() {
                 let (arrivals, scores) = reader.read()?;
+                // Runs with one seed begin alike, and their sum would claim too small an error.
+                if let Some(own) =
+                    arrivals.first_chunk::<BEGINNING>().filter(|_| detected == before)
+                    && let Some(other) =
+                        beginnings.insert(own.map(|it| (it.time.to_bits(), it.sensor)), path)
+                    && own.chunk_by(|a, b| a.time == b.time).count() > BEGINNING / 4
+                {
+                    let cause = format!(
+                        "it repeats the photons of {}; add up shards, or runs with other seeds",
+                        other.display()
+                    );
+                    return Err(FileError::new(path, cause).into());
+                }
                 yields.add(&Scored {
                     arrivals: device.upload(&arrivals)?,
                     scores: device.upload(&scores)?,
                 })?;
-                for (arrival, own) in arrivals.iter().zip(scores.chunks(parameters.len().max(1))) {
-                    let weight = f64::from(arrival.weight);
-                    sums = [sums[0] + weight, sums[1] + weight * weight];
-                    amounts
-                        .iter_mut()
-                        .zip(own)
-                        .for_each(|(sum, score)| *sum += weight * score.amount);
-                }
+                reach.add(&arrivals, &scores);
                 source.iter_mut().for_each(|source| source.add(&arrivals, &scores));
                 detected += arrivals.len() as u64;
                 observer.advance(arrivals.len() as u64)?;
             }
-            photons += reader.photons().unwrap_or(0);
+            photons = photons.saturating_add(reader.photons().unwrap_or(0));
         }
         ensure!(
-            sums[1] > 0.0,
+            reach.simulated() > 0.0,
             FileError::new(&self.scores[0], "the run detected no light to reweight")
         );
 
-        let reach = Reach {
-            parameters,
-            amounts: amounts.iter().map(|sum| sum / sums[0]).collect(),
-            simulated: sums[0] * sums[0] / sums[1],
-            // The two ways of summing differ in their rounding.
-            least_share: self.least_share.unwrap_or(LEAST_SHARE).min(1.0 - 1e-6),
-        };
         let yields = yields.read()?;
         let effective = reach.check(&factors, yields.total().light.effective_photons())?;
-        let share = 100.0 * effective / reach.simulated;
+        let share = 100.0 * effective / reach.simulated();
         let summary = Summary::on(device, compute.precision)
             .with("photons", photons)
             .with("detected", detected)

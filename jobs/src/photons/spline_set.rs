@@ -13,7 +13,8 @@ use navray_optics::process::Score;
 use navray_splines::{Interpolation, SplineFile, SplineSetBuilder};
 use serde_json::{Map, json};
 
-use super::reweight::{Reach, by_parameter};
+use super::reach::Reach;
+use super::reweight::by_parameter;
 use crate::compute::Compute;
 use crate::in_precision;
 use crate::observer::Observer;

@@ -121,7 +121,12 @@ impl RunReader {
         while self.photons.is_none() && arrivals.len() < MOST_SCORES / 8 / (width + 1) {
             let (mut arrival, first) = (Arrival::zeroed(), scores.len());
             self.fill(bytemuck::bytes_of_mut(&mut arrival))?;
-            if arrival.sensor == NONE {
+            let is_last = arrival.sensor == NONE;
+            let is_count = arrival.time == (arrival.time as u64) as f64 && arrival.weight == 0.0;
+            if !arrival.time.is_finite() || (is_last && !is_count) {
+                return Err(self.fault("it is damaged"));
+            }
+            if is_last {
                 self.photons = Some(arrival.time as u64);
                 if !self.source.fill_buf().is_ok_and(<[u8]>::is_empty) {
                     return Err(

@@ -48,6 +48,24 @@ pub use kernel::{algebra, units, warp};
 pub use nalgebra;
 pub use navray_derive::{DeviceCopy, Record};
 
+pub mod lanes {
+    //! Arithmetic that is written once, for one value or for a CPU's vector of them.
+    //!
+    //! ```
+    //! use navray_core::lanes::Number;
+    //!
+    //! #[inline(always)]
+    //! fn ramp<N: Number>(x: N) -> N {
+    //!     N::select(x.above(N::ZERO), x * x, N::ZERO)
+    //! }
+    //! assert_eq!([ramp(-1.0_f32), ramp(3.0)], [0.0, 9.0]);
+    //! ```
+
+    #[cfg(feature = "std")]
+    pub use crate::host::wide::{LanesIn, MOST_LANES, Vectors, Wide, WideWork};
+    pub use crate::kernel::lanes::{Integer, Lanewise, Mask, Number};
+}
+
 pub mod grid {
     //! Grids of any dimension over regular and irregular axes.
     //!
@@ -72,7 +90,7 @@ pub mod grid {
 
     #[cfg(feature = "std")]
     pub use crate::host::binning::{Binning, BinningError, GridTable};
-    pub use crate::kernel::grid::axis::{Axis, BinRun, Bounds};
+    pub use crate::kernel::grid::axis::{Axis, BinRun, Bounds, Cells};
     pub use crate::kernel::grid::bins::{BinsView, BinsViewMut, Entries, Item, Tally};
     pub use crate::kernel::grid::neighbourhood::Neighbourhood;
     pub use crate::kernel::grid::{Grid, GridCollection};

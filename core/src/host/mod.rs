@@ -2,3 +2,4 @@
 
 pub mod binning;
 pub mod jagged;
+pub mod wide;

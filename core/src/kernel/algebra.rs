@@ -1,21 +1,50 @@
 //! nalgebra's vectors and matrices, with the products that kernels use.
 //!
 //! rustc never fuses a multiply and an add, and nalgebra's norms are not reproducible, so hot code
-//! calls these functions. Sums, differences and scalings are nalgebra's own operators.
+//! calls these functions. Sums, differences and scalings are nalgebra's own operators, or for any
+//! [`Number`] those of [`Componentwise`].
 
 pub use nalgebra::{Matrix2, Matrix3, Matrix6, SMatrix, SVector, Vector2, Vector3, Vector6};
 
+use crate::kernel::lanes::Number;
 use crate::kernel::real::Real;
+
+/// `+`, `-` and `*` for vectors of any [`Number`], and sure to be inlined.
+pub trait Componentwise<N>: Sized {
+    /// The sum.
+    fn plus(self, other: Self) -> Self;
+    /// The difference.
+    fn minus(self, other: Self) -> Self;
+    /// The multiple.
+    fn times(self, factor: N) -> Self;
+}
+
+impl<N: Number> Componentwise<N> for Vector3<N> {
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        Self::new(self.x + other.x, self.y + other.y, self.z + other.z)
+    }
+
+    #[inline(always)]
+    fn minus(self, other: Self) -> Self {
+        Self::new(self.x - other.x, self.y - other.y, self.z - other.z)
+    }
+
+    #[inline(always)]
+    fn times(self, factor: N) -> Self {
+        Self::new(self.x * factor, self.y * factor, self.z * factor)
+    }
+}
 
 /// The scalar product.
 #[inline(always)]
-pub fn dot<R: Real>(a: Vector3<R>, b: Vector3<R>) -> R {
+pub fn dot<N: Number>(a: Vector3<N>, b: Vector3<N>) -> N {
     a.z.mul_add(b.z, a.y.mul_add(b.y, a.x * b.x))
 }
 
 /// The vector product.
 #[inline(always)]
-pub fn cross<R: Real>(a: Vector3<R>, b: Vector3<R>) -> Vector3<R> {
+pub fn cross<N: Number>(a: Vector3<N>, b: Vector3<N>) -> Vector3<N> {
     Vector3::new(
         a.y.mul_add(b.z, -(a.z * b.y)),
         a.z.mul_add(b.x, -(a.x * b.z)),
@@ -25,7 +54,7 @@ pub fn cross<R: Real>(a: Vector3<R>, b: Vector3<R>) -> Vector3<R> {
 
 /// `base + factor * step`.
 #[inline(always)]
-pub fn add_scaled<R: Real>(base: Vector3<R>, factor: R, step: Vector3<R>) -> Vector3<R> {
+pub fn add_scaled<N: Number>(base: Vector3<N>, factor: N, step: Vector3<N>) -> Vector3<N> {
     Vector3::new(
         factor.mul_add(step.x, base.x),
         factor.mul_add(step.y, base.y),
@@ -35,32 +64,32 @@ pub fn add_scaled<R: Real>(base: Vector3<R>, factor: R, step: Vector3<R>) -> Vec
 
 /// The length.
 #[inline(always)]
-pub fn norm<R: Real>(vector: Vector3<R>) -> R {
+pub fn norm<N: Number>(vector: Vector3<N>) -> N {
     dot(vector, vector).sqrt()
 }
 
 /// The sum of the components' magnitudes: a cheap upper bound on the length.
 #[inline(always)]
-pub fn norm_l1<R: Real>(vector: Vector3<R>) -> R {
+pub fn norm_l1<N: Number>(vector: Vector3<N>) -> N {
     vector.x.abs() + vector.y.abs() + vector.z.abs()
 }
 
 /// The squared distance from the z axis.
 #[inline(always)]
-pub fn perp_squared<R: Real>(vector: Vector3<R>) -> R {
+pub fn perp_squared<N: Number>(vector: Vector3<N>) -> N {
     vector.x.mul_add(vector.x, vector.y * vector.y)
 }
 
 /// The distance from the z axis.
 #[inline(always)]
-pub fn perp<R: Real>(vector: Vector3<R>) -> R {
+pub fn perp<N: Number>(vector: Vector3<N>) -> N {
     perp_squared(vector).sqrt()
 }
 
 /// The vector scaled to length 1; not finite for a zero vector.
 #[inline(always)]
-pub fn unit<R: Real>(vector: Vector3<R>) -> Vector3<R> {
-    vector * (R::ONE / norm(vector))
+pub fn unit<N: Number>(vector: Vector3<N>) -> Vector3<N> {
+    vector.times(N::ONE / norm(vector))
 }
 
 /// The unit vector with azimuth `phi` and polar angle `theta`.

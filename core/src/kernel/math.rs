@@ -1,26 +1,40 @@
 //! Transcendental functions from IEEE arithmetic alone: an exact range reduction, then a Taylor
 //! series with enough terms for the precision.
 
-use core::f64::consts::{FRAC_2_PI, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, SQRT_2};
+use core::f64::consts::{FRAC_2_PI, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2};
 
+use crate::kernel::lanes::{Mask, Number};
 use crate::kernel::real::{Precision, Real};
 
 /// Access to a float's exponent. Not exported, so it also seals [`Real`].
 pub trait Bits: Sized {
+    /// The range of [`Real::moderate_recip`].
+    const MODERATE: [Self; 2];
+
     /// 2^`power`, for a power in the normal range.
     fn power_of_two(power: i32) -> Self;
     /// Splits a positive normal value into a factor in [1, 2) and a power of two.
     fn split(self) -> (Self, i32);
+    /// By the GPU's own instructions.
+    #[cfg(target_arch = "nvptx64")]
+    fn native_min_max(self, other: Self) -> [Self; 2];
 }
 
 macro_rules! impl_bits {
-    ($real:ident, $bits:ident) => {
+    ($real:ident, $bits:ident, $moderate:expr) => {
         impl Bits for $real {
+            const MODERATE: [Self; 2] = $moderate;
+
             #[inline(always)]
             fn power_of_two(power: i32) -> Self {
                 Self::from_bits(
                     ((power + Self::MAX_EXP - 1) as $bits) << (Self::MANTISSA_DIGITS - 1),
                 )
+            }
+            #[cfg(target_arch = "nvptx64")]
+            #[inline(always)]
+            fn native_min_max(self, other: Self) -> [Self; 2] {
+                [$real::min(self, other), $real::max(self, other)]
             }
             #[inline(always)]
             fn split(self) -> (Self, i32) {
@@ -33,8 +47,8 @@ macro_rules! impl_bits {
     };
 }
 
-impl_bits!(f32, u32);
-impl_bits!(f64, u64);
+impl_bits!(f32, u32, [1e-30, 1e30]);
+impl_bits!(f64, u64, [1e-300, 1e300]);
 
 /// The first `N` of 1/first!, 1/(first + stride)!, 1/(first + 2 stride)!, ...
 const fn inverse_factorials<const N: usize>(first: usize, stride: usize) -> [f64; N] {
@@ -61,8 +75,8 @@ const INVERSE_ODDS: [f64; 20] = {
 };
 
 #[inline(always)]
-fn pick<R: Real, T>(single: T, double: T) -> T {
-    match R::PRECISION {
+fn pick<N: Number, T>(single: T, double: T) -> T {
+    match N::Scalar::PRECISION {
         Precision::Single => single,
         Precision::Double => double,
     }
@@ -70,10 +84,10 @@ fn pick<R: Real, T>(single: T, double: T) -> T {
 
 /// Horner's rule over the first `terms` coefficients.
 #[inline(always)]
-fn series<R: Real, const N: usize>(x: R, coefficients: [f64; N], terms: usize) -> R {
-    let mut sum = R::of(coefficients[terms - 1]);
+fn series<N: Number, const LEN: usize>(x: N, coefficients: [f64; LEN], terms: usize) -> N {
+    let mut sum = N::of(coefficients[terms - 1]);
     for i in 2..terms + 1 {
-        sum = sum.mul_add(x, R::of(coefficients[terms - i]));
+        sum = sum.mul_add(x, N::of(coefficients[terms - i]));
     }
     sum
 }
@@ -108,64 +122,54 @@ pub fn sin_cos<R: Real>(angle: R) -> (R, R) {
 }
 
 #[inline(always)]
-pub fn atan2<R: Real>(y: R, x: R) -> R {
-    let steep = y.abs() > x.abs();
-    let (small, large) = if steep { (x.abs(), y.abs()) } else { (y.abs(), x.abs()) };
+pub fn atan2<N: Number>(y: N, x: N) -> N {
+    let steep = y.abs().above(x.abs());
+    let [small, large] = N::select(steep, [x.abs(), y.abs()], [y.abs(), x.abs()]);
     // Above tan(π/8), measure from the diagonal: atan t = π/4 + atan((t - 1) / (t + 1)).
-    let diagonal = small > large * R::of(SQRT_2 - 1.0);
-    let (above, below) = if diagonal { (small - large, small + large) } else { (small, large) };
-    let t = if below == R::ZERO { above } else { above / below };
+    let diagonal = small.above(large * N::of(SQRT_2 - 1.0));
+    let [above, below] = N::select(diagonal, [small - large, small + large], [small, large]);
+    let t = N::select(below.equals(N::ZERO), above, above / below);
     let square = -t * t;
-    let mut angle = (t * square).mul_add(series(square, INVERSE_ODDS, pick::<R, _>(8, 20)), t);
-    if diagonal {
-        angle = angle + R::of(remainder::<R>(FRAC_PI_4, 0.5 * FRAC_PI_2_LOW)) + R::of(FRAC_PI_4);
-    }
-    if steep {
-        angle = R::of(FRAC_PI_2) - angle;
-    }
-    if x < R::ZERO {
-        angle = R::PI - angle;
-    }
-    angle.copysign(y)
+    let mut angle = (t * square).mul_add(series(square, INVERSE_ODDS, pick::<N, _>(8, 20)), t);
+    let rest = N::of(remainder::<N::Scalar>(FRAC_PI_4, 0.5 * FRAC_PI_2_LOW));
+    angle = N::select(diagonal, angle + rest + N::of(FRAC_PI_4), angle);
+    angle = N::select(steep, N::of(FRAC_PI_2) - angle, angle);
+    N::select(x.below(N::ZERO), N::of(PI) - angle, angle).copysign(y)
 }
 
 #[inline(always)]
-pub fn ln<R: Real>(value: R) -> R {
-    if !(value > R::ZERO && value < R::INFINITY) {
-        return if value == R::ZERO {
-            -R::INFINITY
-        } else if value > R::ZERO {
-            value
-        } else {
-            R::NAN
-        };
+pub fn ln<N: Number>(value: N) -> N {
+    let positive = value.above(N::ZERO);
+    let special = N::select(positive, value, N::splat(N::Scalar::NAN));
+    let special = N::select(value.equals(N::ZERO), -N::INFINITY, special);
+    let ordinary = positive & value.below(N::INFINITY);
+    if !ordinary.any() {
+        return special;
     }
-    let boost = if value < R::MIN_POSITIVE { 64 } else { 0 };
-    let (mut factor, mut power) = (value * R::power_of_two(boost)).split();
-    if factor > R::of(SQRT_2) {
-        factor *= R::HALF;
-        power += 1;
-    }
+    let tiny = value.below(N::splat(N::Scalar::MIN_POSITIVE));
+    let [boost, boosted] =
+        N::select(tiny, [N::of(64.0), value * N::of((1u128 << 64) as f64)], [N::ZERO, value]);
+    let (factor, power) = boosted.factor_and_exponent();
+    let [factor, power] =
+        N::select(factor.above(N::of(SQRT_2)), [factor * N::HALF, power + N::ONE], [factor, power]);
     // ln(1 + f) = 2 atanh s with s = f / (2 + f), arranged around the exact f: 2 s = f - s f.
-    let f = factor - R::ONE;
-    let s = f / (R::TWO + f);
+    let f = factor - N::ONE;
+    let s = f / (N::TWO + f);
     let square = s * s;
-    let tail = (square + square).mul_add(series(square, INVERSE_ODDS, pick::<R, _>(4, 10)), -f);
-    let power = R::of_i32(power - boost);
-    let small = power.mul_add(R::of(remainder::<R>(LN_2, LN_2_LOW)), s.mul_add(tail, f));
-    power.mul_add(R::of(LN_2), small)
+    let tail = (square + square).mul_add(series(square, INVERSE_ODDS, pick::<N, _>(4, 10)), -f);
+    let power = power - boost;
+    let small = power.mul_add(N::of(remainder::<N::Scalar>(LN_2, LN_2_LOW)), s.mul_add(tail, f));
+    N::select(ordinary, power.mul_add(N::of(LN_2), small), special)
 }
 
 #[inline(always)]
-pub fn exp<R: Real>(value: R) -> R {
+pub fn exp<N: Number>(value: N) -> N {
     // Past this the result is 0 or infinite, and the scaling below still says so.
-    let limit = R::of(pick::<R, _>(110.0, 750.0));
+    let limit = N::of(pick::<N, _>(110.0, 750.0));
     let value = limit.min((-limit).max(value));
-    let doublings = value.mul_add(R::of(LOG2_E), R::HALF).floor();
-    let mut x = doublings.mul_add(R::of(-LN_2), value);
-    x = doublings.mul_add(R::of(-remainder::<R>(LN_2, LN_2_LOW)), x);
-    let growth =
-        x.mul_add(series(x, const { inverse_factorials::<13>(1, 1) }, pick::<R, _>(7, 13)), R::ONE);
-    let power = doublings.to_i32();
-    growth * R::power_of_two(power / 2) * R::power_of_two(power - power / 2)
+    let doublings = value.mul_add(N::of(LOG2_E), N::HALF).floor();
+    let mut x = doublings.mul_add(N::of(-LN_2), value);
+    x = doublings.mul_add(N::of(-remainder::<N::Scalar>(LN_2, LN_2_LOW)), x);
+    x.mul_add(series(x, const { inverse_factorials::<13>(1, 1) }, pick::<N, _>(7, 13)), N::ONE)
+        .doubled(doublings)
 }

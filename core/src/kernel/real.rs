@@ -5,7 +5,11 @@ use core::ops::Neg;
 
 use bytemuck::Pod;
 
+#[cfg(feature = "std")]
+use crate::host::wide::HasVectors;
 use crate::kernel::math;
+#[cfg(not(feature = "std"))]
+use crate::kernel::math::Bits as HasVectors;
 use crate::kernel::traits::DeviceCopy;
 
 /// Which of the two scalars a [`Real`] is.
@@ -24,6 +28,7 @@ pub enum Precision {
 /// `Real::ln(x)` there if the bits matter.
 pub trait Real:
     math::Bits
+    + HasVectors
     + Pod
     + DeviceCopy
     + Default
@@ -165,7 +170,7 @@ macro_rules! on_gpu_or {
 }
 
 macro_rules! impl_real {
-    ($real:ident, $precision:ident, $least:literal, $most:literal) => {
+    ($real:ident, $precision:ident) => {
         impl Real for $real {
             const PRECISION: Precision = Precision::$precision;
             const ZERO: Self = 0.0;
@@ -212,13 +217,15 @@ macro_rules! impl_real {
             }
             #[inline(always)]
             fn moderate_recip(self) -> Self {
-                let size = Real::clamp($real::abs(self), $least, $most);
+                let [least, most] = <Self as math::Bits>::MODERATE;
+                let size = Real::clamp($real::abs(self), least, most);
                 let moderate = if self < 0.0 { -size } else { size };
                 on_gpu_or!($real, moderate_recip, moderate, |value| 1.0 / value)
             }
             #[inline(always)]
             fn moderate_sqrt(self) -> Self {
-                on_gpu_or!($real, moderate_sqrt, Real::clamp(self, $least, $most), |value| {
+                let [least, most] = <Self as math::Bits>::MODERATE;
+                on_gpu_or!($real, moderate_sqrt, Real::clamp(self, least, most), |value| {
                     Real::sqrt(value)
                 })
             }
@@ -230,5 +237,5 @@ macro_rules! impl_real {
     };
 }
 
-impl_real!(f32, Single, 1e-30, 1e30);
-impl_real!(f64, Double, 1e-300, 1e300);
+impl_real!(f32, Single);
+impl_real!(f64, Double);

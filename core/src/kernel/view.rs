@@ -314,6 +314,12 @@ impl<'a, T: Pod> ViewMut<'a, T> {
         unsafe { memory::load(self.span.address(index)) }
     }
 
+    /// As [`View::prefetch`].
+    #[inline(always)]
+    pub fn prefetch(self, index: u32) {
+        View { span: self.span, borrow: PhantomData }.prefetch(index);
+    }
+
     /// Replaces the element at `index`. Panics as [`View::at`] does.
     #[inline(always)]
     #[track_caller]

@@ -2,6 +2,7 @@
 
 use navray_derive::Record;
 
+use crate::kernel::lanes::{Integer, Number};
 use crate::kernel::real::Real;
 use crate::kernel::view::View;
 
@@ -36,6 +37,32 @@ pub struct BinRun {
     pub first: u32,
     /// How many bins; at least 1, and none is counted twice.
     pub count: u32,
+}
+
+/// The equal cells of a regular axis, which may be another in each lane.
+#[derive(Clone, Copy)]
+pub struct Cells<N: Number> {
+    /// Where the first begins.
+    pub min: N,
+    /// Cells per unit of the coordinate.
+    pub density: N,
+    /// How many there are.
+    pub count: N::Integer,
+}
+
+impl<N: Number> Cells<N> {
+    /// Those of one axis in every lane.
+    #[inline(always)]
+    pub fn of(axis: &Axis<N::Scalar>) -> Self {
+        let count = N::Integer::splat(axis.cells as i32);
+        Self { min: N::splat(axis.min), density: N::splat(axis.density), count }
+    }
+
+    /// How many cells lie between the lower end and `value`, with the fraction.
+    #[inline(always)]
+    pub fn position(&self, value: N) -> N {
+        (value - self.min) * self.density
+    }
 }
 
 impl<R: Real> Axis<R> {
@@ -119,7 +146,7 @@ impl<R: Real> Axis<R> {
     /// How many cells of a regular axis lie between its lower end and `value`, with the fraction.
     #[inline(always)]
     pub fn position(&self, value: R) -> R {
-        (value - self.min) * self.density
+        Cells::<R>::of(self).position(value)
     }
 
     /// The bin that holds `value`. NaN goes to bin 0.

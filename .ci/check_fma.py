@@ -2,7 +2,7 @@
 
 A function that is not inlined into `run_range_avx2`, or called through `out_of_line!`, is compiled
 without the FMA instructions. It gives the same bits, but calls `fma` or `fmaf` and is many times
-slower.
+slower. In the same way, an intrinsic of vectors that is not inlined into `Wide::apart` is a call.
 
 Usage: check_fma.py PROGRAM
 """
@@ -13,6 +13,7 @@ import sys
 from collections import deque
 
 FMA = {"fma", "fmaf"}
+VECTORS = re.compile(r"core_arch::x86::\w+::_mm(256|512)_\w+_p[sd]$")
 # A function's address, or the name of one in a shared library.
 Function = int | str
 
@@ -50,11 +51,11 @@ class CallGraph:
         return [function for function, name in self.names.items() if name.endswith(suffix)]
 
     def path_to_fma(self, start: Function) -> str | None:
-        """The shortest chain of calls from `start` to the library's function, if there is one."""
+        """The shortest chain of calls from `start` to such a function, if there is one."""
         seen, queue = {start}, deque([(start, self.names[start])])
         while queue:
             function, path = queue.popleft()
-            if self.names[function] in FMA:
+            if self.names[function] in FMA or VECTORS.search(self.names[function]):
                 return path
             # Only a processor without AVX2 takes that branch.
             if self.names[function].endswith("out_of_line::portable"):
@@ -73,7 +74,7 @@ def main(program: str) -> None:
         sys.exit(f"{program} has no symbols, or no kernel that uses mul_add")
     if paths := sorted({path for kernel in kernels if (path := graph.path_to_fma(kernel))}):
         sys.exit("\n".join([*paths, "mark the functions in between #[inline(always)]"]))
-    print(f"none of the {len(kernels)} AVX2 kernels in {program} calls fma or fmaf")
+    print(f"none of the {len(kernels)} AVX2 kernels in {program} calls fma, fmaf or an intrinsic")
 
 
 if __name__ == "__main__":

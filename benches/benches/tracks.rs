@@ -11,7 +11,8 @@ fn main() {
     let count = standard_count(&device);
     for (name, detector) in standard_detectors().expect("the defaults are valid") {
         for case in Case::all() {
-            let mut workload = Workload::<f32>::new(&device, &detector, case, count, 0).unwrap();
+            let mut workload =
+                Workload::<f32>::new(&device, &detector, case, count, 0, None).unwrap();
             let mut group = criterion.benchmark_group(case.name(&name));
             group.throughput(Throughput::Elements(count.into()));
             group.bench_function("kernel", |bencher| {

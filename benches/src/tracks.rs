@@ -134,13 +134,15 @@ pub struct Workload<R: Real> {
 }
 
 impl<R: Real> Workload<R> {
-    /// Generates `count` tracks and uploads them with the detector.
+    /// Generates `count` tracks and uploads them with the detector. `vector_bits` replaces the
+    /// default of [`Settings::vector_bits`].
     pub fn new(
         device: &Device,
         detector: &Detector,
         case: Case,
         count: u32,
         seed: u64,
+        vector_bits: Option<u32>,
     ) -> Result<Self, Box<dyn Error + Send + Sync>> {
         let mut generator = TrackGenerator::default();
         let least_theta = 2.0 * Real::atan2(Real::exp(-3.0), 1.0);
@@ -162,6 +164,7 @@ impl<R: Real> Workload<R> {
         settings.material =
             if case.covariance { MaterialEffects::Mean } else { MaterialEffects::Off };
         settings.recording = Recording::Nothing;
+        settings.vector_bits = vector_bits.unwrap_or(settings.vector_bits);
         Ok(Self {
             case,
             propagator: Propagator::new(device, detector, settings)?,

@@ -60,9 +60,6 @@ pub mod shape {
 }
 
 #[cfg(feature = "std")]
-#[doc(hidden)]
-pub use host::envelope;
-#[cfg(feature = "std")]
 pub use host::{
     builtin, detray,
     model::{
@@ -73,6 +70,9 @@ pub use host::{
     open::{Opening, open},
     pack::{Alignment, Coordinate, DeviceDetector, SurfaceGrid, WorldExtent},
 };
+#[cfg(feature = "std")]
+#[doc(hidden)]
+pub use host::{envelope, in_lanes};
 pub use kernel::flat;
 pub use kernel::kind::SurfaceKind;
 pub use kernel::transform::Transform;

@@ -6,6 +6,7 @@ pub mod builtin;
 pub mod detray;
 pub mod document;
 pub mod envelope;
+pub mod in_lanes;
 pub mod material;
 pub mod model;
 pub mod open;

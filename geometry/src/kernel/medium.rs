@@ -34,3 +34,17 @@ pub struct Medium<R> {
     /// Sternheimer's k.
     pub transition_power: R,
 }
+
+navray_core::lanewise!(Medium {
+    inverse_x0,
+    inverse_l0,
+    xi_per_mm,
+    excitation_log,
+    density_offset,
+    onset_slowness,
+    plateau_slowness,
+    spare,
+    plateau_log,
+    transition_scale,
+    transition_power,
+});

@@ -1,13 +1,14 @@
 //! Where a surface or a volume lies.
 
-use navray_core::algebra::{Vector3, add_scaled, cast, cross, dot, norm, unit};
+use navray_core::algebra::{Componentwise, Vector3, add_scaled, cast, cross, dot, norm, unit};
+use navray_core::lanes::Number;
 use navray_core::{Real, Record};
 
 /// A local frame: its origin and its three orthonormal axes, in global coordinates.
 // The origin and the z axis come first because they alone decide where a track crosses.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Record)]
-pub struct Transform<R: Real = f64> {
+pub struct Transform<R: Number = f64> {
     /// The local origin, in mm.
     pub origin: Vector3<R>,
     /// A plane's normal, or the axis of a cylinder or a wire.
@@ -53,30 +54,6 @@ impl<R: Real> Transform<R> {
         Self { origin: self.origin + shift, ..self }
     }
 
-    /// A global point in this frame.
-    #[inline(always)]
-    pub fn to_local(&self, point: Vector3<R>) -> Vector3<R> {
-        self.vector_to_local(point - self.origin)
-    }
-
-    /// A point of this frame in global coordinates.
-    #[inline(always)]
-    pub fn to_global(&self, point: Vector3<R>) -> Vector3<R> {
-        self.origin + self.vector_to_global(point)
-    }
-
-    /// A global direction in this frame.
-    #[inline(always)]
-    pub fn vector_to_local(&self, vector: Vector3<R>) -> Vector3<R> {
-        Vector3::new(dot(vector, self.x_axis), dot(vector, self.y_axis), dot(vector, self.z_axis))
-    }
-
-    /// A direction of this frame in global coordinates.
-    #[inline(always)]
-    pub fn vector_to_global(&self, vector: Vector3<R>) -> Vector3<R> {
-        add_scaled(add_scaled(self.x_axis * vector.x, vector.y, self.y_axis), vector.z, self.z_axis)
-    }
-
     /// The same frame in another precision.
     #[inline(always)]
     pub fn cast<S: Real>(&self) -> Transform<S> {
@@ -95,6 +72,36 @@ impl<R: Real> Transform<R> {
             [norm(x) - R::ONE, norm(y) - R::ONE, norm(z) - R::ONE, dot(x, y), dot(y, z), dot(z, x)];
         self.origin.iter().all(|value| value.is_finite())
             && errors.iter().all(|error| error.abs() < R::of(2e-4))
+    }
+}
+
+impl<N: Number> Transform<N> {
+    /// A global point in this frame.
+    #[inline(always)]
+    pub fn to_local(&self, point: Vector3<N>) -> Vector3<N> {
+        self.vector_to_local(point.minus(self.origin))
+    }
+
+    /// A point of this frame in global coordinates.
+    #[inline(always)]
+    pub fn to_global(&self, point: Vector3<N>) -> Vector3<N> {
+        self.origin.plus(self.vector_to_global(point))
+    }
+
+    /// A global direction in this frame.
+    #[inline(always)]
+    pub fn vector_to_local(&self, vector: Vector3<N>) -> Vector3<N> {
+        Vector3::new(dot(vector, self.x_axis), dot(vector, self.y_axis), dot(vector, self.z_axis))
+    }
+
+    /// A direction of this frame in global coordinates.
+    #[inline(always)]
+    pub fn vector_to_global(&self, vector: Vector3<N>) -> Vector3<N> {
+        add_scaled(
+            add_scaled(self.x_axis.times(vector.x), vector.y, self.y_axis),
+            vector.z,
+            self.z_axis,
+        )
     }
 }
 

@@ -77,7 +77,7 @@ fn a_user_s_shape_works_in_a_layout_with_no_grids() {
     assert!(!view.contains(&diamond, Vector3::new(4.0, -6.1, 0.0)));
     assert!(view.has_frame(Frame::Polar) && !view.has_frame(Frame::Line));
     let first = VolumeId::new(0);
-    let found = view.candidates(first, &view.volume(first), [Vector3::zeros(); 2], 0.0);
+    let found = view.candidates(&view.volume(first), [Vector3::zeros(); 2], 0.0);
     assert!(found.map(FacetId::index).eq(3..12));
 }
 

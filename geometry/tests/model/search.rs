@@ -47,7 +47,7 @@ fn check_candidates<R: Real>(detector: &Detector, tries: u32, dice: &mut Dice) -
         let ends = [start, start + heading * length].map(cast);
 
         let record = view.volume(volume);
-        let found: Vec<_> = view.candidates(volume, &record, ends, R::of(margin)).collect();
+        let found: Vec<_> = view.candidates(&record, ends, R::of(margin)).collect();
         assert!(
             view.has_surfaces(&record) && found.contains(&SurfaceId::new(index).first_facet()),
             "{index} at {point:?}, {ends:?}"

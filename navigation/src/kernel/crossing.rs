@@ -38,6 +38,12 @@ impl Passage {
         }
     }
 
+    /// Whether it acts now, which it does not on a track that starts behind it.
+    #[inline(always)]
+    pub(crate) fn takes_material<R: Real>(self, track: &Track<R>) -> bool {
+        self.has_material(track) && !track.past_start_material
+    }
+
     /// The passage with this code.
     pub fn from_code(code: u32) -> Option<Self> {
         [Self::Hit, Self::NearMiss, Self::Leaving, Self::Entering, Self::Target, Self::Unlisted]

@@ -1,44 +1,46 @@
 //! The path of one step.
 
-use navray_core::Real;
-use navray_core::algebra::{Vector3, add_scaled, norm_l1};
+use navray_core::algebra::{Componentwise, Vector3, add_scaled, norm_l1};
+use navray_core::lanes::Number;
 
 /// A step's path, as a polynomial in the fraction u of the step, from 0 to 1.
 ///
 /// Navigators rely on it turning by well under a radian, so that it meets a plane or a cylinder at
 /// most twice.
 #[derive(Clone, Copy, Debug)]
-pub struct Curve<R: Real> {
-    start: Vector3<R>,
+pub struct Curve<N: Number> {
+    start: Vector3<N>,
     /// The coefficients of u, u², u³ and u⁴.
-    terms: [Vector3<R>; 4],
-    length: R,
-    inverse_length: R,
+    terms: [Vector3<N>; 4],
+    length: N,
+    inverse_length: N,
     /// See [`with_spin`](Self::with_spin).
-    spin_squared: R,
+    spin_squared: N,
 }
+
+navray_core::lanewise!(Curve { start, terms, length, inverse_length, spin_squared });
 
 /// A point of a [`Curve`].
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Sample<R: Real> {
-    pub fraction: R,
+pub(crate) struct Sample<N: Number> {
+    pub fraction: N,
     /// From the curve's start, which keeps digits that the position would lose.
-    pub shift: Vector3<R>,
+    pub shift: Vector3<N>,
     /// The derivative by the fraction.
-    pub velocity: Vector3<R>,
+    pub velocity: Vector3<N>,
 }
 
-impl<R: Real> Curve<R> {
+impl<N: Number> Curve<N> {
     /// The curve `start` + `terms[0]` u + ... + `terms[3]` u⁴, which is `length` mm long. The first
     /// term is the length times the track's direction. The length is negative when going backward.
     #[inline(always)]
-    pub fn new(start: Vector3<R>, length: R, terms: [Vector3<R>; 4]) -> Self {
+    pub fn new(start: Vector3<N>, length: N, terms: [Vector3<N>; 4]) -> Self {
         Self {
             start,
             terms,
             length,
             inverse_length: length.moderate_recip(),
-            spin_squared: R::ZERO,
+            spin_squared: N::ZERO,
         }
     }
 
@@ -49,7 +51,7 @@ impl<R: Real> Curve<R> {
     /// field is short by θ⁴ u² (1 - u) (3 - u) / 24, so each stop at a surface would steepen the
     /// helix a little. With θ known, [`turn`](Self::turn) restores that part.
     #[inline(always)]
-    pub(crate) fn with_spin(self, spin_squared: R) -> Self {
+    pub(crate) fn with_spin(self, spin_squared: N) -> Self {
         Self { spin_squared, ..self }
     }
 
@@ -57,96 +59,105 @@ impl<R: Real> Curve<R> {
     /// `directions` at the two ends. It strays from a circle of radius ρ by length⁴ / (384 ρ³).
     #[inline(always)]
     pub fn between(
-        start: Vector3<R>,
-        shift: Vector3<R>,
-        directions: [Vector3<R>; 2],
-        length: R,
+        start: Vector3<N>,
+        shift: Vector3<N>,
+        directions: [Vector3<N>; 2],
+        length: N,
     ) -> Self {
         let [first, last] = directions;
-        let (bend, turn) = (add_scaled(shift, -length, first), (last - first) * length);
-        let cubic = add_scaled(turn, -R::TWO, bend);
-        Self::new(start, length, [first * length, bend - cubic, cubic, Vector3::zeros()])
+        let (bend, turn) = (add_scaled(shift, -length, first), last.minus(first).times(length));
+        let cubic = add_scaled(turn, -N::TWO, bend);
+        Self::new(
+            start,
+            length,
+            [
+                first.times(length),
+                bend.minus(cubic),
+                cubic,
+                Vector3::new(N::ZERO, N::ZERO, N::ZERO),
+            ],
+        )
     }
 
     /// Where it begins.
     #[inline(always)]
-    pub fn start(&self) -> Vector3<R> {
+    pub fn start(&self) -> Vector3<N> {
         self.start
     }
 
     /// Its length in mm, negative when going backward.
     #[inline(always)]
-    pub fn length(&self) -> R {
+    pub fn length(&self) -> N {
         self.length
     }
 
     /// The point at this fraction of the step.
     #[inline(always)]
-    pub fn position(&self, fraction: R) -> Vector3<R> {
-        self.start + self.shift(fraction)
+    pub fn position(&self, fraction: N) -> Vector3<N> {
+        self.start.plus(self.shift(fraction))
     }
 
     /// The track's direction at this fraction of the step.
     #[inline(always)]
-    pub fn direction(&self, fraction: R) -> Vector3<R> {
-        self.sample(fraction).velocity * self.inverse_length
+    pub fn direction(&self, fraction: N) -> Vector3<N> {
+        self.sample(fraction).velocity.times(self.inverse_length)
     }
 
     /// The direction's derivative by the path, in 1/mm.
     #[inline(always)]
-    pub fn curvature(&self, fraction: R) -> Vector3<R> {
-        self.acceleration(fraction) * (self.inverse_length * self.inverse_length)
+    pub fn curvature(&self, fraction: N) -> Vector3<N> {
+        self.acceleration(fraction).times(self.inverse_length * self.inverse_length)
     }
 
     /// The fraction of the step that is `distance` mm long.
     #[inline(always)]
-    pub(crate) fn fraction_of(&self, distance: R) -> R {
+    pub(crate) fn fraction_of(&self, distance: N) -> N {
         distance * self.inverse_length.abs()
     }
 
     /// The way from its start to this fraction, with digits that the position would lose.
     #[inline(always)]
-    pub fn shift(&self, u: R) -> Vector3<R> {
+    pub fn shift(&self, u: N) -> Vector3<N> {
         let [a, b, c, d] = self.terms;
-        add_scaled(a, u, add_scaled(b, u, add_scaled(c, u, d))) * u
+        add_scaled(a, u, add_scaled(b, u, add_scaled(c, u, d))).times(u)
     }
 
     /// `direction` turned as the curve turns up to `u`. Adding only the change keeps a straight
     /// track straight.
     #[inline(always)]
-    pub(crate) fn turn(&self, direction: Vector3<R>, u: R) -> Vector3<R> {
+    pub(crate) fn turn(&self, direction: Vector3<N>, u: N) -> Vector3<N> {
         // The cubic term is -θ² length / 6 times the direction's part across the field.
         let shortfall =
-            self.spin_squared * u * (R::ONE - u) * u.mul_add(R::of(0.125), R::of(-0.375));
+            self.spin_squared * u * (N::ONE - u) * u.mul_add(N::of(0.125), N::of(-0.375));
         let half_acceleration =
             add_scaled(self.mean_half_acceleration(u), shortfall, self.terms[2]);
-        add_scaled(direction, R::TWO * u * self.inverse_length, half_acceleration)
+        add_scaled(direction, N::TWO * u * self.inverse_length, half_acceleration)
     }
 
     #[inline(always)]
-    fn mean_half_acceleration(&self, u: R) -> Vector3<R> {
+    fn mean_half_acceleration(&self, u: N) -> Vector3<N> {
         let [_, b, c, d] = self.terms;
-        add_scaled(b, R::of(1.5) * u, add_scaled(c, R::of(4.0 / 3.0) * u, d))
+        add_scaled(b, N::of(1.5) * u, add_scaled(c, N::of(4.0 / 3.0) * u, d))
     }
 
     #[inline(always)]
-    pub(crate) fn acceleration(&self, u: R) -> Vector3<R> {
+    pub(crate) fn acceleration(&self, u: N) -> Vector3<N> {
         let [_, b, c, d] = self.terms;
-        add_scaled(b, R::of(3.0) * u, add_scaled(c, R::TWO * u, d)) * R::TWO
+        add_scaled(b, N::of(3.0) * u, add_scaled(c, N::TWO * u, d)).times(N::TWO)
     }
 
     #[inline(always)]
-    pub(crate) fn sample(&self, u: R) -> Sample<R> {
-        let velocity = add_scaled(self.terms[0], R::TWO * u, self.mean_half_acceleration(u));
+    pub(crate) fn sample(&self, u: N) -> Sample<N> {
+        let velocity = add_scaled(self.terms[0], N::TWO * u, self.mean_half_acceleration(u));
         Sample { fraction: u, shift: self.shift(u), velocity }
     }
 
     #[inline(always)]
-    pub(crate) fn first(&self) -> Sample<R> {
+    pub(crate) fn first(&self) -> Sample<N> {
         // Adding -0 compiles to nothing, and adding +0 does not.
         Sample {
-            fraction: R::ZERO,
-            shift: Vector3::new(-R::ZERO, -R::ZERO, -R::ZERO),
+            fraction: N::ZERO,
+            shift: Vector3::new(-N::ZERO, -N::ZERO, -N::ZERO),
             velocity: self.terms[0],
         }
     }
@@ -154,9 +165,9 @@ impl<R: Real> Curve<R> {
     /// A bound on the distance between the curve up to `u` and its chord: on the unit interval,
     /// x - x², x - x³ and x - x⁴ stay below 0.25, 0.385 and 0.473.
     #[inline(always)]
-    pub fn sag(&self, u: R) -> R {
+    pub fn sag(&self, u: N) -> N {
         let [_, b, c, d] = self.terms;
-        let higher = (R::of(0.473) * u).mul_add(norm_l1(d), R::of(0.385) * norm_l1(c));
-        u * u * u.mul_add(higher, R::of(0.25) * norm_l1(b))
+        let higher = (N::of(0.473) * u).mul_add(norm_l1(d), N::of(0.385) * norm_l1(c));
+        u * u * u.mul_add(higher, N::of(0.25) * norm_l1(b))
     }
 }

@@ -5,6 +5,7 @@ pub mod crossing;
 pub mod curve;
 pub mod field;
 pub mod interaction;
+pub mod kinematics;
 pub mod navigator;
 pub mod parameters;
 pub mod particle;

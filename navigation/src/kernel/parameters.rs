@@ -135,3 +135,6 @@ impl<R: Real> Covariance<R> {
         Covariance { upper: self.upper.map(|entry| S::of(entry.to_f64())) }
     }
 }
+
+navray_core::lanewise!(BoundParameters { loc0, loc1, phi, theta, qop, time });
+navray_core::lanewise!(Covariance { upper });

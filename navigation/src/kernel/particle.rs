@@ -1,5 +1,6 @@
 //! The kind of particle that a track is.
 
+use navray_core::lanes::Number;
 use navray_core::units::ELECTRON_MASS;
 use navray_core::{Real, Record};
 
@@ -92,31 +93,35 @@ impl<R: Real> Particle<R> {
         }
     }
 
-    /// Whether this is an electron or a positron.
-    #[inline(always)]
-    pub fn is_electron(&self) -> bool {
-        self.electron_ratio == R::ONE
-    }
-
     /// The momentum, in GeV.
     #[inline(always)]
     pub fn momentum(&self, qop: R) -> R {
         (if self.charge == R::ZERO { R::ONE } else { self.charge }) / qop.abs()
     }
+}
+
+impl<N: Number> Particle<N> {
+    /// Whether this is an electron or a positron.
+    #[inline(always)]
+    pub fn is_electron(&self) -> N::Mask {
+        self.electron_ratio.equals(N::ONE)
+    }
 
     /// 1/p, in 1/GeV, without a division.
     #[inline(always)]
-    pub(crate) fn inverse_momentum(&self, qop: R) -> R {
+    pub(crate) fn inverse_momentum(&self, qop: N) -> N {
         qop.abs() * self.inverse_charge
     }
 
     /// 1/β: the time, in mm, that one mm of path takes.
     #[inline(always)]
-    pub fn inverse_beta(&self, qop: R) -> R {
+    pub fn inverse_beta(&self, qop: N) -> N {
         let mass_over_p = self.mass * self.inverse_momentum(qop);
-        mass_over_p.mul_add(mass_over_p, R::ONE).sqrt()
+        mass_over_p.mul_add(mass_over_p, N::ONE).sqrt()
     }
 }
+
+navray_core::lanewise!(Particle { mass, charge, inverse_charge, electron_ratio });
 
 fn nuclear_mass(protons: u32, nucleons: u32) -> Option<f64> {
     let neutrons = nucleons.checked_sub(protons)?;

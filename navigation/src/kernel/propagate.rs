@@ -1,5 +1,7 @@
 //! The loop that joins a stepper, a navigator and actors.
 
+use core::ops::ControlFlow::{self, Break, Continue};
+
 use navray_core::{Real, warp};
 
 use crate::kernel::actor::Actor;
@@ -27,7 +29,12 @@ pub fn propagate<R: Real, T: Traveller<R>>(
         if !traveller.is_under_way() {
             return;
         }
-        passage = take_step(traveller, stepper, navigator, actor);
+        // An ended traveller leaves at once. Were it to come round unchanged, the compiler would
+        // see an inner loop, and hoist out of it all that is seldom needed, to be done every step.
+        match try_step(traveller, stepper, navigator, actor) {
+            Continue(reached) => passage = reached,
+            Break(()) => return,
+        }
     }
 }
 
@@ -40,23 +47,22 @@ pub(crate) fn propagate_together<R: Real, T: Traveller<R>>(
     navigator: &mut impl Navigator<R, T>,
     actor: &mut impl Actor<R, T>,
 ) {
-    let mut passage = if traveller.is_under_way() {
-        navigator.start(traveller, actor.wants_portals())
-    } else {
-        None
-    };
+    if !traveller.is_under_way() {
+        return;
+    }
+    let mut passage = navigator.start(traveller, actor.wants_portals());
     loop {
         if let Some(passage) = passage {
             visit_surface(traveller, passage, navigator, actor);
         }
-        if !warp::any_in_block(traveller.is_under_way()) {
+        if !traveller.is_under_way() {
             return;
         }
-        passage = if traveller.is_under_way() {
-            take_step(traveller, stepper, navigator, actor)
-        } else {
-            None
-        };
+        warp::any_in_block(true);
+        match try_step(traveller, stepper, navigator, actor) {
+            Continue(reached) => passage = reached,
+            Break(()) => return,
+        }
     }
 }
 
@@ -69,6 +75,17 @@ pub fn take_step<R: Real, T: Traveller<R>>(
     navigator: &mut impl Navigator<R, T>,
     actor: &mut impl Actor<R, T>,
 ) -> Option<Passage> {
+    try_step(traveller, stepper, navigator, actor).continue_value().flatten()
+}
+
+/// Breaks if the traveller ends before it moves.
+#[inline(always)]
+fn try_step<R: Real, T: Traveller<R>>(
+    traveller: &mut T,
+    stepper: &impl Stepper<R, T>,
+    navigator: &mut impl Navigator<R, T>,
+    actor: &mut impl Actor<R, T>,
+) -> ControlFlow<(), Option<Passage>> {
     let useful = navigator.prepare(traveller);
     traveller.open_step(useful);
     if traveller.is_under_way() {
@@ -76,11 +93,11 @@ pub fn take_step<R: Real, T: Traveller<R>>(
     }
     let length = traveller.close_step();
     if !traveller.is_under_way() {
-        return None;
+        return Break(());
     }
     let path = stepper.step(traveller, length);
     if !traveller.is_under_way() {
-        return None;
+        return Break(());
     }
 
     let stop = navigator.next_stop(&path);
@@ -88,7 +105,7 @@ pub fn take_step<R: Real, T: Traveller<R>>(
     stepper.transport(traveller, &path, fraction);
     let distance = traveller.follow(&path, fraction);
     actor.after_step(traveller, distance);
-    navigator.arrive(traveller, distance, stop <= R::ONE)
+    Continue(navigator.arrive(traveller, distance, stop <= R::ONE))
 }
 
 /// Shows the actors the surface that the navigator has just reported.

@@ -1,37 +1,27 @@
 //! One track under way.
 
-use navray_core::Real;
-use navray_core::algebra::{Matrix6, Vector2, Vector3, add_scaled, direction, dot, norm_l1, perp};
-use navray_core::units::GEV_PER_TESLA_MM;
+use navray_core::algebra::{Matrix6, Vector2, Vector3, direction, dot, norm_l1, product};
+use navray_core::{Real, Zeroable};
 use navray_geometry::flat::{Facet, SurfaceId, VolumeId};
 
 use crate::kernel::curve::Curve;
+use crate::kernel::kinematics::Kinematics;
 use crate::kernel::parameters::{BoundParameters, Covariance};
 use crate::kernel::particle::Particle;
 use crate::kernel::status::Status;
-use crate::kernel::transport::{Motion, Transport, Variations, identity};
+use crate::kernel::transport::{Transport, Variations, identity};
 
 /// The state of one track, which steppers, navigators and actors share.
 #[derive(Clone, Copy, Debug)]
 pub struct Track<R: Real> {
-    position: Vector3<R>,
-    direction: Vector3<R>,
-    qop: R,
-    time: R,
-    path: R,
-    /// What rounding has taken from the position and the path, which the next step gives back.
-    position_residue: Vector3<R>,
-    path_residue: R,
-    particle: Particle<R>,
-    inverse_beta: R,
-    /// The derivative of 1/β by q/p.
-    inverse_beta_slope: R,
-    /// At the end of the last step.
-    curvature: Vector3<R>,
+    pub(crate) state: Kinematics<R>,
     status: Status,
     backward: bool,
     /// Unused unless `has_covariance`.
-    transport: Transport<R>,
+    pub(crate) transport: Transport<R>,
+    /// The product of the surface-to-surface Jacobians since it was last restarted.
+    jacobian: Matrix6<R>,
+    keeps_jacobian: bool,
     has_covariance: bool,
     start_surface: SurfaceId,
     /// Whether it is on that surface still, and has crossed its material already.
@@ -47,10 +37,6 @@ pub struct Track<R: Real> {
     pub(crate) displaced: bool,
     pub(crate) steps: u32,
     pub(crate) step_limit: R,
-    /// The length that last met the stepper's tolerance, if a longer one did not.
-    pub(crate) trial_step: R,
-    /// In a filled volume, the derivative of q/p by the path, and that rate's own by q/p.
-    pub(crate) qop_rate: [R; 2],
 }
 
 impl<R: Real> Track<R> {
@@ -64,29 +50,15 @@ impl<R: Real> Track<R> {
         qop: R,
         time: R,
     ) -> Self {
-        let zero = Vector3::new(R::ZERO, R::ZERO, R::ZERO);
-        let variations =
-            Variations::on(&Facet::curvilinear(position, direction), position, direction);
+        let start = Facet::curvilinear(position, direction).surface_frame();
+        let variations = Variations::on(&start, position, direction);
         let mut track = Self {
-            position,
-            direction,
-            qop,
-            time,
-            path: R::ZERO,
-            position_residue: zero,
-            path_residue: R::ZERO,
-            particle,
-            inverse_beta: R::ONE,
-            inverse_beta_slope: R::ZERO,
-            curvature: zero,
+            state: Kinematics::new(particle, position, direction, qop, time),
             status: Status::Alive,
             backward: false,
-            transport: Transport {
-                covariance: Covariance::default(),
-                variations,
-                jacobian: identity(),
-                keeps_jacobian: false,
-            },
+            transport: Transport { covariance: Covariance::default(), variations },
+            jacobian: identity(),
+            keeps_jacobian: false,
             has_covariance: false,
             start_surface: SurfaceId::NONE,
             past_start_material: false,
@@ -97,15 +69,19 @@ impl<R: Real> Track<R> {
             displaced: true,
             steps: 0,
             step_limit: R::INFINITY,
-            trial_step: R::INFINITY,
-            qop_rate: [R::ZERO; 2],
         };
-        track.set_qop(qop);
-        let finite = (norm_l1(position) + time.abs() + track.inverse_beta).is_finite();
+        let finite = (norm_l1(position) + time.abs() + track.state.inverse_beta).is_finite();
         if !(finite && qop != R::ZERO && (dot(direction, direction) - R::ONE).abs() < R::of(1e-3)) {
             track.stop(Status::BadStart);
         }
         track
+    }
+
+    /// One that has ended, to stand in until there is a real one.
+    #[inline(always)]
+    pub(crate) fn ended() -> Self {
+        let zero = Vector3::new(R::ZERO, R::ZERO, R::ZERO);
+        Self::new(Zeroable::zeroed(), zero, zero, R::ZERO, R::ZERO)
     }
 
     /// A track on a surface, where its covariance is too. Actors see a detector's surface first,
@@ -115,7 +91,7 @@ impl<R: Real> Track<R> {
         let direction = direction(parameters.phi, parameters.theta);
         let position = facet.point(Vector2::new(parameters.loc0, parameters.loc1), direction);
         let mut track = Self::new(particle, position, direction, parameters.qop, parameters.time);
-        track.transport.variations = Variations::on(facet, position, direction);
+        track.transport.variations = Variations::on(&facet.surface_frame(), position, direction);
         track.starting_on(facet.surface_id())
     }
 
@@ -138,7 +114,7 @@ impl<R: Real> Track<R> {
     /// The same track, keeping its [`jacobian`](Self::jacobian). Its covariance is zero unless given.
     #[inline(always)]
     pub fn with_jacobian(mut self) -> Self {
-        (self.transport.keeps_jacobian, self.has_covariance) = (true, true);
+        (self.keeps_jacobian, self.has_covariance) = (true, true);
         self
     }
 
@@ -164,62 +140,63 @@ impl<R: Real> Track<R> {
     /// In mm.
     #[inline(always)]
     pub fn position(&self) -> Vector3<R> {
-        self.position
+        self.state.position
     }
 
     /// The unit vector along the momentum.
     #[inline(always)]
     pub fn direction(&self) -> Vector3<R> {
-        self.direction
+        self.state.direction
     }
 
     /// The direction's derivative by the path at the end of the last step, in 1/mm.
     #[inline(always)]
     pub(crate) fn curvature(&self) -> Vector3<R> {
-        self.curvature
+        self.state.curvature
     }
 
     /// Charge over momentum, in e/GeV; 1/p for a neutral particle.
     #[inline(always)]
     pub fn qop(&self) -> R {
-        self.qop
+        self.state.qop
     }
 
     /// In GeV.
     #[inline(always)]
     pub fn momentum(&self) -> R {
-        self.particle.momentum(self.qop)
+        self.state.particle.momentum(self.state.qop)
     }
 
     /// In GeV.
     #[inline(always)]
     pub(crate) fn kinetic_energy(&self) -> R {
-        let mass_over_p = self.particle.mass * self.particle.inverse_momentum(self.qop);
-        self.momentum() / (self.particle.inverse_beta(self.qop) + mass_over_p)
+        let mass_over_p =
+            self.state.particle.mass * self.state.particle.inverse_momentum(self.state.qop);
+        self.momentum() / (self.state.particle.inverse_beta(self.state.qop) + mass_over_p)
     }
 
     /// The curvature in 1/mm that a q/p of 1 e/GeV has across 1 T; zero for a neutral particle.
     #[inline(always)]
     pub fn coupling(&self) -> R {
-        if self.particle.charge == R::ZERO { R::ZERO } else { R::of(GEV_PER_TESLA_MM) }
+        self.state.coupling()
     }
 
     /// In mm (c = 1).
     #[inline(always)]
     pub fn time(&self) -> R {
-        self.time
+        self.state.time
     }
 
     /// The length gone since the start, in mm; negative when going backward.
     #[inline(always)]
     pub fn path(&self) -> R {
-        self.path
+        self.state.path
     }
 
     /// What it is.
     #[inline(always)]
     pub fn particle(&self) -> &Particle<R> {
-        &self.particle
+        &self.state.particle
     }
 
     /// The volume that it is in, or [`NONE`](navray_geometry::flat::NONE).
@@ -287,23 +264,20 @@ impl<R: Real> Track<R> {
     /// Changes q/p.
     #[inline(always)]
     pub fn set_qop(&mut self, qop: R) {
-        let mass_over_charge = self.particle.mass * self.particle.inverse_momentum(R::ONE);
-        (self.qop, self.inverse_beta) = (qop, self.particle.inverse_beta(qop));
-        self.inverse_beta_slope =
-            mass_over_charge * mass_over_charge * qop * self.inverse_beta.moderate_recip();
+        self.state.set_qop(qop);
     }
 
     /// Changes the direction to another unit vector.
     #[inline(always)]
     pub fn set_direction(&mut self, direction: Vector3<R>) {
-        self.direction = direction;
+        self.state.direction = direction;
         self.require_finite(direction);
     }
 
     /// Moves the track, into another volume if need be. What lies between is not crossed.
     #[inline(always)]
     pub fn set_position(&mut self, position: Vector3<R>) {
-        (self.position, self.displaced) = (position, true);
+        (self.state.position, self.displaced) = (position, true);
         self.require_finite(position);
     }
 
@@ -317,19 +291,19 @@ impl<R: Real> Track<R> {
     /// The parameters on `facet`, where the track is.
     #[inline(always)]
     pub fn parameters(&self, facet: &Facet<R>) -> BoundParameters<R> {
-        let (local, direction) = (facet.coordinates(self.position, self.direction), self.direction);
-        let (phi, theta) = (direction.y.atan2(direction.x), perp(direction).atan2(direction.z));
-        BoundParameters { loc0: local.x, loc1: local.y, phi, theta, qop: self.qop, time: self.time }
+        self.state.parameters(
+            facet.surface_frame().coordinates(self.state.position, self.state.direction),
+        )
     }
 
     /// Gives the track new parameters on `facet`, as a filter's update does. Navigation goes on
     /// from there.
     #[inline(always)]
     pub fn set_parameters(&mut self, facet: &Facet<R>, parameters: &BoundParameters<R>) {
-        (self.direction, self.time) =
+        (self.state.direction, self.state.time) =
             (direction(parameters.phi, parameters.theta), parameters.time);
         self.set_position(
-            facet.point(Vector2::new(parameters.loc0, parameters.loc1), self.direction),
+            facet.point(Vector2::new(parameters.loc0, parameters.loc1), self.state.direction),
         );
         self.set_qop(parameters.qop);
     }
@@ -351,13 +325,13 @@ impl<R: Real> Track<R> {
     /// those at the start, or at the last [`restart_jacobian`](Self::restart_jacobian).
     #[inline(always)]
     pub fn jacobian(&self) -> Option<&Matrix6<R>> {
-        self.transport.keeps_jacobian.then_some(&self.transport.jacobian)
+        self.keeps_jacobian.then_some(&self.jacobian)
     }
 
     /// Makes the [`jacobian`](Self::jacobian) count from the present surface.
     #[inline(always)]
     pub fn restart_jacobian(&mut self) {
-        self.transport.jacobian = identity();
+        self.jacobian = identity();
     }
 
     /// For a stepper to transport, if there is a covariance.
@@ -369,24 +343,8 @@ impl<R: Real> Track<R> {
     /// Goes along `curve` to `fraction`, and returns the signed distance.
     #[inline(always)]
     pub(crate) fn go_along(&mut self, curve: &Curve<R>, fraction: R) -> R {
-        let distance = fraction * curve.length();
-        // Compensated sums (Kahan): many short f32 steps would otherwise pile up their rounding.
-        let (shift, stretch) =
-            (curve.shift(fraction) + self.position_residue, distance + self.path_residue);
-        if fraction > R::ZERO {
-            let (position, path) = (self.position + shift, self.path + stretch);
-            (self.position_residue, self.path_residue) =
-                (shift - (position - self.position), stretch - (path - self.path));
-            (self.position, self.path) = (position, path);
-            // One Newton step restores the length, which is 1 to many digits already.
-            let turned = curve.turn(self.direction, fraction);
-            self.direction =
-                add_scaled(turned, dot(turned, turned).mul_add(-R::HALF, R::HALF), turned);
-        }
-        self.curvature = curve.curvature(fraction);
-        self.time = distance.mul_add(self.inverse_beta, self.time);
-        let Variations { qop_by_qop, time_by_qop, .. } = &mut self.transport.variations;
-        *time_by_qop = (distance * self.inverse_beta_slope).mul_add(*qop_by_qop, *time_by_qop);
+        let distance = self.state.go_along(curve, fraction, true);
+        self.transport.variations.go_on(&self.state, distance, true);
         distance
     }
 
@@ -395,12 +353,12 @@ impl<R: Real> Track<R> {
     #[inline(always)]
     pub(crate) fn slow_down(&mut self, distance: R, qop: R, qop_by_qop: R) {
         let (half, inverse_beta, slope) =
-            (R::HALF * distance, self.inverse_beta, self.inverse_beta_slope);
+            (R::HALF * distance, self.state.inverse_beta, self.state.inverse_beta_slope);
         self.set_qop(qop);
-        self.time += half * (self.inverse_beta - inverse_beta);
+        self.state.time += half * (self.state.inverse_beta - inverse_beta);
         let variations = &mut self.transport.variations;
         variations.time_by_qop +=
-            half * (self.inverse_beta_slope * qop_by_qop - slope) * variations.qop_by_qop;
+            half * (self.state.inverse_beta_slope * qop_by_qop - slope) * variations.qop_by_qop;
         variations.qop_by_qop *= qop_by_qop;
     }
 
@@ -408,19 +366,48 @@ impl<R: Real> Track<R> {
     #[inline(always)]
     pub(crate) fn arrive(&mut self, facet: &Facet<R>) {
         if self.has_covariance {
-            let Self {
-                position, direction, curvature, inverse_beta, qop_rate: [qop_rate, _], ..
-            } = *self;
-            self.transport
-                .project(facet, &Motion { position, direction, curvature, qop_rate, inverse_beta });
+            let step = self.transport.project(&facet.surface_frame(), &self.state, true);
+            if self.keeps_jacobian {
+                let ([a, b, c, d, e], zero) = (step, R::ZERO);
+                let step = Matrix6::from([a, b, c, d, e, [zero, zero, zero, zero, zero, R::ONE]]);
+                self.jacobian = product(&step, &self.jacobian);
+            }
         }
+    }
+
+    /// Becomes the `new` track, but keeps its matrices, which are most of its size.
+    #[inline(always)]
+    pub(crate) fn take_over(&mut self, new: &Self) {
+        macro_rules! copy {
+            ($($field:ident),+) => {
+                let Self { $($field,)+ transport: _, jacobian: _ } = *new;
+                $(self.$field = $field;)+
+            };
+        }
+        copy!(
+            state,
+            status,
+            backward,
+            keeps_jacobian,
+            has_covariance,
+            start_surface,
+            past_start_material,
+            past_it_backward,
+            skips_material,
+            outside_field,
+            volume,
+            displaced,
+            steps,
+            step_limit
+        );
     }
 
     /// Makes the Jacobian count from `facet`, where the covariance now is.
     #[inline(always)]
     pub(crate) fn depart(&mut self, facet: &Facet<R>) {
         if self.has_covariance {
-            self.transport.variations = Variations::on(facet, self.position, self.direction);
+            self.transport.variations =
+                Variations::on(&facet.surface_frame(), self.state.position, self.state.direction);
         }
     }
 }

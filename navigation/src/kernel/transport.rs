@@ -3,11 +3,15 @@
 //! Between surfaces only the Jacobian from the last surface's parameters to position and direction
 //! changes. The covariance itself is formed when the track meets the next surface.
 
-use navray_core::Real;
-use navray_core::algebra::{Matrix6, Vector3, add_scaled, cross, dot, perp, perp_squared, product};
-use navray_geometry::flat::Facet;
+use navray_core::algebra::{
+    Componentwise, Matrix6, Vector3, add_scaled, cross, dot, perp, perp_squared,
+};
+use navray_core::lanes::{Mask, Number};
+use navray_core::{Real, either};
+use navray_geometry::flat::SurfaceFrame;
 use navray_geometry::shape::Frame;
 
+use crate::kernel::kinematics::Kinematics;
 use crate::kernel::parameters::{Covariance, for_six};
 
 /// The least sin θ, and the least radius in mm of a polar frame, that an angle is measured at. On
@@ -16,152 +20,192 @@ const NEAR_AXIS: f64 = 1e-7;
 
 /// How a track's position and direction change with one of its parameters on the last surface.
 #[derive(Clone, Copy, Debug)]
-pub struct Variation<R: Real> {
+pub struct Variation<N: Number> {
     /// The derivative of the position, at the same path length.
-    pub position: Vector3<R>,
+    pub position: Vector3<N>,
     /// The derivative of the direction.
-    pub direction: Vector3<R>,
+    pub direction: Vector3<N>,
 }
 
 /// The Jacobian from the last surface's parameters to the track's state: what a stepper transports.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Variations<R: Real> {
+pub struct Variations<N: Number> {
     /// By `loc0`, `loc1`, `phi`, `theta` and `qop`. Nothing but the time depends on the time.
-    pub columns: [Variation<R>; 5],
+    pub columns: [Variation<N>; 5],
     /// The derivative of q/p by its earlier value; 1 in vacuum.
-    pub qop_by_qop: R,
+    pub qop_by_qop: N,
     /// The derivative of the time by the earlier q/p.
-    pub time_by_qop: R,
+    pub time_by_qop: N,
 }
 
-/// What a track is doing as it meets a surface.
-pub(crate) struct Motion<R: Real> {
-    pub position: Vector3<R>,
-    pub direction: Vector3<R>,
-    /// The derivatives by the path of the direction, q/p and the time.
-    pub curvature: Vector3<R>,
-    pub qop_rate: R,
-    pub inverse_beta: R,
-}
+navray_core::lanewise!(Variation { position, direction });
+navray_core::lanewise!(Variations { columns, qop_by_qop, time_by_qop });
 
 /// The unit vectors along which phi and theta turn a direction, and sin θ.
 #[inline(always)]
-fn angle_axes<R: Real>(direction: Vector3<R>) -> (Vector3<R>, Vector3<R>, R) {
+fn angle_axes<N: Number>(direction: Vector3<N>) -> (Vector3<N>, Vector3<N>, N) {
     let sin_theta = perp_squared(direction).moderate_sqrt();
     let inverse = sin_theta.moderate_recip();
-    let (cos_phi, sin_phi) = if sin_theta > R::of(1e-14) {
-        (direction.x * inverse, direction.y * inverse)
-    } else {
-        (R::ONE, R::ZERO)
-    };
+    let [cos_phi, sin_phi] = N::select(
+        sin_theta.above(N::of(1e-14)),
+        [direction.x * inverse, direction.y * inverse],
+        [N::ONE, N::ZERO],
+    );
     let along_theta = Vector3::new(direction.z * cos_phi, direction.z * sin_phi, -sin_theta);
-    (Vector3::new(-sin_phi, cos_phi, R::ZERO), along_theta, sin_theta.max(R::of(NEAR_AXIS)))
+    (Vector3::new(-sin_phi, cos_phi, N::ZERO), along_theta, sin_theta.max(N::of(NEAR_AXIS)))
 }
 
 /// 1/sin²θ, by which a scattering angle's variance enters that of phi.
 #[inline(always)]
-pub(crate) fn phi_weight<R: Real>(direction: Vector3<R>) -> R {
-    perp_squared(direction).max(R::of(NEAR_AXIS * NEAR_AXIS)).moderate_recip()
+pub(crate) fn phi_weight<N: Number>(direction: Vector3<N>) -> N {
+    perp_squared(direction).max(N::of(NEAR_AXIS * NEAR_AXIS)).moderate_recip()
 }
 
 /// The axes of a surface's coordinates at one point.
-pub(crate) struct LocalAxes<R: Real> {
+#[derive(Clone, Copy)]
+pub(crate) struct LocalAxes<N: Number> {
     /// The unit vectors along which `loc0` and `loc1` rise.
-    pub units: [Vector3<R>; 2],
+    pub units: [Vector3<N>; 2],
     /// The mm that one unit of each coordinate spans.
-    pub scales: [R; 2],
+    pub scales: [N; 2],
     /// On a wire, `loc0` over the sine of the angle to it.
-    lever: R,
+    lever: N,
 }
 
-impl<R: Real> LocalAxes<R> {
+navray_core::lanewise!(LocalAxes { units, scales, lever });
+
+impl<N: Number> LocalAxes<N> {
     #[inline(always)]
-    pub fn of(facet: &Facet<R>, position: Vector3<R>, direction: Vector3<R>) -> Self {
-        let (transform, frame) = (&facet.transform, facet.frame());
-        let mut axes = Self {
-            units: [transform.x_axis, transform.y_axis],
-            scales: [R::ONE; 2],
-            lever: R::ZERO,
-        };
-        if frame == Frame::Line {
-            let (sideways, sine) = facet.drift_direction(direction);
-            axes.units = [sideways, transform.z_axis];
-            axes.lever = dot(position - transform.origin, sideways) / sine.max(R::of(NEAR_AXIS));
-        } else if frame != Frame::Cartesian {
-            let local = transform.to_local(position);
-            let radius = perp(local);
-            let inverse = radius.moderate_recip();
-            let (cos, sin) = if radius > R::of(1e-15) {
-                (local.x * inverse, local.y * inverse)
-            } else {
-                (R::ONE, R::ZERO)
-            };
-            let around = add_scaled(transform.y_axis * cos, -sin, transform.x_axis);
-            let radius = radius.max(R::of(NEAR_AXIS));
-            (axes.units, axes.scales) = match frame {
-                Frame::Polar => (
-                    [add_scaled(transform.x_axis * cos, sin, transform.y_axis), around],
-                    [R::ONE, radius],
-                ),
-                Frame::Cylinder => ([around, transform.z_axis], [R::ONE; 2]),
-                _ => ([around, transform.z_axis], [radius, R::ONE]),
-            };
+    pub fn of(surface: &SurfaceFrame<N>, position: Vector3<N>, direction: Vector3<N>) -> Self {
+        let transform = &surface.transform;
+        either!(
+            N,
+            surface.is(Frame::Cartesian),
+            Self {
+                units: [transform.x_axis, transform.y_axis],
+                scales: [N::ONE; 2],
+                lever: N::ZERO
+            },
+            either!(
+                N,
+                surface.is(Frame::Line),
+                {
+                    let (sideways, sine) = surface.drift_direction(direction);
+                    let lever = dot(position.minus(transform.origin), sideways)
+                        / sine.max(N::of(NEAR_AXIS));
+                    Self { units: [sideways, transform.z_axis], scales: [N::ONE; 2], lever }
+                },
+                Self::around_axis(surface, position)
+            )
+        )
+    }
+
+    /// Those of a polar or a cylindrical frame.
+    #[inline(always)]
+    fn around_axis(surface: &SurfaceFrame<N>, position: Vector3<N>) -> Self {
+        let (transform, polar) = (&surface.transform, surface.is(Frame::Polar));
+        let local = transform.to_local(position);
+        let radius = perp(local);
+        let inverse = radius.moderate_recip();
+        let [cos, sin] = N::select(
+            radius.above(N::of(1e-15)),
+            [local.x * inverse, local.y * inverse],
+            [N::ONE, N::ZERO],
+        );
+        let around = add_scaled(transform.y_axis.times(cos), -sin, transform.x_axis);
+        let outward = add_scaled(transform.x_axis.times(cos), sin, transform.y_axis);
+        let radius = radius.max(N::of(NEAR_AXIS));
+        let first_scale = N::select(surface.is(Frame::ConcentricCylinder), radius, N::ONE);
+        Self {
+            units: N::select(polar, [outward, around], [around, transform.z_axis]),
+            scales: [first_scale, N::select(polar, radius, N::ONE)],
+            lever: N::ZERO,
         }
-        axes
     }
 }
 
-impl<R: Real> Variations<R> {
-    /// The Jacobian of a track that is on `facet`.
+impl<N: Number> Variations<N> {
+    /// The Jacobian of a track that is on `surface`.
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) fn on(facet: &Facet<R>, position: Vector3<R>, direction: Vector3<R>) -> Self {
-        let LocalAxes { units, scales, lever } = LocalAxes::of(facet, position, direction);
+    pub fn on(surface: &SurfaceFrame<N>, position: Vector3<N>, direction: Vector3<N>) -> Self {
+        let LocalAxes { units, scales, lever } = LocalAxes::of(surface, position, direction);
         let (along_phi, along_theta, sin_theta) = angle_axes(direction);
-        let zero = Vector3::new(R::ZERO, R::ZERO, R::ZERO);
+        let zero = Vector3::new(N::ZERO, N::ZERO, N::ZERO);
         let mut columns = [Variation { position: zero, direction: zero }; 5];
-        (columns[0].position, columns[1].position) = (units[0] * scales[0], units[1] * scales[1]);
-        (columns[2].direction, columns[3].direction) = (along_phi * sin_theta, along_theta);
-        if facet.frame() == Frame::Line {
+        (columns[0].position, columns[1].position) =
+            (units[0].times(scales[0]), units[1].times(scales[1]));
+        (columns[2].direction, columns[3].direction) = (along_phi.times(sin_theta), along_theta);
+        let wire = surface.is(Frame::Line);
+        if wire.any() {
             // A wire's `loc0` axis turns with the track.
             let third = cross(units[1], units[0]);
             for angle in 2..4 {
-                columns[angle].position = third * (lever * dot(columns[angle].direction, units[0]));
+                let shift = third.times(lever * dot(columns[angle].direction, units[0]));
+                columns[angle].position = N::select(wire, shift, zero);
             }
         }
-        Self { columns, qop_by_qop: R::ONE, time_by_qop: R::ZERO }
+        Self { columns, qop_by_qop: N::ONE, time_by_qop: N::ZERO }
     }
 
-    /// The columns of the Jacobian from the last surface's parameters to those on `facet`, without
-    /// the time's, which is trivial.
+    /// The lanes that are `wanted` have gone `distance` mm.
+    #[doc(hidden)]
     #[inline(always)]
-    fn onto(&self, facet: &Facet<R>, motion: &Motion<R>) -> [[R; 6]; 5] {
-        let Motion { position, direction, curvature, qop_rate, inverse_beta } = *motion;
-        let LocalAxes { units, scales, .. } = LocalAxes::of(facet, position, direction);
+    pub fn go_on(&mut self, state: &Kinematics<N>, distance: N, wanted: N::Mask) {
+        let later =
+            (distance * state.inverse_beta_slope).mul_add(self.qop_by_qop, self.time_by_qop);
+        self.time_by_qop = N::select(wanted, later, self.time_by_qop);
+    }
+
+    /// The columns of the Jacobian from the last surface's parameters to those on `surface`,
+    /// without the time's, which is trivial.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn onto(&self, surface: &SurfaceFrame<N>, state: &Kinematics<N>) -> [[N; 6]; 5] {
+        let Kinematics {
+            position,
+            direction,
+            curvature,
+            qop_rate: [qop_rate, _],
+            inverse_beta,
+            ..
+        } = *state;
+        let LocalAxes { units, scales, .. } = LocalAxes::of(surface, position, direction);
         let (along_phi, along_theta, sin_theta) = angle_axes(direction);
-        let duals = if facet.frame() == Frame::Cartesian {
-            units
-        } else {
-            [units[0] * scales[0].moderate_recip(), units[1] * scales[1].moderate_recip()]
-        };
-        let phi_dual = along_phi * sin_theta.moderate_recip();
+        let duals = either!(
+            N,
+            surface.is(Frame::Cartesian),
+            units,
+            [
+                units[0].times(scales[0].moderate_recip()),
+                units[1].times(scales[1].moderate_recip())
+            ]
+        );
+        let phi_dual = along_phi.times(sin_theta.moderate_recip());
 
         // A varied track meets the surface after a slightly different path. On a wire the condition
         // is that the offset from the wire be square to the direction.
-        let wire = facet.frame() == Frame::Line;
-        let offset = if wire {
-            facet.across(position - facet.transform.origin)
-        } else {
-            direction * R::ZERO
-        };
-        let normal = if wire { facet.across(direction) } else { cross(units[0], units[1]) };
-        let approach = dot(normal, direction) + dot(offset, curvature);
-        let delay = -approach.abs().max(R::of(NEAR_AXIS)).copysign(approach).moderate_recip();
+        let (wire, offset) = (surface.is(Frame::Line), position.minus(surface.transform.origin));
+        let normal = either!(N, wire, surface.across(direction), cross(units[0], units[1]));
+        let mut rises = [dot(normal, direction); 6];
+        for k in 0..5 {
+            rises[k] = dot(normal, self.columns[k].position);
+        }
+        if wire.any() {
+            let offset = surface.across(offset);
+            for_six!(k, {
+                let turn = if k < 5 { self.columns[k % 5].direction } else { curvature };
+                rises[k] = N::select(wire, rises[k] + dot(offset, turn), rises[k]);
+            });
+        }
+        let approach = rises[5];
+        let delay = -approach.abs().max(N::of(NEAR_AXIS)).copysign(approach).moderate_recip();
 
-        let mut jacobian = [[R::ZERO; 6]; 5];
+        let mut jacobian = [[N::ZERO; 6]; 5];
         for k in 0..5 {
             let column = &self.columns[k];
-            let path = (dot(normal, column.position) + dot(offset, column.direction)) * delay;
+            let path = rises[k] * delay;
             let (shift, turn) = (
                 add_scaled(column.position, path, direction),
                 add_scaled(column.direction, path, curvature),
@@ -184,30 +228,35 @@ impl<R: Real> Variations<R> {
 
 /// A track's uncertainty.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Transport<R: Real> {
+pub(crate) struct Transport<N: Number> {
     /// On the last surface.
-    pub covariance: Covariance<R>,
-    pub variations: Variations<R>,
-    /// The product of the surface-to-surface Jacobians since it was last restarted.
-    pub jacobian: Matrix6<R>,
-    pub keeps_jacobian: bool,
+    pub covariance: Covariance<N>,
+    pub variations: Variations<N>,
 }
 
-impl<R: Real> Transport<R> {
-    /// Moves the covariance to `facet`, which the track has reached.
+navray_core::lanewise!(Transport { covariance, variations });
+
+impl<N: Number> Transport<N> {
+    /// Moves the covariance of the lanes that are `wanted` to the `surface` that they have reached.
+    /// Returns the Jacobian as [`Variations::onto`] does.
     #[inline(always)]
-    pub fn project(&mut self, facet: &Facet<R>, motion: &Motion<R>) {
-        let (jacobian, old) = (self.variations.onto(facet, motion), self.covariance);
+    pub fn project(
+        &mut self,
+        surface: &SurfaceFrame<N>,
+        state: &Kinematics<N>,
+        wanted: N::Mask,
+    ) -> [[N; 6]; 5] {
+        let (jacobian, old) = (self.variations.onto(surface, state), self.covariance);
         for_six!(row, {
             let (mut mixed, mut scale) =
-                ([R::ZERO; 6], if row == 5 { old[(5, 5)] } else { R::ZERO });
+                ([N::ZERO; 6], if row == 5 { old[(5, 5)] } else { N::ZERO });
             for_six!(column, {
                 mixed[column] = jacobian[0][row] * old[(0, column)];
                 for k in 1..5 {
                     mixed[column] = jacobian[k][row].mul_add(old[(k, column)], mixed[column]);
                 }
                 if row == 5 {
-                    mixed[column] += old[(5, column)];
+                    mixed[column] = mixed[column] + old[(5, column)];
                 }
                 if column < 5 && (row, column) != (4, 4) {
                     let entry = jacobian[column % 5][row];
@@ -221,21 +270,19 @@ impl<R: Real> Transport<R> {
                     for k in 1..5 {
                         sum = mixed[k].mul_add(jacobian[k][column], sum);
                     }
-                    self.covariance[(row, column)] = if column == 5 { sum + mixed[5] } else { sum };
+                    if column == 5 {
+                        sum = sum + mixed[5];
+                    }
+                    // Where parameters are almost fully correlated, rounding could make the matrix
+                    // indefinite. This adds as much as rounding can take away; q/p is only copied.
+                    if column == row {
+                        sum = (N::of(8.0) * N::EPSILON).mul_add(scale, sum);
+                    }
+                    self.covariance[(row, column)] = N::select(wanted, sum, old[(row, column)]);
                 }
             );
-            // Where parameters are almost fully correlated, rounding could make the matrix
-            // indefinite. This adds as much as rounding can take away; q/p itself is only copied.
-            self.covariance[(row, row)] =
-                (R::of(8.0) * R::EPSILON).mul_add(scale, self.covariance[(row, row)]);
         });
-        if self.keeps_jacobian {
-            let ([a, b, c, d, e], zero) = (jacobian, R::ZERO);
-            self.jacobian = product(
-                &Matrix6::from([a, b, c, d, e, [zero, zero, zero, zero, zero, R::ONE]]),
-                &self.jacobian,
-            );
-        }
+        jacobian
     }
 }
 

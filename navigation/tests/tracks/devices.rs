@@ -1,6 +1,5 @@
 //! The same bytes on every device, with any number of threads and any batch size.
 
-use navray_core::{Jagged, Pod, Real, bytemuck};
 use navray_device::Device;
 use navray_geometry::builtin::{Telescope, WireChamber};
 use navray_geometry::material::Material;
@@ -10,12 +9,12 @@ use navray_navigation::actor::Recording;
 use navray_navigation::field::{Field, FieldMap, MagneticField, Outside, Solenoid};
 use navray_navigation::interaction::Straggling;
 use navray_navigation::navigator::NearMisses;
-use navray_navigation::{MaterialEffects, Particle, Propagator, Results, Start, Target};
+use navray_navigation::{MaterialEffects, Particle, Propagator, Start, Target};
 
 use crate::support::*;
 
 /// The toy detector with every kind of material: maps on portals, and gas or a map in the volumes.
-fn dressed_toy() -> Detector {
+pub fn dressed_toy() -> Detector {
     let mut builder = toy().clone().into_builder();
     for (index, volume) in builder.volumes.iter_mut().enumerate() {
         let axes = [regular(0.0, 180.0, 3), regular(-3.0, 3.0, 2), regular(-900.0, 900.0, 2)];
@@ -34,7 +33,7 @@ fn dressed_toy() -> Detector {
 }
 
 /// A solenoid's field: in x, y and z with a hard edge, and in r and z with none.
-fn maps() -> [MagneticField; 2] {
+pub fn maps() -> [MagneticField; 2] {
     let solenoid = |point| Solenoid::<f64>::new(2.0, 400.0, 600.0).at(point);
     let (across, along) = (regular(-160.0, 160.0, 8), regular(-700.0, 700.0, 14));
     let cartesian = FieldMap::sample_cartesian([across.clone(), across, along.clone()], solenoid);
@@ -44,7 +43,7 @@ fn maps() -> [MagneticField; 2] {
 }
 
 /// The jobs that have kernels of their own in any field.
-fn tuned<'a>(plain: &Trial<'a>) -> [(&'static str, Trial<'a>); 5] {
+pub fn tuned<'a>(plain: &Trial<'a>) -> [(&'static str, Trial<'a>); 5] {
     let covariance = plain.with_material().with_covariance(correlated([1e-3; 6]));
     let simulate = |s: &mut navray_navigation::Settings| {
         (s.material, s.smearing) = (MaterialEffects::Simulated(Straggling::Landau), [0.01, 0.05]);
@@ -149,33 +148,18 @@ fn with_every_option(tracks: u64, check: impl Fn(&str, &Trial, &[Start<f64>])) {
     }
 }
 
-/// Bytes, because NaN equals nothing and -0 equals 0.
-fn bytes<R: Real>(results: Results<R>) -> [Vec<u8>; 6] {
-    fn rows<T: Pod>(rows: &Jagged<T>) -> Vec<u8> {
-        [bytemuck::cast_slice(rows.offsets()), bytemuck::cast_slice(rows.items())].concat()
-    }
-    [
-        bytemuck::cast_slice(&results.outcomes).to_vec(),
-        rows(&results.hits),
-        rows(&results.covariances),
-        rows(&results.jacobians),
-        bytemuck::cast_slice(&results.material_totals).to_vec(),
-        rows(&results.material_steps),
-    ]
-}
-
 /// Compares one CPU thread and one batch with `device` and a last batch of one track.
 fn assert_same_bytes(device: &Device, tracks: u64) {
     with_every_option(tracks, |name, trial, starts| {
         let batched = trial.with(|s| s.batch_size = Some(starts.len() - 1));
         for (found, expected) in [
             (
-                bytes(batched.results::<f32>(device, starts)),
-                bytes(trial.results::<f32>(cpu(), starts)),
+                bytes(&batched.results::<f32>(device, starts)),
+                bytes(&trial.results::<f32>(cpu(), starts)),
             ),
             (
-                bytes(batched.results::<f64>(device, starts)),
-                bytes(trial.results::<f64>(cpu(), starts)),
+                bytes(&batched.results::<f64>(device, starts)),
+                bytes(&trial.results::<f64>(cpu(), starts)),
             ),
         ] {
             let differing: Vec<_> =
@@ -217,22 +201,6 @@ fn the_kernels_agree_where_they_do_the_same() {
         assert!(navigated == states(trial.with_covariance(correlated([0.01; 6]))));
         assert!(navigated == states(general.clone()));
         assert!(states(trial.with_material()) == states(general.with_material()));
-    }
-}
-
-#[test]
-fn a_map_needs_no_general_kernel_and_gives_that_kernel_s_bytes() {
-    let starts = spray(100, 0.7, 3.0);
-    for field in maps() {
-        for (name, trial) in tuned(&Trial::new(Single, toy()).with(|s| s.field = field.clone())) {
-            let [own, general] = [false, true].map(|totals| {
-                trial.with(|s| s.material_totals = totals).results::<f32>(cpu(), &starts)
-            });
-            let is_general =
-                |results: &Results<f32>| results.kernel().unwrap().contains("propagate_any");
-            assert!(is_general(&general) && !is_general(&own), "{name}");
-            assert!(bytes(own)[..3] == bytes(general)[..3], "{name}");
-        }
     }
 }
 

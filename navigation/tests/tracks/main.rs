@@ -10,6 +10,7 @@ mod driver;
 mod endings;
 mod fields;
 mod jacobians;
+mod lanes;
 mod near_misses;
 mod routes;
 mod support;

@@ -123,7 +123,6 @@ impl<R: Real, L: Layout> DeviceDetector<R, L> {
         DetectorView {
             volumes: arena.view(placement.volumes),
             facets: arena.view(placement.facets),
-            search_grids: arena.grids(placement.search_grids),
             search_bins: arena.jagged(placement.search_bins),
             portal_links: self.arena.jagged(self.portal_links),
             link_ends: self.arena.view(self.link_ends),

@@ -1,8 +1,8 @@
 //! The arrays that depend on where the surfaces lie: facets, volumes and search grids.
 
-use navray_core::grid::GridTable;
+use navray_core::grid::{Cells, Grid, GridTable};
 use navray_core::{Jagged, Real};
-use navray_device::{ArenaBuilder, GridSections, JaggedSections, Section};
+use navray_device::{ArenaBuilder, JaggedSections, Section};
 use rayon::prelude::*;
 
 use super::extent::{self, Extent};
@@ -169,7 +169,6 @@ fn envelope<R: Real>(shape: &AnyShape) -> Envelope<R> {
 pub struct PlacementSections<R: Real> {
     pub volumes: Section<VolumeRecord<R>>,
     pub facets: Section<Facet<R>>,
-    pub search_grids: GridSections<R, 2>,
     pub search_bins: JaggedSections<u32>,
     pub usage: Usage,
 }
@@ -212,27 +211,29 @@ pub fn pack<R: Real, L: Layout>(
         if walled && L::ONLY_TUBES {
             return Err(GeometryFault::FormNotInLayout.at(index, None));
         }
-        table.push(&grid.axes)?;
+        let place = table.push(&grid.axes)?;
+        let Grid { axes, first_bin, .. } = table.view().grid(place);
+        let [columns, rows] = axes.each_ref().map(Cells::<R>::of);
         grid.lists().for_each(|list| bins.push_row(list));
         volumes.push(VolumeRecord {
             radii: extent.radii.map(R::of),
             z: extent.z().map(R::of),
             reach: R::of(extent.size() + 1.0),
             inverse_inner_radius: R::of(1.0 / extent.radii[0]),
-            spare: [R::ZERO; 2],
-            search: grid.code,
-            walled: walled.into(),
-            unused: [0; 2],
+            walled: R::of_i32(walled.into()),
+            spare: R::ZERO,
+            grid_starts: [columns.min, rows.min],
+            grid_densities: [columns.density, rows.density],
+            grid: [grid.code as i32, first_bin as i32, columns.count, rows.count],
         });
     }
     Ok(PlacementSections {
         volumes: arena.push(&volumes),
         facets: arena.push(&facets),
-        search_grids: arena.push_grids(&table),
         search_bins: arena.push_jagged(&bins),
         usage: Usage {
             shapes: facets.iter().fold(0, |shapes, facet| shapes | 1 << facet.shape()),
-            walls: volumes.iter().any(|volume| volume.walled != 0),
+            walls: volumes.iter().any(|volume| volume.walled != R::ZERO),
         },
     })
 }

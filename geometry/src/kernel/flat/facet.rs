@@ -3,7 +3,7 @@
 use navray_core::algebra::{Vector2, Vector3, add_scaled, cross, dot, norm, perp};
 use navray_core::{Real, Record};
 
-use super::{NONE, SurfaceId, VolumeId};
+use super::{NONE, SurfaceFrame, SurfaceId, VolumeId};
 use crate::kernel::kind::SurfaceKind;
 use crate::kernel::shape::{Frame, MAX_PARAMETERS};
 use crate::kernel::transform::Transform;
@@ -158,10 +158,27 @@ impl<R: Real> Facet<R> {
         self.form >> 8
     }
 
+    /// Its fields that are integers, for one load.
+    #[inline(always)]
+    pub(crate) fn words(&self) -> [i32; 4] {
+        [self.form as i32, self.surface.index() as i32, self.owner as i32, self.material as i32]
+    }
+
+    /// The surface without its mask.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn surface_frame(&self) -> SurfaceFrame<R> {
+        SurfaceFrame {
+            transform: self.transform,
+            radius: self.radius(),
+            code: (self.form & 0xff) as i32,
+        }
+    }
+
     /// The part of a global `vector` that is square to the local z axis.
     #[inline(always)]
     pub fn across(&self, vector: Vector3<R>) -> Vector3<R> {
-        add_scaled(vector, -dot(vector, self.transform.z_axis), self.transform.z_axis)
+        self.surface_frame().across(vector)
     }
 
     /// How far a global point is above a plane or outside a cylinder, in mm.
@@ -178,40 +195,20 @@ impl<R: Real> Facet<R> {
     /// The normal of a plane, or of a cylinder at a global point on it.
     #[inline(always)]
     pub fn normal(&self, point: Vector3<R>) -> Vector3<R> {
-        if self.frame().is_plane() {
-            return self.transform.z_axis;
-        }
-        self.across(point - self.transform.origin) * (R::ONE / self.radius())
+        self.surface_frame().normal(point)
     }
 
     /// The unit vector along which a wire measures `loc0` for a track with this direction, and the
     /// sine of their angle.
     #[inline(always)]
     pub fn drift_direction(&self, direction: Vector3<R>) -> (Vector3<R>, R) {
-        let sideways = cross(self.transform.z_axis, direction);
-        let sine = norm(sideways);
-        (if sine > R::of(1e-15) { sideways * (R::ONE / sine) } else { self.transform.x_axis }, sine)
+        self.surface_frame().drift_direction(direction)
     }
 
     /// `loc0` and `loc1` of a track that crosses at this global point.
     #[inline(always)]
     pub fn coordinates(&self, point: Vector3<R>, direction: Vector3<R>) -> Vector2<R> {
-        let (local, frame) = (self.transform.to_local(point), self.frame());
-        match frame {
-            Frame::Cartesian => Vector2::new(local.x, local.y),
-            Frame::Line => Vector2::new(
-                dot(point - self.transform.origin, self.drift_direction(direction).0),
-                local.z,
-            ),
-            _ => {
-                let phi = local.y.atan2(local.x);
-                match frame {
-                    Frame::Polar => Vector2::new(perp(local), phi),
-                    Frame::Cylinder => Vector2::new(self.radius() * phi, local.z),
-                    _ => Vector2::new(phi, local.z),
-                }
-            }
-        }
+        self.surface_frame().coordinates(point, direction).into()
     }
 
     /// The global point of a track that crosses at `loc0` and `loc1`.

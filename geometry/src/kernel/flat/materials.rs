@@ -2,13 +2,12 @@
 
 use core::hint::cold_path;
 
-use navray_core::algebra::{Vector3, dot};
+use navray_core::algebra::Vector3;
 use navray_core::grid::GridCollection;
 use navray_core::{DeviceCopy, Real, Record, View};
 
 use super::{Facet, MaterialId, NONE};
 use crate::kernel::medium::Medium;
-use crate::kernel::shape::Frame;
 use crate::kernel::transform::Transform;
 
 /// In a facet's link: the rest is a map's index, not a slab's.
@@ -83,29 +82,33 @@ impl<R: Real> MaterialView<'_, R> {
         point: Vector3<R>,
         direction: Vector3<R>,
     ) -> Option<Layer<R>> {
+        let (material, thickness) = self.slab(
+            facet,
+            #[inline(always)]
+            || facet.surface_frame().coordinates(point, direction),
+        )?;
+        let path = facet.surface_frame().path_through(thickness, point, direction);
+        Some(Layer { material, path, thickness })
+    }
+
+    /// The material and the thickness of `facet`, where it has any. Only a map needs `coordinates`.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn slab(
+        &self,
+        facet: &Facet<R>,
+        coordinates: impl FnOnce() -> [R; 2],
+    ) -> Option<(MaterialId, R)> {
         let mut index = facet.material;
         if index == NONE {
             return None;
         }
         if index & MAPPED != 0 {
             cold_path();
-            let coordinates = facet.coordinates(point, direction);
-            index = self.maps.grid(index & !MAPPED).bin([coordinates.x, coordinates.y]);
+            index = self.maps.grid(index & !MAPPED).bin(coordinates());
         }
         let SlabRecord { thickness, material, .. } = self.slabs.at(index);
-        let (depth, slant) = if facet.frame() == Frame::Line {
-            let (sideways, sine) = facet.drift_direction(direction);
-            let miss = dot(point - facet.transform.origin, sideways).abs();
-            if miss >= thickness {
-                return Some(Layer { material, path: R::ZERO, thickness });
-            }
-            (R::TWO * ((thickness - miss) * (thickness + miss)).sqrt(), sine)
-        } else {
-            (thickness, dot(facet.normal(point), direction).abs())
-        };
-        // The floor keeps the path of a track that lies in the surface finite.
-        let path = depth * slant.max(R::of(1e-7)).moderate_recip();
-        Some(Layer { material, path, thickness })
+        Some((material, thickness))
     }
 
     /// What a layer is made of.

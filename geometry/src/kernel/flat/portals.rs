@@ -27,8 +27,8 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
     pub fn tube_link(&self, volume: VolumeId, face: TubeFace, point: Vector3<R>) -> PortalLink {
         let row = 4 * volume.index() + face as u32;
         let (mut first, mut last) = (
-            self.portal_links.offsets.at(row),
-            self.portal_links.offsets.at(row + 1).wrapping_sub(1),
+            self.portal_links.offsets.at_or_last(row),
+            self.portal_links.offsets.at_or_last(row + 1).wrapping_sub(1),
         );
         let along = if matches!(face, TubeFace::Inner | TubeFace::Outer) {
             point.z
@@ -37,7 +37,7 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
         };
         while first < last {
             let middle = (first + last) / 2;
-            if along > self.link_ends.at(middle) {
+            if along > self.link_ends.at_or_last(middle) {
                 first = middle + 1;
             } else {
                 last = middle;

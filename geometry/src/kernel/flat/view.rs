@@ -20,11 +20,14 @@ pub struct VolumeRecord<R> {
     /// A length that no straight line within the volume reaches, in mm.
     pub reach: R,
     pub(crate) inverse_inner_radius: R,
-    pub(crate) spare: [R; 2],
-    /// The code of the search grid's coordinates.
-    pub(crate) search: u32,
-    pub(crate) walled: u32,
-    pub(crate) unused: [u32; 2],
+    /// 1 if it is no tube, or else 0.
+    pub(crate) walled: R,
+    pub(crate) spare: R,
+    /// Where the search grid's two axes begin, and their cells per unit.
+    pub(crate) grid_starts: [R; 2],
+    pub(crate) grid_densities: [R; 2],
+    /// The code of its coordinates, its first bin among all grids', and its columns and rows.
+    pub(crate) grid: [i32; 4],
 }
 
 impl<R: Real> VolumeRecord<R> {
@@ -69,8 +72,6 @@ pub struct DetectorView<'a, R: Real, L: Layout = Stock> {
     pub(crate) volumes: View<'a, VolumeRecord<R>>,
     /// Each surface's first mask at the surface's index, and then all other masks.
     pub(crate) facets: View<'a, Facet<R>>,
-    /// One grid for each volume.
-    pub(crate) search_grids: GridCollection<'a, R, 2>,
     pub(crate) search_bins: JaggedView<'a, u32>,
     /// Four rows for each volume: a tube's faces, or all the walls and three empty rows.
     pub(crate) portal_links: JaggedView<'a, PortalLink>,
@@ -98,7 +99,6 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
         fits.then_some(DetectorView {
             volumes: self.volumes,
             facets: self.facets,
-            search_grids: self.search_grids,
             search_bins: self.search_bins,
             portal_links: self.portal_links,
             link_ends: self.link_ends,
@@ -120,7 +120,7 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
     /// Whether a volume is the tube that its record describes.
     #[inline(always)]
     pub fn is_tube(&self, volume: &VolumeRecord<R>) -> bool {
-        L::ONLY_TUBES || volume.walled == 0
+        L::ONLY_TUBES || volume.walled == R::ZERO
     }
 
     /// The number of surfaces.

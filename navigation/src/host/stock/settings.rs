@@ -97,6 +97,9 @@ pub struct Settings {
     /// Whether a large launch takes its tracks in order of direction, which is faster unless they
     /// are all alike; it does by default. Results do not depend on it, nor does their order.
     pub sort: bool,
+    /// The widest vectors that a CPU may use, in bits: 512 by default, 256 for AVX2 alone, and 0
+    /// for one track at a time. Results do not depend on it.
+    pub vector_bits: u32,
 }
 
 impl Default for Settings {
@@ -121,6 +124,7 @@ impl Default for Settings {
             seed: 0,
             batch_size: None,
             sort: true,
+            vector_bits: 512,
         }
     }
 }

@@ -4,10 +4,12 @@ use core::hint::cold_path;
 
 use navray_core::Real;
 use navray_core::algebra::dot;
+use navray_core::lanes::{Integer, Mask, Number};
 use navray_core::units::M;
 use navray_geometry::flat::SurfaceId;
 
 use crate::kernel::actor::Actor;
+use crate::kernel::kinematics::Kinematics;
 use crate::kernel::navigator::{Crossing, Passage};
 use crate::kernel::status::Status;
 use crate::kernel::track::Track;
@@ -16,14 +18,21 @@ use crate::kernel::track::Track;
 #[derive(Clone, Copy, Debug)]
 pub struct PathLimit<R>(pub R);
 
+impl<N: Number> PathLimit<N> {
+    /// The mm that are left, and whether they are none.
+    #[inline(always)]
+    pub(crate) fn check(&self, state: &Kinematics<N>) -> (N, N::Mask) {
+        let gone = state.path.abs();
+        (self.0 - gone, !(self.0 - gone).above(N::TWO * N::EPSILON * (gone + N::ONE)))
+    }
+}
+
 impl<R: Real> Actor<R> for PathLimit<R> {
     #[inline(always)]
     fn before_step(&mut self, track: &mut Track<R>) {
-        let gone = track.path().abs();
-        if self.0 - gone > R::TWO * R::EPSILON * (gone + R::ONE) {
-            track.limit_step(self.0 - gone);
-        } else {
-            track.stop(Status::PathLimit);
+        match self.check(&track.state) {
+            (left, false) => track.limit_step(left),
+            _ => track.stop(Status::PathLimit),
         }
     }
 }
@@ -37,10 +46,12 @@ pub struct LoopLimit<R> {
     turned: R,
 }
 
-impl<R: Real> LoopLimit<R> {
-    const STRETCH: f64 = 10.0 * M;
-    const MOST_STEPS: u32 = 50_000;
+navray_core::lanewise!(LoopLimit { turned });
 
+const STRETCH: f64 = 10.0 * M;
+const MOST_STEPS: i32 = 50_000;
+
+impl<R: Real> LoopLimit<R> {
     /// One that ends no track unless it is `wanted`.
     #[inline(always)]
     pub(crate) fn new(wanted: bool) -> Self {
@@ -49,44 +60,71 @@ impl<R: Real> LoopLimit<R> {
 
     /// The path in mm at which it ends a helix of this curvature, unless that takes too many steps.
     pub fn on_helix(curvature: f64) -> f64 {
-        let stretches = core::f64::consts::TAU / (curvature * Self::STRETCH) + 0.5;
-        -Real::floor(-stretches) * Self::STRETCH
+        let stretches = core::f64::consts::TAU / (curvature * STRETCH) + 0.5;
+        -Real::floor(-stretches) * STRETCH
     }
+}
 
+impl<N: Number> LoopLimit<N> {
     /// Most tracks never get this far, and so pay for no more than this test.
     #[inline(always)]
-    fn counts(track: &Track<R>) -> bool {
-        (track.path().abs() > R::of(0.5 * Self::STRETCH)) | (track.steps() > Self::MOST_STEPS / 2)
+    fn counts(state: &Kinematics<N>, steps: N::Integer) -> N::Mask {
+        state.path.abs().above(N::of(0.5 * STRETCH))
+            | N::Integer::splat(MOST_STEPS / 2).below(steps)
+    }
+
+    /// The longest next step in mm, and whether the track has looped.
+    #[inline(always)]
+    pub(crate) fn check(&self, state: &Kinematics<N>, steps: N::Integer) -> (N, N::Mask) {
+        // A step from before the count begins must not pass the first multiple.
+        let longest = N::of(0.5 * STRETCH);
+        let counts = Self::counts(state, steps) & !self.turned.below(N::ZERO);
+        if !counts.any() {
+            return (longest, Mask::NONE);
+        }
+        cold_path();
+        let (gone, stretch) = (state.path.abs(), N::of(STRETCH));
+        let slack = N::of(4.0) * N::EPSILON * gone;
+        let passed = ((gone + slack) * N::of(1.0 / STRETCH)).floor() * stretch;
+        let is_due = (gone - passed).at_most(slack) | !steps.below(Integer::splat(MOST_STEPS));
+        let to_next = (passed + stretch - gone).max(slack).min(longest);
+        let has_looped = self.turned.at_least(N::of(core::f64::consts::TAU));
+        (N::select(counts, to_next, longest), counts & is_due & has_looped)
+    }
+
+    /// The lanes that are `wanted` have gone `distance` mm.
+    #[inline(always)]
+    pub(crate) fn count(
+        &mut self,
+        state: &Kinematics<N>,
+        steps: N::Integer,
+        distance: N,
+        wanted: N::Mask,
+    ) {
+        let counts = wanted & Self::counts(state, steps);
+        if counts.any() {
+            cold_path();
+            let past_start = (state.path.abs() - N::of(0.5 * STRETCH)).abs();
+            let curvature = dot(state.curvature, state.curvature).moderate_sqrt();
+            let turned = curvature.mul_add(past_start.min(distance.abs()), self.turned);
+            self.turned = N::select(counts, turned, self.turned);
+        }
     }
 }
 
 impl<R: Real> Actor<R> for LoopLimit<R> {
     #[inline(always)]
     fn before_step(&mut self, track: &mut Track<R>) {
-        // A step from before the count begins must not pass the first multiple.
-        track.limit_step(R::of(0.5 * Self::STRETCH));
-        if !Self::counts(track) || self.turned < R::ZERO {
-            return;
-        }
-        cold_path();
-        let (gone, stretch) = (track.path().abs(), R::of(Self::STRETCH));
-        let slack = R::of(4.0) * R::EPSILON * gone;
-        let passed = ((gone + slack) * R::of(1.0 / Self::STRETCH)).floor() * stretch;
-        let is_due = gone - passed <= slack || track.steps() >= Self::MOST_STEPS;
-        if is_due && self.turned >= R::TWO * R::PI {
+        let (longest, has_looped) = self.check(&track.state, track.steps() as i32);
+        track.limit_step(longest);
+        if has_looped {
             track.stop(Status::PathLimit);
         }
-        track.limit_step((passed + stretch - gone).max(slack));
     }
 
     #[inline(always)]
     fn after_step(&mut self, track: &mut Track<R>, distance: R) {
-        if Self::counts(track) {
-            cold_path();
-            let past_start = (track.path().abs() - R::of(0.5 * Self::STRETCH)).abs();
-            let curvature = dot(track.curvature(), track.curvature()).moderate_sqrt();
-            self.turned = curvature.mul_add(past_start.min(distance.abs()), self.turned);
-        }
+        self.count(&track.state, track.steps() as i32, distance, true);
     }
 }
 
@@ -94,10 +132,17 @@ impl<R: Real> Actor<R> for LoopLimit<R> {
 #[derive(Clone, Copy, Debug)]
 pub struct MomentumLimit<R>(pub R);
 
+impl<N: Number> MomentumLimit<N> {
+    #[inline(always)]
+    pub(crate) fn is_reached(&self, state: &Kinematics<N>) -> N::Mask {
+        (self.0 * state.particle.inverse_momentum(state.qop)).above(N::ONE)
+    }
+}
+
 impl<R: Real> Actor<R> for MomentumLimit<R> {
     #[inline(always)]
     fn before_step(&mut self, track: &mut Track<R>) {
-        if self.0 * track.particle().inverse_momentum(track.qop()) > R::ONE {
+        if self.is_reached(&track.state) {
             track.stop(Status::MomentumLimit);
         }
     }

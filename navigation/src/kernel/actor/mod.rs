@@ -4,7 +4,7 @@
 mod aborters;
 mod filled_step;
 pub(crate) mod recorder;
-mod surface_material;
+pub(crate) mod surface_material;
 mod tracer;
 mod volume_material;
 

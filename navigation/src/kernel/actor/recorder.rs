@@ -3,6 +3,7 @@
 use navray_core::algebra::{Matrix6, Vector3};
 use navray_core::{DeviceCopy, JaggedViewMut, Pod, Random, Real, Record, RowWriter};
 use navray_geometry::SurfaceKind;
+use navray_geometry::flat::Facet;
 
 use crate::kernel::actor::Actor;
 use crate::kernel::navigator::{Crossing, Passage};
@@ -42,15 +43,26 @@ impl<R: Real> Hit<R> {
     /// The track as it is now.
     #[inline(always)]
     pub fn of(track: &Track<R>, crossing: &Crossing<R>) -> Self {
-        let (facet, parameters) = (&crossing.facet, track.parameters(&crossing.facet));
+        let Crossing { facet, passage } = crossing;
+        Self::new(facet, *passage, track.path(), track.position(), track.parameters(facet))
+    }
+
+    #[inline(always)]
+    pub(crate) fn new(
+        facet: &Facet<R>,
+        passage: Passage,
+        path: R,
+        position: Vector3<R>,
+        parameters: BoundParameters<R>,
+    ) -> Self {
         Self {
             surface: facet.surface(),
             volume: facet.volume(),
             kind: facet.kind() as u16,
             material_applied: 0,
-            passage: crossing.passage as u32,
-            path: track.path(),
-            position: track.position(),
+            passage: passage as u32,
+            path,
+            position,
             parameters,
             measured: [parameters.loc0, parameters.loc1],
         }
@@ -81,6 +93,13 @@ pub enum Recording {
     Sensitive,
     /// Passive ones too, and both portals at each boundary.
     All,
+}
+
+impl Recording {
+    #[inline(always)]
+    pub(crate) fn wants_portals(self) -> bool {
+        self == Self::All
+    }
 }
 
 /// Records one track's hits in one row of a jagged buffer. In a chain it goes after the material.
@@ -148,51 +167,80 @@ impl<'a, R: Real> HitRecorder<'a, R> {
     pub fn sensitive_hits(&self) -> u32 {
         self.sensitive_hits
     }
+
+    /// Counts a crossing, and tells whether it is to be written. `is_end` marks a start or a target.
+    #[inline(always)]
+    pub(crate) fn meet(&mut self, kind: SurfaceKind, passage: Passage, is_end: bool) -> bool {
+        let sensitive = kind == SurfaceKind::Sensitive;
+        self.sensitive_hits += u32::from(sensitive && passage == Passage::Hit);
+        let wanted = match self.recording {
+            Recording::Nothing => false,
+            Recording::Sensitive => sensitive || is_end,
+            Recording::All => true,
+        };
+        wanted && passage != Passage::Unlisted
+    }
+
+    /// Writes what `hit` gives, if hits are wanted. Of `track` it reads only the sense and the flags.
+    #[inline(always)]
+    pub(crate) fn write_hit(
+        &mut self,
+        track: &Track<R>,
+        passage: Passage,
+        hit: impl FnOnce() -> Hit<R>,
+    ) {
+        let Some(hits) = &mut self.hits else { return };
+        let mut hit = hit();
+        if !passage.has_material(track) || track.past_start_material && track.skips_material {
+            hit.material_applied = MATERIAL_SKIPPED;
+        } else if self.material || track.past_start_material {
+            hit.material_applied = if track.is_backward() { -1 } else { 1 };
+        }
+        let measures = hit.kind() == SurfaceKind::Sensitive && passage == Passage::Hit;
+        if measures && let Some((sigmas, random)) = &mut self.smearing {
+            let [a, b] = random.normal_pair::<R>();
+            hit.measured =
+                [a.mul_add(sigmas[0], hit.measured[0]), b.mul_add(sigmas[1], hit.measured[1])];
+        }
+        hits.push(hit);
+    }
+
+    /// Writes what `covariance` gives, if covariances are wanted.
+    #[inline(always)]
+    pub(crate) fn write_covariance(&mut self, covariance: impl FnOnce() -> Covariance<R>) {
+        let Some(rows) = &mut self.covariances else { return };
+        let mut covariance = covariance();
+        for i in 0..21 {
+            // Kernels that leave out terms which are zero would otherwise differ in a zero's sign.
+            covariance.upper[i] = (covariance.upper[i] + R::ZERO).canonical();
+        }
+        rows.push(covariance);
+    }
 }
 
 impl<R: Real> Actor<R> for HitRecorder<'_, R> {
     #[inline(always)]
     fn wants_portals(&self) -> bool {
-        self.recording == Recording::All
+        self.recording.wants_portals()
     }
 
     #[inline(always)]
     fn at_surface(&mut self, track: &mut Track<R>, crossing: &Crossing<R>) {
-        let sensitive = crossing.facet.kind() == SurfaceKind::Sensitive;
-        let measures = sensitive && crossing.passage == Passage::Hit;
-        self.sensitive_hits += u32::from(measures);
-        let wanted = match self.recording {
-            Recording::Nothing => false,
-            Recording::Sensitive => {
-                sensitive || track.steps() == 0 || track.status() == Status::ReachedTarget
-            }
-            Recording::All => true,
-        };
-        if !wanted || crossing.passage == Passage::Unlisted {
+        let is_end = track.steps() == 0 || track.status() == Status::ReachedTarget;
+        if !self.meet(crossing.facet.kind(), crossing.passage, is_end) {
             return;
         }
-        if let Some(hits) = &mut self.hits {
-            let mut hit = Hit::of(track, crossing);
-            let is_in_way = crossing.passage.has_material(track);
-            if !is_in_way || track.past_start_material && track.skips_material {
-                hit.material_applied = MATERIAL_SKIPPED;
-            } else if self.material || track.past_start_material {
-                hit.material_applied = if track.is_backward() { -1 } else { 1 };
-            }
-            if measures && let Some((sigmas, random)) = &mut self.smearing {
-                let [a, b] = random.normal_pair::<R>();
-                hit.measured =
-                    [a.mul_add(sigmas[0], hit.measured[0]), b.mul_add(sigmas[1], hit.measured[1])];
-            }
-            hits.push(hit);
-        }
-        if let (Some(rows), Some(mut covariance)) =
-            (&mut self.covariances, track.covariance().copied())
-        {
-            for i in 0..21 {
-                covariance.upper[i] = covariance.upper[i].canonical();
-            }
-            rows.push(covariance);
+        self.write_hit(
+            track,
+            crossing.passage,
+            #[inline(always)]
+            || Hit::of(track, crossing),
+        );
+        if let Some(covariance) = track.covariance() {
+            self.write_covariance(
+                #[inline(always)]
+                || *covariance,
+            );
         }
         if let (Some(rows), Some(&jacobian)) = (&mut self.jacobians, track.jacobian()) {
             rows.push(jacobian);

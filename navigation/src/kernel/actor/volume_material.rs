@@ -66,7 +66,7 @@ impl<R: Real> BulkEffects<R> {
     /// Limits the next step, which goes through `medium`, or stops a track that has no range left.
     #[inline(always)]
     pub fn prepare(&self, track: &mut Track<R>, medium: Option<Medium<R>>) {
-        track.qop_rate = [R::ZERO; 2];
+        track.state.qop_rate = [R::ZERO; 2];
         let Some(medium) = medium else { return };
         let (particle, qop) = (*track.particle(), track.qop());
         let range = track.kinetic_energy() / stopping_power(&medium, &particle, qop);
@@ -77,7 +77,7 @@ impl<R: Real> BulkEffects<R> {
         if self.sampling.is_some() && range.is_finite() {
             track.limit_step((R::of(DEFLECTION_SPACING) * self.length).max(R::of(0.1)));
         }
-        track.qop_rate = qop_rate(&medium, &particle, qop);
+        track.state.qop_rate = qop_rate(&medium, &particle, qop);
     }
 
     /// Applies the step of `distance` mm, which is not zero, that the track has just taken.
@@ -132,7 +132,7 @@ impl<R: Real> BulkEffects<R> {
             (qop_rate(&medium, &particle, qop), qop_rate(&medium, &particle, after));
         let growth = if first_rate[0] == R::ZERO { R::ONE } else { last_rate[0] / first_rate[0] };
         track.slow_down(distance, after, growth);
-        track.qop_rate = last_rate;
+        track.state.qop_rate = last_rate;
         if track.covariance().is_some() {
             let halfway = highland(&particle, middle, R::HALF * (earlier_x0 + self.path_in_x0));
             let angle_variances = [(halfway - earlier) * (halfway + earlier), angle_variance];

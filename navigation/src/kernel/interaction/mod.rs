@@ -18,6 +18,7 @@ mod motion;
 mod sampling;
 
 use navray_core::Real;
+use navray_core::lanes::Number;
 use navray_geometry::material::Medium;
 
 use self::motion::Motion;
@@ -38,7 +39,12 @@ pub struct Effects<R> {
 
 /// The effects of `path` mm of a surface's material, all at the momentum before the loss.
 #[inline(always)]
-pub fn effects<R: Real>(medium: &Medium<R>, particle: &Particle<R>, qop: R, path: R) -> Effects<R> {
+pub fn effects<N: Number>(
+    medium: &Medium<N>,
+    particle: &Particle<N>,
+    qop: N,
+    path: N,
+) -> Effects<N> {
     let motion = Motion::new(particle, qop);
     Effects {
         energy_loss: motion.ionisation(medium) * path,
@@ -95,12 +101,20 @@ pub fn most_probable_loss<R: Real>(
 /// gain. A small loss is added as a correction, so only the last rounding spoils it.
 #[inline(always)]
 pub fn qop_after_loss<R: Real>(particle: &Particle<R>, qop: R, energy_loss: R) -> Option<R> {
+    let (after, goes_on) = slowed(particle, qop, energy_loss);
+    goes_on.then_some(after)
+}
+
+/// As [`qop_after_loss`]: q/p, and whether the particle goes on.
+#[doc(hidden)]
+#[inline(always)]
+pub fn slowed<N: Number>(particle: &Particle<N>, qop: N, energy_loss: N) -> (N, N::Mask) {
     let (loss, energy) = (energy_loss * particle.inverse_momentum(qop), particle.inverse_beta(qop));
     // In units of p, the new p² is 1 - drop.
-    let drop = loss * energy.mul_add(R::TWO, -loss);
-    let squared = R::ONE - drop;
-    if !(squared > R::ZERO && loss < energy) {
-        return None;
-    }
-    Some(qop.mul_add(drop / (squared.sqrt() + squared), qop))
+    let drop = loss * energy.mul_add(N::TWO, -loss);
+    let squared = N::ONE - drop;
+    (
+        qop.mul_add(drop / (squared.sqrt() + squared), qop),
+        squared.above(N::ZERO) & loss.below(energy),
+    )
 }

@@ -68,9 +68,9 @@ impl<'a, R: Real, L: Layout> DirectNavigator<'a, R, L> {
         }
         let volume = self.detector.volume(self.volume);
         let exit = if self.detector.is_tube(&volume) {
-            let (fraction, face, _) = exit::from_tube(&volume, curve, self.band);
-            self.face = face;
-            fraction
+            let exit = exit::from_tube(volume.radii, volume.z, curve, self.band, true);
+            self.face = exit::face(exit.at_end, exit.is_high);
+            exit.fraction
         } else {
             exit::from_walls(self.detector, self.volume, curve, self.band).0
         };
@@ -127,11 +127,11 @@ impl<R: Real, L: Layout> Navigator<R> for DirectNavigator<'_, R, L> {
         if self.upcoming().is_some() {
             let facet = self.detector.facet_at(self.upcoming().first_facet());
             let start = if facet.surface_id().first_facet() == self.current {
-                Start::behind(self.band, &facet)
+                Start::behind(self.band, &facet.surface_frame())
             } else {
                 Start::ahead(self.band)
             };
-            let level = FacetLevel::new(&facet, curve, true);
+            let level = FacetLevel::new(facet.surface_frame(), curve, true);
             surface = level.first_crossing(curve, &curve.sample(R::ONE), start);
         }
         let boundary = self.past_boundary(curve);

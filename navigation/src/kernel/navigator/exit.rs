@@ -2,7 +2,9 @@
 
 use core::hint::cold_path;
 
-use navray_core::Real;
+use navray_core::algebra::{Componentwise, Vector3};
+use navray_core::lanes::{Mask, Number};
+use navray_core::{Real, either};
 use navray_geometry::flat::{DetectorView, Layout, TubeFace, VolumeId, VolumeRecord};
 
 use super::WIDE;
@@ -13,15 +15,15 @@ use crate::kernel::curve::{Curve, Sample};
 const SEAM: f64 = 1e-4;
 
 /// A level with `offset` taken off, times a `sign` that makes it positive outside the volume.
-struct Outward<'a, R, L> {
+struct Outward<'a, N, L> {
     level: &'a L,
-    offset: R,
-    sign: R,
+    offset: N,
+    sign: N,
 }
 
-impl<R: Real, L: Level<R>> Outward<'_, R, L> {
+impl<N: Number, L: Level<N>> Outward<'_, N, L> {
     #[inline(always)]
-    fn of(&self, Height { fraction, value, slope }: Height<R>) -> Height<R> {
+    fn of(&self, Height { fraction, value, slope }: Height<N>) -> Height<N> {
         Height { fraction, value: self.sign * (value - self.offset), slope: self.sign * slope }
     }
 
@@ -31,31 +33,34 @@ impl<R: Real, L: Level<R>> Outward<'_, R, L> {
     /// it leaves only if it gets more than `band` beyond the face, or a tangent one could pass back
     /// and forth between two volumes without moving.
     #[inline(always)]
-    fn exit(&self, curve: &Curve<R>, ends: [Height<R>; 2], band: R) -> R {
+    fn exit(&self, curve: &Curve<N>, ends: [Height<N>; 2], band: N, wanted: N::Mask) -> N {
         let (mut from, mut to) = (self.of(ends[0]), self.of(ends[1]));
-        let (beyond, starts_out) = (to.value > band, from.slope > R::ZERO);
-        let peaks = !beyond && starts_out && to.slope < R::ZERO;
-        if !(peaks || beyond && (starts_out || to.slope > R::ZERO)) {
-            return R::INFINITY;
+        let (beyond, starts_out) = (to.value.above(band), from.slope.above(N::ZERO));
+        let peaks = !beyond & starts_out & to.slope.below(N::ZERO);
+        let mut leaves = wanted & (peaks | beyond & (starts_out | to.slope.above(N::ZERO)));
+        if !leaves.any() {
+            return N::INFINITY;
         }
-        if peaks || from.value >= R::ZERO && from.slope < R::ZERO {
+        let turns = leaves & (peaks | from.value.at_least(N::ZERO) & from.slope.below(N::ZERO));
+        if turns.any() {
             cold_path();
-            let turn = extremum(self, curve, from, to, band);
-            if !peaks {
-                from = turn;
-            } else if turn.value > band {
-                to = turn;
-            } else {
-                return R::INFINITY;
-            }
+            let turn = extremum(self, curve, from, to, band, turns);
+            (from, to) = (N::select(turns & !peaks, turn, from), N::select(peaks, turn, to));
+            leaves &= !peaks | turn.value.above(band);
         }
-        if from.value >= R::ZERO { from.fraction } else { root(self, curve, from, to, band) }
+        let from_within = leaves & !from.value.at_least(N::ZERO);
+        either!(
+            N,
+            from_within,
+            root(self, curve, from, to, band, from_within),
+            N::select(leaves, from.fraction, N::INFINITY)
+        )
     }
 }
 
-impl<R: Real, L: Level<R>> Level<R> for Outward<'_, R, L> {
+impl<N: Number, L: Level<N>> Level<N> for Outward<'_, N, L> {
     #[inline(always)]
-    fn at(&self, curve: &Curve<R>, sample: &Sample<R>) -> Height<R> {
+    fn at(&self, curve: &Curve<N>, sample: &Sample<N>) -> Height<N> {
         self.of(self.level.at(curve, sample))
     }
 }
@@ -63,9 +68,9 @@ impl<R: Real, L: Level<R>> Level<R> for Outward<'_, R, L> {
 /// z, from that of the curve's start.
 struct Axial;
 
-impl<R: Real> Level<R> for Axial {
+impl<N: Number> Level<N> for Axial {
     #[inline(always)]
-    fn at(&self, _: &Curve<R>, sample: &Sample<R>) -> Height<R> {
+    fn at(&self, _: &Curve<N>, sample: &Sample<N>) -> Height<N> {
         Height { fraction: sample.fraction, value: sample.shift.z, slope: sample.velocity.z }
     }
 }
@@ -73,61 +78,85 @@ impl<R: Real> Level<R> for Axial {
 /// r²/2.
 struct Radial;
 
-impl<R: Real> Level<R> for Radial {
+impl<N: Number> Level<N> for Radial {
     #[inline(always)]
-    fn at(&self, curve: &Curve<R>, sample: &Sample<R>) -> Height<R> {
-        let (point, velocity) = (curve.start() + sample.shift, sample.velocity);
+    fn at(&self, curve: &Curve<N>, sample: &Sample<N>) -> Height<N> {
+        let (point, velocity) = (curve.start().plus(sample.shift), sample.velocity);
         let (squared, slope) = (
             point.x.mul_add(point.x, point.y * point.y),
             point.x.mul_add(velocity.x, point.y * velocity.y),
         );
-        Height { fraction: sample.fraction, value: R::HALF * squared, slope }
+        Height { fraction: sample.fraction, value: N::HALF * squared, slope }
     }
 }
 
 /// Where the level leaves the range between two `faces`, each with its band, and whether by the
 /// higher one. The face that the curve first heads for is the first that it can cross.
 #[inline(always)]
-fn between<R: Real>(
-    level: &impl Level<R>,
-    curve: &Curve<R>,
-    ends: [Height<R>; 2],
-    faces: [(R, R); 2],
-) -> (R, bool) {
-    let mut high = ends[0].slope >= R::ZERO;
+fn between<N: Number>(
+    level: &impl Level<N>,
+    curve: &Curve<N>,
+    ends: [Height<N>; 2],
+    faces: [[N; 2]; 2],
+    wanted: N::Mask,
+) -> (N, N::Mask) {
+    let (mut high, mut open, mut found) = (ends[0].slope.at_least(N::ZERO), wanted, N::INFINITY);
     loop {
-        let ((offset, band), sign) = if high { (faces[1], R::ONE) } else { (faces[0], -R::ONE) };
-        let fraction = Outward { level, offset, sign }.exit(curve, ends, band);
+        let ([offset, band], sign) =
+            (N::select(high, faces[1], faces[0]), N::select(high, N::ONE, -N::ONE));
+        let fraction = Outward { level, offset, sign }.exit(curve, ends, band, open);
+        found = N::select(open, fraction, found);
         // A second round ends here for certain, since the sign has changed.
-        if fraction <= R::ONE || !(sign * ends[1].slope < R::ZERO) {
-            return (fraction, high);
+        open &= !fraction.at_most(N::ONE) & (sign * ends[1].slope).below(N::ZERO);
+        if !open.any() {
+            return (found, high);
         }
-        high = !high;
+        high = high ^ open;
     }
 }
 
-/// The fraction, or infinity; the face; and whether the distance from the z axis [`may_turn_twice`].
-#[inline(always)]
-pub fn from_tube<R: Real>(
-    tube: &VolumeRecord<R>,
-    curve: &Curve<R>,
-    band: R,
-) -> (R, TubeFace, bool) {
-    let [inner, outer] = tube.radii;
-    let hole = if inner > R::ZERO { R::HALF * inner * inner } else { -R::ONE };
-    let sides = [(hole, band * inner), (R::HALF * outer * outer, band * outer)];
-    let ends = Radial.ends(curve, &curve.sample(R::ONE));
-    let unsure = may_turn_twice(curve, ends, band * outer);
-    let (side, is_outer) = between(&Radial, curve, ends, sides);
+/// Where a curve leaves a tube.
+pub struct TubeExit<N: Number> {
+    /// Infinity if it does not.
+    pub fraction: N,
+    /// Whether that is by a disc.
+    pub at_end: N::Mask,
+    /// Whether it is by the higher disc, or else by the outer cylinder.
+    pub is_high: N::Mask,
+    /// Whether the distance from the z axis [`may_turn_twice`].
+    pub unsure: N::Mask,
+}
 
-    let (ends, z) = (Axial.ends(curve, &curve.sample(side.min(R::ONE))), curve.start().z);
-    let (end, is_high) =
-        between(&Axial, curve, ends, [(tube.z[0] - z, band), (tube.z[1] - z, band)]);
-    if end <= R::ONE {
-        (end, if is_high { TubeFace::High } else { TubeFace::Low }, unsure)
-    } else {
-        (side, if is_outer { TubeFace::Outer } else { TubeFace::Inner }, unsure)
+/// The face of a [`TubeExit`].
+#[inline(always)]
+pub fn face(at_end: bool, is_high: bool) -> TubeFace {
+    match (at_end, is_high) {
+        (false, false) => TubeFace::Inner,
+        (false, true) => TubeFace::Outer,
+        (true, false) => TubeFace::Low,
+        (true, true) => TubeFace::High,
     }
+}
+
+#[inline(always)]
+pub fn from_tube<N: Number>(
+    [inner, outer]: [N; 2],
+    [low, high]: [N; 2],
+    curve: &Curve<N>,
+    band: N,
+    wanted: N::Mask,
+) -> TubeExit<N> {
+    let hole = N::select(inner.above(N::ZERO), N::HALF * inner * inner, -N::ONE);
+    let sides = [[hole, band * inner], [N::HALF * outer * outer, band * outer]];
+    let ends = Radial.ends(curve, &curve.sample(N::ONE));
+    let unsure = may_turn_twice(curve, ends, band * outer);
+    let (side, is_outer) = between(&Radial, curve, ends, sides, wanted);
+
+    let (ends, z) = (Axial.ends(curve, &curve.sample(side.min(N::ONE))), curve.start().z);
+    let (end, is_high) = between(&Axial, curve, ends, [[low - z, band], [high - z, band]], wanted);
+    let at_end = end.at_most(N::ONE);
+    let is_high = at_end & is_high | !at_end & is_outer;
+    TubeExit { fraction: N::select(at_end, end, side), at_end, is_high, unsure }
 }
 
 /// The fraction, or infinity; the wall's place among the volume's; and whether any wall
@@ -146,11 +175,11 @@ pub fn from_walls<R: Real, L: Layout>(
     for index in 0..walls.len() {
         let wall = walls.at(index);
         let facet = detector.facet_at(wall.facet);
-        let level = FacetLevel::new(&facet, curve, false);
+        let level = FacetLevel::new(facet.surface_frame(), curve, false);
         let ends = level.ends(curve, &last);
         unsure |= level.may_turn_twice(curve, ends, band);
         let outward = Outward { level: &level, offset: R::ZERO, sign: R::of_i32(wall.outward) };
-        let fraction = outward.exit(curve, ends, band * level.scale(curve));
+        let fraction = outward.exit(curve, ends, band * level.scale(curve), true);
         if fraction < first {
             let (point, near) = (curve.position(fraction), R::of(WIDE).mul_add(band, R::of(SEAM)));
             if wall.supporting == 1
@@ -161,4 +190,10 @@ pub fn from_walls<R: Real, L: Layout>(
         }
     }
     (first, place, unsure)
+}
+
+/// Whether a track in a volume that is no tube has plainly slipped out of it.
+#[inline(always)]
+pub fn is_lost<R: Real>(volume: &VolumeRecord<R>, position: Vector3<R>) -> bool {
+    volume.tube_excess(position) > R::ONE
 }

@@ -1,15 +1,18 @@
 //! Navigators find where a step's curve first meets a surface.
 
 mod direct;
-mod exit;
-mod roots;
+pub(crate) mod exit;
+pub(crate) mod recent;
+pub(crate) mod roots;
 mod routed;
+pub(crate) mod search;
 mod target;
-mod volume;
+pub(crate) mod volume;
 
 pub use direct::DirectNavigator;
 use navray_core::Real;
 use navray_core::algebra::{Vector3, norm_l1};
+use navray_core::lanes::Number;
 pub(crate) use routed::{Route, RouteNavigator};
 pub(crate) use target::TargetNavigator;
 pub use volume::{NearMisses, VolumeNavigator};
@@ -49,8 +52,8 @@ pub trait Navigator<R: Real, T: Traveller<R> = Track<R>> {
 /// How far rounding can leave a track from the surface that it stopped on after `distance` mm. A
 /// surface within this band counts as being at the track's position.
 #[inline(always)]
-fn rounding_band<R: Real>(position: Vector3<R>, distance: R) -> R {
-    R::TWO * R::EPSILON * (norm_l1(position) + distance.abs() + R::of(32.0))
+pub(crate) fn rounding_band<N: Number>(position: Vector3<N>, distance: N) -> N {
+    N::TWO * N::EPSILON * (norm_l1(position) + distance.abs() + N::of(32.0))
 }
 
 /// The surface that the track just stopped on may be this many bands away.

@@ -6,7 +6,7 @@ use navray_geometry::SurfaceKind;
 use navray_geometry::flat::{DetectorView, Facet, FacetId, SurfaceId, VolumeId};
 
 use super::direct::REACH;
-use super::roots::{FacetLevel, Level, Start, Which};
+use super::roots::{FacetLevel, Level, Start};
 use super::{Crossing, Navigator, Passage, VolumeNavigator, WIDE, rounding_band};
 use crate::kernel::curve::Curve;
 use crate::kernel::status::Status;
@@ -103,8 +103,12 @@ impl<'a, R: Real> RouteNavigator<'a, R> {
                 continue;
             }
             let facet = detector.facet_at(link.facet);
-            let level = FacetLevel::new(&facet, curve, false);
-            let fraction = level.first_crossing(curve, &last, Start::behind(self.band, &facet));
+            let level = FacetLevel::new(facet.surface_frame(), curve, false);
+            let fraction = level.first_crossing(
+                curve,
+                &last,
+                Start::behind(self.band, &facet.surface_frame()),
+            );
             if fraction < first {
                 let (point, heading) = (curve.position(fraction), curve.sample(fraction).velocity);
                 if detector.contains(&facet, point) && !detector.leaves_by(&facet, point, heading) {
@@ -120,17 +124,17 @@ impl<'a, R: Real> RouteNavigator<'a, R> {
     #[inline(always)]
     fn listed_before(&self, curve: &Curve<R>, other: R) -> R {
         let facet = self.detector.facet_at(self.upcoming().first_facet());
-        let level = FacetLevel::new(&facet, curve, true);
+        let level = FacetLevel::new(facet.surface_frame(), curve, true);
         let ends = level.ends(curve, &curve.sample(other.min(R::ONE)));
         if other <= R::ONE && ends[1].value.abs() <= R::of(4.0) * self.band * level.scale(curve) {
             return R::INFINITY;
         }
         let start = if facet.surface_id() == self.current {
-            Start::behind(self.band, &facet)
+            Start::behind(self.band, &facet.surface_frame())
         } else {
             Start { touching: R::of(8.0) * self.band, ..Start::ahead(self.band) }
         };
-        level.crossing(curve, ends, start, Which::First).0
+        level.crossing(curve, ends, start, false, true).0
     }
 
     /// How the track meets a surface of the route that no search has found.

@@ -46,7 +46,7 @@ impl<R: Real, N: Navigator<R>> Navigator<R> for TargetNavigator<'_, R, N> {
         let Some(target) = self.target else { return stop };
         // Past the stop too, or a target in the world's boundary could be lost to rounding.
         let last = curve.sample((stop + curve.fraction_of(R::of(4.0) * self.band)).min(R::ONE));
-        let fraction = FacetLevel::new(target, curve, true).first_crossing(
+        let fraction = FacetLevel::new(target.surface_frame(), curve, true).first_crossing(
             curve,
             &last,
             Start::ahead(self.band),

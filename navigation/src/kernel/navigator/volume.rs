@@ -6,19 +6,18 @@ use navray_core::algebra::add_scaled;
 use navray_core::{DeviceCopy, Real};
 use navray_geometry::SurfaceKind;
 use navray_geometry::flat::{
-    DetectorView, Facet, FacetId, Layout, Stock, SurfaceId, TubeFace, VolumeId, VolumeRecord,
+    DetectorView, Facet, FacetId, Layout, Stock, SurfaceId, VolumeId, VolumeRecord,
 };
 use navray_geometry::shape::Frame;
 
-use super::roots::{FacetLevel, Level, Start, Which};
+use super::recent::Recent;
+use super::roots::{FacetLevel, Level};
+use super::search::{First, Shortlist, earliest};
 use super::{Crossing, Navigator, Passage, WIDE, exit, rounding_band};
 use crate::kernel::curve::Curve;
 use crate::kernel::status::Status;
 use crate::kernel::track::Track;
 use crate::kernel::transport::LocalAxes;
-
-/// For how many mm a surface counts as just crossed: a grazing track is still within its band.
-const RECENT: f64 = 2.0;
 
 /// How far beyond a mask a track may pass for the surface to be reported as a
 /// [`Passage::NearMiss`]: `distance`, plus `sigmas` standard deviations of the track's position
@@ -52,16 +51,13 @@ pub struct VolumeNavigator<'a, R: Real, L: Layout = Stock> {
     detector: &'a DetectorView<'a, R, L>,
     near_misses: NearMisses<R>,
     portals: bool,
-    volume: VolumeId,
+    pub(crate) volume: VolumeId,
     /// The volume just left, while the portal on this side of the boundary is yet to be reported.
-    came_from: VolumeId,
-    band: R,
-    /// The surfaces crossed last, and the mm gone since.
-    recent: [SurfaceId; 2],
-    since_recent: R,
-    /// Surfaces at one point are reported by rising index; those below this one have been.
-    next_at_point: u32,
+    pub(crate) came_from: VolumeId,
+    pub(crate) recent: Recent<R>,
     goal: Goal,
+    /// The number of a [`Goal::Boundary`]'s face, or its place among the volume's walls.
+    side: u32,
     /// That of the goal if it is a surface, and then that of whatever was reached.
     facet: FacetId,
     /// The most that the next step may be, in mm.
@@ -69,13 +65,12 @@ pub struct VolumeNavigator<'a, R: Real, L: Layout = Stock> {
 }
 
 /// What a [`VolumeNavigator`] stops for.
+#[repr(u32)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Goal {
     Hit,
     NearMiss,
-    Face(TubeFace),
-    /// With its place among the volume's.
-    Wall(u32),
+    Boundary,
     Entrance,
     /// Nothing: the step is taken again, shorter.
     Retry,
@@ -91,11 +86,9 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
             portals: false,
             volume: VolumeId::NONE,
             came_from: VolumeId::NONE,
-            band: R::ZERO,
-            recent: [SurfaceId::NONE; 2],
-            since_recent: R::ZERO,
-            next_at_point: 0,
+            recent: Recent::new(),
             goal: Goal::Hit,
+            side: 0,
             facet: FacetId::NONE,
             limit: R::INFINITY,
         }
@@ -112,73 +105,59 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
     #[inline(always)]
     fn first_surface(&mut self, volume: &VolumeRecord<R>, curve: &Curve<R>, end: R) -> R {
         let (detector, last, reach) = (self.detector, curve.sample(end), self.near_misses.limit);
-        // A mask's excess is the larger of two distances, so it can be √2 short at a corner.
-        let margin =
-            R::TWO.mul_add(reach + rounding_band(last.shift, R::ZERO) + self.band, curve.sag(end));
-        let chord = [curve.start(), curve.start() + last.shift];
-        let mut candidates = detector.candidates(self.volume, volume, chord, margin);
-
-        // The chord nearly always settles which candidate comes first, and only that one is solved
-        // exactly. On a GPU, a warp's threads then do so together.
-        let (mut index, nearest, runner_up) = candidates.clone().fold(
-            (FacetId::NONE, R::INFINITY, R::INFINITY),
+        let (chord, just_crossed) =
+            (self.recent.chord(curve, &last, reach), self.recent.surfaces[0]);
+        let ends = [chord.start, chord.start + chord.shift];
+        let mut candidates = detector.candidates(volume, ends, chord.margin);
+        let screen = core::convert::identity(
             #[inline(always)]
-            |(best, nearest, runner_up), index| {
-                let approach =
-                    detector.approach(&detector.facet_at(index), curve.start(), last.shift, margin);
-                let just_left = (index == self.recent[0].first_facet())
-                    & approach.at_most_once
-                    & (approach.earliest == R::ZERO);
-                let earliest =
-                    if just_left | (index == best) { R::INFINITY } else { approach.earliest };
-                (
-                    if earliest < nearest { index } else { best },
-                    earliest.min(nearest),
-                    earliest.max(nearest).min(runner_up),
-                )
+            |index: FacetId| {
+                let approach = detector.approach(index, &chord);
+                earliest(&approach, index.index() as i32, just_crossed)
             },
         );
-        if nearest == R::INFINITY {
-            return nearest;
+        let shortlist = (candidates.clone()).fold(
+            Shortlist::EMPTY,
+            #[inline(always)]
+            |list, index| list.with(index, screen(index)),
+        );
+        if shortlist.best.is_none() {
+            return R::INFINITY;
         }
-        let (mut first, mut first_rank, mut which) = (R::INFINITY, u32::MAX, Which::First);
-        loop {
+        let (mut index, mut first, mut second) = (shortlist.best, First::NONE, false);
+        'solve: loop {
             let facet = detector.facet_at(index);
-            let surface = facet.surface_id();
-            let start = if surface == self.recent[0] || surface == self.recent[1] {
-                Start::behind(self.band, &facet)
-            } else {
-                Start { at_start: surface.index() >= self.next_at_point, ..Start::ahead(self.band) }
-            };
-            let level = FacetLevel::new(&facet, curve, detector.has_frame(Frame::Line));
+            let start = self.recent.start_on(facet.surface() as i32, &facet.surface_frame());
+            let level =
+                FacetLevel::new(facet.surface_frame(), curve, detector.has_frame(Frame::Line));
             let ends = level.ends(curve, &last);
-            if level.may_turn_twice(curve, ends, self.band) {
+            if level.may_turn_twice(curve, ends, self.recent.band) {
                 return self.retry(curve);
             }
-            let (fraction, another) = level.crossing(curve, ends, start, which);
-            which = if another { Which::Second } else { Which::First };
-            if fraction <= first.min(R::ONE) {
-                let point = curve.position(fraction);
-                let hit = detector.contains(&facet, point);
-                // Ties go to the lower index, and among a surface's masks to one that is hit.
-                let rank = 2 * surface.index() + u32::from(!hit);
-                if (hit || reach > R::ZERO && detector.excess(&facet, point) <= reach)
-                    && (fraction < first || rank < first_rank)
-                {
-                    (first, first_rank, self.facet) = (fraction, rank, index);
+            let fraction;
+            (fraction, second) = level.crossing(curve, ends, start, second, true);
+            if first.yields_to(fraction) {
+                first.offer(detector, (index, &facet), (fraction, curve.position(fraction)), reach);
+            }
+            if second {
+                continue;
+            }
+            if !shortlist.is_settled(&first, end) {
+                for next in candidates.by_ref() {
+                    if next != shortlist.best && first.yields_to(screen(next) * end) {
+                        index = next;
+                        continue 'solve;
+                    }
                 }
             }
-            if which == Which::First {
-                let settled = runner_up == R::INFINITY || first < runner_up * end;
-                let Some(next) = (if settled { None } else { candidates.next() }) else { break };
-                index = next;
-            }
+            break;
         }
-        if first <= R::ONE {
+        if first.fraction <= R::ONE {
+            self.facet = first.facet;
             self.goal =
-                if reach > R::ZERO && first_rank & 1 == 1 { Goal::NearMiss } else { Goal::Hit };
+                if reach > R::ZERO && first.is_near_miss() { Goal::NearMiss } else { Goal::Hit };
         }
-        first
+        first.fraction
     }
 
     /// Goes nowhere, and asks for a step half as long.
@@ -203,22 +182,19 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
 
     #[inline(always)]
     pub(super) fn remember(&mut self, surface: SurfaceId, moved: bool) {
-        self.recent = if moved || self.recent[0].is_none() {
-            [surface, self.recent[0]]
-        } else {
-            [self.recent[0], surface]
-        };
-        self.since_recent = R::ZERO;
-        self.next_at_point = if moved { 0 } else { surface.index() + 1 };
+        self.recent.remember(surface.index() as i32, moved, true);
     }
 
     /// A point just ahead decides, so that a track on a boundary is in the volume that it heads into.
     #[inline(always)]
-    fn locate(&mut self, track: &mut Track<R>) {
-        self.band = rounding_band(track.position(), R::ZERO);
-        let ahead =
-            add_scaled(track.position(), R::of(4.0) * self.band * track.sense(), track.direction());
-        match self.detector.locate(ahead, R::of(WIDE) * self.band) {
+    pub(crate) fn locate(&mut self, track: &mut Track<R>) {
+        self.recent.band = rounding_band(track.position(), R::ZERO);
+        let ahead = add_scaled(
+            track.position(),
+            R::of(4.0) * self.recent.band * track.sense(),
+            track.direction(),
+        );
+        match self.detector.locate(ahead, R::of(WIDE) * self.recent.band) {
             Some(volume) => (self.volume, track.volume) = (volume, volume),
             None => track.stop(if self.volume.is_none() {
                 Status::OutsideWorld
@@ -227,14 +203,17 @@ impl<'a, R: Real, L: Layout> VolumeNavigator<'a, R, L> {
             }),
         }
         track.displaced = false;
+        if self.came_from == self.volume {
+            self.came_from = VolumeId::NONE;
+        }
     }
 }
 
 impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
     #[inline(always)]
     fn start(&mut self, track: &mut Track<R>, portals: bool) -> Option<Passage> {
-        (self.portals, self.recent[0], self.facet) =
-            (portals, track.start_surface(), track.start_surface().first_facet());
+        (self.portals, self.facet) = (portals, track.start_surface().first_facet());
+        self.recent.surfaces[0] = track.start_surface().index() as i32;
         track.displaced = true;
         // From between the two portals of a boundary, the other one may be yet to come.
         if track.skips_material && portals && self.facet.index() < self.detector.surface_count() {
@@ -255,14 +234,11 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
             if !track.is_alive() {
                 return R::ZERO;
             }
-            if self.came_from == self.volume {
-                self.came_from = VolumeId::NONE;
-            }
         }
         let volume = self.detector.volume(self.volume);
         if !self.detector.is_tube(&volume)
             && !track.displaced
-            && volume.tube_excess(track.position()) > R::ONE
+            && exit::is_lost(&volume, track.position())
         {
             track.stop(Status::Lost);
         }
@@ -278,14 +254,14 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
         }
         let volume = self.detector.volume(self.volume);
         let (exit, may_turn_twice) = if self.detector.is_tube(&volume) {
-            let (fraction, face, may_turn_twice) = exit::from_tube(&volume, curve, self.band);
-            self.goal = Goal::Face(face);
-            (fraction, may_turn_twice)
+            let exit = exit::from_tube(volume.radii, volume.z, curve, self.recent.band, true);
+            (self.goal, self.side) = (Goal::Boundary, exit::face(exit.at_end, exit.is_high) as u32);
+            (exit.fraction, exit.unsure)
         } else {
             cold_path();
             let (fraction, place, may_turn_twice) =
-                exit::from_walls(self.detector, self.volume, curve, self.band);
-            self.goal = Goal::Wall(place);
+                exit::from_walls(self.detector, self.volume, curve, self.recent.band);
+            (self.goal, self.side) = (Goal::Boundary, place);
             (fraction, may_turn_twice)
         };
         if may_turn_twice {
@@ -294,49 +270,41 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
         if !self.detector.has_surfaces(&volume) {
             return exit;
         }
-        // Search a little past the exit, so that a surface that lies in the boundary comes first.
-        let end = (exit + curve.fraction_of(R::of(4.0) * self.band)).min(R::ONE);
-        let surface = self.first_surface(&volume, curve, end);
+        let surface = self.first_surface(&volume, curve, self.recent.just_past(curve, exit));
         if surface <= R::ONE { surface } else { exit }
     }
 
     #[inline(always)]
     fn arrive(&mut self, track: &mut Track<R>, distance: R, reached: bool) -> Option<Passage> {
         let (detector, position, moved) = (self.detector, track.position(), distance != R::ZERO);
-        if moved {
-            // From a surface that lies in a boundary to its portal is no real move.
-            if distance.abs() > R::of(WIDE) * self.band {
-                self.next_at_point = 0;
-            }
-            self.band = rounding_band(position, distance);
-            self.since_recent += distance.abs();
-            if self.since_recent > R::of(RECENT) {
-                self.recent = [SurfaceId::NONE; 2];
-            }
-        }
+        self.recent.go_on(position, distance, moved);
         let heading = track.direction() * track.sense();
-        let link = match self.goal {
-            _ if !reached => return None,
-            Goal::Retry => return None,
-            Goal::Hit | Goal::NearMiss => {
-                self.remember(self.surface().surface_id(), moved);
-                return Some(if self.goal == Goal::Hit { Passage::Hit } else { Passage::NearMiss });
-            }
-            Goal::Entrance => {
-                cold_path();
-                let from = core::mem::replace(&mut self.came_from, VolumeId::NONE);
-                self.facet = detector.entry_link(self.volume, from, position, heading).facet;
-                return Some(Passage::Entering);
-            }
-            Goal::Face(face) => detector.tube_link(self.volume, face, position),
-            Goal::Wall(place) => {
-                cold_path();
-                let Some(wall) = detector.exit_wall(self.volume, place, position) else {
-                    track.stop(Status::Lost);
-                    return None;
-                };
-                wall
-            }
+        if !reached || self.goal == Goal::Retry {
+            return None;
+        }
+        if matches!(self.goal, Goal::Hit | Goal::NearMiss) {
+            self.remember(self.surface().surface_id(), moved);
+            return Some(if self.goal == Goal::Hit { Passage::Hit } else { Passage::NearMiss });
+        }
+        if self.goal == Goal::Entrance {
+            cold_path();
+            let from = core::mem::replace(&mut self.came_from, VolumeId::NONE);
+            self.facet = detector.entry_link(self.volume, from, position, heading).facet;
+            return Some(Passage::Entering);
+        }
+        let link = if L::ONLY_TUBES || detector.is_tube(&detector.volume(self.volume)) {
+            detector.tube_link(
+                self.volume,
+                exit::face(self.side & 2 != 0, self.side & 1 != 0),
+                position,
+            )
+        } else {
+            cold_path();
+            let Some(wall) = detector.exit_wall(self.volume, self.side, position) else {
+                track.stop(Status::Lost);
+                return None;
+            };
+            wall
         };
         if link.neighbour.is_none() {
             track.stop(Status::LeftWorld);
@@ -362,7 +330,8 @@ impl<R: Real, L: Layout> Navigator<R> for VolumeNavigator<'_, R, L> {
         let (facet, position) = (&crossing.facet, track.position());
         let excess = self.detector.excess(facet, position);
         let Some(covariance) = track.covariance() else { return excess <= distance };
-        let LocalAxes { units, scales, .. } = LocalAxes::of(facet, position, track.direction());
+        let LocalAxes { units, scales, .. } =
+            LocalAxes::of(&facet.surface_frame(), position, track.direction());
         let mut slopes = [R::ZERO; 2];
         for i in 0..2 {
             let nudged = self.detector.excess(facet, add_scaled(position, R::of(NUDGE), units[i]));

@@ -1,10 +1,13 @@
 //! Steppers give the path ahead of a track.
 
 mod runge_kutta;
+pub(crate) mod trial;
+pub(crate) mod variational;
 
 use navray_core::algebra::{Vector3, add_scaled};
 use navray_core::{DeviceCopy, Real};
 pub use runge_kutta::RungeKutta;
+pub(crate) use runge_kutta::departure;
 
 use crate::kernel::curve::Curve;
 use crate::kernel::track::Track;

@@ -86,6 +86,23 @@ impl<'a, R: Real> Job<'a, R> {
         Place { row, index: self.inputs.selection.get(row).unwrap_or(row) }
     }
 
+    /// Hints that a thread's track will begin soon. A record may lie across two cache lines.
+    #[inline(always)]
+    pub fn prefetch(&self, thread: u32) {
+        let Place { row, index } = self.place(thread);
+        self.inputs.starts.prefetch(index);
+        self.inputs.starts.prefetch(index + 1);
+        self.outputs.outcomes.prefetch(row);
+        self.outputs.outcomes.prefetch(row + 1);
+        if self.inputs.covariances.len() > 1 {
+            self.inputs.covariances.prefetch(index);
+        }
+        if self.outputs.hits.rows() > 0 {
+            self.outputs.hits.offsets.prefetch(row);
+            self.outputs.hits.counts.prefetch(row);
+        }
+    }
+
     #[inline(always)]
     pub fn track<L: Layout>(&self, detector: &DetectorView<'_, R, L>, place: Place) -> Track<R> {
         let particle = own_or(self.inputs.particles, place.index, self.particle);
@@ -101,7 +118,7 @@ impl<'a, R: Real> Job<'a, R> {
     }
 
     #[inline(always)]
-    pub fn limits(&self) -> impl Actor<R> {
+    pub fn limits(&self) -> impl Actor<R> + use<R> {
         let path = (PathLimit(self.path_limit), LoopLimit::new(self.ends_loopers));
         (path, MomentumLimit(self.momentum_limit), StepLimit(self.step_limit))
     }

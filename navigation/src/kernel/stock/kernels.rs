@@ -1,11 +1,12 @@
 //! The stock kernels. Each tuned one holds the code of a field, a layout and a set of features, and
-//! of nothing else. `propagate_any` covers every setting.
+//! of nothing else, and is built only for a GPU. `propagate_any` covers every setting.
 
 use navray_core::{DeviceCopy, Kernel, Precision, Real, View};
 use navray_geometry::flat::{DetectorView, Facet, Layout, Stock, SurfaceId};
 use navray_geometry::shape::{ConcentricCylinder, DriftCell, Rectangle, Ring, Straw, Trapezoid};
 
 use super::job::{Job, SURFACE_STREAM, VOLUME_STREAM};
+use super::refill::Queue;
 use crate::kernel::actor::recorder::writer;
 use crate::kernel::actor::{Actor, MaterialTracer, StopAt, SurfaceInteraction, VolumeInteraction};
 use crate::kernel::field::{AnyField, ConstantField, ConstantOrMap, Field, MapView};
@@ -21,26 +22,24 @@ pub const TRANSPORT: u32 = 1;
 pub const SIMULATION: u32 = 2;
 /// The threads of a block begin each step together, which suits launches that fill a GPU.
 pub const TOGETHER: u32 = 4;
-/// Built only for a GPU in `f32`. Elsewhere it gains too little to be worth its build time.
-pub const GPU_F32: u32 = 8;
-
-/// Not built for a CPU in `f64`, for the same reason.
-pub const NOT_CPU_F64: u32 = 16;
+/// Built only in `f32`. In `f64` it gains too little to be worth its build time.
+pub const F32_ONLY: u32 = 8;
 
 /// The table of tuned kernels, smallest first. A launch takes the first that covers it.
 macro_rules! tuned_kernels {
     ($then:ident) => {
         $then! {
-            navigate_modules: Modules, Constant, NOT_CPU_F64;
-            navigate_tubes: Tubes, Constant, NOT_CPU_F64;
+            navigate_modules: Modules, Constant, 0;
+            navigate_tubes: Tubes, Constant, 0;
             navigate: Stock, Constant, 0;
-            transport_tubes: Tubes, Constant, TRANSPORT | TOGETHER | NOT_CPU_F64;
+            transport_modules: Modules, Constant, TRANSPORT | TOGETHER | F32_ONLY;
+            transport_tubes: Tubes, Constant, TRANSPORT | TOGETHER;
             transport: Stock, Constant, TRANSPORT;
-            navigate_modules_in_xyz_map: Modules, BoxMap, GPU_F32;
-            navigate_modules_in_map: Modules, EvenMap, GPU_F32;
-            navigate_in_map: Stock, EvenMap, GPU_F32;
-            transport_modules_in_map: Modules, EvenMap, TRANSPORT | TOGETHER | GPU_F32;
-            transport_in_map: Stock, EvenMap, TRANSPORT | TOGETHER | GPU_F32;
+            navigate_modules_in_xyz_map: Modules, BoxMap, F32_ONLY;
+            navigate_modules_in_map: Modules, EvenMap, F32_ONLY;
+            navigate_in_map: Stock, EvenMap, F32_ONLY;
+            transport_modules_in_map: Modules, EvenMap, TRANSPORT | TOGETHER | F32_ONLY;
+            transport_in_map: Stock, EvenMap, TRANSPORT | TOGETHER | F32_ONLY;
             simulate: Stock, ConstantOrMap, TRANSPORT | SIMULATION | TOGETHER;
         }
     };
@@ -86,13 +85,13 @@ pub struct Tuned<'a, R: Real, L: Layout, F: Field<R>, const FEATURES: u32> {
     pub detector: DetectorView<'a, R, L>,
     pub job: Job<'a, R>,
     pub stepper: RungeKutta<R, F>,
+    /// Without [`TRANSPORT`], threads take their tracks from here, and not by their index.
+    pub queue: Queue<'a>,
 }
 
-/// Whether a kernel with these features has any code in the precision `R` on this kind of device.
-pub const fn is_built<R: Real>(features: u32, on_gpu: bool) -> bool {
-    let is_single = matches!(R::PRECISION, Precision::Single);
-    (features & GPU_F32 == 0 || on_gpu && is_single)
-        && (features & NOT_CPU_F64 == 0 || on_gpu || is_single)
+/// Whether a kernel with these features has any code in the precision `R`.
+pub const fn is_built<R: Real>(features: u32) -> bool {
+    features & F32_ONLY == 0 || matches!(R::PRECISION, Precision::Single)
 }
 
 impl<R: Real, L: Layout, F: Field<R>, const FEATURES: u32> Kernel for Tuned<'_, R, L, F, FEATURES> {
@@ -104,7 +103,7 @@ impl<R: Real, L: Layout, F: Field<R>, const FEATURES: u32> Kernel for Tuned<'_, 
 
     #[inline(always)]
     fn run(&self, thread: u32) {
-        if const { is_built::<R>(FEATURES, cfg!(target_arch = "nvptx64")) } {
+        if const { cfg!(target_arch = "nvptx64") && is_built::<R>(FEATURES) } {
             self.propagate(thread);
         } else {
             unreachable!("this kernel is not built for this device and precision");
@@ -115,14 +114,12 @@ impl<R: Real, L: Layout, F: Field<R>, const FEATURES: u32> Kernel for Tuned<'_, 
 impl<R: Real, L: Layout, F: Field<R>, const FEATURES: u32> Tuned<'_, R, L, F, FEATURES> {
     #[inline(always)]
     fn propagate(&self, thread: u32) {
-        let (Self { detector, job, stepper }, place) = (self, self.job.place(thread));
-        let (mut track, mut recorder) = (job.track(detector, place), job.recorder(place));
-        let mut navigator = VolumeNavigator::new(detector);
+        let Self { detector, job, stepper, queue } = self;
         if const { FEATURES & TRANSPORT == 0 } {
-            let mut actors = (job.limits(), recorder);
-            propagate(&mut track, stepper, &mut navigator, &mut actors);
-            return job.finish(place, &track, &actors.1);
+            return queue.navigate(detector, job, stepper);
         }
+        let (place, mut navigator) = (job.place(thread), VolumeNavigator::new(detector));
+        let (mut track, mut recorder) = (job.track(detector, place), job.recorder(place));
         let mut sampling = None;
         if const { FEATURES & SIMULATION != 0 } {
             (sampling, recorder) =

@@ -4,5 +4,6 @@ pub mod job;
 pub mod kernels;
 pub mod order;
 mod records;
+pub mod refill;
 
 pub use records::{Outcome, Start};

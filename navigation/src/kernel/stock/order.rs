@@ -4,8 +4,9 @@
 //! CPU predicts its branches. This is a counting sort into cells of theta and phi. The order depends
 //! on the threads' timing, but no result does, since each track writes to its own place.
 
-use navray_core::algebra::perp;
+use navray_core::algebra::perp_squared;
 use navray_core::{DeviceCopy, Kernel, Real, View, ViewMut};
+use navray_geometry::flat::pseudo_angle;
 
 use super::Start;
 
@@ -35,9 +36,11 @@ impl<R: Real> Kernel for Count<'_, R> {
     #[inline(always)]
     fn run(&self, track: u32) {
         let heading = self.starts.at(track).heading();
-        let band = bin(perp(heading).atan2(heading.z.abs()) * (R::TWO / R::PI), self.bands);
-        let sector =
-            bin(heading.y.atan2(heading.x).mul_add(R::HALF / R::PI, R::HALF), self.sectors);
+        // Any measures that rise steadily with the angles will do.
+        let across = perp_squared(heading).moderate_sqrt();
+        let rise = across * (across + heading.z.abs()).moderate_recip();
+        let band = bin(rise, self.bands);
+        let sector = bin(pseudo_angle(heading).mul_add(R::of(0.25), R::of(0.25)), self.sectors);
         // Forward tracks are the longest, so they go first.
         let cell = (2 * band + u32::from(heading.z < R::ZERO)) * self.sectors + sector;
         self.cells.set(track, cell);

@@ -12,7 +12,7 @@ use navray_core::Random;
 use navray_core::algebra::{Matrix6, Vector3, Vector6, direction, norm};
 use navray_navigation::{Covariance, Start};
 pub use scenes::*;
-pub use trial::{Record, Trace, Trial, cpu};
+pub use trial::{Record, Trace, Trial, bytes, cpu};
 
 pub type Point = Vector3<f64>;
 

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use navray_core::algebra::{Matrix6, Vector6, cast};
-use navray_core::{Jagged, Precision, Real};
+use navray_core::{Jagged, Pod, Precision, Real, bytemuck};
 use navray_device::Device;
 use navray_geometry::{Detector, Transform};
 use navray_navigation::field::MagneticField;
@@ -136,6 +136,21 @@ impl Trace {
     }
 }
 
+/// Bytes, because NaN equals nothing and -0 equals 0.
+pub fn bytes<R: Real>(results: &Results<R>) -> [Vec<u8>; 6] {
+    fn rows<T: Pod>(rows: &Jagged<T>) -> Vec<u8> {
+        [bytemuck::cast_slice(rows.offsets()), bytemuck::cast_slice(rows.items())].concat()
+    }
+    [
+        bytemuck::cast_slice(&results.outcomes).to_vec(),
+        rows(&results.hits),
+        rows(&results.covariances),
+        rows(&results.jacobians),
+        bytemuck::cast_slice(&results.material_totals).to_vec(),
+        rows(&results.material_steps),
+    ]
+}
+
 /// All of a propagation but its starts. It begins with no field and no material effects.
 #[derive(Clone)]
 pub struct Trial<'a> {
@@ -197,8 +212,26 @@ impl<'a> Trial<'a> {
     }
 
     fn traces<R: Real>(&self, starts: &[Start<f64>]) -> Vec<Trace> {
-        let results = self.results::<R>(cpu(), starts);
+        let results = self.results_in_any_lanes::<R>(starts);
         (0..starts.len()).map(|track| Trace::of_row(&results, track)).collect()
+    }
+
+    /// The results of the CPU's widest vectors, which narrower ones and none must give too. Every
+    /// test of a hard case thus holds for the navigator that a GPU runs as well.
+    pub fn results_in_any_lanes<R: Real>(&self, starts: &[Start<f64>]) -> Results<R> {
+        let results = self.results::<R>(cpu(), starts);
+        for bits in [256, 0].into_iter().filter(|_| results.kernel() == Some("in_lanes")) {
+            let narrow = self.with(|s| s.vector_bits = bits).results::<R>(cpu(), starts);
+            assert!(bits > 0 || narrow.kernel() == Some("propagate_any"));
+            let (found, expected) = (bytes(&narrow), bytes(&results));
+            let differing: Vec<_> =
+                (0..6).filter(|&output| found[output] != expected[output]).collect();
+            assert!(
+                differing.is_empty(),
+                "with vectors of {bits} bits, the outputs {differing:?} differ"
+            );
+        }
+        results
     }
 
     /// The results as they come, in the precision `R` whatever this trial's own.

@@ -22,6 +22,9 @@ pub struct Arguments {
     /// Run only the cases whose names contain this
     #[arg(long, value_name = "TEXT")]
     only: Option<String>,
+    /// The widest vectors that a CPU may use: 256 for AVX2 alone, 0 for none [default: 512]
+    #[arg(long, value_name = "BITS")]
+    vector_bits: Option<u32>,
 }
 
 pub fn measure_tracks<R: Real>(
@@ -49,7 +52,8 @@ pub fn measure_tracks<R: Real>(
     let count = arguments.tracks.unwrap_or(standard_count(device));
     let (progress, mut results) = (Progress::new("cases", Some(cases.len() as u64)), Vec::new());
     for ((name, detector), case) in cases {
-        let workload = Workload::<R>::new(device, detector, case, count, compute.seed);
+        let workload =
+            Workload::<R>::new(device, detector, case, count, compute.seed, arguments.vector_bits);
         results
             .push(workload.map_err(anyhow::Error::from_boxed)?.measure(name, Timing::default())?);
         progress.advance(1);

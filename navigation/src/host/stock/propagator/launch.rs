@@ -1,10 +1,13 @@
 //! Picks the smallest kernel that does what the settings ask, and queues it.
 
+use navray_core::lanes::Vectors;
+use navray_core::warp::LANES;
 use navray_core::{Real, View, Zeroable};
 use navray_device::{Device, DeviceError, Launch};
 use navray_geometry::flat::{DetectorView, Stock, SurfaceId};
 
 use super::Propagator;
+use crate::host::lanes::{InLanes, SHARE};
 use crate::host::stock::order;
 use crate::host::stock::{MaterialEffects, Settings, Target};
 use crate::kernel::field::{AnyField, ConstantOrMap, Field};
@@ -13,9 +16,15 @@ use crate::kernel::particle::Particle;
 use crate::kernel::stepper::RungeKutta;
 use crate::kernel::stock::job::{Inputs, Job, Outputs};
 use crate::kernel::stock::kernels::{
-    BoxMap, Constant, EvenMap, GPU_F32, Modules, NOT_CPU_F64, PropagateAny, SIMULATION, TOGETHER,
-    TRANSPORT, Tubes, Tuned, is_built, tuned_kernels,
+    BoxMap, Constant, EvenMap, F32_ONLY, Modules, PropagateAny, SIMULATION, TOGETHER, TRANSPORT,
+    Tubes, Tuned, is_built, tuned_kernels,
 };
+use crate::kernel::stock::refill::Queue;
+
+/// See [`Queue::patience`]. A warp of stiff tracks seldom reaches it.
+const PATIENCE: u32 = 384;
+/// More than any GPU holds at once of the kernels whose threads take one track after another.
+const MOST_THREADS: u32 = 1 << 17;
 
 /// A field that a tuned kernel is compiled for.
 trait Narrow<'a, R: Real>: Sized {
@@ -78,14 +87,25 @@ impl<R: Real> Propagator<R> {
         let order = order::by_direction(stream, if sorts { inputs.starts } else { View::EMPTY })?;
         let job = self.job(order.view(), inputs, outputs);
 
-        if let Some(needed) = self.features(&detector, &job).filter(|_| stream.runs_tuned_kernels())
+        let needed = self.features(&detector, &job);
+        if let Some(threads) = stream.threads()
+            && needed.is_some()
+            && let Some(vectors) = Vectors::up_to(self.settings.vector_bits)
+            && let Some(field) = ConstantOrMap::of(self.field.view())
         {
+            let (mut taken, stepper) = (stream.zeroed(1)?, self.stepper(field));
+            let kernel =
+                InLanes { detector, job, stepper, taken: taken.view_mut(), tracks: count, vectors };
+            let workers = count.div_ceil(SHARE).min(threads as u32);
+            return stream.enqueue(&kernel, workers).map(|()| "in_lanes");
+        }
+        if let Some(needed) = needed.filter(|_| stream.is_gpu()) {
             // In a constant field, small launches have a kernel whose threads do not wait for each other.
             let waits_in_vain =
                 !is_large && needed == TRANSPORT && self.settings.field.as_constant().is_some();
             let suits = |features: u32| {
                 needed & !features == 0
-                    && is_built::<R>(features, stream.is_gpu())
+                    && is_built::<R>(features)
                     && !(waits_in_vain && features & TOGETHER != 0)
             };
             macro_rules! first_that_covers {
@@ -94,8 +114,12 @@ impl<R: Real> Propagator<R> {
                         && let Some(field) = <$field<'_, R>>::of(self.field.view())
                         && let Some(detector) = detector.narrowed::<$layout>()
                     {
-                        let kernel = Tuned::<_, _, _, { $features }> { detector, job, stepper: self.stepper(field) };
-                        return stream.enqueue(&kernel, count).map(|()| stringify!($name));
+                        let takes_turns = $features & TRANSPORT == 0;
+                        let mut taken = stream.zeroed(takes_turns.into())?;
+                        let queue = Queue { taken: taken.view_mut(), tracks: count, patience: PATIENCE };
+                        let kernel = Tuned::<_, _, _, { $features }> { detector, job, stepper: self.stepper(field), queue };
+                        let threads = if takes_turns { count.min(MOST_THREADS).next_multiple_of(LANES) } else { count };
+                        return stream.enqueue(&kernel, threads).map(|()| stringify!($name));
                     }
                 )+};
             }

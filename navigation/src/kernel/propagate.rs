@@ -47,22 +47,23 @@ pub(crate) fn propagate_together<R: Real, T: Traveller<R>>(
     navigator: &mut impl Navigator<R, T>,
     actor: &mut impl Actor<R, T>,
 ) {
-    if !traveller.is_under_way() {
-        return;
-    }
-    let mut passage = navigator.start(traveller, actor.wants_portals());
+    let mut passage = if traveller.is_under_way() {
+        navigator.start(traveller, actor.wants_portals())
+    } else {
+        None
+    };
     loop {
         if let Some(passage) = passage {
             visit_surface(traveller, passage, navigator, actor);
         }
-        if !traveller.is_under_way() {
+        if !warp::any_in_block(traveller.is_under_way()) {
             return;
         }
-        warp::any_in_block(true);
-        match try_step(traveller, stepper, navigator, actor) {
-            Continue(reached) => passage = reached,
-            Break(()) => return,
-        }
+        passage = if traveller.is_under_way() {
+            take_step(traveller, stepper, navigator, actor)
+        } else {
+            None
+        };
     }
 }
 

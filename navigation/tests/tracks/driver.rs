@@ -246,3 +246,20 @@ fn results_that_are_used_again_keep_nothing_of_the_run_before() {
     propagator.run_into(&second, &mut results).unwrap();
     assert_eq!(Ok(results), propagator.run(&second));
 }
+
+#[test]
+fn a_stream_hands_over_what_was_done_before_its_source_failed() {
+    let propagator =
+        navray_navigation::Propagator::<f64>::new(cpu(), toy(), Default::default()).unwrap();
+    let (mut asked, mut handed) = (0, Vec::new());
+    let next = |_| {
+        asked += 1;
+        if asked == 3 { Err("a bad row".into()) } else { Ok(Some(spray(asked, 1.0, 1.0).into())) }
+    };
+    let ended = propagator.stream::<Box<dyn std::error::Error>>(next, |_, results| {
+        handed.push(results.outcomes.len());
+        Ok(())
+    });
+    assert_eq!(ended.unwrap_err().to_string(), "a bad row");
+    assert_eq!(handed.first(), Some(&1));
+}

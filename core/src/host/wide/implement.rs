@@ -120,7 +120,7 @@ macro_rules! wide_types {
                 fn below(self, other: Self) -> Flags { wide_types!(@call Flags, compare::<BELOW>(self.0, other.0)) }
                 fn at_most(self, other: Self) -> Flags { wide_types!(@call Flags, compare::<AT_MOST>(self.0, other.0)) }
                 fn of_integer(value: Integers) -> Self { wide_types!(@call Self, from_integers(value.0)) }
-                // NaN, and whatever is too large, becomes the least integer.
+                // The instruction would turn a value that is too large into the least integer.
                 fn to_integer(self) -> Integers {
                     wide_types!(@call Integers, to_integers(Self::of(f64::from(1 << 30)).min(self).0))
                 }

@@ -138,8 +138,8 @@ pub trait Number:
         Self::splat(Real::of(value))
     }
 
-    /// As [`min`](Self::min) and [`max`](Self::max), in half the instructions on a GPU. Neither
-    /// value may be NaN, and the sign of a zero that it gives must not matter.
+    /// As [`min`](Self::min) and [`max`](Self::max), in half the instructions on a GPU. Devices
+    /// differ in what they make of NaN and of a zero's sign, so neither may matter.
     #[inline(always)]
     fn sorted(self, other: Self) -> [Self; 2] {
         [self.min(other), self.max(other)]

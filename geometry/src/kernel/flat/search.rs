@@ -186,7 +186,7 @@ impl<'a, R: Real, L: Layout> DetectorView<'a, R, L> {
     }
 
     /// The facets, portals aside, that a curve in `volume` may cross if it stays within
-    /// `margin` mm of the straight line from `start` to `end`.
+    /// `margin` mm of the straight line between `ends`.
     #[inline(always)]
     pub fn candidates(
         &self,

@@ -1,7 +1,7 @@
 //! Where each lane's step ends, as [`VolumeNavigator`](crate::navigator::VolumeNavigator) has it.
 
-use navray_core::Real;
 use navray_core::lanes::{Integer, LanesIn, Lanewise, MOST_LANES, Wide};
+use navray_core::{Real, View};
 use navray_geometry::flat::{DetectorView, VolumeId};
 use navray_geometry::in_lanes::Volumes;
 
@@ -73,17 +73,47 @@ impl<R: Real, W: Wide<Scalar = R>> Bundle<'_, R, W> {
         (stops.fraction, stops.hits, stops.retries) =
             (tube.fraction, 0, W::bits(tube.unsure & in_tubes));
         (stops.at_end, stops.is_high) = (W::bits(tube.at_end), W::bits(tube.is_high));
-        for lane in LanesIn(going & W::bits(walled)) {
-            apart!({
-                let (curve, band) = (self.curve.extract(lane), self.recent.band.lane(lane));
-                let (fraction, place, unsure) =
-                    exit::from_walls(&self.kernel.detector, self.volume_of(lane), &curve, band);
-                self.stops.fraction.set_lane(lane, fraction);
-                self.stops.walls[lane] = place;
-                self.stops.retries |= u32::from(unsure) << lane;
-            });
+        if going & W::bits(walled) != 0 {
+            apart!(self.find_walls(going & W::bits(walled)));
         }
         going & !self.stops.retries & W::bits(self.stops.volumes.has_surfaces())
+    }
+
+    /// As [`exit::from_walls`], for the lanes that are `open`.
+    #[inline(always)]
+    fn find_walls(&mut self, mut open: u32) {
+        let (detector, curve, band) = (&self.kernel.detector, &self.curve, self.recent.band);
+        let (mut walls, last) = ([View::EMPTY; MOST_LANES], curve.sample(W::ONE));
+        for lane in LanesIn(open) {
+            walls[lane] = detector.walls(self.volume_of(lane));
+        }
+        let stops = &mut self.stops;
+        for place in 0.. {
+            let (mut indices, mut outward) = (W::Integer::splat(0), W::Integer::splat(1));
+            for lane in LanesIn(open) {
+                if let Some(wall) = walls[lane].get(place) {
+                    indices.set_lane(lane, wall.facet.index() as i32);
+                    outward.set_lane(lane, wall.outward);
+                } else {
+                    open &= !(1 << lane);
+                }
+            }
+            if open == 0 {
+                return;
+            }
+            let facets = detector.facets_in_lanes::<W>(&W::like_first(open, indices));
+            let (fractions, unsure) =
+                exit::through_wall(facets.surfaces().1, outward, curve, &last, band, W::mask(open));
+            stops.retries |= open & W::bits(unsure);
+            let points = curve.position(fractions);
+            for lane in LanesIn(open & W::bits(fractions.below(stops.fraction))) {
+                let (wall, point) = (walls[lane].at(place), points.extract(lane));
+                if exit::bounds_at(detector, &wall, facets.at(lane), point, band.lane(lane)) {
+                    stops.fraction.set_lane(lane, fractions.lane(lane));
+                    stops.walls[lane] = place;
+                }
+            }
+        }
     }
 
     /// Takes the lanes that have reached a boundary through it. Returns those that are on a

@@ -167,8 +167,9 @@ impl<R: Real> Propagator<R> {
             std::mem::swap(&mut waiting.1, &mut gathered);
             Ok(())
         };
-        self.device().run_batches(start, end).map_err(|Failure(error)| error)?;
-        waiting.0.map_or(Ok(()), |tracks| finish(tracks, &mut waiting.1))
+        let ran = self.device().run_batches(start, end).map_err(|Failure(error)| error);
+        // A batch that was done before another failed is still handed over.
+        waiting.0.map_or(Ok(()), |tracks| finish(tracks, &mut waiting.1)).and(ran)
     }
 
     /// Queues tracks that are on the device already, and records only their outcomes. There may be

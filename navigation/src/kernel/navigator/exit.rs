@@ -5,7 +5,9 @@ use core::hint::cold_path;
 use navray_core::algebra::{Componentwise, Vector3};
 use navray_core::lanes::{Mask, Number};
 use navray_core::{Real, either};
-use navray_geometry::flat::{DetectorView, Layout, TubeFace, VolumeId, VolumeRecord};
+use navray_geometry::flat::{
+    DetectorView, Facet, Layout, PortalLink, SurfaceFrame, TubeFace, VolumeId, VolumeRecord,
+};
 
 use super::WIDE;
 use super::roots::{FacetLevel, Height, Level, extremum, may_turn_twice, root};
@@ -161,8 +163,6 @@ pub fn from_tube<N: Number>(
 
 /// The fraction, or infinity; the wall's place among the volume's; and whether any wall
 /// [`may_turn_twice`].
-///
-/// A supporting wall bounds the volume wherever it is crossed; any other only within its mask.
 #[inline(always)]
 pub fn from_walls<R: Real, L: Layout>(
     detector: &DetectorView<'_, R, L>,
@@ -175,21 +175,47 @@ pub fn from_walls<R: Real, L: Layout>(
     for index in 0..walls.len() {
         let wall = walls.at(index);
         let facet = detector.facet_at(wall.facet);
-        let level = FacetLevel::new(facet.surface_frame(), curve, false);
-        let ends = level.ends(curve, &last);
-        unsure |= level.may_turn_twice(curve, ends, band);
-        let outward = Outward { level: &level, offset: R::ZERO, sign: R::of_i32(wall.outward) };
-        let fraction = outward.exit(curve, ends, band * level.scale(curve), true);
-        if fraction < first {
-            let (point, near) = (curve.position(fraction), R::of(WIDE).mul_add(band, R::of(SEAM)));
-            if wall.supporting == 1
-                || facet.height(point).abs().max(detector.excess(&facet, point)) <= near
-            {
-                (first, place) = (fraction, index);
-            }
+        let (fraction, turns) =
+            through_wall(facet.surface_frame(), wall.outward, curve, &last, band, true);
+        unsure |= turns;
+        if fraction < first && bounds_at(detector, &wall, &facet, curve.position(fraction), band) {
+            (first, place) = (fraction, index);
         }
     }
     (first, place, unsure)
+}
+
+/// Where a curve goes out through a wall's unbounded surface, and whether it [`may_turn_twice`].
+#[inline(always)]
+pub fn through_wall<N: Number>(
+    surface: SurfaceFrame<N>,
+    outward: N::Integer,
+    curve: &Curve<N>,
+    last: &Sample<N>,
+    band: N,
+    wanted: N::Mask,
+) -> (N, N::Mask) {
+    let level = FacetLevel::new(surface, curve, false);
+    let ends = level.ends(curve, last);
+    let outward = Outward { level: &level, offset: N::ZERO, sign: N::of_integer(outward) };
+    (
+        outward.exit(curve, ends, band * level.scale(curve), wanted),
+        level.may_turn_twice(curve, ends, band),
+    )
+}
+
+/// Whether a wall bounds its volume at a point of its unbounded surface. A supporting wall does so
+/// everywhere, and any other only within its mask.
+#[inline(always)]
+pub fn bounds_at<R: Real, L: Layout>(
+    detector: &DetectorView<'_, R, L>,
+    wall: &PortalLink,
+    facet: &Facet<R>,
+    point: Vector3<R>,
+    band: R,
+) -> bool {
+    let near = R::of(WIDE).mul_add(band, R::of(SEAM));
+    wall.supporting == 1 || facet.height(point).abs().max(detector.excess(facet, point)) <= near
 }
 
 /// Whether a track in a volume that is no tube has plainly slipped out of it.

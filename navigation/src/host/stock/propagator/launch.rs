@@ -205,3 +205,52 @@ impl<R: Real> Propagator<R> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use navray_core::algebra::Vector3;
+    use navray_core::{JaggedView, ViewMut};
+    use navray_geometry::builtin::ToyDetector;
+
+    use super::*;
+    use crate::generator::TrackGenerator;
+    use crate::{BoundParameters, Outcome, Start, Tracks};
+
+    /// A CPU thread stands for a warp whose lanes are all alike.
+    #[test]
+    fn a_queue_in_a_narrow_layout_gives_every_track_its_outcome() {
+        let settings = Settings {
+            field: "0,0,2".parse().unwrap(),
+            material: MaterialEffects::Off,
+            ..Settings::default()
+        };
+        let toy = ToyDetector::default().build().unwrap();
+        let propagator = Propagator::<f32>::new(&Device::cpu(1).unwrap(), &toy, settings).unwrap();
+        let mut starts = TrackGenerator::default().tracks(0..40).unwrap().starts;
+        starts[0] = Start::free(0, Vector3::zeros(), 0.0, Vector3::zeros(), 1.0);
+        starts[7] = Start::bound(
+            7,
+            20,
+            BoundParameters { theta: 1.0, qop: 1.0, ..BoundParameters::default() },
+        );
+
+        let mut outcomes = vec![Outcome::zeroed(); starts.len()];
+        let inputs = Inputs {
+            starts: View::new(&starts),
+            covariances: View::EMPTY,
+            particles: View::EMPTY,
+            events: View::EMPTY,
+            routes: JaggedView::EMPTY,
+            selection: View::EMPTY,
+        };
+        let outputs = Outputs { outcomes: ViewMut::new(&mut outcomes), ..Outputs::NONE };
+        Queue { taken: ViewMut::new(&mut [0]), tracks: 40, patience: 1 }.navigate(
+            &propagator.detector.view().narrowed::<Modules>().unwrap(),
+            &propagator.job(View::EMPTY, inputs, outputs),
+            &propagator.stepper(Constant::of(propagator.field.view()).unwrap()),
+        );
+        let expected = propagator.run(&Tracks::from(starts)).unwrap().outcomes;
+        let bytes = navray_core::bytemuck::cast_slice::<_, u8>;
+        assert_eq!(bytes(&outcomes), bytes(&expected));
+    }
+}

@@ -34,21 +34,27 @@ impl<T> Jagged<T> {
         T: Copy + Send + Sync,
     {
         use rayon::prelude::*;
-        let (first_row, first) = (self.rows(), self.items.len());
+        /// Those that one task copies.
+        const ROWS: usize = 256;
+        let first = self.items.len();
         let mut end = first;
         self.offsets.extend(rows.iter().map(|row| {
             end += row.len();
             u32::try_from(end).expect("fewer than 2^32 items in all rows")
         }));
-        let offsets = &self.offsets[first_row..];
-        let item = |row: &mut usize, index: u32| {
-            if !(offsets[*row]..offsets[*row + 1]).contains(&index) {
-                *row = offsets.partition_point(|&offset| offset <= index) - 1;
+        self.items.reserve(end - first);
+        let mut spare = &mut self.items.spare_capacity_mut()[..end - first];
+        let split = |rows: &[&[T]]| spare.split_off_mut(..rows.iter().map(|row| row.len()).sum());
+        let parts: Vec<_> = rows.chunks(ROWS).map_while(split).collect();
+        parts.into_par_iter().zip(rows.par_chunks(ROWS)).for_each(|(mut part, rows)| {
+            for row in rows {
+                let (own, rest) = part.split_at_mut(row.len());
+                own.write_copy_of_slice(row);
+                part = rest;
             }
-            rows[*row][(index - offsets[*row]) as usize]
-        };
-        let indices = (first as u32..end as u32).into_par_iter().with_min_len(4096);
-        self.items.par_extend(indices.map_init(|| 0, item));
+        });
+        // SAFETY: the parts cover the items up to `end`, and each was filled by its rows.
+        unsafe { self.items.set_len(end) };
     }
 
     /// Removes all rows, and keeps their memory.

@@ -1,7 +1,7 @@
 //! One track under way.
 
+use navray_core::Real;
 use navray_core::algebra::{Matrix6, Vector2, Vector3, direction, dot, norm_l1, product};
-use navray_core::{Real, Zeroable};
 use navray_geometry::flat::{Facet, SurfaceId, VolumeId};
 
 use crate::kernel::curve::Curve;
@@ -75,13 +75,6 @@ impl<R: Real> Track<R> {
             track.stop(Status::BadStart);
         }
         track
-    }
-
-    /// One that has ended, to stand in until there is a real one.
-    #[inline(always)]
-    pub(crate) fn ended() -> Self {
-        let zero = Vector3::new(R::ZERO, R::ZERO, R::ZERO);
-        Self::new(Zeroable::zeroed(), zero, zero, R::ZERO, R::ZERO)
     }
 
     /// A track on a surface, where its covariance is too. Actors see a detector's surface first,

@@ -118,7 +118,7 @@ impl<'a, R: Real> Job<'a, R> {
     }
 
     #[inline(always)]
-    pub fn limits(&self) -> impl Actor<R> + use<R> {
+    pub fn limits(&self) -> impl Actor<R> {
         let path = (PathLimit(self.path_limit), LoopLimit::new(self.ends_loopers));
         (path, MomentumLimit(self.momentum_limit), StepLimit(self.step_limit))
     }

@@ -6,7 +6,6 @@ use navray_geometry::flat::{DetectorView, Facet, Layout, Stock, SurfaceId};
 use navray_geometry::shape::{ConcentricCylinder, DriftCell, Rectangle, Ring, Straw, Trapezoid};
 
 use super::job::{Job, SURFACE_STREAM, VOLUME_STREAM};
-use super::refill::Queue;
 use crate::kernel::actor::recorder::writer;
 use crate::kernel::actor::{Actor, MaterialTracer, StopAt, SurfaceInteraction, VolumeInteraction};
 use crate::kernel::field::{AnyField, ConstantField, ConstantOrMap, Field, MapView};
@@ -85,8 +84,6 @@ pub struct Tuned<'a, R: Real, L: Layout, F: Field<R>, const FEATURES: u32> {
     pub detector: DetectorView<'a, R, L>,
     pub job: Job<'a, R>,
     pub stepper: RungeKutta<R, F>,
-    /// Without [`TRANSPORT`], threads take their tracks from here, and not by their index.
-    pub queue: Queue<'a>,
 }
 
 /// Whether a kernel with these features has any code in the precision `R`.
@@ -113,13 +110,15 @@ impl<R: Real, L: Layout, F: Field<R>, const FEATURES: u32> Kernel for Tuned<'_, 
 
 impl<R: Real, L: Layout, F: Field<R>, const FEATURES: u32> Tuned<'_, R, L, F, FEATURES> {
     #[inline(always)]
-    fn propagate(&self, thread: u32) {
-        let Self { detector, job, stepper, queue } = self;
-        if const { FEATURES & TRANSPORT == 0 } {
-            return queue.navigate(detector, job, stepper);
-        }
-        let (place, mut navigator) = (job.place(thread), VolumeNavigator::new(detector));
+    pub(crate) fn propagate(&self, thread: u32) {
+        let (Self { detector, job, stepper }, place) = (self, self.job.place(thread));
         let (mut track, mut recorder) = (job.track(detector, place), job.recorder(place));
+        let mut navigator = VolumeNavigator::new(detector);
+        if const { FEATURES & TRANSPORT == 0 } {
+            let mut actors = (job.limits(), recorder);
+            propagate(&mut track, stepper, &mut navigator, &mut actors);
+            return job.finish(place, &track, &actors.1);
+        }
         let mut sampling = None;
         if const { FEATURES & SIMULATION != 0 } {
             (sampling, recorder) =

@@ -4,6 +4,5 @@ pub mod job;
 pub mod kernels;
 pub mod order;
 mod records;
-pub mod refill;
 
 pub use records::{Outcome, Start};

@@ -1,7 +1,6 @@
 //! Picks the smallest kernel that does what the settings ask, and queues it.
 
 use navray_core::lanes::Vectors;
-use navray_core::warp::LANES;
 use navray_core::{Real, View, Zeroable};
 use navray_device::{Device, DeviceError, Launch};
 use navray_geometry::flat::{DetectorView, Stock, SurfaceId};
@@ -19,12 +18,6 @@ use crate::kernel::stock::kernels::{
     BoxMap, Constant, EvenMap, F32_ONLY, Modules, PropagateAny, SIMULATION, TOGETHER, TRANSPORT,
     Tubes, Tuned, is_built, tuned_kernels,
 };
-use crate::kernel::stock::refill::Queue;
-
-/// See [`Queue::patience`]. A warp of stiff tracks seldom reaches it.
-const PATIENCE: u32 = 384;
-/// More than any GPU holds at once of the kernels whose threads take one track after another.
-const MOST_THREADS: u32 = 1 << 17;
 
 /// A field that a tuned kernel is compiled for.
 trait Narrow<'a, R: Real>: Sized {
@@ -114,12 +107,8 @@ impl<R: Real> Propagator<R> {
                         && let Some(field) = <$field<'_, R>>::of(self.field.view())
                         && let Some(detector) = detector.narrowed::<$layout>()
                     {
-                        let takes_turns = $features & TRANSPORT == 0;
-                        let mut taken = stream.zeroed(takes_turns.into())?;
-                        let queue = Queue { taken: taken.view_mut(), tracks: count, patience: PATIENCE };
-                        let kernel = Tuned::<_, _, _, { $features }> { detector, job, stepper: self.stepper(field), queue };
-                        let threads = if takes_turns { count.min(MOST_THREADS).next_multiple_of(LANES) } else { count };
-                        return stream.enqueue(&kernel, threads).map(|()| stringify!($name));
+                        let kernel = Tuned::<_, _, _, { $features }> { detector, job, stepper: self.stepper(field) };
+                        return stream.enqueue(&kernel, count).map(|()| stringify!($name));
                     }
                 )+};
             }
@@ -216,9 +205,9 @@ mod tests {
     use crate::generator::TrackGenerator;
     use crate::{BoundParameters, Outcome, Start, Tracks};
 
-    /// A CPU thread stands for a warp whose lanes are all alike.
+    /// Only a GPU launches it.
     #[test]
-    fn a_queue_in_a_narrow_layout_gives_every_track_its_outcome() {
+    fn a_tuned_kernel_in_a_narrow_layout_gives_the_same_outcomes() {
         let settings = Settings {
             field: "0,0,2".parse().unwrap(),
             material: MaterialEffects::Off,
@@ -244,11 +233,12 @@ mod tests {
             selection: View::EMPTY,
         };
         let outputs = Outputs { outcomes: ViewMut::new(&mut outcomes), ..Outputs::NONE };
-        Queue { taken: ViewMut::new(&mut [0]), tracks: 40, patience: 1 }.navigate(
-            &propagator.detector.view().narrowed::<Modules>().unwrap(),
-            &propagator.job(View::EMPTY, inputs, outputs),
-            &propagator.stepper(Constant::of(propagator.field.view()).unwrap()),
-        );
+        let kernel = Tuned::<_, Modules, _, 0> {
+            detector: propagator.detector.view().narrowed().unwrap(),
+            job: propagator.job(View::EMPTY, inputs, outputs),
+            stepper: propagator.stepper(Constant::of(propagator.field.view()).unwrap()),
+        };
+        (0..40).for_each(|thread| kernel.propagate(thread));
         let expected = propagator.run(&Tracks::from(starts)).unwrap().outcomes;
         let bytes = navray_core::bytemuck::cast_slice::<_, u8>;
         assert_eq!(bytes(&outcomes), bytes(&expected));

@@ -59,6 +59,7 @@ fn c_type(rust: &str) -> String {
         "f64" => "double".into(),
         "usize" => "size_t".into(),
         "u32" | "u64" => format!("uint{}_t", &rust[1..]),
+        "i64" => "int64_t".into(),
         "RunResult" => "navray_result".into(),
         name => format!("navray_{}", snake_case(name)),
     }

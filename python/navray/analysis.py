@@ -1,6 +1,12 @@
 """A whole oscillation fit from MaCh3's own files, as one object that iminuit and emcee can call.
 
-`navray.jobs.run("analyse", action=..., ...)` does the same from files to files.
+`navray.jobs.run("analyse", action=..., ...)` does the same from files to files. Here `examples`
+is that folder of navray's source:
+
+>>> small = examples / "mach3" / "small"
+>>> fit = Analysis(small / "fit.yaml", small / "branches.yaml", base=small)
+>>> fit(fit.central) < fit(fit.central + 0.5 * fit.errors)
+True
 """
 
 from collections.abc import Mapping, Sequence

@@ -1,10 +1,13 @@
 """Light maps, and their files for LEGEND and for photonlib.
 
-A map is kept in a folder, which `navray map --checkpoint` writes too:
+A map is kept in a folder, which `navray map --checkpoint` writes too. Its `write_lh5` and
+`write_photonlib` make those files.
 
-    light = navray.maps.compute("parts", geometry="tank", box=[(-800, 800)] * 3,
-                                voxels=(8, 8, 8), photons_per_voxel=1000)
-    light.write_lh5("map.lh5")
+>>> import tempfile
+>>> with tempfile.TemporaryDirectory() as folder:
+...     options = {"box": [(-500, 500)] * 3, "voxels": (2, 2, 2), "photons_per_voxel": 100}
+...     compute(f"{folder}/parts", geometry="tank", **options).visibility().shape
+(8, 200)
 """
 
 import contextlib

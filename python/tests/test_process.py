@@ -104,7 +104,9 @@ def test_the_command_has_its_exit_statuses_and_its_own_words(
     ],
 )
 def test_each_front_page_has_an_example_that_runs(module: ModuleType) -> None:
-    failed, tried = doctest.testmod(module)
+    failed, tried = doctest.testmod(
+        module, extraglobs={"examples": EXAMPLES.parents[1] / "examples"}
+    )
     assert failed == 0 < tried
 
 

@@ -15,6 +15,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod fits;
 pub mod photons;
 mod result;
 pub mod splines;

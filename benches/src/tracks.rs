@@ -75,7 +75,7 @@ impl Case {
 }
 
 impl Map {
-    fn sample(self) -> Result<FieldMap, FieldError> {
+    pub(crate) fn sample(self) -> Result<FieldMap, FieldError> {
         let axis = |low: f64, high: f64, cells| Binning::regular(low, high, cells, Bounds::Closed);
         let cartesian = |across, along| {
             Ok::<_, FieldError>([

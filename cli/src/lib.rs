@@ -8,8 +8,8 @@
 //! |---|---|
 //! | `std` | builders, readers and drivers |
 //! | `photons` | `optics`, `readout` and `solids` |
-//! | `splines`, `analysis`, `validation` | those modules |
-//! | `jobs` | the jobs of the command, with `std`, `photons` and `analysis` |
+//! | `fit`, `splines`, `analysis`, `validation` | those modules |
+//! | `jobs` | the jobs of the command, with `std`, `fit`, `photons` and `analysis` |
 //! | `cli`, the default | all of those, and the command |
 //! | `proptest` | strategies for tracks and detectors |
 //!
@@ -33,6 +33,8 @@ pub use navray_analysis as analysis;
 pub use navray_core as core;
 pub use navray_device as device;
 pub use navray_device::kernels;
+#[cfg(feature = "fit")]
+pub use navray_fit as fit;
 pub use navray_geometry as geometry;
 #[cfg(feature = "std")]
 pub use navray_io as io;

@@ -8,14 +8,24 @@ pub fn too_many_faults(
     items: &str,
     counts: impl IntoIterator<Item = (Status, u64)>,
 ) -> Option<String> {
-    let (mut total, mut ended, mut causes) = (0, 0, Vec::new());
-    for (status, count) in counts {
-        total += count;
-        // Only a limit that was asked for leaves a photon alive.
-        if count > 0 && !status.is_finished() && status != Status::Alive {
-            ended += count;
-            causes.push(format!("{status} {count}"));
-        }
+    let counts = Vec::from_iter(counts);
+    // Only a limit that was asked for leaves a photon alive.
+    let faults =
+        counts.iter().filter(|(status, _)| !status.is_finished() && *status != Status::Alive);
+    let total = counts.iter().map(|(_, count)| count).sum();
+    over_one_percent(items, total, faults.map(|&(status, count)| (status.name(), count)))
+}
+
+/// The same for `total` items, from the name and the count of each kind of fault.
+pub(crate) fn over_one_percent(
+    items: &str,
+    total: u64,
+    faults: impl Iterator<Item = (&'static str, u64)>,
+) -> Option<String> {
+    let (mut ended, mut causes) = (0, Vec::new());
+    for (name, count) in faults.filter(|&(_, count)| count > 0) {
+        ended += count;
+        causes.push(format!("{name} {count}"));
     }
     (ended > total / 100).then(|| {
         format!("faults ended {ended} of {total} {items}, which is over 1%: {}", causes.join(", "))

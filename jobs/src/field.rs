@@ -51,7 +51,7 @@ pub enum FieldSource {
 }
 
 impl FieldOptions {
-    fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         self.field.as_deref().map_or("none", String::as_str)
     }
 

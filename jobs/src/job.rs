@@ -14,7 +14,7 @@ use crate::error::JobError;
 use crate::files::Files;
 use crate::observer::Observer;
 use crate::summary::Summary;
-use crate::{analysis, photons, relay, splines, tracks};
+use crate::{analysis, fit, photons, relay, splines, tracks};
 
 /// The version of the format of saved jobs.
 const FORMAT: u64 = 1;
@@ -62,6 +62,11 @@ macro_rules! tasks {
 tasks! {
     /// Move tracks through a detector and write their hits
     "propagate" Propagate(tracks::Config);
+    /// Fit tracks to their measurements
+    "fit" Fit(fit::Config);
+    /// The same as `scan resolution`
+    #[command(hide = true)]
+    "scan-resolution" ScanResolution(fit::ResolutionConfig);
     /// Move optical photons through a detector and write their hits
     "photons" Photons(photons::Config);
     /// Map the share of each voxel's light that each sensor detects
@@ -176,8 +181,8 @@ impl Job {
     ) -> Result<Summary, JobError> {
         self.files().enter_in(ledger)?;
         let (device, warning) = match self.task {
-            // It computes nothing, and starting a GPU takes a second.
-            Task::Prepare(_) => {
+            // They compute little, and starting a GPU takes a second.
+            Task::Prepare(_) | Task::ScanResolution(_) => {
                 (Device::cpu(self.compute.threads()?).map_err(anyhow::Error::from)?, None)
             }
             _ => self.compute.open_device()?,

@@ -27,6 +27,7 @@ mod error;
 mod faults;
 mod field;
 mod files;
+pub mod fit;
 mod job;
 mod observer;
 pub mod photons;

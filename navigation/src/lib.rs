@@ -73,3 +73,22 @@ pub use kernel::track::Track;
 pub use kernel::transport::{Variation, Variations};
 pub use kernel::traveller::{MAX_STEPS, Traveller};
 pub use kernel::{actor, interaction, navigator, stepper};
+
+/// The parts of steppers and navigators that navray's track fit is built from. They may change in
+/// any release.
+#[doc(hidden)]
+pub mod internals {
+    #[cfg(feature = "std")]
+    pub use crate::host::{
+        files::{BOUND_COLUMNS, Species, SurfaceColumns, covariance_places},
+        lanes::field::WideField,
+        stock::{by_direction, horizon},
+    };
+    pub use crate::kernel::field::jump::{Departure, StepStart};
+    pub use crate::kernel::kinematics::Kinematics;
+    pub use crate::kernel::navigator::target::TargetNavigator;
+    pub use crate::kernel::stepper::runge_kutta::departure;
+    pub use crate::kernel::stepper::trial::Trial;
+    pub use crate::kernel::stepper::variational::{Graded, Grading};
+    pub use crate::kernel::stock::kernels::{EvenMap, Modules};
+}

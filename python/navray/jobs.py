@@ -19,7 +19,16 @@ from .options import as_json
 __all__ = ["read", "run"]
 
 Name = Literal[
-    "propagate", "photons", "map", "reweight-light", "reweight", "likelihood", "prepare", "analyse"
+    "propagate",
+    "fit",
+    "scan-resolution",
+    "photons",
+    "map",
+    "reweight-light",
+    "reweight",
+    "likelihood",
+    "prepare",
+    "analyse",
 ]
 
 

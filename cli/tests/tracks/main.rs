@@ -6,6 +6,7 @@ mod columns;
 mod events;
 #[cfg(target_os = "linux")]
 mod faults;
+mod fit;
 mod options;
 mod parquet;
 mod pictures;

@@ -149,7 +149,7 @@ fn amount_tiles<I: Iterator<Item = Ray>>(rays: impl Fn(usize) -> I) -> Vec<Tile>
     known.map(|(name, value)| Tile::plain(name, four_digits(value))).collect()
 }
 
-fn four_digits(value: f64) -> String {
+pub(super) fn four_digits(value: f64) -> String {
     let decimals = if value == 0.0 { 0.0 } else { 3.0 - value.abs().log10().floor() };
     format!("{value:.*}", decimals.clamp(0.0, 12.0) as usize)
 }

@@ -18,6 +18,7 @@ mod geometry;
 mod light_map;
 mod material;
 mod navigation;
+mod resolution;
 
 use std::fmt::Display;
 use std::path::Path;
@@ -30,6 +31,7 @@ use navray_io::files::{FileError, Output};
 pub use self::analysis::Section;
 pub use self::light_map::MapSurvey;
 pub use self::material::MaterialSurvey;
+pub use self::resolution::ResolutionRow;
 pub use crate::picture::curves::{Chart, Curve, Stroke};
 use crate::picture::{Picture, Scene};
 

@@ -8,3 +8,4 @@ mod report;
 mod scan;
 
 pub use config::{Action, Config, Inputs, Setting};
+pub(crate) use report::aligned;

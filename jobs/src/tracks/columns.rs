@@ -21,7 +21,7 @@ pub struct ColumnChoice {
 
 impl ColumnChoice {
     /// The names for each of the `tables` that are written, which are known by their options.
-    pub(super) fn by_table(&self, tables: &[&str]) -> Result<Vec<Vec<&str>>> {
+    pub(crate) fn by_table(&self, tables: &[&str]) -> Result<Vec<Vec<&str>>> {
         let (mut names, mut current) = (vec![Vec::new(); tables.len()], 0);
         for word in &self.columns {
             ensure!(!tables.is_empty(), "--columns needs a table to write, such as --out");

@@ -8,7 +8,7 @@ use navray_core::Real;
 use navray_device::Device;
 use navray_geometry::{Detector, Transform};
 use navray_navigation::actor::Recording;
-use navray_navigation::files::read_alignment;
+use navray_navigation::files::{read_alignment, read_resolutions};
 use navray_navigation::interaction::Straggling;
 use navray_navigation::navigator::NearMisses;
 use navray_navigation::{MaterialEffects, Propagator, Settings, Target};
@@ -155,10 +155,15 @@ pub struct Hits {
     #[arg(long, value_name = "SIGMAS,LIMIT", value_parser = numbers::<2>)]
     #[serde(deserialize_with = "list")]
     pub near_miss_sigmas: Option<[f64; 2]>,
-    /// Add measured0 and measured1: loc0 and loc1 smeared by Gaussians of these widths
+    /// Add the columns that `fit` reads: measured0,measured1 are loc0,loc1 smeared by Gaussians of
+    /// these widths, which are sigma0,sigma1
     #[arg(long, value_name = "LOC0,LOC1", value_parser = numbers::<2>)]
     #[serde(deserialize_with = "list")]
     pub smear: Option<[f64; 2]>,
+    /// The same with a table of sigma0,sigma1 by volume, acts_volume or layer, which overrides
+    /// --smear. A strip or a wire leaves sigma1 empty
+    #[arg(long, value_name = "FILE")]
+    pub resolutions: Option<PathBuf>,
     /// Add j00..j55: the Jacobian to each hit from the one before
     #[arg(long)]
     pub jacobians: bool,
@@ -181,7 +186,7 @@ pub enum Record {
 impl Options {
     pub(super) fn files(&self, files: &mut Files) {
         self.physics.field.files(files);
-        files.read(&self.course.alignment);
+        files.read(&self.course.alignment).read(&self.hits.resolutions);
     }
 
     /// The library's settings for this detector.
@@ -190,7 +195,7 @@ impl Options {
         settings.seed = seed;
         self.physics.apply(&mut settings, detector)?;
         self.course.apply(&mut settings, detector)?;
-        self.hits.apply(&mut settings);
+        self.hits.apply(&mut settings, detector)?;
         Ok(settings)
     }
 
@@ -261,7 +266,7 @@ impl Course {
 }
 
 impl Hits {
-    fn apply(&self, settings: &mut Settings) {
+    fn apply(&self, settings: &mut Settings, detector: &Detector) -> Result<()> {
         settings.recording = match self.record {
             Record::Nothing => Recording::Nothing,
             Record::Sensitive => Recording::Sensitive,
@@ -272,5 +277,10 @@ impl Hits {
         settings.smearing = self.smear.unwrap_or_default();
         settings.jacobians = self.jacobians;
         settings.batch_size = self.batch_size;
+        if let Some(path) = &self.resolutions {
+            let usual = self.smear.filter(|widths| *widths != [0.0; 2]);
+            settings.resolutions = read_resolutions(path, detector, usual)?;
+        }
+        Ok(())
     }
 }

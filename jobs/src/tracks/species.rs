@@ -1,6 +1,6 @@
 //! Which particle tracks are.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use clap::Args;
 use navray_core::Real;
 use navray_navigation::{Particle, Tracks};
@@ -38,15 +38,16 @@ impl Species {
 
 /// Fails if a track says that it is something else than the `particle` that the user named.
 pub fn check_species<R: Real>(tracks: &Tracks<R>, particle: Particle<f64>) -> Result<()> {
-    let differs =
-        |own: &Particle<R>| (own.mass.to_f64() - particle.mass).abs() > 0.01 * particle.mass;
-    match tracks.starts.iter().zip(&tracks.particles).find(|(_, own)| differs(own)) {
-        Some((start, own)) => bail!(
-            "track {} has a mass of {} GeV by its own columns, but the particle of this run has {} GeV",
-            start.id(),
-            own.mass,
-            particle.mass
-        ),
-        None => Ok(()),
-    }
+    let mut own = tracks.starts.iter().zip(&tracks.particles);
+    own.try_for_each(|(start, own)| check_mass(start.id(), own.mass, particle))
+}
+
+/// The same for the track with this id and this mass of its own.
+pub fn check_mass<R: Real>(id: u64, mass: R, particle: Particle<f64>) -> Result<()> {
+    ensure!(
+        !((mass.to_f64() - particle.mass).abs() > 0.01 * particle.mass),
+        "track {id} has a mass of {mass} GeV by its own columns, but the particle of this run has {} GeV",
+        particle.mass
+    );
+    Ok(())
 }

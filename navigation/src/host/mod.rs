@@ -3,6 +3,6 @@
 pub mod field;
 pub mod files;
 pub mod generator;
-mod lanes;
+pub mod lanes;
 pub mod stock;
 pub mod tally;

@@ -29,7 +29,7 @@ impl Passage {
     /// Whether the surface's material acts. At a boundary only one of the two portals counts: that
     /// of the volume which the particle enters.
     #[inline(always)]
-    pub(crate) fn has_material<R: Real>(self, track: &Track<R>) -> bool {
+    pub fn has_material<R: Real>(self, track: &Track<R>) -> bool {
         match self {
             Self::Hit | Self::Unlisted => true,
             Self::Entering => !track.is_backward(),

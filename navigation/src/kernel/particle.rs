@@ -109,7 +109,7 @@ impl<N: Number> Particle<N> {
 
     /// 1/p, in 1/GeV, without a division.
     #[inline(always)]
-    pub(crate) fn inverse_momentum(&self, qop: N) -> N {
+    pub fn inverse_momentum(&self, qop: N) -> N {
         qop.abs() * self.inverse_charge
     }
 

@@ -88,8 +88,10 @@ impl<R: Real> Track<R> {
         track.starting_on(facet.surface_id())
     }
 
+    /// The same track, which is on this surface already.
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) fn starting_on(self, start_surface: SurfaceId) -> Self {
+    pub fn starting_on(self, start_surface: SurfaceId) -> Self {
         Self { start_surface, ..self }
     }
 
@@ -144,7 +146,7 @@ impl<R: Real> Track<R> {
 
     /// The direction's derivative by the path at the end of the last step, in 1/mm.
     #[inline(always)]
-    pub(crate) fn curvature(&self) -> Vector3<R> {
+    pub fn curvature(&self) -> Vector3<R> {
         self.state.curvature
     }
 

@@ -4,7 +4,7 @@
 //! changes. The covariance itself is formed when the track meets the next surface.
 
 use navray_core::algebra::{
-    Componentwise, Matrix6, Vector3, add_scaled, cross, dot, perp, perp_squared,
+    Componentwise, Matrix6, Vector3, add_scaled, cross, dot, norm_l1, perp, perp_squared,
 };
 use navray_core::lanes::{Mask, Number};
 use navray_core::{Real, either};
@@ -126,6 +126,38 @@ impl<N: Number> LocalAxes<N> {
 }
 
 impl<N: Number> Variations<N> {
+    /// At the start, where each parameter changes the track as its column says.
+    #[inline(always)]
+    pub fn new(columns: [Variation<N>; 5]) -> Self {
+        Self { columns, qop_by_qop: N::ONE, time_by_qop: N::ZERO }
+    }
+
+    /// The lanes that are `wanted` cross a jump of the field with this `normal`, where their
+    /// curvature falls by `change`. A varied track gets there later, and has the old curvature for
+    /// that much longer.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn cross_jump(
+        &mut self,
+        normal: Vector3<N>,
+        direction: Vector3<N>,
+        change: Vector3<N>,
+        wanted: N::Mask,
+    ) {
+        /// The least cosine of incidence for which that is linear.
+        const GRAZING: f64 = 1e-3;
+        let approach = dot(normal, direction);
+        let wanted = wanted & approach.abs().above(N::of(GRAZING) * norm_l1(normal));
+        if wanted.any() {
+            let inverse = approach.moderate_recip();
+            for index in 0..5 {
+                let Variation { position, direction } = self.columns[index];
+                let turned = add_scaled(direction, -dot(normal, position) * inverse, change);
+                self.columns[index].direction = N::select(wanted, turned, direction);
+            }
+        }
+    }
+
     /// The Jacobian of a track that is on `surface`.
     #[doc(hidden)]
     #[inline(always)]
@@ -146,7 +178,7 @@ impl<N: Number> Variations<N> {
                 columns[angle].position = N::select(wire, shift, zero);
             }
         }
-        Self { columns, qop_by_qop: N::ONE, time_by_qop: N::ZERO }
+        Self::new(columns)
     }
 
     /// The lanes that are `wanted` have gone `distance` mm.

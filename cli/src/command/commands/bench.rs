@@ -10,7 +10,7 @@ use navray_device::Device;
 use navray_jobs::{Compute, Summary, in_precision};
 
 use self::photons::measure_photons;
-use self::tracks::measure_tracks;
+use self::tracks::{measure_fits, measure_tracks};
 use crate::command::common::open_device;
 
 #[derive(Args)]
@@ -24,6 +24,8 @@ pub struct Arguments {
 enum Suite {
     /// Muons through detectors in 2 T, with and without covariance and material
     Tracks(tracks::Arguments),
+    /// Fits of simulated muons in those detectors, with no seeds
+    Fits(tracks::Arguments),
     /// Optical photons through GDML detectors and mesh scenes
     Photons(photons::Arguments),
     /// Steps of a fit: the likelihood, batches of 64 and the gradient
@@ -34,6 +36,7 @@ impl Suite {
     fn all() -> Vec<Self> {
         vec![
             Self::Tracks(Default::default()),
+            Self::Fits(Default::default()),
             Self::Photons(Default::default()),
             Self::Splines(Default::default()),
         ]
@@ -43,6 +46,9 @@ impl Suite {
         match self {
             Self::Tracks(arguments) => {
                 in_precision!(compute, measure_tracks(arguments, device, compute))
+            }
+            Self::Fits(arguments) => {
+                in_precision!(compute, measure_fits(arguments, device, compute))
             }
             Self::Photons(arguments) => {
                 in_precision!(compute, measure_photons(arguments, device, compute))

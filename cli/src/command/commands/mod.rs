@@ -20,7 +20,7 @@ use navray_jobs::Summary;
 pub enum Command {
     #[command(flatten)]
     Job(Task),
-    /// Survey a geometry with straight rays
+    /// Survey a geometry's material, volumes or resolution
     #[command(subcommand)]
     Scan(Box<scan::Scan>),
     /// Check a detector, and the way tracks go through it
@@ -44,7 +44,10 @@ impl Command {
             Self::Job(task) => {
                 return Ok(Job { task, compute }.run_in(ledger, &mut Terminal::default())?);
             }
-            Self::Scan(scan) => within(&|| scan::run(&scan, &compute)),
+            Self::Scan(scan) if matches!(*scan, scan::Scan::Resolution(_)) => {
+                return scan::run(&scan, &compute, ledger);
+            }
+            Self::Scan(scan) => within(&|| scan::run(&scan, &compute, ledger)),
             Self::Validate(check) => within(&|| validate::run(&check, &compute)),
             Self::Draw(arguments) => within(&|| draw::run(&arguments, &compute)),
             Self::Convert(arguments) => within(&|| convert::run(&arguments)),

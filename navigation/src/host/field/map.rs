@@ -184,7 +184,8 @@ impl<R: Real> DeviceMap<R> {
 
 impl<'a, R: Real> MapView<'a, R> {
     /// The same map for a kernel that holds no search, if its nodes are evenly spaced.
-    pub(crate) fn as_even(&self) -> Option<MapView<'a, R, true>> {
+    #[doc(hidden)]
+    pub fn as_even(&self) -> Option<MapView<'a, R, true>> {
         let Self { nodes, edges, axes, max_step, strongest, outside, cylindrical } = *self;
         let even = MapView { nodes, edges, axes, max_step, strongest, outside, cylindrical };
         axes.iter().all(|axis| axis.axis.is_regular()).then_some(even)

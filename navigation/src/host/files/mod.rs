@@ -22,13 +22,19 @@
 
 mod acts_particles;
 mod alignment;
+mod resolutions;
 mod results;
 mod rows;
 mod species;
 mod tracks;
 
 pub use alignment::read_alignment;
-pub use results::{Content, ResultLayout, ResultWriter, UnknownColumn};
+pub use resolutions::read_resolutions;
+pub use results::{Content, ResultLayout, ResultWriter, UnknownColumn, choose_columns};
+#[doc(hidden)]
+pub use species::Species;
+#[doc(hidden)]
+pub use tracks::SurfaceColumns;
 pub use tracks::TrackReader;
 
 /// What a set of [`Tracks`](crate::Tracks) has beside their starts.
@@ -43,10 +49,12 @@ pub struct Carried {
 
 const SURFACE_COLUMNS: [&str; 2] = ["surface_index", "geometry_id"];
 const FREE_COLUMNS: [&str; 8] = ["x", "y", "z", "t", "px", "py", "pz", "q"];
-const BOUND_COLUMNS: [&str; 6] = ["loc0", "loc1", "phi", "theta", "qop", "time"];
+#[doc(hidden)]
+pub const BOUND_COLUMNS: [&str; 6] = ["loc0", "loc1", "phi", "theta", "qop", "time"];
 
 /// The upper triangle by rows.
-fn covariance_places() -> impl Iterator<Item = (usize, usize)> {
+#[doc(hidden)]
+pub fn covariance_places() -> impl Iterator<Item = (usize, usize)> {
     (0..6).flat_map(|row| (row..6).map(move |column| (row, column)))
 }
 

@@ -22,7 +22,8 @@ use crate::kernel::navigator::NearMisses;
 pub enum Content {
     /// A row for each hit: `surface_index,volume,type,path,x,y,z,loc0,loc1,phi,theta,qop,time`. Then
     /// come, if the run has them, `c00` to `c55`, `near_miss`, `measured0,measured1`, and `j00` to `j55`;
-    /// then `material_applied`, and `m,q` if the tracks have particles of their own.
+    /// then `material_applied`, and `m,q` if the tracks have particles of their own. Smeared hits
+    /// end with `sigma0,sigma1`, which are NaN where nothing was measured.
     Hits,
     /// A row for each track's end: `x,y,z,t,px,py,pz,q,status,path,volume,sensitive_hits,steps`.
     /// Tracks with particles of their own add `m`.
@@ -64,7 +65,7 @@ impl ResultLayout {
             content,
             carried,
             near_miss: settings.near_misses != NearMisses::default(),
-            measured: settings.smearing != [0.0; 2],
+            smearing: settings.smears().then(|| (settings.smearing, settings.resolutions.clone())),
             jacobian: settings.jacobians,
             charge: settings.particle.charge,
             geometry_ids,
@@ -82,26 +83,7 @@ impl ResultLayout {
     /// Just these columns, in this order, or all if there are no `names`. A name may be in any
     /// letter case, and one that ends in `*` stands for all that begin so. No column comes twice.
     pub fn choose(self, names: &[impl AsRef<str>]) -> Result<Self, UnknownColumn> {
-        let mut columns = Vec::new();
-        for name in names.iter().map(AsRef::as_ref) {
-            let fits = |(own, _): &&(String, Kind)| match name.strip_suffix('*') {
-                Some(start) => {
-                    own.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start))
-                }
-                None => own.eq_ignore_ascii_case(name),
-            };
-            let found: Vec<_> = self.columns.iter().filter(fits).collect();
-            if found.is_empty() {
-                let known = self.names().map(String::from).collect();
-                return Err(UnknownColumn { name: name.into(), known });
-            }
-            for column in found {
-                if !columns.contains(column) {
-                    columns.push(column.clone());
-                }
-            }
-        }
-        Ok(if names.is_empty() { self } else { Self { columns, ..self } })
+        Ok(Self { columns: choose_columns(self.columns, names)?, ..self })
     }
 
     /// Whether these are hits that could have had covariances, but have none of their columns,
@@ -119,6 +101,31 @@ impl ResultLayout {
         let table = TableWriter::create(path.as_ref(), self.columns)?;
         Ok(ResultWriter { table, shape: self.shape })
     }
+}
+
+/// As [`ResultLayout::choose`], among `all` the columns of any table.
+pub fn choose_columns(
+    all: Vec<(String, Kind)>,
+    names: &[impl AsRef<str>],
+) -> Result<Vec<(String, Kind)>, UnknownColumn> {
+    let mut columns = Vec::new();
+    for name in names.iter().map(AsRef::as_ref) {
+        let fits = |(own, _): &&(String, Kind)| match name.strip_suffix('*') {
+            Some(start) => own.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start)),
+            None => own.eq_ignore_ascii_case(name),
+        };
+        let found: Vec<_> = all.iter().filter(fits).collect();
+        if found.is_empty() {
+            let known = all.iter().map(|(name, _)| name.clone()).collect();
+            return Err(UnknownColumn { name: name.into(), known });
+        }
+        for column in found {
+            if !columns.contains(column) {
+                columns.push(column.clone());
+            }
+        }
+    }
+    Ok(if names.is_empty() { all } else { columns })
 }
 
 /// A file of results, written a batch at a time, in the format that its name ends in. It

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use navray_core::{Jagged, Real};
-use navray_geometry::GeometryIds;
+use navray_geometry::{GeometryIds, SurfaceKind};
 use navray_io::table::Columns;
 
 use super::{BOUND_COLUMNS, Carried, Content, FREE_COLUMNS, covariance_places};
@@ -16,7 +16,8 @@ pub struct Shape {
     pub content: Content,
     pub carried: Carried,
     pub near_miss: bool,
-    pub measured: bool,
+    /// The widths for all surfaces, and those for each.
+    pub smearing: Option<([f64; 2], Vec<[f64; 2]>)>,
     pub jacobian: bool,
     /// The magnitude of a bound start's charge.
     pub charge: f64,
@@ -123,7 +124,7 @@ impl<R: Real> Rows<'_, R> {
         if shape.near_miss {
             columns.signed("near_miss", |row| (hits[row].passage() == Passage::NearMiss).into());
         }
-        for axis in (0..2).filter(|_| shape.measured) {
+        for axis in (0..2).filter(|_| shape.smearing.is_some()) {
             columns.real(format_args!("measured{axis}"), |row| hits[row].measured[axis]);
         }
         for (a, b) in (0..36).filter(|_| shape.jacobian).map(|entry| (entry / 6, entry % 6)) {
@@ -136,6 +137,15 @@ impl<R: Real> Rows<'_, R> {
             columns.real("q", |row| self.charge(row, hits[row].parameters.qop));
         }
         self.geometry_id(columns, |row| hits[row].surface);
+        let Some((usual, own)) = &shape.smearing else { return };
+        for axis in 0..2 {
+            columns.real(format_args!("sigma{axis}"), |row| match &hits[row] {
+                hit if hit.kind() != SurfaceKind::Sensitive || hit.passage() != Passage::Hit => {
+                    R::NAN
+                }
+                hit => R::of(own.get(hit.surface as usize).unwrap_or(usual)[axis]),
+            });
+        }
     }
 
     fn final_states(&self, columns: &mut Columns<'_>) {

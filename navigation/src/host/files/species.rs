@@ -14,6 +14,7 @@ const MASS_SLACK: f64 = 1e-3;
 const LIGHTEST_ION: f64 = 1.8;
 
 #[derive(Clone, Copy)]
+#[doc(hidden)]
 pub struct Species {
     code: Option<Column>,
     mass: Option<Column>,

@@ -60,13 +60,21 @@ impl TrackReader {
     /// Opens the file and finds its columns.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
-        Content::expect(&[Content::Tracks], path, || Self::find_columns(path))
+        Content::expect(&[Content::Tracks], path, || Self::find_columns(path, true))
     }
 
-    fn find_columns(path: &Path) -> Result<Self, FileError> {
+    /// The same, but bound parameters need no column that names their surface. They are then bound
+    /// to [`NONE`].
+    pub fn open_seeds(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        Content::expect(&[Content::Tracks], path, || Self::find_columns(path, false))
+    }
+
+    fn find_columns(path: &Path, needs_surfaces: bool) -> Result<Self, FileError> {
         let mut rest =
             if path.is_dir() { acts_particles::in_folder(path)? } else { Vec::new() }.into_iter();
-        let (table, columns) = Columns::open(rest.next().as_deref().unwrap_or(path))?;
+        let (table, columns) =
+            Columns::open(rest.next().as_deref().unwrap_or(path), needs_surfaces)?;
         Ok(Self { table, columns, rest, geometry_ids: None })
     }
 
@@ -92,7 +100,7 @@ impl TrackReader {
                 continue;
             }
             let Some(path) = self.rest.next() else { break };
-            let (table, columns) = Columns::open(&path)?;
+            let (table, columns) = Columns::open(&path, true)?;
             if columns.carried() != self.carried() {
                 return Err(table.header_error("the folder's earlier files have other columns"));
             }
@@ -103,7 +111,7 @@ impl TrackReader {
 }
 
 impl Columns {
-    fn open(path: &Path) -> Result<(Table, Self), FileError> {
+    fn open(path: &Path, needs_surfaces: bool) -> Result<(Table, Self), FileError> {
         let expected = [
             &["track_id"][..],
             &SURFACE_COLUMNS,
@@ -116,7 +124,11 @@ impl Columns {
         let is_acts = has("vx") && !has("x");
         let bound = || {
             Ok(Form::Bound {
-                surface: SurfaceColumns::of(&table)?,
+                surface: if needs_surfaces || SURFACE_COLUMNS.into_iter().any(has) {
+                    SurfaceColumns::of(&table)?
+                } else {
+                    SurfaceColumns { index: None, id: None }
+                },
                 parameters: table.columns(BOUND_COLUMNS)?,
                 material_applied: table.optional_column("material_applied")?,
             })
@@ -200,7 +212,8 @@ impl Columns {
 
 /// The columns that name a surface, of which a table has one or both.
 #[derive(Clone, Copy)]
-pub(super) struct SurfaceColumns {
+#[doc(hidden)]
+pub struct SurfaceColumns {
     pub index: Option<Column>,
     pub id: Option<Column>,
 }
@@ -218,7 +231,11 @@ impl SurfaceColumns {
     pub fn check(&self, table: &Table, ids: Option<&GeometryIds>) -> Result<(), FileError> {
         let cause =
             "surfaces are named by geometry_id alone, but no detector with geometry ids was given";
-        if self.index.is_none() && ids.is_none() { Err(table.header_error(cause)) } else { Ok(()) }
+        if self.index.is_none() && self.id.is_some() && ids.is_none() {
+            Err(table.header_error(cause))
+        } else {
+            Ok(())
+        }
     }
 
     /// The surface's index, or [`NONE`]. An id counts before an index, since it stays the same in

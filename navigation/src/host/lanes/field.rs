@@ -8,6 +8,7 @@ use crate::kernel::field::interpolation::{Sample, unless};
 use crate::kernel::field::{ConstantField, Departure, Field, MapView, StepStart};
 use crate::kernel::stepper::variational::Graded;
 
+#[doc(hidden)]
 pub trait WideField<R: Real>: Field<R> {
     /// As [`Field::begin_step`].
     fn begin_steps<W: Wide<Scalar = R>>(&self, tracks: &Departure<W>) -> StepStart<W>;

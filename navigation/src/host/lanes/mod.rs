@@ -5,7 +5,7 @@
 //! done lane by lane. A lane whose track has ended takes the next.
 
 mod bundle;
-mod field;
+pub mod field;
 mod navigation;
 mod search;
 mod stepping;

@@ -7,6 +7,7 @@ mod settings;
 mod tracks;
 
 pub use error::PropagationError;
-pub use propagator::{DeviceResults, Propagator};
+pub use order::by_direction;
+pub use propagator::{DeviceResults, Propagator, horizon};
 pub use settings::{MaterialEffects, Settings, Target};
 pub use tracks::{Results, Tracks};

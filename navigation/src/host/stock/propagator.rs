@@ -6,7 +6,7 @@ mod resident;
 
 use navray_core::algebra::norm;
 use navray_core::{Real, View, ViewMut};
-use navray_device::{Device, DeviceError};
+use navray_device::{Buffer, Device, DeviceError};
 use navray_geometry::flat::DetectorView;
 use navray_geometry::{Alignment, Detector, DeviceDetector, SurfaceKind, Transform, WorldExtent};
 
@@ -25,13 +25,14 @@ pub struct Propagator<R: Real> {
     alignments: Vec<Alignment<R>>,
     field: DeviceField<R>,
     settings: Settings,
+    resolutions: Buffer<[R; 2]>,
     target_is_portal: bool,
     /// How far from the origin a track on a route may stray by default, in mm.
     horizon: f64,
 }
 
 /// Twice as far as the world and the target reach, and at least 10 m.
-fn horizon(world: &WorldExtent, target: Option<Target>) -> f64 {
+pub fn horizon(world: &WorldExtent, target: Option<Target>) -> f64 {
     let [low, high] = world.components[2];
     let target = match target {
         Some(Target::Plane(frame)) => norm(frame.origin),
@@ -57,7 +58,9 @@ impl<R: Real> Propagator<R> {
             None
         };
         let extent = detector.extent();
+        let resolutions: Vec<_> = settings.resolutions.iter().map(|it| it.map(R::of)).collect();
         Ok(Self {
+            resolutions: device.upload(&resolutions)?,
             field: settings.field.throughout(&extent)?.upload(device)?,
             detector: detector.upload(device)?,
             alignments: Vec::new(),

@@ -43,7 +43,8 @@ pub enum Target {
 }
 
 impl Target {
-    pub(super) fn facet<R: Real>(&self) -> Option<Facet<R>> {
+    /// Its unbounded surface, unless it is one of the detector's.
+    pub fn facet<R: Real>(&self) -> Option<Facet<R>> {
         let (frame, transform, radius) = match *self {
             Self::Surface(_) => return None,
             Self::Plane(transform) => (Frame::Cartesian, transform.squared_up(), 0.0),
@@ -84,6 +85,9 @@ pub struct Settings {
     pub near_misses: NearMisses,
     /// The widths by which the measured `loc0` and `loc1` are smeared; 0 by default.
     pub smearing: [f64; 2],
+    /// Those widths for each surface, in place of `smearing`; none by default. NaN marks a
+    /// coordinate that is not measured, such as that along a strip.
+    pub resolutions: Vec<[f64; 2]>,
     /// Whether each hit comes with its Jacobian from the one before.
     pub jacobians: bool,
     /// Whether each track's material is added up, whatever its effects.
@@ -118,6 +122,7 @@ impl Default for Settings {
             recording: Recording::default(),
             near_misses: NearMisses::default(),
             smearing: [0.0; 2],
+            resolutions: Vec::new(),
             jacobians: false,
             material_totals: false,
             material_steps: false,
@@ -133,6 +138,11 @@ impl Settings {
     /// The `path_limit` that lets a track go any distance, but ends one that has
     /// [plainly looped](crate::actor::LoopLimit), or that a route has taken far beyond the world.
     pub const UNTIL_LOOPING: f64 = f64::MAX;
+
+    /// Whether measurements are smeared.
+    pub fn smears(&self) -> bool {
+        self.smearing != [0.0; 2] || !self.resolutions.is_empty()
+    }
 
     /// Whether each value is in its range, for a detector with this many surfaces.
     pub fn check(&self, surface_count: u32) -> Result<(), PropagationError> {
@@ -152,6 +162,12 @@ impl Settings {
         within("the sigmas of near misses", sigmas, 0.0, 1e3)?;
         within("the limit of near misses in mm", limit, distance, 1e3)?;
         self.smearing.iter().try_for_each(|&width| within("the smearing", width, 0.0, 1e6))?;
+        if !self.resolutions.is_empty() {
+            let count = surface_count.into();
+            within("the number of resolutions", self.resolutions.len() as f64, count, count)?;
+        }
+        let mut widths = self.resolutions.iter().flatten().filter(|width| !width.is_nan());
+        widths.try_for_each(|&width| within("a resolution", width, 0.0, 1e6))?;
         within("the batch size", self.batch_size.unwrap_or(1) as f64, 1.0, 1e8)?;
         let tesla = |value| within("the field in tesla", value, -1e6, 1e6);
         match self.field {

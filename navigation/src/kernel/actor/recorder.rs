@@ -1,7 +1,7 @@
 //! Writes down where a track crosses surfaces.
 
 use navray_core::algebra::{Matrix6, Vector3};
-use navray_core::{DeviceCopy, JaggedViewMut, Pod, Random, Real, Record, RowWriter};
+use navray_core::{DeviceCopy, JaggedViewMut, Pod, Random, Real, Record, RowWriter, View};
 use navray_geometry::SurfaceKind;
 use navray_geometry::flat::Facet;
 
@@ -33,6 +33,7 @@ pub struct Hit<R: Real> {
     /// On this surface.
     pub parameters: BoundParameters<R>,
     /// `loc0` and `loc1`, smeared if that was asked for and this is a hit on a sensitive surface.
+    /// A coordinate that the surface does not measure is NaN.
     pub measured: [R; 2],
 }
 
@@ -111,7 +112,7 @@ pub struct HitRecorder<'a, R: Real> {
     hits: Option<RowWriter<'a, Hit<R>>>,
     covariances: Option<RowWriter<'a, Covariance<R>>>,
     jacobians: Option<RowWriter<'a, Matrix6<R>>>,
-    smearing: Option<([R; 2], Random)>,
+    smearing: Option<([R; 2], View<'a, [R; 2]>, Random)>,
     sensitive_hits: u32,
 }
 
@@ -156,10 +157,15 @@ impl<'a, R: Real> HitRecorder<'a, R> {
         Self { jacobians: writer(jacobians, self.row), ..self }
     }
 
-    /// Smears [`Hit::measured`] by Gaussians of these widths.
+    /// Smears [`Hit::measured`] by Gaussians of a surface's own widths, or else of `sigmas`.
     #[inline(always)]
-    pub(crate) fn with_smearing(self, sigmas: [R; 2], random: Random) -> Self {
-        Self { smearing: Some((sigmas, random)), ..self }
+    pub(crate) fn with_smearing(
+        self,
+        sigmas: [R; 2],
+        own: View<'a, [R; 2]>,
+        random: Random,
+    ) -> Self {
+        Self { smearing: Some((sigmas, own, random)), ..self }
     }
 
     /// How many sensitive surfaces the track has hit, recorded or not.
@@ -197,10 +203,13 @@ impl<'a, R: Real> HitRecorder<'a, R> {
             hit.material_applied = if track.is_backward() { -1 } else { 1 };
         }
         let measures = hit.kind() == SurfaceKind::Sensitive && passage == Passage::Hit;
-        if measures && let Some((sigmas, random)) = &mut self.smearing {
-            let [a, b] = random.normal_pair::<R>();
-            hit.measured =
-                [a.mul_add(sigmas[0], hit.measured[0]), b.mul_add(sigmas[1], hit.measured[1])];
+        if measures && let Some((usual, own, random)) = &mut self.smearing {
+            let ([a, b], sigmas) =
+                (random.normal_pair::<R>(), own.get(hit.surface).unwrap_or(*usual));
+            hit.measured = [
+                a.mul_add(sigmas[0], hit.measured[0]).canonical(),
+                b.mul_add(sigmas[1], hit.measured[1]).canonical(),
+            ];
         }
         hits.push(hit);
     }

@@ -9,8 +9,8 @@ use super::Sampling;
 use super::filled_step::FilledStep;
 use crate::kernel::actor::Actor;
 use crate::kernel::interaction::{
-    Straggling, effects, highland, qop_after_loss, qop_variance, sample_energy_loss, scatter,
-    stopping_power, stopping_power_slope,
+    Effects, Straggling, effects, highland, qop_after_loss, qop_variance, sample_energy_loss,
+    scatter, stopping_power, stopping_power_slope,
 };
 use crate::kernel::particle::Particle;
 use crate::kernel::status::Status;
@@ -41,6 +41,12 @@ impl<'a, R: Real> VolumeInteraction<'a, R> {
     pub fn new(materials: &'a MaterialView<'a, R>, sampling: Option<Sampling>) -> Self {
         Self { materials, step: FilledStep::new(), bulk: BulkEffects::new(sampling) }
     }
+
+    /// What the step that has just ended did, if its length was not zero.
+    #[inline(always)]
+    pub fn last_step(&self) -> Effects<R> {
+        self.bulk.last_step
+    }
 }
 
 /// What [`VolumeInteraction`] does to one track, for an actor that finds each step's medium itself.
@@ -54,13 +60,20 @@ pub struct BulkEffects<R: Real> {
     length: R,
     path_in_x0: R,
     xi: R,
+    last_step: Effects<R>,
 }
 
 impl<R: Real> BulkEffects<R> {
     /// With `sampling`, the losses are random and the track is deflected.
     #[inline(always)]
     pub fn new(sampling: Option<Sampling>) -> Self {
-        Self { sampling, length: R::ZERO, path_in_x0: R::ZERO, xi: R::ZERO }
+        Self {
+            sampling,
+            length: R::ZERO,
+            path_in_x0: R::ZERO,
+            xi: R::ZERO,
+            last_step: Effects::NONE,
+        }
     }
 
     /// Limits the next step, which goes through `medium`, or stops a track that has no range left.
@@ -83,6 +96,7 @@ impl<R: Real> BulkEffects<R> {
     /// Applies the step of `distance` mm, which is not zero, that the track has just taken.
     #[inline(always)]
     pub fn apply(&mut self, track: &mut Track<R>, medium: Option<Medium<R>>, distance: R) {
+        self.last_step = Effects::NONE;
         let medium = match medium {
             Some(medium) if medium.xi_per_mm > R::ZERO => medium,
             _ => {
@@ -124,6 +138,12 @@ impl<R: Real> BulkEffects<R> {
         }
         let Some(after) = qop_after_loss(&particle, qop, loss) else {
             return track.stop(Status::Stopped);
+        };
+
+        self.last_step = Effects {
+            energy_loss: loss,
+            qop_variance: straggling_variance,
+            theta0: angle_variance.sqrt(),
         };
 
         // Two tracks that differ in q/p go through the same states, a fixed distance apart, so

@@ -9,6 +9,7 @@ use navray_core::lanes::Number;
 
 /// A track that is about to take a step.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct Departure<N> {
     pub position: Vector3<N>,
     /// The unit vector along which it moves.
@@ -21,6 +22,7 @@ pub struct Departure<N> {
 
 /// What a field tells a stepper where a step begins.
 #[derive(Clone, Copy)]
+#[doc(hidden)]
 pub struct StepStart<N: Number> {
     pub tesla: Vector3<N>,
     /// The longest step that misses no feature and passes no jump, in mm.

@@ -1,7 +1,7 @@
 //! The fields that kernels read.
 
 pub(crate) mod interpolation;
-mod jump;
+pub(crate) mod jump;
 mod solenoid;
 
 use navray_core::algebra::{Matrix3, Vector3};

@@ -37,6 +37,11 @@ pub struct Effects<R> {
     pub theta0: R,
 }
 
+impl<R: Real> Effects<R> {
+    /// Those of vacuum.
+    pub const NONE: Self = Self { energy_loss: R::ZERO, qop_variance: R::ZERO, theta0: R::ZERO };
+}
+
 /// The effects of `path` mm of a surface's material, all at the momentum before the loss.
 #[inline(always)]
 pub fn effects<N: Number>(

@@ -6,7 +6,7 @@ pub(crate) mod recent;
 pub(crate) mod roots;
 mod routed;
 pub(crate) mod search;
-mod target;
+pub(crate) mod target;
 pub(crate) mod volume;
 
 pub use direct::DirectNavigator;

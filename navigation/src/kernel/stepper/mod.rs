@@ -1,6 +1,6 @@
 //! Steppers give the path ahead of a track.
 
-mod runge_kutta;
+pub(crate) mod runge_kutta;
 pub(crate) mod trial;
 pub(crate) mod variational;
 

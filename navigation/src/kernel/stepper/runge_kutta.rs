@@ -2,7 +2,7 @@
 
 use core::hint::cold_path;
 
-use navray_core::algebra::{Componentwise, Vector3, add_scaled, cross, dot, norm_l1};
+use navray_core::algebra::{Componentwise, Vector3, cross, norm_l1};
 use navray_core::lanes::Number;
 use navray_core::{DeviceCopy, Real};
 
@@ -39,12 +39,9 @@ impl<R: Real, F: Field<R>> RungeKutta<R, F> {
         Self { field, tolerance: R::of(1e-4), field_gradient: true }
     }
 
-    /// The track is now on the other side of the field's jump, where the field is `tesla`. A varied
-    /// track reaches the jump later, and has the old curvature for that much longer.
+    /// The track is now on the other side of the field's jump, where the field is `tesla`.
     #[inline(always)]
     pub(crate) fn cross_jump(&self, track: &mut Track<R>, tesla: Vector3<R>) {
-        /// The least cosine of incidence for which that is linear.
-        const GRAZING: f64 = 1e-3;
         let (position, direction, has_moved) =
             (track.position(), track.direction(), track.steps() > 0);
         let change = track.curvature() - cross(direction, tesla) * (track.coupling() * track.qop());
@@ -53,16 +50,7 @@ impl<R: Real, F: Field<R>> RungeKutta<R, F> {
         else {
             return;
         };
-        let normal = self.field.jump_normal(position);
-        let approach = dot(normal, direction);
-        if approach.abs() > R::of(GRAZING) * norm_l1(normal) {
-            let inverse = approach.moderate_recip();
-            for index in 0..5 {
-                let column = &mut variations.columns[index];
-                let delay = -dot(normal, column.position) * inverse;
-                column.direction = add_scaled(column.direction, delay, change);
-            }
-        }
+        variations.cross_jump(self.field.jump_normal(position), direction, change, true);
     }
 }
 

@@ -57,6 +57,8 @@ pub struct Job<'a, R: Real> {
     pub path_limit: R,
     pub momentum_limit: R,
     pub smearing: [R; 2],
+    /// By surface, in place of `smearing`, or none.
+    pub resolutions: View<'a, [R; 2]>,
     pub seed: u64,
     pub step_limit: u32,
     pub recording: Recording,
@@ -148,8 +150,12 @@ impl<'a, R: Real> Job<'a, R> {
 
     #[inline(always)]
     pub fn smearing(&self, recorder: HitRecorder<'a, R>, place: Place) -> HitRecorder<'a, R> {
-        if self.smearing[0] + self.smearing[1] > R::ZERO {
-            recorder.with_smearing(self.smearing, self.random(SMEARING_STREAM, place))
+        if self.smearing[0] + self.smearing[1] > R::ZERO || !self.resolutions.is_empty() {
+            recorder.with_smearing(
+                self.smearing,
+                self.resolutions,
+                self.random(SMEARING_STREAM, place),
+            )
         } else {
             recorder
         }

@@ -46,6 +46,7 @@ macro_rules! tuned_kernels {
 pub(crate) use tuned_kernels;
 
 pub type Constant<'a, R> = ConstantField<R>;
+#[doc(hidden)]
 pub type EvenMap<'a, R> = MapView<'a, R, true>;
 pub type BoxMap<'a, R> = MapView<'a, R, true, true>;
 

@@ -1,12 +1,13 @@
-//! `navray bench tracks`.
+//! `navray bench tracks` and `navray bench fits`.
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use navray_benches::tracks::{Case, Workload, standard_count, standard_detectors};
-use navray_benches::{BenchResult, Timing};
+use navray_benches::{BenchResult, Timing, fits};
 use navray_core::Real;
 use navray_device::Device;
+use navray_geometry::Detector;
 use navray_jobs::Compute;
 
 use crate::command::progress::Progress;
@@ -16,7 +17,8 @@ pub struct Arguments {
     /// Detectors' files or folders, or built-in names [default: toy7 and the wire chamber]
     #[arg(value_name = "DETECTOR")]
     detectors: Vec<PathBuf>,
-    /// Tracks in one launch [default: a million on a GPU; 30,000 a CPU thread, up to 300,000]
+    /// Tracks in one launch [default: a million on a GPU; for each of up to ten CPU threads,
+    /// 30,000, or 10,000 fits]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
     tracks: Option<u32>,
     /// Run only the cases whose names contain this
@@ -32,33 +34,67 @@ pub fn measure_tracks<R: Real>(
     device: &Device,
     compute: &Compute,
 ) -> anyhow::Result<Vec<BenchResult>> {
-    let open = |path: &PathBuf| {
-        let detector = navray_geometry::open(path)?;
-        anyhow::Ok((short_name(path, detector.name()), detector))
-    };
-    let detectors = match &arguments.detectors[..] {
-        [] => standard_detectors()?,
-        paths => paths.iter().map(open).collect::<Result<_, _>>()?,
-    };
-    let only = arguments.only.as_deref().unwrap_or_default();
-    let cases = detectors.iter().flat_map(|named| Case::all().map(move |case| (named, case)));
-    let cases: Vec<_> = cases.filter(|((name, _), case)| case.name(name).contains(only)).collect();
-    anyhow::ensure!(
-        !cases.is_empty(),
-        "no case has `{only}` in its name; names are like {}",
-        Case { covariance: false, sorted: true, map: None }.name(&detectors[0].0)
-    );
-
     let count = arguments.tracks.unwrap_or(standard_count(device));
-    let (progress, mut results) = (Progress::new("cases", Some(cases.len() as u64)), Vec::new());
-    for ((name, detector), case) in cases {
+    arguments.measure(&Vec::from_iter(Case::all()), Case::name, &|name, detector, case| {
         let workload =
             Workload::<R>::new(device, detector, case, count, compute.seed, arguments.vector_bits);
-        results
-            .push(workload.map_err(anyhow::Error::from_boxed)?.measure(name, Timing::default())?);
-        progress.advance(1);
+        Ok(workload.map_err(anyhow::Error::from_boxed)?.measure(name, Timing::default())?)
+    })
+}
+
+pub fn measure_fits<R: Real>(
+    arguments: &Arguments,
+    device: &Device,
+    compute: &Compute,
+) -> anyhow::Result<Vec<BenchResult>> {
+    let count = arguments.tracks.unwrap_or(fits::standard_count(device));
+    arguments.measure(&fits::Case::ALL, fits::Case::name, &|name, detector, case| {
+        let workload = fits::Workload::<R>::new(
+            device,
+            detector,
+            case,
+            count,
+            compute.seed,
+            arguments.vector_bits,
+        );
+        Ok(workload.map_err(anyhow::Error::from_boxed)?.measure(name, Timing::default())?)
+    })
+}
+
+impl Arguments {
+    /// Runs each case that is wanted in each detector.
+    fn measure<C: Copy>(
+        &self,
+        all: &[C],
+        name_of: fn(C, &str) -> String,
+        run: &dyn Fn(&str, &Detector, C) -> anyhow::Result<BenchResult>,
+    ) -> anyhow::Result<Vec<BenchResult>> {
+        let open = |path: &PathBuf| {
+            let detector = navray_geometry::open(path)?;
+            anyhow::Ok((short_name(path, detector.name()), detector))
+        };
+        let detectors = match &self.detectors[..] {
+            [] => standard_detectors()?,
+            paths => paths.iter().map(open).collect::<Result<_, _>>()?,
+        };
+        let only = self.only.as_deref().unwrap_or_default();
+        let cases = detectors.iter().flat_map(|named| all.iter().map(move |&case| (named, case)));
+        let cases: Vec<_> =
+            cases.filter(|((name, _), case)| name_of(*case, name).contains(only)).collect();
+        anyhow::ensure!(
+            !cases.is_empty(),
+            "no case has `{only}` in its name; names are like {}",
+            name_of(all[0], &detectors[0].0)
+        );
+
+        let (progress, mut results) =
+            (Progress::new("cases", Some(cases.len() as u64)), Vec::new());
+        for ((name, detector), case) in cases {
+            results.push(run(name, detector, case)?);
+            progress.advance(1);
+        }
+        Ok(results)
     }
-    Ok(results)
 }
 
 /// The folder's own name, also where the path is that of one of detray's files in it. A file of ACTS's

@@ -123,7 +123,7 @@ impl<R: Real> Propagator<R> {
     }
 
     fn job<'a>(
-        &self,
+        &'a self,
         order: View<'a, u32>,
         inputs: Inputs<'a, R>,
         outputs: Outputs<'a, R>,
@@ -141,6 +141,7 @@ impl<R: Real> Propagator<R> {
             path_limit: R::of(settings.path_limit),
             momentum_limit: R::of(settings.momentum_limit),
             smearing: settings.smearing.map(R::of),
+            resolutions: self.resolutions.view(),
             seed: settings.seed,
             step_limit: settings.step_limit,
             recording: settings.recording,
@@ -164,7 +165,7 @@ impl<R: Real> Propagator<R> {
             job.material && detector.materials.in_volumes(),
         ];
         let transports = job.material || !job.inputs.covariances.is_empty();
-        let simulates = job.simulate || settings.smearing != [0.0; 2];
+        let simulates = job.simulate || settings.smears();
         (!rare.contains(&true))
             .then_some((u32::from(transports) * TRANSPORT) | (u32::from(simulates) * SIMULATION))
     }

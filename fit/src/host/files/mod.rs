@@ -1,0 +1,7 @@
+//! The tables of measurements, fits and states.
+
+mod measurements;
+mod results;
+
+pub use measurements::{Key, MeasurementTable};
+pub use results::{Content, FitWriter, Layout};

@@ -1,0 +1,29 @@
+//! The list of kernels. The tuned ones hold the code of one kind of field, and give the same bits
+//! as the general ones.
+
+use navray_core::{Precision, Real};
+use navray_geometry::flat::Stock;
+use navray_navigation::field::ConstantField;
+use navray_navigation::internals::EvenMap;
+
+use super::export::Export;
+use super::field::SharedField;
+use super::refine::Refine;
+use super::seed::Seed;
+use super::survey::Survey;
+
+navray_device::kernels! {
+    seed_fits<R> = Seed<'_, R>;
+    refine<R> = Refine<'_, R, ConstantField<R>, true>;
+    refine_in_map<R> = Refine<'_, R, EvenMap<'_, R>, true>;
+    refine_any<R> = Refine<'_, R, SharedField<'_, R>, false>;
+    survey<R> = Survey<'_, R, ConstantField<R>, Stock, true>;
+    survey_in_map<R> = Survey<'_, R, EvenMap<'_, R>, Stock, true>;
+    survey_any<R> = Survey<'_, R, SharedField<'_, R>, Stock, false>;
+    export_fits<R> = Export<'_, R>;
+}
+
+/// Whether a kernel has any code here. A tuned one is only for a GPU, and in `f32`.
+pub const fn is_built<R: Real>(is_tuned: bool) -> bool {
+    !is_tuned || cfg!(target_arch = "nvptx64") && matches!(R::PRECISION, Precision::Single)
+}

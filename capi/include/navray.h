@@ -115,6 +115,7 @@ void navray_detector_free(navray_detector *detector);
 
 #define NAVRAY_GENSTEP_SCINTILLATION 5
 #define NAVRAY_GENSTEP_CERENKOV 18
+#define NAVRAY_GENSTEP_RISE 0x65736972u
 
 typedef struct navray_cerenkov {
     float inverse_beta;       /* c over the mean speed */
@@ -127,7 +128,9 @@ typedef struct navray_cerenkov {
 
 typedef struct navray_scintillation {
     uint32_t component; /* which of the material's spectra, from 0; Simphony's count from 1 */
-    uint32_t spare[3];  /* spare[0] = 1 says that it is from 0; otherwise the decay time tells */
+    uint32_t spare[3];  /* spare[0] = 1 says that it is from 0; otherwise the decay time tells. If
+                           spare[1] is NAVRAY_GENSTEP_RISE, spare[2] holds a rise time as a float, and
+                           the float after this struct is a delay */
     float decay_time;
 } navray_scintillation;
 
@@ -135,7 +138,7 @@ typedef struct navray_scintillation {
  * of an Opticks genstep, so an array of those, torches too, may be cast. */
 typedef struct navray_genstep {
     uint32_t kind;          /* NAVRAY_GENSTEP_... */
-    uint32_t track;         /* not read */
+    uint32_t track;         /* for navray_result_track_ids */
     uint32_t material_line; /* not read */
     uint32_t photons;
     float position[3];      /* at the start */
@@ -202,7 +205,19 @@ typedef struct navray_run_options {
     uint32_t max_interactions; /* of one photon; by default it goes on until it ends or is trapped */
     uint32_t hit_mask;         /* a hit has all these flags; 1 << NAVRAY_FLAG_DETECTED by default */
     uint64_t reads_weights;    /* 1 if you use navray_result_weights; else a weighted hit is an error */
+    uint32_t every_photon;     /* 1 makes each photon's last state a hit, in place of a hit_mask */
+    uint32_t reads_paths;      /* 1 if you use navray_result_paths */
 } navray_run_options;
+
+/* How a hit's photon was born, and its last place in full. */
+typedef struct navray_path_ends {
+    double end[3];
+    double birth_time;
+    float birth_position[3];
+    float birth_direction[3];
+    float birth_polarisation[3];
+    float birth_wavelength;
+} navray_path_ends;
 
 /* Later versions may add fields at the end. */
 typedef struct navray_summary {
@@ -240,6 +255,9 @@ navray_status navray_result_track_ids(const navray_result *result, const int64_t
 /* How many photons each hit stands for. */
 navray_status navray_result_weights(const navray_result *result, const float **weights,
                                     size_t *count);
+/* One for each hit if the run had reads_paths, and otherwise none. */
+navray_status navray_result_paths(const navray_result *result, const navray_path_ends **paths,
+                                  size_t *count);
 navray_status navray_result_summary(const navray_result *result, const navray_summary **summary);
 /* Of this run, such as photons that were trapped. */
 navray_status navray_result_warnings(const navray_result *result, const char *const **warnings,

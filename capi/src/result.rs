@@ -22,6 +22,7 @@ pub struct Hits {
     times: Vec<f64>,
     weights: Vec<f32>,
     track_ids: Vec<i64>,
+    paths: Vec<PathEnds>,
 }
 
 impl Hits {
@@ -36,6 +37,33 @@ impl Hits {
         self.track_ids.extend(hits.iter().map(|hit| hit.track_id));
         Ok(())
     }
+
+    pub fn extend_paths(
+        &mut self,
+        births: &[navray_optics::Hit],
+        ends: &[[f64; 3]],
+    ) -> Result<(), TryReserveError> {
+        self.paths.try_reserve(ends.len())?;
+        self.paths.extend(births.iter().zip(ends).map(|(birth, &end)| PathEnds {
+            end,
+            birth_time: birth.time,
+            birth_position: birth.photon.position,
+            birth_direction: birth.photon.direction,
+            birth_polarisation: birth.photon.polarisation,
+            birth_wavelength: birth.photon.wavelength,
+        }));
+        Ok(())
+    }
+}
+
+#[repr(C)]
+struct PathEnds {
+    end: [f64; 3],
+    birth_time: f64,
+    birth_position: [f32; 3],
+    birth_direction: [f32; 3],
+    birth_polarisation: [f32; 3],
+    birth_wavelength: f32,
 }
 
 #[repr(C)]
@@ -134,6 +162,15 @@ extern "C" fn navray_result_track_ids(
     count: Out<usize>,
 ) -> Status {
     guard(|| lend(&required(result, "result")?.hits.track_ids, track_ids, "track_ids", count))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn navray_result_paths(
+    result: Option<&RunResult>,
+    paths: Out<*const PathEnds>,
+    count: Out<usize>,
+) -> Status {
+    guard(|| lend(&required(result, "result")?.hits.paths, paths, "paths", count))
 }
 
 #[unsafe(no_mangle)]

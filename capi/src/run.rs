@@ -24,15 +24,21 @@ struct RunOptions {
     max_interactions: u32,
     hit_mask: u32,
     reads_weights: u64,
+    every_photon: u32,
+    reads_paths: u32,
 }
 
 impl RunOptions {
     fn apply(&self, mut settings: Settings) -> Result<Settings> {
-        settings.transport.seed = self.seed;
+        (settings.transport.seed, settings.births) = (self.seed, self.reads_paths != 0);
         if self.max_interactions != 0 {
             settings.transport.max_interactions = self.max_interactions;
         }
         settings.hits = Some(match self.hit_mask {
+            0 if self.every_photon != 0 => Filter::WithFlags(0),
+            _ if self.every_photon != 0 => {
+                return Err(Error::argument("set `hit_mask` or `every_photon`, but not both"));
+            }
             0 => Filter::DETECTED,
             mask if mask >> Flag::ALL.len() == 0 => Filter::WithFlags(mask),
             mask => {
@@ -68,6 +74,14 @@ unsafe fn run(
     let (settings, mut hits) = (options.apply(simulation.settings)?, Hits::default());
     let run = simulation.device().host().run(|| {
         simulation.run(source, settings, &mut (), &mut |batch| {
+            if let Some(filter) = settings.hits.filter(|_| settings.births) {
+                let (births, ends) = either!(batch, |batch| {
+                    let ends = batch.photons.select(filter)?.to_vec()?;
+                    let ends = ends.iter().map(|end| end.restore(0).position().into());
+                    (batch.births_of(filter)?, ends.collect::<Vec<_>>())
+                });
+                hits.extend_paths(&births, &ends)?;
+            }
             Ok(hits.extend(either!(batch, |batch| batch.hits))?)
         })
     })??;

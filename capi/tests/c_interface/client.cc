@@ -204,6 +204,40 @@ void weights_and_whole_times_are_given_to_those_who_ask() {
     navray_detector_free(tank);
 }
 
+// In the ball, light goes straight from its birth to its end.
+void paths_join_each_birth_to_its_end() {
+    navray_detector *ball = load("ball.gdml");
+    const vector<navray_genstep> cone{tank_gensteps()[0]};
+    auto options = sized<navray_run_options>();
+    const navray_path_ends *paths;
+    size_t count;
+    const Run plain(ball, cone, nullptr, &options);
+    OK(navray_result_paths(plain.result, &paths, &count));
+    CHECK(count == 0 && plain.hits.size() < 300);
+
+    options.reads_paths = 1;
+    for (const uint32_t every_photon : {0, 1}) {
+        options.every_photon = every_photon;
+        const Run run(ball, cone, nullptr, &options);
+        OK(navray_result_paths(run.result, &paths, &count));
+        CHECK(count == run.hits.size() && count == (every_photon ? 300 : plain.hits.size()));
+        for (size_t i = 0; i < count; ++i) {
+            const navray_path_ends &path = paths[i];
+            const double length = (run.hits[i].time - path.birth_time) * light_speed / 1.5;
+            for (int axis = 0; axis < 3; ++axis) {
+                const double flown = path.end[axis] - path.birth_position[axis];
+                CHECK(near(flown, length * path.birth_direction[axis], 0.01));
+            }
+            CHECK(path.birth_wavelength == run.hits[i].wavelength);
+        }
+    }
+    options.hit_mask = 1;
+    navray_result *result;
+    FAILS(navray_run_gensteps(ball, cone.data(), nullptr, 1, &options, &result), BAD_ARGUMENT,
+          "not both");
+    navray_detector_free(ball);
+}
+
 void options_may_be_older_or_newer() {
     navray_detector *tank = load("tank");
     const auto gensteps = tank_gensteps();
@@ -433,6 +467,7 @@ int main(int, char **words) {
     light_crosses_a_ball("f64");
     a_bad_photon_is_counted_and_the_rest_go_on();
     weights_and_whole_times_are_given_to_those_who_ask();
+    paths_join_each_birth_to_its_end();
     options_may_be_older_or_newer();
     bad_photon_calls_are_refused();
     weights_follow_their_lines();

@@ -11,6 +11,7 @@ use crate::host::batch::tally::PendingTally;
 use crate::host::error::PhotonError;
 use crate::host::source::supply::Source;
 use crate::kernel::batch::kernels::Hit;
+use crate::kernel::batch::selection::Filter;
 use crate::kernel::photon::history::History;
 use crate::kernel::photon::opticks::OpticksPhoton;
 use crate::kernel::transport::records::Records;
@@ -39,6 +40,16 @@ pub struct Batch<'a, R: Real> {
     pub hits: &'a [Hit],
     /// Whether any of them has a weight other than 1.
     pub has_weights: bool,
+}
+
+impl<R: Real> Batch<'_, R> {
+    /// The births of the photons that `filter` picks by their last states, in their order; none
+    /// without [`Settings::births`].
+    pub fn births_of(&self, filter: Filter) -> Result<Vec<Hit>, PhotonError> {
+        let Some(births) = self.births else { return Ok(Vec::new()) };
+        let selection = self.photons.enqueue_selection(filter)?;
+        Ok(births.enqueue_hits(&selection, self.first_row, selection.count()?)?.to_vec()?)
+    }
 }
 
 /// A batch that is under way.

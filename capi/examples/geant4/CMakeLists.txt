@@ -1,12 +1,8 @@
 cmake_minimum_required(VERSION 3.18)
-project(navray_geant4 CXX)
+project(navray_example C CXX)
 
-find_package(Geant4 11 REQUIRED gdml)
+find_package(Geant4 REQUIRED gdml)
+find_package(navray REQUIRED COMPONENTS geant4)
 
-set(checkout ${CMAKE_CURRENT_SOURCE_DIR}/../../..)
-find_path(NAVRAY_INCLUDE_DIR navray.h HINTS ${checkout}/capi/include REQUIRED)
-find_library(NAVRAY_LIBRARY navray_c HINTS ${checkout}/target/release REQUIRED)
-
-add_executable(navray_geant4 main.cc)
-target_include_directories(navray_geant4 PRIVATE ${NAVRAY_INCLUDE_DIR})
-target_link_libraries(navray_geant4 PRIVATE ${Geant4_LIBRARIES} ${NAVRAY_LIBRARY})
+add_executable(navray_example main.cc)
+target_link_libraries(navray_example PRIVATE navray::geant4 ${Geant4_LIBRARIES})

@@ -1,148 +1,63 @@
-// Shoots charged particles into a GDML detector. Their light is tracked by Geant4, by navray, or by
-// both from the same steps. Each has one thread.
-#include "offload.hh"
+// A Geant4 application whose optical photons navray follows. G4RUN_MANAGER_TYPE and
+// G4FORCENUMBEROFTHREADS choose its run manager and threads, as in any other.
+#include "actions.hh"
+#include "from_gdml.hh"
+#include "tank.hh"
 
 #include <G4EmStandardPhysics.hh>
-#include <G4Event.hh>
-#include <G4EventManager.hh>
-#include <G4GDMLParser.hh>
-#include <G4OpBoundaryProcess.hh>
-#include <G4OpticalParameters.hh>
-#include <G4OpticalPhysics.hh>
-#include <G4ParticleGun.hh>
-#include <G4ParticleTable.hh>
-#include <G4ProcessManager.hh>
-#include <G4RunManager.hh>
-#include <G4UserEventAction.hh>
-#include <G4UserSteppingAction.hh>
+#include <G4RunManagerFactory.hh>
+#include <G4UImanager.hh>
 #include <G4VModularPhysicsList.hh>
-#include <G4VUserDetectorConstruction.hh>
-#include <G4VUserPrimaryGeneratorAction.hh>
-
-#include <optional>
-#include <sstream>
+#include <navray/geant4.hh>
 
 namespace {
 
-const char *const usage = "usage: navray_geant4 geant4|navray|both FILE.gdml EVENTS PARTICLE MEV "
-                          "X,Y,Z DX,DY,DZ [DEVICE]";
+const char *const usage =
+    "usage: navray_example MACRO [--physics geant4|navray|callback] [--hits FILE.csv]\n"
+    "                            [--gdml FILE [--sensors PREFIX]]";
 
-struct Detector : G4VUserDetectorConstruction {
-    explicit Detector(const char *path) { parser.Read(path, false); }
-    G4VPhysicalVolume *Construct() override { return parser.GetWorldVolume(); }
-    G4GDMLParser parser;
-};
+G4OpticalPhysics *optical_physics(const std::string &choice, HitTable &table) {
+    if (choice == "geant4") return new G4OpticalPhysics;
+    if (choice == "navray") return new navray::OpticalPhysics; // This is all that it takes.
+    if (choice != "callback") throw std::runtime_error(usage);
 
-struct Physics : G4VModularPhysicsList {
-    explicit Physics(bool makes_photons) {
-        SetVerboseLevel(0);
-        RegisterPhysics(new G4EmStandardPhysics(0));
-        RegisterPhysics(new G4OpticalPhysics(0));
-        auto &optical = *G4OpticalParameters::Instance();
-        optical.SetCerenkovStackPhotons(makes_photons);
-        optical.SetScintStackPhotons(makes_photons);
-        // navray's shifters have exponential delays; Geant4's default is a fixed one.
-        optical.SetWLSTimeProfile("exponential");
-        optical.SetWLS2TimeProfile("exponential");
-    }
-    void ConstructProcess() override {
-        G4VModularPhysicsList::ConstructProcess();
-        // Geant4 11.4 lets an absorbed optical photon scintillate.
-        G4ProcessManager &photon = *G4OpticalPhoton::Definition()->GetProcessManager();
-        if (G4VProcess *process = photon.GetProcess("Scintillation")) photon.RemoveProcess(process);
-    }
-};
-
-struct Gun : G4VUserPrimaryGeneratorAction {
-    void GeneratePrimaries(G4Event *event) override {
-        // Before the first event, BeamOn builds tables and optimises the geometry, which is not timed.
-        if (!start) start = cpu_seconds();
-        gun.GeneratePrimaryVertex(event);
-    }
-    G4ParticleGun gun;
-    std::optional<double> start;
-};
-
-struct Steps : G4UserSteppingAction {
-    Steps(Tally &tally, Offload *offload) : tally(tally), offload(offload) {}
-
-    void UserSteppingAction(const G4Step *step) override {
-        if (step->GetTrack()->GetDefinition() == photon) return count_hit(*step);
-        for (const G4Track *secondary : *step->GetSecondaryInCurrentStep())
-            tally.add_photons(secondary->GetDefinition() == photon);
-        if (offload) offload->add(*step);
-    }
-
-    void count_hit(const G4Step &step) {
-        if (!boundary) boundary = process_of<G4OpBoundaryProcess>(step, "OpBoundary");
-        const G4StepPoint &end = *step.GetPostStepPoint();
-        if (end.GetStepStatus() != fGeomBoundary || boundary->GetStatus() != Detection) return;
-        const int event = G4EventManager::GetEventManager()->GetConstCurrentEvent()->GetEventID();
-        const double energy = step.GetPreStepPoint()->GetKineticEnergy();
-        tally.add_hit(event, end.GetGlobalTime(), h_Planck * c_light / energy / nm);
-    }
-
-    Tally &tally;
-    Offload *offload;
-    const G4ParticleDefinition *photon = G4OpticalPhoton::Definition();
-    const G4OpBoundaryProcess *boundary = nullptr;
-};
-
-struct Events : G4UserEventAction {
-    explicit Events(Offload &offload) : offload(offload) {}
-    void EndOfEventAction(const G4Event *event) override { offload.end_event(event->GetEventID()); }
-    Offload &offload;
-};
-
-template <class Number> Number positive(const char *text) {
-    std::istringstream words(text);
-    Number number;
-    if (!(words >> number) || !words.eof() || number <= 0)
-        throw std::runtime_error(std::string("expected a positive number, found ") + text);
-    return number;
-}
-
-G4ThreeVector vector(const char *text) {
-    double x, y, z;
-    char more;
-    if (std::sscanf(text, "%lf,%lf,%lf%c", &x, &y, &z, &more) != 3)
-        throw std::runtime_error(std::string("expected X,Y,Z, found ") + text);
-    return {x, y, z};
+    auto *physics = new navray::OpticalPhysics;
+    physics->SetHitCallback([&table](const G4Event &event, const std::vector<navray::Hit> &hits) {
+        std::vector<PhotonHit> rows;
+        for (const navray::Hit &hit : hits)
+            rows.push_back({hit.touchable, hit.position, hit.time, hit.energy, hit.parent_id, ""});
+        table.add(event.GetEventID(), rows);
+    });
+    return physics;
 }
 
 void run(int count, char **words) {
-    if (count != 8 && count != 9) throw std::runtime_error(usage);
-    const std::string mode = words[1];
-    if (mode != "geant4" && mode != "navray" && mode != "both") throw std::runtime_error(usage);
-    const int events = positive<int>(words[3]);
+    std::map<std::string, std::string> options{
+        {"--physics", "navray"}, {"--hits", ""}, {"--gdml", ""}, {"--sensors", ""}};
+    if (count % 2 != 0) throw std::runtime_error(usage);
+    for (int index = 2; index < count; index += 2) {
+        if (options.count(words[index]) == 0) throw std::runtime_error(usage);
+        options[words[index]] = words[index + 1];
+    }
+    HitTable table;
+    if (!options["--hits"].empty()) table.write_to(options["--hits"]);
 
-    Tally tally(events);
-    std::optional<Offload> offload;
-    if (mode != "geant4") offload.emplace(words[2], count == 9 ? words[8] : "cpu", events);
+    const std::unique_ptr<G4RunManager> manager(G4RunManagerFactory::CreateRunManager());
+    if (options["--gdml"].empty()) manager->SetUserInitialization(new Tank(table));
+    else
+        manager->SetUserInitialization(
+            new FromGdml(options["--gdml"], options["--sensors"], table));
+    auto *physics = new G4VModularPhysicsList;
+    physics->RegisterPhysics(new G4EmStandardPhysics(0));
+    physics->RegisterPhysics(optical_physics(options["--physics"], table));
+    G4OpticalParameters::Instance()->SetBoundaryInvokeSD(true);
+    manager->SetUserInitialization(physics);
+    manager->SetUserInitialization(new Actions(table));
 
-    G4RunManager manager;
-    manager.SetUserInitialization(new Detector(words[2]));
-    manager.SetUserInitialization(new Physics(mode != "navray"));
-    auto *source = new Gun;
-    manager.SetUserAction(source);
-    manager.SetUserAction(new Steps(tally, offload ? &*offload : nullptr));
-    if (offload) manager.SetUserAction(new Events(*offload));
-
-    auto *particle = G4ParticleTable::GetParticleTable()->FindParticle(words[4]);
-    if (!particle) throw std::runtime_error(std::string("there is no particle ") + words[4]);
-    source->gun.SetParticleDefinition(particle);
-    source->gun.SetParticleEnergy(positive<double>(words[5]) * MeV);
-    source->gun.SetParticlePosition(vector(words[6]) * mm);
-    source->gun.SetParticleMomentumDirection(vector(words[7]).unit());
-
-    manager.Initialize();
-    manager.BeamOn(events);
-    if (offload) offload->flush();
-    const double seconds = cpu_seconds() - *source->start;
-
-    if (mode != "navray") tally.print("Geant4", seconds - (offload ? offload->seconds() : 0));
-    if (offload) offload->tally().print("navray", offload->seconds());
-    std::printf("all events: %.3f CPU seconds\n", seconds);
+    G4UImanager &commands = *G4UImanager::GetUIpointer();
+    if (commands.ApplyCommand(std::string("/control/execute ") + words[1]) != 0 ||
+        commands.GetLastReturnCode() != 0)
+        throw std::runtime_error(std::string("the macro ") + words[1] + " has failed");
 }
 
 } // namespace
@@ -151,7 +66,7 @@ int main(int count, char **words) {
     try {
         run(count, words);
     } catch (const std::exception &error) {
-        std::fprintf(stderr, "%s\n", error.what());
+        std::cerr << error.what() << '\n';
         return 1;
     }
 }

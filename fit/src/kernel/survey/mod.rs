@@ -1,0 +1,267 @@
+//! Navigates along a fitted trajectory, to find the target, the material and the holes.
+//!
+//! Each leg begins anew at a node, so it stays on the track however that has scattered. A measured
+//! surface counts whether or not the leg meets its mask.
+
+mod surveyor;
+
+use navray_core::algebra::{Vector3, add_scaled};
+use navray_core::{DeviceCopy, Kernel, Real, Zeroable};
+use navray_geometry::flat::{DetectorView, Facet, Layout, NONE, SurfaceId};
+use navray_navigation::actor::{PathLimit, StepLimit};
+use navray_navigation::field::Field;
+use navray_navigation::internals::TargetNavigator;
+use navray_navigation::navigator::VolumeNavigator;
+use navray_navigation::stepper::RungeKutta;
+use navray_navigation::{
+    Actor, Curve, Navigator, Passage, Status, Stepper, Track, take_step, visit_surface,
+};
+
+use self::surveyor::Surveyor;
+use super::bound::distance_to;
+use super::job::{Job, Stage, sort};
+use super::kernels::is_built;
+use super::matter::{Site, nonzero};
+use super::records::{Node, Point};
+use super::status::FitStatus;
+
+/// What is within this many mm of a node is at that node. A target there comes just before it.
+const TOUCHING: f64 = 0.01;
+const MOST_STEPS: u32 = 100_000;
+
+/// Only the kernel that is not `TUNED` takes filled volumes.
+#[repr(C)]
+#[derive(Clone, Copy, DeviceCopy)]
+pub struct Survey<'a, R: Real, F: Field<R>, L: Layout, const TUNED: bool> {
+    pub job: Job<'a, R>,
+    pub detector: DetectorView<'a, R, L>,
+    pub field: F,
+}
+
+impl<R: Real, F: Field<R>, L: Layout, const TUNED: bool> Kernel for Survey<'_, R, F, L, TUNED> {
+    const RESIDENT_BLOCKS: u32 = if TUNED { 4 } else { 1 };
+    const PORTABLE: bool = !TUNED;
+
+    #[inline(always)]
+    fn run(&self, thread: u32) {
+        if const { !is_built::<R>(TUNED) } {
+            unreachable!("this kernel is not built for this device and precision");
+        }
+        let (job, track) = (&self.job, self.job.tracks.at(thread));
+        let mut surveyor =
+            Surveyor::new(&self.detector.materials, job.sites_of(track), job.material, !TUNED);
+        let outcome = self.survey(track, &mut surveyor);
+        let mut progress = job.progress.at(track);
+        (progress.sites, progress.target_site) = (surveyor.count, surveyor.target_site);
+        (progress.holes, progress.surveys) = (surveyor.holes, progress.surveys + 1);
+        match outcome {
+            _ if surveyor.count > surveyor.sites.len() => {
+                progress.status = FitStatus::TooMuchMaterial as u32;
+            }
+            Ok(()) => job.queue(Stage::Fit, track),
+            Err(status) => job.start_again(track, &mut progress, status),
+        }
+        job.progress.set(track, progress);
+    }
+}
+
+impl<R: Real, F: Field<R>, L: Layout, const TUNED: bool> Survey<'_, R, F, L, TUNED> {
+    #[inline(always)]
+    fn survey(&self, index: u32, surveyor: &mut Surveyor<'_, R>) -> Result<(), FitStatus> {
+        let (job, nodes) = (&self.job, self.job.nodes_of(index));
+        let (particle, mut stepper) =
+            (job.particles.at_or_last(index), Bare(RungeKutta::new(self.field)));
+        stepper.0.tolerance = job.tolerance;
+        sort(nodes);
+
+        let first = nodes.at(0).point;
+        let ahead = distance_to(&job.target.surface_frame(), first.position, first.direction);
+        let mut leg =
+            Leg { next: 0, path: first.path, backward: ahead <= R::of(TOUCHING), seeks: true };
+        let mut qop = first.qop;
+        if leg.backward {
+            surveyor.count = 1;
+            qop = self.site_at(index, &nodes.at(0), 0).0.undo(&particle, qop);
+        }
+        let mut track =
+            Track::new(particle, first.position, first.direction, nonzero(qop), R::ZERO);
+        // The first leg begins as if another had ended.
+        match (leg.backward, ahead >= R::of(-TOUCHING)) {
+            (true, true) => track.stop(Status::ReachedTarget),
+            (true, false) => track.stop(Status::Aborted),
+            (false, _) => track.stop(Status::PathLimit),
+        }
+        let (mut navigator, mut length) = (self.navigator(false, false), R::ZERO);
+
+        // One loop for all legs, so that a warp's threads do not wait for each other at each node.
+        loop {
+            if !track.is_alive() {
+                let is_outside = matches!(track.status(), Status::LeftWorld | Status::OutsideWorld);
+                let (mut at, mut qop, mut surface) =
+                    ([track.position(), track.direction()], track.qop(), NONE);
+                let has_arrived = self.end_leg(index, &mut leg, &track, surveyor)?;
+                if has_arrived {
+                    let node = nodes.at(leg.next);
+                    let (site, position) = self.site_at(index, &node, leg.next);
+                    (at, qop, surface) =
+                        ([position, node.point.direction], node.point.qop, node.surface);
+                    (leg.next, leg.path, surveyor.gone) = (leg.next + 1, node.point.path, R::ZERO);
+                    surveyor.push(site);
+                }
+                if leg.next == nodes.len() && !leg.seeks {
+                    return Ok(());
+                }
+                let is_between = !leg.backward && leg.next < nodes.len();
+                length =
+                    if is_between { nodes.at(leg.next).point.path - leg.path } else { job.horizon };
+                surveyor.begin_leg(nodes, leg.next, length, leg.backward);
+                track = Track::new(particle, at[0], at[1], nonzero(qop), R::ZERO)
+                    .starting_on(SurfaceId::new(surface));
+                track = if leg.backward { track.backward() } else { track };
+                navigator = self.navigator(leg.seeks, is_outside && !has_arrived);
+                navigator.start(&mut track, surveyor.wants_portals());
+            }
+            let mut actors = (PathLimit(length), StepLimit(MOST_STEPS), &mut *surveyor);
+            if let Some(passage) = take_step(&mut track, &stepper, &mut navigator, &mut actors) {
+                visit_surface(&mut track, passage, &navigator, &mut actors);
+            }
+            if track.path().abs() >= length - R::of(TOUCHING) {
+                track.stop(Status::PathLimit);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn navigator(
+        &self,
+        seeks: bool,
+        is_outside: bool,
+    ) -> TargetNavigator<'_, R, Roaming<'_, R, L>> {
+        let volumes = Roaming { volumes: VolumeNavigator::new(&self.detector), is_outside };
+        TargetNavigator::new(seeks.then_some(&self.job.target), volumes)
+    }
+
+    /// Tells whether the next leg begins at the next node, and not where `track` has ended.
+    #[inline(always)]
+    fn end_leg(
+        &self,
+        index: u32,
+        leg: &mut Leg<R>,
+        track: &Track<R>,
+        surveyor: &mut Surveyor<'_, R>,
+    ) -> Result<bool, FitStatus> {
+        let job = &self.job;
+        (leg.path, surveyor.gone) = (leg.path + track.path(), surveyor.gone + track.path().abs());
+        match track.status() {
+            Status::Aborted => Ok(false),
+            Status::LeftWorld | Status::OutsideWorld => Ok(!leg.seeks),
+            Status::ReachedTarget => {
+                let point = Point {
+                    position: track.position(),
+                    qop: if leg.backward && job.holds_qop {
+                        job.held_qop(index)
+                    } else {
+                        track.qop()
+                    },
+                    direction: track.direction(),
+                    path: leg.path,
+                    curvature: track.curvature(),
+                    time: R::ZERO,
+                };
+                job.nodes
+                    .set(index, Node { point, surface: NONE, track: index, ..Zeroable::zeroed() });
+                surveyor.add_target(leg.backward);
+                leg.seeks = false;
+                Ok(core::mem::replace(&mut leg.backward, false))
+            }
+            Status::PathLimit if !leg.backward && leg.next < job.nodes_of(index).len() => Ok(true),
+            Status::PathLimit => Err(FitStatus::MissedTarget),
+            Status::Stopped => Err(FitStatus::Stopped),
+            _ => Err(FitStatus::Lost),
+        }
+    }
+
+    /// The site of the node at this `place` in a track, and that node's position on its surface.
+    #[inline(always)]
+    fn site_at(&self, track: u32, node: &Node<R>, place: u32) -> (Site<R>, Vector3<R>) {
+        let (Point { position, direction, qop, .. }, facet) =
+            (node.point, self.detector.facet(node.surface));
+        let position = add_scaled(
+            position,
+            distance_to(&facet.surface_frame(), position, direction),
+            direction,
+        );
+        let (mut site, particle) = (Site::empty(), self.job.particles.at_or_last(track));
+        if self.job.material {
+            let own = Site::on_surface(
+                &self.detector.materials,
+                &facet,
+                [position, direction],
+                &particle,
+                qop,
+            );
+            site = own.unwrap_or(site);
+        }
+        site.node = R::of_i32(place as i32);
+        (site, position)
+    }
+}
+
+/// A stretch from one node to the next. Before the first and behind the last, it goes to the target.
+struct Leg<R> {
+    /// The place of the node that it ends at.
+    next: u32,
+    /// At its start.
+    path: R,
+    backward: bool,
+    /// Whether the target is yet to be found.
+    seeks: bool,
+}
+
+/// A stepper without the code for Jacobians.
+struct Bare<S>(S);
+
+impl<R: Real, S: Stepper<R>> Stepper<R> for Bare<S> {
+    #[inline(always)]
+    fn step(&self, track: &mut Track<R>, length: R) -> Curve<R> {
+        self.0.step(track, length)
+    }
+
+    #[inline(always)]
+    fn transport(&self, _track: &mut Track<R>, _curve: &Curve<R>, _fraction: R) {}
+}
+
+/// Walks the volumes, unless the track is outside them all.
+struct Roaming<'a, R: Real, L: Layout> {
+    volumes: VolumeNavigator<'a, R, L>,
+    is_outside: bool,
+}
+
+impl<R: Real, L: Layout> Navigator<R> for Roaming<'_, R, L> {
+    #[inline(always)]
+    fn start(&mut self, track: &mut Track<R>, portals: bool) -> Option<Passage> {
+        // The start's surface is a measured one.
+        self.volumes.start(track, portals);
+        None
+    }
+
+    #[inline(always)]
+    fn prepare(&mut self, track: &mut Track<R>) -> R {
+        if self.is_outside { R::of(1000.0) } else { self.volumes.prepare(track) }
+    }
+
+    #[inline(always)]
+    fn next_stop(&mut self, curve: &Curve<R>) -> R {
+        if self.is_outside { R::INFINITY } else { self.volumes.next_stop(curve) }
+    }
+
+    #[inline(always)]
+    fn arrive(&mut self, track: &mut Track<R>, distance: R, reached: bool) -> Option<Passage> {
+        self.volumes.arrive(track, distance, reached)
+    }
+
+    #[inline(always)]
+    fn surface(&self) -> Facet<R> {
+        self.volumes.surface()
+    }
+}

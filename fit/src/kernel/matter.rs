@@ -110,6 +110,13 @@ impl<R: Real> Site<R> {
         Some(site)
     }
 
+    /// The same, with room for the kinks and losses of a tenth of a radiation length or so.
+    #[inline(always)]
+    pub fn loosened(self) -> Self {
+        let radiation_spread = self.radiation_spread.max(R::of(0.03));
+        Self { angle: self.angle.max(R::of(5e-3)), radiation_spread, ..self }
+    }
+
     /// q/p before it, from that behind it.
     #[inline(always)]
     pub fn undo(&self, particle: &Particle<R>, qop: R) -> R {

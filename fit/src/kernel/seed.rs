@@ -202,7 +202,7 @@ impl<R: Real> Seed<'_, R> {
             }
         }
         progress.sites = nodes.len();
-        Some(self.finish(track, start, progress.strategy - 1 == GIVEN))
+        Some(self.finish(track, start, progress.strategy - 1))
     }
 
     /// Sorts the nodes along an `axis`, or else as their measurements were given.
@@ -234,10 +234,10 @@ impl<R: Real> Seed<'_, R> {
         }
     }
 
-    /// Turns the trajectory away from its `start`, unless it `has_sense` already, and gives it its
+    /// Turns the trajectory away from its `start`, unless it is the seed's own, and gives it its
     /// sites. Returns its first direction.
     #[inline(always)]
-    fn finish(&self, track: u32, start: Vector3<R>, has_sense: bool) -> Vector3<R> {
+    fn finish(&self, track: u32, start: Vector3<R>, strategy: u32) -> Vector3<R> {
         let (job, nodes, seed) = (&self.job, self.job.nodes_of(track), self.job.seed(track));
         // The path and the distance from the start at each end, and the direction nearest to it.
         let (mut ends, mut nearest) = ([[R::INFINITY; 2]; 2], (R::INFINITY, Vector3::x()));
@@ -249,7 +249,7 @@ impl<R: Real> Seed<'_, R> {
             nearest = if distance < nearest.0 { (distance, direction) } else { nearest };
         }
         let is_reversed = match seed {
-            _ if has_sense => false,
+            _ if strategy == GIVEN => false,
             Some(seed) => dot(seed.direction, nearest.1) < R::ZERO,
             None => ends[1][1] < ends[0][1],
         };
@@ -273,6 +273,10 @@ impl<R: Real> Seed<'_, R> {
                 let own =
                     Site::on_surface(&self.detector.materials, &facet, at, &particle, point.qop);
                 site = own.unwrap_or(site);
+            }
+            // Much of what has bent such a track lies between its measurements, and is not known yet.
+            if job.material && matches!(strategy, CHAIN_AS_GIVEN | CHAIN_BY_RISE) {
+                site = site.loosened();
             }
             site.node = R::of_i32(index as i32);
             sites.set(index, site);

@@ -6,12 +6,12 @@ use navray_navigation::internals::by_direction;
 use navray_navigation::{Particle, Start};
 
 use super::fitter::Fitter;
-use super::launch::Links;
 use super::settings::FitError;
 use super::tracks::{Candidates, Fit, Fits};
 use crate::kernel::export::Export;
 use crate::kernel::field::SharedField;
 use crate::kernel::job::{Job, Stage};
+use crate::kernel::links::Quad;
 use crate::kernel::matter::Site;
 use crate::kernel::records::{
     Estimate, MOST_MEASUREMENTS, Measurement, Node, Point, Prior, Progress, State,
@@ -29,7 +29,9 @@ pub struct Batch<'a, R: Real> {
     /// The tracks of the launch that is under way.
     current: Buffer<u32>,
     headings: Buffer<Start<R>>,
-    links: Links<R>,
+    links: Buffer<Quad<R>>,
+    /// The most measurements that a track has.
+    longest: u32,
     states: Buffer<State<R>>,
 }
 
@@ -91,7 +93,7 @@ impl<'a, R: Real> Batch<'a, R> {
         let queue = || device.buffer(tracks);
         let memory = Memory {
             queues: [queue()?, queue()?, queue()?, queue()?],
-            queue_lengths: device.buffer(STAGES.len())?,
+            queue_lengths: device.buffer(STAGES.len() + 1)?,
             measurements: device.upload_jagged(measurements)?,
             particles: device.upload(if particles.is_empty() { &usual } else { particles })?,
             seeds: device.upload(&seeds)?,
@@ -108,14 +110,15 @@ impl<'a, R: Real> Batch<'a, R> {
             memory,
             current: queue()?,
             headings: device.buffer(tracks)?,
-            links: Links::new(fitter, tracks, longest + spare_sites)?,
+            links: fitter.links(tracks, longest + spare_sites)?,
+            longest,
             states: device.buffer(states)?,
         })
     }
 
     /// Fits the tracks from their measurements on, and waits for that.
     pub fn run(&mut self) -> Result<(), DeviceError> {
-        let Self { fitter, memory, current, headings, links, states, .. } = self;
+        let Self { fitter, memory, current, headings, links, longest, states, .. } = self;
         let (device, detector, count) = (fitter.device(), fitter.detector(), current.len() as u32);
         let seed = |job: Job<'_, R>, headings: ViewMut<'_, Start<R>>, count| {
             let (field, middles) = (SharedField(fitter.field.view()), fitter.middles.view());
@@ -129,17 +132,20 @@ impl<'a, R: Real> Batch<'a, R> {
         // keeps most of the order of the one before.
         let order = by_direction(device, headings.view())?;
         memory.queue_lengths.enqueue_clear()?;
-        fitter.refine(memory.job(fitter, order.view()), links, Stage::RoughFit)?;
+        fitter.refine(memory.job(fitter, order.view()), links, *longest, Stage::RoughFit)?;
         loop {
             let lengths = memory.queue_lengths.to_vec()?;
-            let Some(place) = lengths.iter().position(|&length| length > 0) else { break };
+            let Some(place) = lengths[..STAGES.len()].iter().position(|&length| length > 0) else {
+                break;
+            };
             std::mem::swap(current, &mut memory.queues[place]);
             memory.queue_lengths.write_at(place, &[0])?;
             let job = memory.job(fitter, current.view().slice(0..lengths[place]));
             match STAGES[place] {
                 Stage::Seed => seed(job, headings.view_mut(), lengths[place])?,
                 Stage::Survey => fitter.survey(job)?,
-                stage => fitter.refine(job, links, stage)?,
+                Stage::RoughFit => fitter.refine(job, links, *longest, Stage::RoughFit)?,
+                Stage::Fit => fitter.refine(job, links, lengths[STAGES.len()], Stage::Fit)?,
             }
         }
         let (job, states) = (memory.job(fitter, View::EMPTY), states.view_mut());

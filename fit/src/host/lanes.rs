@@ -9,7 +9,7 @@ use navray_geometry::flat::{DetectorView, SurfaceFrame};
 use navray_navigation::field::AnyField;
 use navray_navigation::internals::{Departure, Graded, StepStart, WideField};
 
-use crate::kernel::flight::{Flight, Goal, Sampler};
+use crate::kernel::flight::Sampler;
 use crate::kernel::job::Job;
 use crate::kernel::links::{QUADS, Store};
 use crate::kernel::refine::{Lanes, Pass};
@@ -50,6 +50,16 @@ impl<R: Real> Kernel for InLanes<'_, R> {
     }
 }
 
+/// A part of a pass, as a function of its own.
+macro_rules! apart {
+    ($work:expr) => {
+        W::apart(
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
+
 struct Shares<'a, R: Real>(&'a InLanes<'a, R>, Range<u32>);
 
 impl<R: Real> WideWork<R> for Shares<'_, R> {
@@ -58,7 +68,23 @@ impl<R: Real> WideWork<R> for Shares<'_, R> {
         let Self(kernel, shares) = self;
         let mut bundle = Bundle::<R, W> { kernel, quads: Vec::new() };
         for first in (shares.start * SHARE..shares.end * SHARE).step_by(W::LANES) {
-            Pass::<R, W, _>::run(&kernel.job, &mut bundle, kernel.is_rough, first);
+            let Some(mut pass) =
+                Pass::<R, W, _>::new(&kernel.job, &mut bundle, kernel.is_rough, first)
+            else {
+                continue;
+            };
+            apart!(pass.read());
+            apart!(pass.follow(
+                #[inline(always)]
+                |flight, goal, tolerance, wanted| match &kernel.field {
+                    AnyField::Constant(field) =>
+                        apart!(flight.go_to(goal, &Several(field), tolerance, wanted)),
+                    AnyField::Map(field) =>
+                        apart!(flight.go_to(goal, &Several(field), tolerance, wanted)),
+                    _ => unreachable!("lanes are not launched in this field"),
+                }
+            ));
+            pass.solve();
         }
     }
 }
@@ -89,23 +115,6 @@ impl<R: Real, W: Wide<Scalar = R>> Lanes<W> for Bundle<'_, R, W> {
     #[inline(always)]
     fn surfaces(&self, indices: W::Integer) -> SurfaceFrame<W> {
         self.kernel.detector.facets_in_lanes::<W>(&indices).surfaces().1
-    }
-
-    #[inline(always)]
-    fn fly(&self, flight: &mut Flight<W>, goal: &Goal<W>, tolerance: W, wanted: W::Mask) {
-        macro_rules! fly_in {
-            ($field:expr) => {
-                W::apart(
-                    #[inline(always)]
-                    || flight.go_to(goal, &Several($field), tolerance, wanted),
-                )
-            };
-        }
-        match &self.kernel.field {
-            AnyField::Constant(field) => fly_in!(field),
-            AnyField::Map(field) => fly_in!(field),
-            _ => unreachable!("lanes are not launched in this field"),
-        }
     }
 
     #[inline(always)]

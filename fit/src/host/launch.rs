@@ -13,38 +13,12 @@ use crate::kernel::export::Export;
 use crate::kernel::field::SharedField;
 use crate::kernel::job::{Job, Stage};
 use crate::kernel::links::{QUADS, Quad};
-use crate::kernel::refine::Refine;
+use crate::kernel::refine::scalar::{Follow, Read, Solve, Work};
 use crate::kernel::seed::Seed;
 use crate::kernel::survey::Survey;
 
-/// A GPU's threads take one track after another, so that their links need no more than this.
-const LINK_BYTES: usize = 3 << 30;
-const GPU_THREADS: usize = 1 << 18;
-
-/// The threads' working memory for a pass. Lanes have their own.
-pub struct Links<R: Real> {
-    quads: Buffer<Quad<R>>,
-    capacity: u32,
-    threads: u32,
-}
-
-impl<R: Real> Links<R> {
-    /// For so many tracks, with up to `capacity` sites each.
-    pub fn new(fitter: &Fitter<R>, tracks: usize, capacity: u32) -> Result<Self, DeviceError> {
-        let (device, per_thread) = (fitter.device(), (capacity * QUADS) as usize);
-        let most = device.threads().map_or(GPU_THREADS, |threads| 32 * threads);
-        let mut threads = match fitter.vectors() {
-            Some(_) => 0,
-            None => tracks.min(most).min(LINK_BYTES / (per_thread * size_of::<Quad<R>>())).max(1),
-        };
-        loop {
-            match device.buffer(threads.next_multiple_of(warp::LANES as usize) * per_thread) {
-                Err(DeviceError::OutOfMemory { .. }) if threads > 1024 => threads /= 4,
-                quads => return Ok(Self { quads: quads?, capacity, threads: threads as u32 }),
-            }
-        }
-    }
-}
+/// The most memory for links: on a GPU, and for each thread of a CPU.
+const LINK_BYTES: [usize; 2] = [2 << 30, 4 << 20];
 
 /// Evaluates `$launch` with the narrowest `$field` that has a kernel, and with `$tuned` as a constant.
 macro_rules! in_field {
@@ -73,9 +47,11 @@ impl<R: Real> Fitter<R> {
     /// Checks, with no GPU, that the kernels have GPU code built from the present source.
     pub fn check_ptx() -> Result<(), DeviceError> {
         Seed::<R>::check_ptx()?;
-        Refine::<R, ConstantField<R>, true>::check_ptx()?;
-        Refine::<R, EvenMap<'_, R>, true>::check_ptx()?;
-        Refine::<R, SharedField<'_, R>, false>::check_ptx()?;
+        Read::<R>::check_ptx()?;
+        Solve::<R>::check_ptx()?;
+        Follow::<R, ConstantField<R>, true>::check_ptx()?;
+        Follow::<R, EvenMap<'_, R>, true>::check_ptx()?;
+        Follow::<R, SharedField<'_, R>, false>::check_ptx()?;
         Survey::<R, ConstantField<R>, Stock, true>::check_ptx()?;
         Survey::<R, EvenMap<'_, R>, Stock, true>::check_ptx()?;
         Survey::<R, SharedField<'_, R>, Stock, false>::check_ptx()?;
@@ -89,10 +65,31 @@ impl<R: Real> Fitter<R> {
             .filter(|_| suits && R::PRECISION == Precision::Single)
     }
 
+    /// The working memory of passes over so many tracks, which may have so many `sites` each. A
+    /// pass takes as many tracks at a time as that holds. Lanes have their own.
+    pub(super) fn links(&self, tracks: usize, sites: u32) -> Result<Buffer<Quad<R>>, DeviceError> {
+        let (device, per_warp) = (self.device(), (warp::LANES * sites * QUADS) as usize);
+        let bytes = device.threads().map_or(LINK_BYTES[0], |threads| threads * LINK_BYTES[1]);
+        let most = (bytes / (per_warp * size_of::<Quad<R>>())).max(1);
+        let mut warps = if self.vectors().is_some() {
+            0
+        } else {
+            tracks.div_ceil(warp::LANES as usize).min(most)
+        };
+        loop {
+            match device.buffer(warps * per_warp) {
+                Err(DeviceError::OutOfMemory { .. }) if warps >= 4 => warps /= 4,
+                links => return links,
+            }
+        }
+    }
+
+    /// Makes a pass over tracks that have at most `capacity` sites.
     pub(super) fn refine(
         &self,
         job: Job<'_, R>,
-        links: &mut Links<R>,
+        links: &mut Buffer<Quad<R>>,
+        capacity: u32,
         stage: Stage,
     ) -> Result<(), DeviceError> {
         let (device, detector, is_rough) =
@@ -101,13 +98,19 @@ impl<R: Real> Fitter<R> {
             let kernel = InLanes { job, detector, field: self.field.view(), vectors, is_rough };
             return device.enqueue(&kernel, job.tracks.len().div_ceil(SHARE));
         }
-        let (capacity, threads) = (links.capacity, links.threads.min(job.tracks.len()));
-        let links = links.quads.view_mut();
-        in_field!(self, true, |field, TUNED| {
-            let kernel =
-                Refine::<_, _, TUNED> { job, detector, field, links, capacity, threads, is_rough };
-            device.enqueue(&kernel, threads)
-        })
+        let (count, links) = (job.tracks.len(), links.view_mut());
+        let room = links.len() / (warp::LANES * capacity.max(1) * QUADS) * warp::LANES;
+        // Parts of one size leave no small one at the end.
+        let part = count.div_ceil(count.div_ceil(room.max(1)).max(1)).max(1);
+        for first in (0..count).step_by(part as usize) {
+            let tracks = job.tracks.slice(first..count.min(first + part));
+            let work = Work { job: Job { tracks, ..job }, detector, links, capacity, is_rough };
+            device.enqueue(&Read(work), tracks.len())?;
+            in_field!(self, true, |field, TUNED| device
+                .enqueue(&Follow::<_, _, TUNED>(work, field), tracks.len()))?;
+            device.enqueue(&Solve(work), tracks.len())?;
+        }
+        Ok(())
     }
 
     pub(super) fn survey(&self, job: Job<'_, R>) -> Result<(), DeviceError> {

@@ -24,6 +24,7 @@ pub struct Job<'a, R: Real> {
     pub tracks: View<'a, u32>,
     /// By stage.
     pub queues: [ViewMut<'a, u32>; 4],
+    /// Their lengths, and then the most sites that any track has had.
     pub queue_lengths: ViewMut<'a, u32>,
 
     pub measurements: JaggedView<'a, Measurement<R>>,
@@ -61,6 +62,16 @@ impl<'a, R: Real> Job<'a, R> {
     #[inline(always)]
     pub fn queue(&self, stage: Stage, track: u32) {
         self.queues[stage as usize].set(self.queue_lengths.fetch_add(stage as u32, 1), track);
+    }
+
+    /// Queues a track whose survey has found so many `sites`.
+    #[inline(always)]
+    pub fn queue_surveyed(&self, track: u32, sites: u32) {
+        let last = self.queues.len() as u32;
+        if self.queue_lengths.at(last) < sites {
+            self.queue_lengths.fetch_max(last, sites);
+        }
+        self.queue(Stage::Fit, track);
     }
 
     /// The index of the node at a track's first measurement.

@@ -8,15 +8,17 @@ use navray_navigation::internals::EvenMap;
 
 use super::export::Export;
 use super::field::SharedField;
-use super::refine::Refine;
+use super::refine::scalar::{Follow, Read, Solve};
 use super::seed::Seed;
 use super::survey::Survey;
 
 navray_device::kernels! {
     seed_fits<R> = Seed<'_, R>;
-    refine<R> = Refine<'_, R, ConstantField<R>, true>;
-    refine_in_map<R> = Refine<'_, R, EvenMap<'_, R>, true>;
-    refine_any<R> = Refine<'_, R, SharedField<'_, R>, false>;
+    read_nodes<R> = Read<'_, R>;
+    follow<R> = Follow<'_, R, ConstantField<R>, true>;
+    follow_in_map<R> = Follow<'_, R, EvenMap<'_, R>, true>;
+    follow_any<R> = Follow<'_, R, SharedField<'_, R>, false>;
+    solve_fits<R> = Solve<'_, R>;
     survey<R> = Survey<'_, R, ConstantField<R>, Stock, true>;
     survey_in_map<R> = Survey<'_, R, EvenMap<'_, R>, Stock, true>;
     survey_any<R> = Survey<'_, R, SharedField<'_, R>, Stock, false>;

@@ -163,6 +163,16 @@ link!(Gains {
 } as 11: [a0, a1, a2, a3] 12: [b0, b1, b2, b3] 13: [c0, c1, c2, c3] 14: [a4, a5, b4, b5]
      15: [c4, c5, s0, s1]);
 
+/// Each is 1 if it befell the track, and else 0. They take the place of the first site's [`Gains`].
+#[derive(Clone, Copy)]
+pub struct Mishaps<N> {
+    pub failed: N,
+    pub stops: N,
+    pub spare: [N; 2],
+}
+
+link!(Mishaps { failed, stops, spare: [s0, s1] } as 11: [failed, stops, s0, s1]);
+
 /// What the measurements behind a node say about it.
 #[derive(Clone, Copy)]
 pub struct Later<N> {

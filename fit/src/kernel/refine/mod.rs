@@ -5,21 +5,20 @@
 //! another filter, which runs outward.
 
 mod filter;
-mod linearise;
+mod follow;
+mod read;
 mod residuals;
+pub mod scalar;
 mod verdict;
 
+use navray_core::Real;
 use navray_core::lanes::{Integer, Lanewise, Mask, Number};
-use navray_core::{DeviceCopy, Kernel, Real, ViewMut};
-use navray_geometry::flat::{DetectorView, SurfaceFrame};
+use navray_geometry::flat::SurfaceFrame;
 use navray_navigation::Particle;
-use navray_navigation::field::Field;
 
-use super::flight::{Flight, Goal, Single};
 use super::job::Job;
-use super::kernels::is_built;
-use super::links::{Interleaved, Quad, Store};
-use super::matter::{PASSIVE, TARGET};
+use super::links::{Link, Mishaps, Store};
+use super::matter::{PASSIVE, Site, TARGET};
 
 /// What differs between one track at a time and several.
 pub trait Lanes<N: Number>: Store<N> {
@@ -28,8 +27,6 @@ pub trait Lanes<N: Number>: Store<N> {
     fn reserve(&mut self, _sites: u32) {}
     /// The surfaces with these indices.
     fn surfaces(&self, indices: N::Integer) -> SurfaceFrame<N>;
-    /// As [`Flight::go_to`], in the detector's field.
-    fn fly(&self, flight: &mut Flight<N>, goal: &Goal<N>, tolerance: N, wanted: N::Mask);
     /// Does some work, in a function of its own if that is quicker to compile.
     fn apart<T>(work: impl FnOnce() -> T) -> T;
 }
@@ -62,6 +59,9 @@ pub struct Pass<'a, R: Real, N: Number<Scalar = R>, L> {
     /// Whether the tracks have yet to be surveyed.
     is_rough: bool,
     tracks: N::Integer,
+    /// The indices of their first sites, and of their first measurements' nodes.
+    first_sites: N::Integer,
+    first_nodes: N::Integer,
     /// How many sites each has, or 0 in an idle lane; and the most of those.
     counts: N,
     most_sites: u32,
@@ -73,7 +73,6 @@ pub struct Pass<'a, R: Real, N: Number<Scalar = R>, L> {
     has_prior: N::Mask,
     found: Findings<N>,
     failed: N::Mask,
-    stops: N::Mask,
 }
 
 /// What a pass has found.
@@ -100,17 +99,21 @@ navray_core::lanewise!(Findings {
 });
 
 impl<'a, R: Real, N: Number<Scalar = R>, L: Lanes<N>> Pass<'a, R, N, L> {
-    /// Makes a pass over the tracks of a launch from the one at `first` on, one in each lane.
+    /// A pass over the tracks of a launch from the one at `first` on, one in each lane, unless none
+    /// has work to do. It must [`read`](Self::read), [`follow`](Self::follow) and [`solve`](Self::solve).
     #[inline(always)]
-    pub fn run(job: &'a Job<'a, R>, lanes: &'a mut L, is_rough: bool, first: u32) {
+    pub fn new(job: &'a Job<'a, R>, lanes: &'a mut L, is_rough: bool, first: u32) -> Option<Self> {
         let (mut tracks, mut counts, mut most_sites) = (N::Integer::splat(0), N::ZERO, 0);
         let mut particle: Particle<N> = Lanewise::everywhere(&job.particles.at(0));
         let (mut inner, mut priors, mut stride) = (N::ZERO, N::ZERO, N::ONE);
+        let (mut first_sites, mut first_nodes) = (tracks, tracks);
         for lane in 0..N::LANES {
             let Some(track) = job.tracks.get(first + lane as u32) else { break };
             let progress = job.progress.at(track);
             let sites = if progress.status == 0 { progress.sites } else { 0 };
             tracks.set_lane(lane, track as i32);
+            first_sites.set_lane(lane, job.first_site(track) as i32);
+            first_nodes.set_lane(lane, job.first_node(track) as i32);
             counts.set_lane(lane, R::of_i32(sites as i32));
             inner.set_lane(lane, R::of_i32(progress.target_site as i32));
             priors.set_lane(lane, R::of_i32(job.has_prior(track).into()));
@@ -122,17 +125,19 @@ impl<'a, R: Real, N: Number<Scalar = R>, L: Lanes<N>> Pass<'a, R, N, L> {
             most_sites = most_sites.max(sites);
         }
         if most_sites == 0 {
-            return;
+            return None;
         }
         lanes.reserve(most_sites);
         let for_all = job.estimates.len() > job.progress.len() || job.outlier_cut.is_finite();
         let surveyed = N::Mask::splat(!is_rough) & counts.above(N::ZERO);
         let zero = N::ZERO;
-        let mut pass = Self {
+        Some(Self {
             job,
             lanes,
             is_rough,
             tracks,
+            first_sites,
+            first_nodes,
             counts,
             most_sites,
             particle,
@@ -148,15 +153,25 @@ impl<'a, R: Real, N: Number<Scalar = R>, L: Lanes<N>> Pass<'a, R, N, L> {
                 worst_node: zero,
             },
             failed: Mask::NONE,
-            stops: Mask::NONE,
-        };
-        apart!(pass.linearise());
-        let deviation = apart!(pass.filter());
-        if pass.two_filters.any() {
-            apart!(pass.find_residuals());
+        })
+    }
+
+    /// Filters and smooths, and sends each track on.
+    #[inline(always)]
+    pub fn solve(&mut self) {
+        let Mishaps { failed, stops, .. } = Link::load(self.lanes, 0);
+        self.failed = failed.above(N::ZERO);
+        let deviation = apart!(self.filter());
+        if self.two_filters.any() {
+            apart!(self.find_residuals());
         }
-        apart!(pass.smooth(deviation));
-        pass.decide();
+        apart!(self.smooth(deviation));
+        self.decide(stops);
+    }
+
+    #[inline(always)]
+    fn site(&self, place: u32, lane: usize) -> Site<R> {
+        self.job.sites.at(self.first_sites.lane(lane) as u32 + place)
     }
 
     /// The lanes whose tracks have this site.
@@ -174,7 +189,7 @@ impl<'a, R: Real, N: Number<Scalar = R>, L: Lanes<N>> Pass<'a, R, N, L> {
     #[inline(always)]
     fn node_index(&self, node: N, lane: usize) -> u32 {
         match node.lane(lane).to_i32() {
-            place @ 0.. => self.job.first_node(self.track(lane)) + place as u32,
+            place @ 0.. => self.first_nodes.lane(lane) as u32 + place as u32,
             _ => self.track(lane),
         }
     }
@@ -188,70 +203,4 @@ fn is_node<N: Number>(node: N) -> N::Mask {
 #[inline(always)]
 fn is_target<N: Number>(node: N) -> N::Mask {
     node.equals(N::of(TARGET))
-}
-
-/// Each thread makes a pass over one track after another.
-#[repr(C)]
-#[derive(Clone, Copy, DeviceCopy)]
-pub struct Refine<'a, R: Real, F: Field<R>, const TUNED: bool> {
-    pub job: Job<'a, R>,
-    pub detector: DetectorView<'a, R>,
-    pub field: F,
-    pub links: ViewMut<'a, Quad<R>>,
-    /// How many sites each thread has room for there.
-    pub capacity: u32,
-    pub threads: u32,
-    pub is_rough: bool,
-}
-
-impl<R: Real, F: Field<R>, const TUNED: bool> Kernel for Refine<'_, R, F, TUNED> {
-    const RESIDENT_BLOCKS: u32 = if TUNED { 3 } else { 1 };
-    const PORTABLE: bool = !TUNED;
-
-    #[inline(always)]
-    fn run(&self, thread: u32) {
-        if const { !is_built::<R>(TUNED) } {
-            unreachable!("this kernel is not built for this device and precision");
-        }
-        let store = Interleaved::new(self.links, thread, self.capacity);
-        let (mut lane, mut place) = (OneLane { kernel: self, store }, thread);
-        while place < self.job.tracks.len() {
-            Pass::<R, R, _>::run(&self.job, &mut lane, self.is_rough, place);
-            place += self.threads;
-        }
-    }
-}
-
-struct OneLane<'a, R: Real, F: Field<R>, const TUNED: bool> {
-    kernel: &'a Refine<'a, R, F, TUNED>,
-    store: Interleaved<'a, R>,
-}
-
-impl<R: Real, F: Field<R>, const TUNED: bool> Store<R> for OneLane<'_, R, F, TUNED> {
-    #[inline(always)]
-    fn put(&mut self, place: u32, quad: [R; 4]) {
-        self.store.put(place, quad);
-    }
-
-    #[inline(always)]
-    fn get(&self, place: u32) -> [R; 4] {
-        self.store.get(place)
-    }
-}
-
-impl<R: Real, F: Field<R>, const TUNED: bool> Lanes<R> for OneLane<'_, R, F, TUNED> {
-    #[inline(always)]
-    fn surfaces(&self, index: i32) -> SurfaceFrame<R> {
-        self.kernel.detector.facet(index as u32).surface_frame()
-    }
-
-    #[inline(always)]
-    fn fly(&self, flight: &mut Flight<R>, goal: &Goal<R>, tolerance: R, wanted: bool) {
-        flight.go_to(goal, &Single(&self.kernel.field), tolerance, wanted);
-    }
-
-    #[inline(always)]
-    fn apart<T>(work: impl FnOnce() -> T) -> T {
-        work()
-    }
 }

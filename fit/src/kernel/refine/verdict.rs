@@ -21,10 +21,9 @@ pub fn goes_half_way(passes: u32) -> bool {
 
 impl<R: Real, N: Number<Scalar = R>, L: Lanes<N>> Pass<'_, R, N, L> {
     #[inline(always)]
-    pub(super) fn decide(&self) {
+    pub(super) fn decide(&self, stops: N) {
         let mut found = self.found;
         found.chi2 = N::select(self.failed, N::INFINITY, found.chi2);
-        let stops = N::select(self.stops, N::ONE, N::ZERO);
         for_lanes!(lane in self.reaching(0), {
             let stops = stops.lane(lane) != <R as Real>::ZERO;
             decide(self.job, self.track(lane), &found.extract(lane), self.is_rough, stops);

@@ -5,27 +5,27 @@
 
 mod surveyor;
 
-use navray_core::algebra::{Vector3, add_scaled};
+use core::hint::cold_path;
+
+use navray_core::algebra::{add_scaled, norm_l1};
 use navray_core::{DeviceCopy, Kernel, Real, Zeroable};
-use navray_geometry::flat::{DetectorView, Facet, Layout, NONE, SurfaceId};
+use navray_geometry::flat::{DetectorView, Facet, FacetId, Layout, NONE, SurfaceId, VolumeId};
 use navray_navigation::actor::{PathLimit, StepLimit};
 use navray_navigation::field::Field;
 use navray_navigation::internals::TargetNavigator;
 use navray_navigation::navigator::VolumeNavigator;
 use navray_navigation::stepper::RungeKutta;
-use navray_navigation::{
-    Actor, Curve, Navigator, Passage, Status, Stepper, Track, take_step, visit_surface,
-};
+use navray_navigation::{Curve, Navigator, Passage, Status, Stepper, Track, take_step};
 
 use self::surveyor::Surveyor;
 use super::bound::distance_to;
-use super::job::{Job, Stage, sort};
+use super::job::{Job, sort};
 use super::kernels::is_built;
 use super::matter::{Site, nonzero};
 use super::records::{Node, Point};
 use super::status::FitStatus;
 
-/// What is within this many mm of a node is at that node. A target there comes just before it.
+/// A target within this many mm of the first measurement comes just before it.
 const TOUCHING: f64 = 0.01;
 const MOST_STEPS: u32 = 100_000;
 
@@ -58,7 +58,7 @@ impl<R: Real, F: Field<R>, L: Layout, const TUNED: bool> Kernel for Survey<'_, R
             _ if surveyor.count > surveyor.sites.len() => {
                 progress.status = FitStatus::TooMuchMaterial as u32;
             }
-            Ok(()) => job.queue(Stage::Fit, track),
+            Ok(()) => job.queue_surveyed(track, surveyor.count),
             Err(status) => job.start_again(track, &mut progress, status),
         }
         job.progress.set(track, progress);
@@ -81,7 +81,7 @@ impl<R: Real, F: Field<R>, L: Layout, const TUNED: bool> Survey<'_, R, F, L, TUN
         let mut qop = first.qop;
         if leg.backward {
             surveyor.count = 1;
-            qop = self.site_at(index, &nodes.at(0), 0).0.undo(&particle, qop);
+            qop = self.site_at(index, &nodes.at(0), 0).undo(&particle, qop);
         }
         let mut track =
             Track::new(particle, first.position, first.direction, nonzero(qop), R::ZERO);
@@ -91,44 +91,73 @@ impl<R: Real, F: Field<R>, L: Layout, const TUNED: bool> Survey<'_, R, F, L, TUN
             (true, false) => track.stop(Status::Aborted),
             (false, _) => track.stop(Status::PathLimit),
         }
-        let (mut navigator, mut length) = (self.navigator(false, false), R::ZERO);
+        let mut navigator = self.navigator(false, false);
 
         // One loop for all legs, so that a warp's threads do not wait for each other at each node.
         loop {
             if !track.is_alive() {
                 let is_outside = matches!(track.status(), Status::LeftWorld | Status::OutsideWorld);
-                let (mut at, mut qop, mut surface) =
-                    ([track.position(), track.direction()], track.qop(), NONE);
+                let (mut position, mut direction, mut qop) =
+                    (track.position(), track.direction(), track.qop());
                 let has_arrived = self.end_leg(index, &mut leg, &track, surveyor)?;
+                let (mut surface, mut is_in_step) = (NONE, false);
                 if has_arrived {
                     let node = nodes.at(leg.next);
-                    let (site, position) = self.site_at(index, &node, leg.next);
-                    (at, qop, surface) =
-                        ([position, node.point.direction], node.point.qop, node.surface);
-                    (leg.next, leg.path, surveyor.gone) = (leg.next + 1, node.point.path, R::ZERO);
-                    surveyor.push(site);
+                    if !surveyor.has_hit {
+                        cold_path();
+                        surveyor.push(self.site_at(index, &node, leg.next));
+                    }
+                    (direction, qop, surface) =
+                        (node.point.direction, node.point.qop, node.surface);
+                    let frame = self.detector.facet(surface).surface_frame();
+                    let slide = distance_to(&frame, node.point.position, direction);
+                    position = add_scaled(node.point.position, slide, direction);
+                    is_in_step = surveyor.has_hit && norm_l1(position - track.position()) < R::ONE;
+                    (leg.next, leg.path, surveyor.gone) =
+                        (leg.next + 1, node.point.path + slide, R::ZERO);
                 }
                 if leg.next == nodes.len() && !leg.seeks {
                     return Ok(());
                 }
-                let is_between = !leg.backward && leg.next < nodes.len();
-                length =
-                    if is_between { nodes.at(leg.next).point.path - leg.path } else { job.horizon };
-                surveyor.begin_leg(nodes, leg.next, length, leg.backward);
-                track = Track::new(particle, at[0], at[1], nonzero(qop), R::ZERO)
+                surveyor.begin_leg(nodes, &leg, job.horizon);
+                let volume = track.volume();
+                track = Track::new(particle, position, direction, nonzero(qop), R::ZERO)
                     .starting_on(SurfaceId::new(surface));
                 track = if leg.backward { track.backward() } else { track };
-                navigator = self.navigator(leg.seeks, is_outside && !has_arrived);
-                navigator.start(&mut track, surveyor.wants_portals());
+                if is_in_step {
+                    track.set_volume(volume);
+                } else {
+                    cold_path();
+                    navigator = self.navigator(leg.seeks, is_outside && !has_arrived);
+                    navigator.start(&mut track, false);
+                }
             }
-            let mut actors = (PathLimit(length), StepLimit(MOST_STEPS), &mut *surveyor);
-            if let Some(passage) = take_step(&mut track, &stepper, &mut navigator, &mut actors) {
-                visit_surface(&mut track, passage, &navigator, &mut actors);
-            }
-            if track.path().abs() >= length - R::of(TOUCHING) {
-                track.stop(Status::PathLimit);
+            let mut actors = (PathLimit(surveyor.length), StepLimit(MOST_STEPS), &mut *surveyor);
+            let passage = take_step(&mut track, &stepper, &mut navigator, &mut actors);
+            let portal = self.portal(&track, surveyor.volume);
+            if passage == Some(Passage::Hit) || portal.is_some() {
+                let facet = if portal.is_some() {
+                    self.detector.facet_at(portal)
+                } else {
+                    navigator.surface()
+                };
+                surveyor.cross(&mut track, &facet, leg.next);
             }
         }
+    }
+
+    /// The portal whose material counts, if a track has just left the volume `before`. A navigator
+    /// would spend a step on it.
+    #[inline(always)]
+    fn portal(&self, track: &Track<R>, before: u32) -> FacetId {
+        let (now, has_material) =
+            (track.volume(), self.job.material && self.detector.materials.on_portals());
+        if !has_material || now == before || !track.is_alive() {
+            return FacetId::NONE;
+        }
+        let (entered, left) = if track.is_backward() { (before, now) } else { (now, before) };
+        let (entered, left) = (VolumeId::new(entered), VolumeId::new(left));
+        self.detector.entry_link(entered, left, track.position(), track.direction()).facet
     }
 
     #[inline(always)]
@@ -181,34 +210,17 @@ impl<R: Real, F: Field<R>, L: Layout, const TUNED: bool> Survey<'_, R, F, L, TUN
         }
     }
 
-    /// The site of the node at this `place` in a track, and that node's position on its surface.
+    /// The site of the node at this `place` in a track.
     #[inline(always)]
-    fn site_at(&self, track: u32, node: &Node<R>, place: u32) -> (Site<R>, Vector3<R>) {
-        let (Point { position, direction, qop, .. }, facet) =
-            (node.point, self.detector.facet(node.surface));
-        let position = add_scaled(
-            position,
-            distance_to(&facet.surface_frame(), position, direction),
-            direction,
-        );
-        let (mut site, particle) = (Site::empty(), self.job.particles.at_or_last(track));
-        if self.job.material {
-            let own = Site::on_surface(
-                &self.detector.materials,
-                &facet,
-                [position, direction],
-                &particle,
-                qop,
-            );
-            site = own.unwrap_or(site);
-        }
-        site.node = R::of_i32(place as i32);
-        (site, position)
+    fn site_at(&self, track: u32, node: &Node<R>, place: u32) -> Site<R> {
+        let (detector, particle) = (&self.detector, self.job.particles.at_or_last(track));
+        let facet = self.job.material.then_some(detector.facet(node.surface));
+        Site::at_node(&detector.materials, facet.as_ref(), &node.point, &particle, place)
     }
 }
 
 /// A stretch from one node to the next. Before the first and behind the last, it goes to the target.
-struct Leg<R> {
+pub struct Leg<R> {
     /// The place of the node that it ends at.
     next: u32,
     /// At its start.

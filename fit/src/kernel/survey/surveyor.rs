@@ -2,13 +2,19 @@
 
 use navray_core::{Real, ViewMut};
 use navray_geometry::SurfaceKind;
-use navray_geometry::flat::{MaterialView, NONE};
+use navray_geometry::flat::{Facet, MaterialView, NONE};
 use navray_navigation::actor::VolumeInteraction;
-use navray_navigation::{Actor, Crossing, Status, Track};
+use navray_navigation::{Actor, Status, Track};
 
-use super::TOUCHING;
+use super::Leg;
 use crate::kernel::matter::{Site, TARGET};
 use crate::kernel::records::Node;
+
+/// A leg may go this many mm past its node, so that it nearly always ends on that node's surface.
+/// What it crosses there, the next leg does not count again.
+const OVERSHOOT: f64 = 0.2;
+/// A looper may cross a node's surface earlier too, but not within this many mm.
+const NEAR: f64 = 2.0;
 
 pub struct Surveyor<'a, R: Real> {
     materials: &'a MaterialView<'a, R>,
@@ -19,14 +25,19 @@ pub struct Surveyor<'a, R: Real> {
     pub count: u32,
     pub target_site: u32,
     pub holes: u32,
-    counts_holes: bool,
+    /// Whether the leg lies between two nodes, and whether it has ended on the second's surface.
+    is_between: bool,
+    pub has_hit: bool,
+    /// That which the present step began in.
+    pub volume: u32,
     /// The surfaces of the nodes around this leg, which have their sites.
     measured: [u32; 4],
     /// The last other surface that was crossed.
     last: u32,
     /// The path from the last node to this leg's start, in mm.
     pub gone: R,
-    length: R,
+    /// The most that the leg may go, in mm.
+    pub length: R,
 }
 
 impl<'a, R: Real> Surveyor<'a, R> {
@@ -47,7 +58,9 @@ impl<'a, R: Real> Surveyor<'a, R> {
             count: 0,
             target_site: 0,
             holes: 0,
-            counts_holes: false,
+            is_between: false,
+            has_hit: false,
+            volume: NONE,
             measured: [NONE; 4],
             last: NONE,
             gone: R::ZERO,
@@ -55,15 +68,56 @@ impl<'a, R: Real> Surveyor<'a, R> {
         }
     }
 
-    /// A leg of about `length` mm begins, which ends at the node at the place `next` if there is one.
+    /// A leg begins. One that does not lie between two nodes may go as far as `horizon`.
     #[inline(always)]
-    pub fn begin_leg(&mut self, nodes: ViewMut<'_, Node<R>>, next: u32, length: R, backward: bool) {
+    pub fn begin_leg(&mut self, nodes: ViewMut<'_, Node<R>>, leg: &Leg<R>, horizon: R) {
         for near in 0..4 {
-            let place = (next + near).wrapping_sub(2);
+            let place = (leg.next + near).wrapping_sub(2);
             self.measured[near as usize] =
                 if place < nodes.len() { nodes.at(place).surface } else { NONE };
         }
-        (self.length, self.counts_holes) = (length, !backward && next < nodes.len());
+        (self.is_between, self.has_hit) = (!leg.backward && leg.next < nodes.len(), false);
+        self.length = if self.is_between {
+            nodes.at(leg.next).point.path - leg.path + R::of(OVERSHOOT)
+        } else {
+            horizon
+        };
+    }
+
+    /// The track crosses a surface on its way to the node at the place `next`.
+    #[inline(always)]
+    pub fn cross(&mut self, track: &mut Track<R>, facet: &Facet<R>, next: u32) {
+        let (surface, [a, b, c, d], path) = (facet.surface(), self.measured, track.path().abs());
+        self.has_hit = surface == c && self.is_between && self.length - path < R::of(NEAR);
+        let is_measured = (surface == a) | (surface == b) | (surface == c) | (surface == d);
+        let is_repeated = surface == self.last && path < R::of(2.0 * OVERSHOOT);
+        if (is_measured || is_repeated) && !self.has_hit {
+            return;
+        }
+        let (at, particle, qop) =
+            ([track.position(), track.direction()], *track.particle(), track.qop());
+        let site = if self.material {
+            Site::on_surface(self.materials, facet, at, &particle, qop)
+        } else {
+            None
+        };
+        if self.has_hit {
+            let mut site = site.unwrap_or(Site::empty());
+            site.node = R::of_i32(next as i32);
+            self.push(site);
+            return track.stop(Status::PathLimit);
+        }
+        self.last = surface;
+        self.holes += u32::from(self.is_between && facet.kind() == SurfaceKind::Sensitive);
+        if let Some(mut site) = site {
+            site.offset = self.gone + path;
+            self.push(site);
+            track.set_qop(if track.is_backward() {
+                site.undo(&particle, qop)
+            } else {
+                site.pass(&particle, qop).qop
+            });
+        }
     }
 
     #[inline(always)]
@@ -99,12 +153,8 @@ impl<'a, R: Real> Surveyor<'a, R> {
 
 impl<R: Real> Actor<R> for Surveyor<'_, R> {
     #[inline(always)]
-    fn wants_portals(&self) -> bool {
-        self.material && self.materials.on_portals()
-    }
-
-    #[inline(always)]
     fn before_step(&mut self, track: &mut Track<R>) {
+        self.volume = track.volume();
         self.bulk.before_step(track);
     }
 
@@ -121,37 +171,6 @@ impl<R: Real> Actor<R> for Surveyor<'_, R> {
                 site.offset = self.gone + track.path().abs() - R::of(behind) * distance.abs();
                 self.push(site);
             }
-        }
-    }
-
-    #[inline(always)]
-    fn at_surface(&mut self, track: &mut Track<R>, crossing: &Crossing<R>) {
-        let (facet, [a, b, c, d]) = (&crossing.facet, self.measured);
-        let surface = facet.surface();
-        // That spares a step for the last few microns.
-        if surface == c && self.length - track.path().abs() < R::ONE {
-            track.stop(Status::PathLimit);
-        }
-        let is_measured = (surface == a) | (surface == b) | (surface == c) | (surface == d);
-        // A surface that lies on a measured one is met by the legs on both sides.
-        let is_repeated = surface == self.last && track.path().abs() < R::of(TOUCHING);
-        if is_measured || is_repeated || !crossing.passage.has_material(track) {
-            return;
-        }
-        self.last = surface;
-        self.holes += u32::from(self.counts_holes && facet.kind() == SurfaceKind::Sensitive);
-        let (at, particle, qop) =
-            ([track.position(), track.direction()], *track.particle(), track.qop());
-        if self.material
-            && let Some(mut site) = Site::on_surface(self.materials, facet, at, &particle, qop)
-        {
-            site.offset = self.gone + track.path().abs();
-            self.push(site);
-            track.set_qop(if track.is_backward() {
-                site.undo(&particle, qop)
-            } else {
-                site.pass(&particle, qop).qop
-            });
         }
     }
 }

@@ -7,8 +7,6 @@ use navray_geometry::flat::{Facet, MaterialView};
 use navray_navigation::Particle;
 use navray_navigation::interaction::{Effects, effects, slowed};
 
-use super::records::Point;
-
 /// The least |q/p| that material is evaluated at, in e/GeV.
 const LEAST_QOP: f64 = 1e-6;
 
@@ -112,21 +110,10 @@ impl<R: Real> Site<R> {
         Some(site)
     }
 
-    /// That of the node at this `place` in its track, with the material of a `facet` if there is one.
+    /// That of the node at this `place` in its track, with its surface's `material` if it has any.
     #[inline(always)]
-    pub fn at_node(
-        materials: &MaterialView<'_, R>,
-        facet: Option<&Facet<R>>,
-        point: &Point<R>,
-        particle: &Particle<R>,
-        place: u32,
-    ) -> Self {
-        let mut site = Self::empty();
-        if let Some(facet) = facet {
-            let at = [point.position, point.direction];
-            site = Self::on_surface(materials, facet, at, particle, point.qop).unwrap_or(site);
-        }
-        Self { node: R::of_i32(place as i32), ..site }
+    pub fn of_node(material: Option<Self>, place: u32) -> Self {
+        Self { node: R::of_i32(place as i32), ..material.unwrap_or(Self::empty()) }
     }
 
     /// The same, with room for the kinks and losses of a tenth of a radiation length or so.

@@ -266,10 +266,14 @@ impl<R: Real> Seed<'_, R> {
         let (sites, particle) = (job.sites_of(track), job.particles.at_or_last(track));
         for index in 0..nodes.len() {
             let Node { point, surface, .. } = nodes.at(index);
-            let facet = self.detector.facet(surface);
+            let (facet, at) = (self.detector.facet(surface), [point.position, point.direction]);
+            let mut material = None;
             // A guess could hit a wire itself, which few tracks do.
-            let facet = Some(&facet).filter(|it| job.material && it.frame() != Frame::Line);
-            let mut site = Site::at_node(&self.detector.materials, facet, &point, &particle, index);
+            if job.material && facet.frame() != Frame::Line {
+                material =
+                    Site::on_surface(&self.detector.materials, &facet, at, &particle, point.qop);
+            }
+            let mut site = Site::of_node(material, index);
             // Much of what has bent such a track lies between its measurements, and is not known yet.
             if job.material && matches!(strategy, CHAIN_AS_GIVEN | CHAIN_BY_RISE) {
                 site = site.loosened();

@@ -28,6 +28,10 @@ use crate::written::Written;
 /// The tracks between two reports of progress: on a GPU, and for each thread of a CPU.
 const ROUND: [usize; 2] = [1 << 18, 1 << 13];
 
+/// Fits of so many tracks with such a χ² per degree of freedom are spoilt by something.
+const ENOUGH_TRACKS: u64 = 3;
+const UNSIGNED_CHI2: f64 = 5.0;
+
 /// The options of `navray fit`.
 #[derive(Args, Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -183,5 +187,14 @@ fn fit<R: Real>(
         observer.advance(keys.len() as u64)?;
     }
     writers.into_iter().try_for_each(FitWriter::finish)?;
+    ensure!(
+        !(totals.chi2_per_ndf() > UNSIGNED_CHI2
+            && table.lacks_signs(detector)
+            && total >= ENOUGH_TRACKS),
+        "{}: no drift distance is negative, and the fits have a chi-squared of {:.0} per degree of \
+         freedom; a wire's measured0 needs the sign of the side that the track passed on",
+        config.measurements.display(),
+        totals.chi2_per_ndf()
+    );
     Ok(totals.report(summary).with_time(start.elapsed(), own.end - own.start))
 }

@@ -30,9 +30,13 @@ impl Totals {
         }
     }
 
+    pub fn chi2_per_ndf(&self) -> f64 {
+        self.chi2 / self.counts[0] as f64
+    }
+
     pub fn report(&self, summary: Summary) -> Summary {
         let ([ndf, measurements, outliers, holes], fault) = (self.counts, self.first_fault);
-        let (tracks, ratio) = (self.statuses.values().sum::<u64>(), self.chi2 / ndf as f64);
+        let (tracks, ratio) = (self.statuses.values().sum::<u64>(), self.chi2_per_ndf());
         summary
             .with("tracks", tracks)
             .with_counts(

@@ -103,6 +103,19 @@ fn what_cannot_be_fitted_is_refused_with_its_cause() {
 }
 
 #[test]
+fn drift_distances_without_signs_are_refused() {
+    let scratch = Scratch::new();
+    scratch.run(
+        "propagate wire-chamber --field 0,0,2 --generate 20 --eta 0 --smear 0.1,5 --out hits.csv \
+         --columns track_id,surface_index,measured0,sigma0",
+    );
+    let fit = "fit wire-chamber --field 0,0,2 --measurements hits.csv";
+    assert_eq!(scratch.run(fit)["statuses"]["fitted"], 20);
+    scratch.write("hits.csv", &scratch.text("hits.csv").replace(",-", ","));
+    assert!(scratch.refusal(fit).contains("no drift distance is negative"));
+}
+
+#[test]
 fn a_scan_gives_a_table_and_a_page() {
     let scratch = Scratch::new();
     scratch.run(

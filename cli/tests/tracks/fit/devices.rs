@@ -11,7 +11,7 @@ fn the_kernels_have_gpu_code() {
     Fitter::<f32>::check_ptx().and(Fitter::<f64>::check_ptx()).unwrap();
 }
 
-fn check<R: Real>(sample: &Sample) {
+fn check<R: Real>(sample: &Sample, gpu: Option<&Device>) {
     let mut candidates = sample.changed::<R>(|track, row| match (track % 7, &mut row[..]) {
         (0, [first, ..]) => first.values[0] += 0.5,
         (1, _) => row.truncate(2),
@@ -34,7 +34,7 @@ fn check<R: Real>(sample: &Sample) {
     let wanted = fit(&cpu(), 0, None);
     assert!(wanted.iter().filter(|track| track.contains("Fitted")).count() > wanted.len() / 2);
     let mut others = vec![fit(&cpu(), 512, None), fit(&Device::cpu(3).unwrap(), 256, Some(37))];
-    others.extend(Device::gpu_for_test().map(|gpu| fit(&gpu, 512, None)));
+    others.extend(gpu.map(|gpu| fit(gpu, 512, None)));
     for (found, wanted) in others.iter().flat_map(|other| other.iter().zip(&wanted)) {
         assert_eq!(found, wanted);
     }
@@ -45,6 +45,7 @@ fn lanes_threads_batches_and_gpus_give_the_same_bits() {
     let (chamber, coil) =
         (WireChamber::default().build().unwrap(), "solenoid:2,500,900".parse().unwrap());
     let filled = barrel(&[100.0, 200.0, 300.0, 400.0], 0.3, Some(Material::WATER));
+    let gpu = Device::gpu_for_test();
     for sample in [
         Sample::new(toy(), two_tesla(), [0.02; 2], gun(300, "0.05:2", "-3:3")),
         Sample::new(toy(), in_field(map()), [0.02; 2], gun(200, "0.2:5", "-3:3")),
@@ -52,7 +53,7 @@ fn lanes_threads_batches_and_gpus_give_the_same_bits() {
         Sample::new(chamber, two_tesla(), [0.1, f64::NAN], gun(100, "0.3:5", "-0.5:0.5")),
         Sample::new(filled, two_tesla(), [0.05; 2], gun(40, "0.4:1", "-1:1")),
     ] {
-        check::<f32>(&sample);
-        check::<f64>(&sample);
+        check::<f32>(&sample, gpu.as_ref());
+        check::<f64>(&sample, gpu.as_ref());
     }
 }

@@ -118,6 +118,23 @@ fn a_measurement_s_chi2_is_what_the_fit_loses_without_it() {
 }
 
 #[test]
+fn two_strips_on_one_surface_are_a_pixel() {
+    let sample = Sample::new(toy(), two_tesla(), [0.02; 2], gun(100, "1:5", "-1:1"));
+    let strips = sample.changed::<f32>(|_, row| {
+        let halves = |it: &Measurement<f64>| {
+            [[0.02, f64::NAN], [f64::NAN, 0.02]]
+                .map(|sigmas| Measurement::new(it.surface, it.values, sigmas))
+        };
+        *row = row.iter().flat_map(halves).collect();
+    });
+    for (fit, wanted) in
+        sample.fit(&strips).tracks.iter().zip(sample.fit(&sample.candidates()).tracks)
+    {
+        assert!(distance(fit, &wanted) < 0.03, "{fit:?} is not {wanted:?}");
+    }
+}
+
+#[test]
 fn a_bad_track_gets_a_status_and_spoils_no_other() {
     let good: Vec<_> =
         (0..10).map(|surface| Measurement::new(surface, [1.0, 2.0], [0.1; 2])).collect();

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use navray_core::Real;
+use navray_geometry::shape::Frame;
 use navray_geometry::{Detector, GeometryIds, SurfaceKind};
 use navray_io::files::{Content, FileError};
 use navray_io::table::{Column, Row, Table};
@@ -140,7 +141,7 @@ impl MeasurementTable {
                 .then_with(|| bits(first).cmp(&bits(second)))
         });
         for track in rows.chunk_by_mut(|a, b| a.0 == b.0) {
-            // Small ranks are exact in `f32`.
+            // Kernels want ranks within the track.
             let mut ranks: Vec<_> = track.iter().map(|(_, own)| own.rank).collect();
             ranks.sort_unstable();
             for (_, own) in track {
@@ -212,21 +213,36 @@ impl MeasurementTable {
         self.has_events
     }
 
+    /// Whether it has wires, and none of their drift distances is negative.
+    pub fn lacks_signs(&self, detector: &Detector) -> bool {
+        let is_wire =
+            |surface| detector.surface(surface).is_some_and(|it| it.frame() == Frame::Line);
+        let mut drifts = self.rows.iter().filter(|(_, it)| is_wire(it.surface)).peekable();
+        drifts.peek().is_some() && !drifts.any(|(_, it)| it.values[0] < 0.0)
+    }
+
     /// The particle of a track, if its measurements or its seed name one.
     pub fn particle(&self, key: Key) -> Option<Particle<f64>> {
         self.particles.get(&key).copied()
     }
 
-    /// A range of its tracks. Those that name no particle are the `usual` one.
+    /// A range of its tracks. Those that name no particle are the `usual` one, with the charge of
+    /// a free seed.
     pub fn candidates<R: Real>(&self, tracks: Range<usize>, usual: Particle<f64>) -> Candidates<R> {
         let (keys, ends) = (&self.keys[tracks.clone()], &self.offsets[tracks.start..=tracks.end]);
         let rows =
             ends.windows(2).map(|it| self.rows[it[0]..it[1]].iter().map(|(_, own)| own.cast()));
         let some = |are_none: bool| if are_none { &[] } else { keys }.iter();
-        let particle = |&key| self.particle(key).unwrap_or(usual).cast();
+        let particle = |&key| {
+            let charge = self.seeds.get(&key).and_then(|seed| seed.start.as_free()).map(|it| it.3);
+            let unnamed = Particle::new(usual.mass, charge.unwrap_or(usual.charge));
+            self.particle(key).unwrap_or(unnamed).cast()
+        };
         Candidates {
             measurements: rows.collect(),
-            particles: some(self.particles.is_empty()).map(particle).collect(),
+            particles: some(self.particles.is_empty() && self.seeds.is_empty())
+                .map(particle)
+                .collect(),
             seeds: some(self.seeds.is_empty()).map(|key| self.seeds.get(key).copied()).collect(),
         }
     }

@@ -56,7 +56,7 @@ impl<R: Real> Kernel for Read<'_, R> {
 }
 
 impl<R: Real, F: Field<R>, const TUNED: bool> Kernel for Follow<'_, R, F, TUNED> {
-    const RESIDENT_BLOCKS: u32 = if TUNED { 3 } else { 1 };
+    const RESIDENT_BLOCKS: u32 = if TUNED { 4 } else { 1 };
     const PORTABLE: bool = !TUNED;
 
     #[inline(always)]
@@ -77,7 +77,8 @@ impl<R: Real, F: Field<R>, const TUNED: bool> Kernel for Follow<'_, R, F, TUNED>
 }
 
 impl<R: Real> Kernel for Solve<'_, R> {
-    const RESIDENT_BLOCKS: u32 = 16 / size_of::<R>() as u32;
+    /// With more, the inward filter spills.
+    const RESIDENT_BLOCKS: u32 = 12 / size_of::<R>() as u32;
 
     #[inline(always)]
     fn run(&self, thread: u32) {

@@ -3,20 +3,20 @@
 //! Each leg begins anew at a node, so it stays on the track however that has scattered. A measured
 //! surface counts whether or not the leg meets its mask.
 
+mod roaming;
 mod surveyor;
 
 use core::hint::cold_path;
 
 use navray_core::algebra::{add_scaled, norm_l1};
 use navray_core::{DeviceCopy, Kernel, Real, Zeroable};
-use navray_geometry::flat::{DetectorView, Facet, FacetId, Layout, NONE, SurfaceId, VolumeId};
+use navray_geometry::flat::{DetectorView, FacetId, Layout, NONE, SurfaceId, VolumeId};
 use navray_navigation::actor::{PathLimit, StepLimit};
 use navray_navigation::field::Field;
-use navray_navigation::internals::TargetNavigator;
-use navray_navigation::navigator::VolumeNavigator;
 use navray_navigation::stepper::RungeKutta;
-use navray_navigation::{Curve, Navigator, Passage, Status, Stepper, Track, take_step};
+use navray_navigation::{Navigator, Passage, Status, Track, take_step};
 
+use self::roaming::{Bare, Roaming};
 use self::surveyor::Surveyor;
 use super::bound::distance_to;
 use super::job::{Job, sort};
@@ -39,7 +39,7 @@ pub struct Survey<'a, R: Real, F: Field<R>, L: Layout, const TUNED: bool> {
 }
 
 impl<R: Real, F: Field<R>, L: Layout, const TUNED: bool> Kernel for Survey<'_, R, F, L, TUNED> {
-    const RESIDENT_BLOCKS: u32 = if TUNED { 4 } else { 1 };
+    const RESIDENT_BLOCKS: u32 = if TUNED { 3 } else { 1 };
     const PORTABLE: bool = !TUNED;
 
     #[inline(always)]
@@ -91,7 +91,7 @@ impl<R: Real, F: Field<R>, L: Layout, const TUNED: bool> Survey<'_, R, F, L, TUN
             (true, false) => track.stop(Status::Aborted),
             (false, _) => track.stop(Status::PathLimit),
         }
-        let mut navigator = self.navigator(false, false);
+        let mut navigator = Roaming::new(&self.detector, &job.target, false, false);
 
         // One loop for all legs, so that a warp's threads do not wait for each other at each node.
         loop {
@@ -105,7 +105,10 @@ impl<R: Real, F: Field<R>, L: Layout, const TUNED: bool> Survey<'_, R, F, L, TUN
                     let node = nodes.at(leg.next);
                     if !surveyor.has_hit {
                         cold_path();
-                        surveyor.push(self.site_at(index, &node, leg.next));
+                        let site = self.site_at(index, &node, leg.next);
+                        // Two measurements of one crossing share its material.
+                        let is_again = surveyor.is_at_same_crossing();
+                        surveyor.push(if is_again { Site::of_node(None, leg.next) } else { site });
                     }
                     (direction, qop, surface) =
                         (node.point.direction, node.point.qop, node.surface);
@@ -128,7 +131,12 @@ impl<R: Real, F: Field<R>, L: Layout, const TUNED: bool> Survey<'_, R, F, L, TUN
                     track.set_volume(volume);
                 } else {
                     cold_path();
-                    navigator = self.navigator(leg.seeks, is_outside && !has_arrived);
+                    navigator = Roaming::new(
+                        &self.detector,
+                        &job.target,
+                        leg.seeks,
+                        is_outside && !has_arrived,
+                    );
                     navigator.start(&mut track, false);
                 }
             }
@@ -158,16 +166,6 @@ impl<R: Real, F: Field<R>, L: Layout, const TUNED: bool> Survey<'_, R, F, L, TUN
         let (entered, left) = if track.is_backward() { (before, now) } else { (now, before) };
         let (entered, left) = (VolumeId::new(entered), VolumeId::new(left));
         self.detector.entry_link(entered, left, track.position(), track.direction()).facet
-    }
-
-    #[inline(always)]
-    fn navigator(
-        &self,
-        seeks: bool,
-        is_outside: bool,
-    ) -> TargetNavigator<'_, R, Roaming<'_, R, L>> {
-        let volumes = Roaming { volumes: VolumeNavigator::new(&self.detector), is_outside };
-        TargetNavigator::new(seeks.then_some(&self.job.target), volumes)
     }
 
     /// Tells whether the next leg begins at the next node, and not where `track` has ended.
@@ -214,8 +212,13 @@ impl<R: Real, F: Field<R>, L: Layout, const TUNED: bool> Survey<'_, R, F, L, TUN
     #[inline(always)]
     fn site_at(&self, track: u32, node: &Node<R>, place: u32) -> Site<R> {
         let (detector, particle) = (&self.detector, self.job.particles.at_or_last(track));
-        let facet = self.job.material.then_some(detector.facet(node.surface));
-        Site::at_node(&detector.materials, facet.as_ref(), &node.point, &particle, place)
+        let (facet, at) =
+            (detector.facet(node.surface), [node.point.position, node.point.direction]);
+        let mut site = None;
+        if self.job.material {
+            site = Site::on_surface(&detector.materials, &facet, at, &particle, node.point.qop);
+        }
+        Site::of_node(site, place)
     }
 }
 
@@ -228,52 +231,4 @@ pub struct Leg<R> {
     backward: bool,
     /// Whether the target is yet to be found.
     seeks: bool,
-}
-
-/// A stepper without the code for Jacobians.
-struct Bare<S>(S);
-
-impl<R: Real, S: Stepper<R>> Stepper<R> for Bare<S> {
-    #[inline(always)]
-    fn step(&self, track: &mut Track<R>, length: R) -> Curve<R> {
-        self.0.step(track, length)
-    }
-
-    #[inline(always)]
-    fn transport(&self, _track: &mut Track<R>, _curve: &Curve<R>, _fraction: R) {}
-}
-
-/// Walks the volumes, unless the track is outside them all.
-struct Roaming<'a, R: Real, L: Layout> {
-    volumes: VolumeNavigator<'a, R, L>,
-    is_outside: bool,
-}
-
-impl<R: Real, L: Layout> Navigator<R> for Roaming<'_, R, L> {
-    #[inline(always)]
-    fn start(&mut self, track: &mut Track<R>, portals: bool) -> Option<Passage> {
-        // The start's surface is a measured one.
-        self.volumes.start(track, portals);
-        None
-    }
-
-    #[inline(always)]
-    fn prepare(&mut self, track: &mut Track<R>) -> R {
-        if self.is_outside { R::of(1000.0) } else { self.volumes.prepare(track) }
-    }
-
-    #[inline(always)]
-    fn next_stop(&mut self, curve: &Curve<R>) -> R {
-        if self.is_outside { R::INFINITY } else { self.volumes.next_stop(curve) }
-    }
-
-    #[inline(always)]
-    fn arrive(&mut self, track: &mut Track<R>, distance: R, reached: bool) -> Option<Passage> {
-        self.volumes.arrive(track, distance, reached)
-    }
-
-    #[inline(always)]
-    fn surface(&self) -> Facet<R> {
-        self.volumes.surface()
-    }
 }

@@ -84,6 +84,12 @@ impl<'a, R: Real> Surveyor<'a, R> {
         };
     }
 
+    /// Whether the leg's two nodes are one crossing of one surface.
+    #[inline(always)]
+    pub fn is_at_same_crossing(&self) -> bool {
+        self.is_between && self.measured[1] == self.measured[2] && self.length < R::of(NEAR)
+    }
+
     /// The track crosses a surface on its way to the node at the place `next`.
     #[inline(always)]
     pub fn cross(&mut self, track: &mut Track<R>, facet: &Facet<R>, next: u32) {
@@ -102,9 +108,7 @@ impl<'a, R: Real> Surveyor<'a, R> {
             None
         };
         if self.has_hit {
-            let mut site = site.unwrap_or(Site::empty());
-            site.node = R::of_i32(next as i32);
-            self.push(site);
+            self.push(Site::of_node(site, next));
             return track.stop(Status::PathLimit);
         }
         self.last = surface;

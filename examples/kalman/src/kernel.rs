@@ -1,16 +1,16 @@
-//! The kernel: one thread fits one track.
+//! The kernel: one thread filters one track.
 
 use navray::prelude::actor::{PathLimit, StepLimit, SurfaceInteraction};
 use navray::prelude::shape::{ConcentricCylinder, Rectangle, Ring, Trapezoid};
 use navray::prelude::*;
 
-use crate::{Filter, Measurement, Note, Smoother, State, Summary};
+use crate::{Filter, Measurement, State};
 
 navray::kernels! {
-    fit<R> = Fit<'_, R>;
+    filter<R> = Filtering<'_, R>;
 }
 
-/// A barrel with endcaps. The kernel has no code for other shapes, and since a fit follows a known
+/// A barrel with endcaps. The kernel has no code for other shapes, and since a track follows a known
 /// route, no search grids are built.
 #[derive(Clone, Copy)]
 pub struct Pixels;
@@ -21,10 +21,10 @@ impl Layout for Pixels {
     const ONLY_TUBES: bool = true;
 }
 
-/// Takes each seed out through the detector, filtering, and then smooths back to it.
+/// Takes each seed out along its route, through a [`Filter`].
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
-pub struct Fit<'a, R: Real> {
+pub struct Filtering<'a, R: Real> {
     /// Where the sensors and the material are.
     pub detector: DetectorView<'a, R, Pixels>,
     /// With the magnetic field.
@@ -37,37 +37,27 @@ pub struct Fit<'a, R: Real> {
     pub routes: JaggedView<'a, u32>,
     /// For each track, its measurements.
     pub measurements: JaggedView<'a, Measurement<R>>,
-    /// For each track, the result.
-    pub summaries: ViewMut<'a, Summary<R>>,
-    /// For each measurement, the state from it and the earlier ones.
-    pub filtered: ViewMut<'a, State<R>>,
-    /// For each measurement, the state from all of its track's.
-    pub smoothed: ViewMut<'a, State<R>>,
-    /// For each measurement, the smoother's working space.
-    pub notes: ViewMut<'a, Note<R>>,
+    /// For each track, the state at its last measurement. Its χ² is NaN if it missed any.
+    pub results: ViewMut<'a, State<R>>,
 }
 
-impl<R: Real> Kernel for Fit<'_, R> {
+impl<R: Real> Kernel for Filtering<'_, R> {
     #[inline(always)]
     fn run(&self, index: u32) {
-        let (seed, own) = (self.seeds.at(index), self.measurements.range(index));
-        let beam_line = Facet::perigee(Vector3::zeros());
+        let (seed, beam_line) = (self.seeds.at(index), Facet::perigee(Vector3::zeros()));
         let mut track = Track::bound(self.particle, &beam_line, &seed.parameters)
-            .with_covariance(seed.covariance)
-            .with_jacobian();
-
-        let filter = Filter::new(
-            SurfaceInteraction::new(&self.detector.materials, None),
-            self.measurements.row(index),
-            self.filtered.slice(own.clone()),
-        );
-        let mut smoother = Smoother::new(filter, self.notes.slice(own.clone()));
+            .with_covariance(seed.covariance);
+        let mut filter = Filter {
+            material: SurfaceInteraction::new(&self.detector.materials, None),
+            measurements: self.measurements.row(index),
+            state: seed,
+        };
         // The limits are for a track that never meets its next surface.
-        let mut actors = (&mut smoother, PathLimit(R::of(5.0 * units::M)), StepLimit(1000));
+        let mut actors = (&mut filter, PathLimit(R::of(5.0 * units::M)), StepLimit(1000));
         let mut navigator = DirectNavigator::new(&self.detector, self.routes.row(index));
         propagate(&mut track, &self.stepper, &mut navigator, &mut actors);
 
-        let summary = smoother.finish(&seed, track.status(), self.smoothed.slice(own));
-        self.summaries.set(index, summary);
+        let chi2 = if filter.measurements.is_empty() { filter.state.chi2 } else { R::NAN };
+        self.results.set(index, State { chi2, ..filter.state });
     }
 }

@@ -37,9 +37,15 @@ NOT_RUN = {
     # Their workloads are not in the repository, or have no size to cut.
     "full benchmarks": r"^navray bench(?! \w+( --|$))",
 }
-BENCHMARK_SIZES = {"tracks": "--tracks", "photons": "--photons", "splines": "--events"}
+BENCHMARK_SIZES = {
+    "tracks": "--tracks",
+    "fits": "--tracks",
+    "photons": "--photons",
+    "splines": "--events",
+}
 JOBS = (
     "propagate",
+    "fit",
     "photons",
     "map",
     "reweight-light",

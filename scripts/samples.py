@@ -75,7 +75,19 @@ def gdml(solids: str = "", volumes: str = "", content: str = "") -> str:
 
 def track_texts() -> dict[str, str]:
     tracks = (f"{i},0,0,0,0,1,0.5,{i / 100},-1" for i in range(200))
+    # A muon of 1 GeV in the toy detector at 2 T.
+    hits = [
+        "475,-3.82,-29.19",
+        "828,-0.58,-22.15",
+        "1435,8.30,-14.45",
+        "1436,-5.75,-14.12",
+        "2369,-2.39,-4.20",
+    ]
+    measured = (f"0,{hit},0.02,0.02" for hit in hits)
     return {
+        "measured.csv": lines(
+            "track_id,surface_index,measured0,measured1,sigma0,sigma1", *measured
+        ),
         "tracks.csv": lines("track_id,x,y,z,t,px,py,pz,q", *tracks),
         "job.yaml": example("first-tracks.md", "yaml"),
     }

@@ -41,6 +41,8 @@ DIAL = """Systematics:
 TEXTS = {
     "dark.gdml": DARK,
     "muon.csv": "track_id,x,y,z,t,px,py,pz,q\n1,0,0,0,0,0,0.01,0.15,-1\n",
+    "measured.csv": "track_id,surface_index,measured0,measured1,sigma0,sigma1\n"
+    "1,0,0,1,0.1,0.1\n1,4,1,,0.1,\n1,9,2,0,0.1,0.1\n",
     "steps.csv": "event,track_id,x,y,z,t,edep\n3,7,0,0,0,0,0.2\n",
     "dial.yaml": DIAL,
     "modes.yaml": "MaCh3Modes: [QE]\nQE: {SplineSuffix: qe}\n",
@@ -58,6 +60,18 @@ JOBS = {
         {"detector": "toy", "generate": 300, "pt": [0.5, 2], "field": [0, 0, 2], "seed": 7}
         | {"simulate": "landau", "sigmas": [0.1] * 6, "smear": [0.01, 0.02], "path_limit": 900}
         | {"out": "hits.parquet", "final_states": "ends.csv", "material_totals": "sums.root"},
+        [],
+    ),
+    "fit": (
+        "fit",
+        {"detector": "telescope", "measurements": "measured.csv", "momentum": 2}
+        | {"target": "plane:0,0,0,0,0,1", "out": "fits.parquet", "states": "states.csv"},
+        [],
+    ),
+    "resolution": (
+        "scan-resolution",
+        {"detector": "toy", "field": [0, 0, 2], "smear": [0.01, 0.05], "pt": [1, 5], "eta": "0:2"}
+        | {"points": 3, "azimuths": 4, "out": "scan.csv", "report": "scan.html"},
         [],
     ),
     "readout": (

@@ -99,15 +99,19 @@ def targets(samples: dict[str, bytes]) -> list[Target]:
             "particle_id,particle_type,vx,vy,vz,vt,px,py,pz,m,q", "9,11,0,0,0,0,0,0,2,0.000511,-1"
         ),
         "moves.csv": lines("surface_index,dx,dy,dz,rx,ry,rz", "1,0.1,0,1,0,0.01,0.2"),
+        "sensors.csv": lines("volume,layer,sigma0,sigma1", "*,,0.1,0.2", "0,0,0.3,"),
         "field.txt": lines("# r[cm] z[cm] Br[kG] Bz[kG]", *nodes),
     }
     files = {name: text.encode() for name, text in tables.items()} | {"field.cvf": covfie_map()}
+    files["measured.csv"] = samples["measured.csv"]
     beam = "propagate telescope --out hits.csv"
     commands = {
         "free.csv": f"{beam} --field 0,0,2 --simulate landau --tracks",
         "bound.csv": f"{beam} --field 0,1,0 --tracks",
         "moves.csv": f"{beam} --generate 5 --theta 0:0.01 --alignment",
         "event000000003-particles.csv": f"{beam} --simulate landau --tracks",
+        "sensors.csv": f"{beam} --generate 5 --theta 0:0.01 --resolutions",
+        "measured.csv": "fit toy --field 0,0,2 --outlier-chi2 9 --states states.csv --measurements",
         "field.txt": f"{beam} --generate 5 --theta 0:0.01 --no-field-outside --field",
         "field.cvf": f"{beam} --generate 5 --theta 0:0.01 --field",
     }

@@ -56,12 +56,21 @@ impl Scale {
         if self == Self::Linear { value } else { value.log10() }
     }
 
-    /// One that covers these values. If it is logarithmic, it spans whole decades.
+    /// One that covers these values. If it is logarithmic, it ends at a 1, a 2 or a 5.
     fn axis(self, label: &str, values: impl Iterator<Item = f64>) -> Axis {
         let [low, high] = span(values.map(|value| self.of(value)).filter(|it| it.is_finite()));
         match self {
             Self::Linear => Axis::new(label, [low, high]),
-            Self::Logarithmic => Axis::of_decades(label, [low.floor(), high.ceil()]),
+            Self::Logarithmic => {
+                let round = |end: f64| {
+                    [1.0_f64, 2.0, 5.0, 10.0].map(|it| end.floor() + it.log10()).into_iter()
+                };
+                let ends = [
+                    round(low).rfind(|&it| it <= low + 1e-9),
+                    round(high).find(|&it| it >= high - 1e-9),
+                ];
+                Axis::of_decades(label, ends.map(|end| end.unwrap_or(f64::NAN)))
+            }
         }
     }
 }

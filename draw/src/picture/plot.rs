@@ -47,6 +47,9 @@ impl Axis {
 
     /// At most about `most` round values with their text, and the unlabelled ones between them.
     pub fn ticks(&self, most: f64) -> Vec<(f64, Option<String>)> {
+        if self.decades && self.ends[1] - self.ends[0] <= most / 2.5 {
+            return self.digit_ticks();
+        }
         let rough = (self.ends[1] - self.ends[0]) / most.max(2.0);
         let rough = if self.decades { rough.max(1.0) } else { rough };
         let decade = 10_f64.powf(rough.log10().floor());
@@ -67,6 +70,26 @@ impl Axis {
             (value, (number % parts == 0).then(|| text(value)))
         };
         numbers.map(tick).collect()
+    }
+
+    /// One at each digit of each decade, with text at 1, 2 and 5.
+    fn digit_ticks(&self) -> Vec<(f64, Option<String>)> {
+        let [low, high] = self.ends;
+        let tick = |exponent: i32, digit: i32| {
+            let text = match exponent {
+                -3..=3 => {
+                    format!("{digit}e{exponent}").parse::<f64>().ok().map(|it| it.to_string())
+                }
+                _ => (digit == 1).then(|| power_of_ten(exponent)),
+            };
+            (
+                f64::from(exponent) + f64::from(digit).log10(),
+                text.filter(|_| matches!(digit, 1 | 2 | 5)),
+            )
+        };
+        let decades = low.floor() as i32..=high.floor() as i32;
+        let all = decades.flat_map(|exponent| (1..10).map(move |digit| tick(exponent, digit)));
+        all.filter(|(value, _)| (low - 1e-9..=high + 1e-9).contains(value)).collect()
     }
 }
 

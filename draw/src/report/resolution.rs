@@ -55,7 +55,7 @@ impl Page {
             tiles.push(Tile::plain("measurements", format!("{:.1}", row.measurements)));
             reason = format!(
                 "The errors that a fit has at the perigee, as root mean squares over azimuth and \
-                 charge. The figures below are for pT = {} GeV and η = {}.",
+                 charge. The headline figures are for pT = {} GeV and η = {}.",
                 short(row.pt),
                 short(row.eta)
             );

@@ -1,4 +1,4 @@
-"""Propagation of charged and neutral tracks. Time is in mm (c = 1).
+"""Propagation of charged and neutral tracks, and their fits. Time is in mm (c = 1).
 
 >>> from navray.geometry import Detector
 >>> propagator = Propagator(Detector.load("telescope"))
@@ -8,6 +8,7 @@
 """
 
 from .fields import FieldMap, Solenoid
+from .fitting import Fits, fit, scan_resolution
 from .propagator import Perigee, Propagator, Radius
 from .results import DeviceResults, Passage, Results, Status
 from .sources import Gun, OneOf, Particle, Tracks
@@ -15,6 +16,7 @@ from .sources import Gun, OneOf, Particle, Tracks
 __all__ = [
     "DeviceResults",
     "FieldMap",
+    "Fits",
     "Gun",
     "OneOf",
     "Particle",
@@ -26,4 +28,6 @@ __all__ = [
     "Solenoid",
     "Status",
     "Tracks",
+    "fit",
+    "scan_resolution",
 ]

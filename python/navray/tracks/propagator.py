@@ -73,6 +73,8 @@ class Propagator(ReadsFiles, OnDevice, InField):
     """Widens that by so many standard deviations of the position, up to so many mm in all."""
     smearing: tuple[float, float] = (0, 0)
     """The Gaussian widths of a hit's `measured` about its `loc0` and `loc1`."""
+    resolutions: StrPath | tables.Table | None = None
+    """A file or a table of those widths by volume or layer, which overrides `smearing`."""
     jacobians: bool = False
     material_totals: bool = False
     material_steps: bool = False
@@ -107,10 +109,15 @@ class Propagator(ReadsFiles, OnDevice, InField):
             )
         return as_json(options | {"particle": self.particle})
 
+    @property
+    def _inputs(self) -> dict[str, Any]:
+        """Those that may be files or tables."""
+        return {name: getattr(self, name) for name in ["field", "alignment", "resolutions"]}
+
     @cached_property
     def _made(self) -> tuple[_native.Propagator, Files]:
         device, detector = self._device, self.detector._native
-        with tables.as_files({"field": self.field, "alignment": self.alignment}) as files:
+        with tables.as_files(self._inputs) as files:
             # Rust sees files in place of tables.
             settings = object.__new__(type(self))
             vars(settings).update(vars(self) | files)
@@ -126,10 +133,10 @@ class Propagator(ReadsFiles, OnDevice, InField):
         return self._made[0]
 
     def _read_files(self) -> Files | None:
-        return self._made[1] if is_path(self.field) or is_path(self.alignment) else None
+        return self._made[1] if any(map(is_path, self._inputs.values())) else None
 
     def _moved(self, copies: Copies) -> dict[str, Any]:
-        return {"field": moved(self.field, copies), "alignment": moved(self.alignment, copies)}
+        return {name: moved(value, copies) for name, value in self._inputs.items()}
 
     def _tracks(self, tracks: Tracks | Gun | tables.Table) -> Tracks:
         return tracks_of(tracks, self._device, self.detector)

@@ -36,7 +36,8 @@ fn every_output_has_the_columns_and_values_of_its_csv() {
                         _ if precision == "f32" => Field::Float(cell.parse().unwrap()),
                         _ => Field::Double(cell.parse().unwrap()),
                     };
-                    assert_eq!(*field, wanted, "{name} of {output}");
+                    // NaN equals nothing, but prints alike.
+                    assert_eq!(format!("{field:?}"), format!("{wanted:?}"), "{name} of {output}");
                 }
             }
         }

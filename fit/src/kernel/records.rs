@@ -130,7 +130,9 @@ pub struct Progress<R> {
     pub coordinates: u32,
     /// How many it must keep.
     pub needed: u32,
-    pub unused: [u32; 2],
+    /// 1 if an earlier fit of the track has failed.
+    pub is_retry: u32,
+    pub unused: u32,
 }
 
 /// The smoothed track on a surface, behind that surface's material.

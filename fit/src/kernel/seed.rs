@@ -47,7 +47,8 @@ impl<R: Real> Kernel for Seed<'_, R> {
     fn run(&self, thread: u32) {
         let (job, track) = (&self.job, self.job.tracks.get(thread).unwrap_or(thread));
         let earlier = job.progress.at(track);
-        let mut progress = Progress { strategy: earlier.strategy, ..Zeroable::zeroed() };
+        let is_retry = u32::from(earlier.status != 0);
+        let mut progress = Progress { strategy: earlier.strategy, is_retry, ..Zeroable::zeroed() };
         let mut heading = Vector3::x();
         let laid = self.read(track, &mut progress).and_then(
             #[inline(always)]

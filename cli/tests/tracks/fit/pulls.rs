@@ -80,6 +80,18 @@ fn stereo_wires_alone_give_all_five_parameters() {
 }
 
 #[test]
+fn a_looper_whose_turns_wires_cannot_tell_apart_is_not_called_fitted() {
+    let chamber = WireChamber::default().build().unwrap();
+    let sample =
+        Sample::new(chamber, two_tesla(), [0.1, f64::NAN], gun(30, "0.17:0.2", "0.05:0.1"));
+    let fits = sample.fit::<f32>(&sample.candidates()).tracks;
+    assert!(fits.iter().any(|fit| fit.status == FitStatus::NotConverged));
+    assert!(
+        fits.iter().all(|fit| fit.status != FitStatus::Fitted || fit.chi2 < 100.0 * fit.ndf as f32)
+    );
+}
+
+#[test]
 fn crossed_strips_in_a_dipole_give_the_parameters_on_a_plane_outside_the_world() {
     let plane = |i: u32| {
         let across = if i.is_multiple_of(2) { Vector3::y() } else { Vector3::z() };

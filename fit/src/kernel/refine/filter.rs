@@ -1,5 +1,6 @@
 //! The filter back to the first site, and the smoother out from it.
 
+use navray_core::algebra::norm;
 use navray_core::lanes::{Lanewise, Mask, Number};
 use navray_core::{Real, out_of_line};
 
@@ -19,8 +20,8 @@ const ROUGH_DAMPING: [f64; 5] = [1e-3, 1e-3, 0.5, 0.5, 0.02];
 const DAMPING: [f64; 5] = [1e-6, 1e-6, 1e-2, 1e-2, 1e-4];
 /// That for a q/p which is given.
 const HELD: f64 = 1e7;
-/// A parameter with a larger error is not measured.
-const LOOSEST: [f64; 5] = [1e4, 1e4, 1.0, 1.0, 1e2];
+/// A parameter with a larger error is not measured. For q/p, half of its value comes on top.
+const LOOSEST: [f64; 5] = [1e4, 1e4, 1.0, 1.0, 3.0];
 
 /// The second-order terms that a pass may leave out: in mm for a rough one, and else in sigmas.
 const ROUGH_ERROR: f64 = 0.2;
@@ -101,15 +102,16 @@ impl<R: Real, N: Number<Scalar = R>, L: Lanes<N>> Pass<'_, R, N, L> {
             known = N::select(self.reaching(place), known, [[N::ZERO; 6]; 5]);
         }
 
+        let Point { direction, qop, .. } = Point::load(self.lanes, 0);
         for_five!(i, {
-            let mut factors = [N::ZERO; 5];
-            factors[i] = N::of(1.0 / LOOSEST[i]);
+            let (mut factors, more) =
+                ([N::ZERO; 5], if i == 4 { N::HALF * qop.abs() } else { N::ZERO });
+            factors[i] = (N::of(LOOSEST[i]) + more).moderate_recip();
             let errors = errors_of(&known, factors);
             self.found.looseness = self.found.looseness.max(dot5(&errors, &errors));
         });
         if !self.is_rough {
-            let (direction, none) = (Point::load(self.lanes, 0).direction, [N::ZERO; 2]);
-            let root = packed(&known);
+            let (root, none) = (packed(&known), [N::ZERO; 2]);
             let estimate = Estimate {
                 root,
                 direction,
@@ -150,6 +152,8 @@ impl<R: Real, N: Number<Scalar = R>, L: Lanes<N>> Pass<'_, R, N, L> {
                 for_five!(i, step[i] = step[i] * self.stride);
                 let point = Point::load(self.lanes, place).moved(&step);
                 let turn = self.judge(&deviation, &gap, point.qop, last_turn, at_node);
+                let bending = norm(point.curvature).mul_add(gap.length.abs(), self.found.bending);
+                self.found.bending = N::select(at_node, bending, self.found.bending);
                 last_turn = N::select(at_node, turn, last_turn);
                 for_lanes!(lane in at_node, {
                     let index = self.node_index(node, lane);

@@ -84,6 +84,8 @@ struct Findings<N> {
     nonlinearity: N,
     movement: N,
     looseness: N,
+    /// The angle that the track turns through, in radians.
+    bending: N,
     /// The most that a measurement adds to χ², and its node's place in the track.
     worst_chi2: N,
     worst_node: N,
@@ -94,6 +96,7 @@ navray_core::lanewise!(Findings {
     nonlinearity,
     movement,
     looseness,
+    bending,
     worst_chi2,
     worst_node
 });
@@ -149,6 +152,7 @@ impl<'a, R: Real, N: Number<Scalar = R>, L: Lanes<N>> Pass<'a, R, N, L> {
                 nonlinearity: zero,
                 movement: zero,
                 looseness: zero,
+                bending: zero,
                 worst_chi2: zero,
                 worst_node: zero,
             },

@@ -48,15 +48,26 @@ fn decide<R: Real>(job: &Job<'_, R>, track: u32, found: &Findings<R>, is_rough: 
         job.start_again(track, &mut progress, FitStatus::Underdetermined);
     } else if found.movement > one && progress.surveys < MOST_SURVEYS {
         job.queue(Stage::Survey, track);
-    } else if !has_converged && progress.passes < MOST_PASSES {
+    } else if (!has_converged && progress.passes < MOST_PASSES)
+        || drop_outlier(job, track, found, &mut progress)
+    {
         job.queue(Stage::Fit, track);
-    } else if drop_outlier(job, track, found, &mut progress) {
-        job.queue(Stage::Fit, track);
-    } else if stops || !has_converged {
+    } else if stops || !has_converged || is_tangled(found, &progress) {
         let status = if stops { FitStatus::Stopped } else { FitStatus::NotConverged };
         job.start_again(track, &mut progress, status);
     }
     job.progress.set(track, progress);
+}
+
+/// Whether χ² is so large that the trajectory must be a false one. That befalls loopers, whose
+/// measurements may be on the wrong turns, and tracks whose first fit has failed. Any other keeps
+/// its χ², which may come from outliers or misalignment.
+#[inline(always)]
+fn is_tangled<R: Real>(found: &Findings<R>, progress: &Progress<R>) -> bool {
+    let (one, turned) = (<R as Real>::ONE, found.bending);
+    let each = found.chi2 / R::of_i32(progress.coordinates as i32);
+    let squared = Real::clamp(turned * turned, one, Real::of(10.0));
+    (turned > one || progress.is_retry != 0) && each * squared > Real::of(100.0)
 }
 
 /// Drops the worst measurement, if it fails the cut and the others are enough.

@@ -98,17 +98,17 @@ fn picker(
     let [volume, acts_volume, layer] = selectors.map(|column| column.filter(is_filled));
     let number = |column: Option<Column>| column.map(|it| row.integer::<u64>(it)).transpose();
     let (acts_volume, layer) = (number(acts_volume)?, number(layer)?);
-    let all = detector.volumes().iter().enumerate();
+    let all = detector.volumes().iter();
     let volumes: Vec<_> = match volume.map(|column| (column, row.integer::<usize>(column))) {
         None => all.map(|_| true).collect(),
-        Some((_, Ok(index))) => all.map(|(own, _)| own == index).collect(),
+        Some((_, Ok(index))) => (0..all.len()).map(|own| own == index).collect(),
         Some((column, Err(_))) if row.text(column)?.len() > LONGEST_PATTERN => {
             return Err(row.cell_error(column, format!("has over {LONGEST_PATTERN} bytes")));
         }
         Some((column, Err(_))) => {
             // No name holds the second wildcard, so `?` stands for itself.
             let pattern = WildMatchPattern::<'*', '\0'>::new(row.text(column)?);
-            all.map(|(_, volume)| pattern.matches(&volume.name)).collect()
+            all.map(|volume| pattern.matches(&volume.name)).collect()
         }
     };
     Ok(move |group: &Group| {

@@ -72,7 +72,7 @@ void Offload::deliver(navray_result *result, std::vector<Track> &sources, bool a
                                                             : source->GetKineticEnergy()};
         std::optional<LastStep> step;
         if (had(NAVRAY_FLAG_DETECTED)) {
-            step = locator_->of_hit(state.position, state.direction);
+            step = locator_->of_hit(state.position, state.direction, state.energy);
             ++tally_.ends;
             if (step->fate == Fate::unknown) {
                 ++tally_.unmatched;

@@ -60,15 +60,18 @@ const G4VPhysicalVolume *Locator::cross(const LastStep &step, const G4ThreeVecto
                                                 true);
 }
 
-LastStep Locator::of_hit(const G4ThreeVector &point, const G4ThreeVector &direction) {
+LastStep Locator::of_hit(const G4ThreeVector &point, const G4ThreeVector &direction,
+                         double energy) {
     for (const double length : run_ups) {
         LastStep step = start_before(point, direction, length);
-        const bool is_outside = step.near && step.role != Role::handed;
-        const G4VPhysicalVolume *far = is_outside ? cross(step, direction) : nullptr;
+        // Near an edge, the start may lie in a volume that the photon cannot have come from.
+        if (!step.near || step.role == Role::handed || !property(step.material, kRINDEX)) continue;
+        const G4VPhysicalVolume *far = cross(step, direction);
         if (!far) continue;
-        const G4OpticalSurface *surface = surface_between(*step.near->GetVolume(), *far);
+        const auto *efficiency =
+            property(surface_between(*step.near->GetVolume(), *far), kEFFICIENCY);
         if (role_of(*far) == Role::handed) step.fate = Fate::arrives;
-        else if (property(surface, kEFFICIENCY)) step.fate = Fate::detected;
+        else if (efficiency && efficiency->Value(energy) > 0) step.fate = Fate::detected;
         else continue;
         step.far.reset(navigator_.CreateTouchableHistory());
         return step;

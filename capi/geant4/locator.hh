@@ -34,7 +34,7 @@ class Locator {
 
     // A photon that navray has detected, on a surface or on a volume that is handed over. The fate
     // is unknown if Geant4 has no such boundary there, and `near` is null outside the world.
-    LastStep of_hit(const G4ThreeVector &point, const G4ThreeVector &direction);
+    LastStep of_hit(const G4ThreeVector &point, const G4ThreeVector &direction, double energy);
     // One that ended on a boundary, or in the bulk. Nothing unless its volume needs the ends.
     std::optional<LastStep> of_surface_absorption(const G4ThreeVector &point,
                                                   const G4ThreeVector &direction);

@@ -146,14 +146,14 @@ void Offload::end_event() {
 }
 
 bool Offload::takes(const G4Step &step) const {
-    if (!is_on() || samples_ || !has_carrier_) return false;
+    if (!is_on() || !scene_ || samples_ || !has_carrier_) return false;
     const G4StepPoint &start = *step.GetPreStepPoint();
     return !is_geant4s(
         scene_->roles.of(start.GetPhysicalVolume()->GetLogicalVolume(), start.GetMaterial()));
 }
 
 void Offload::HandOverOneTrack(G4Track *track) {
-    if (track->GetTrackID() == tracker_.blank_id) delete track;
+    if (tracker_.blank_id != 0 && track->GetTrackID() == tracker_.blank_id) delete track;
     else if (track->GetDefinition() != G4OpticalPhoton::Definition()) take_light(Track(track));
     else if (scene_) take_photon(Track(track));
     else tracker_.track(Track(track));
@@ -184,10 +184,11 @@ void Offload::take_photon(Track photon) {
     const Locator::Place place = locator_->birthplace(photon->GetPosition(), direction);
     if (is_geant4s(place.role)) ++tally_.born_in[place.volume->GetName()];
     // navray would straighten a polarisation that is not across the direction, and Geant4 does not.
-    const bool is_usual =
-        std::abs(polarisation.dot(direction)) + std::abs(polarisation.mag2() - 1) < 1e-3 &&
-        photon->GetKineticEnergy() > 0 && photon->GetCurrentStepNumber() == 0 &&
-        photon->GetTrackStatus() == fAlive;
+    const bool is_transverse =
+        std::abs(polarisation.dot(direction)) + std::abs(polarisation.mag2() - 1) < 1e-3;
+    tally_.ill_polarised += !is_transverse;
+    const bool is_usual = is_transverse && photon->GetKineticEnergy() > 0 &&
+                          photon->GetCurrentStepNumber() == 0 && photon->GetTrackStatus() == fAlive;
     // Where volumes overlap, Geant4 keeps a photon in that of its parent.
     const G4VPhysicalVolume *parents = photon->GetTouchableHandle() ? photon->GetVolume() : nullptr;
     const bool is_placed =

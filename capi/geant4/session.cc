@@ -51,7 +51,8 @@ std::shared_ptr<const Scene> Session::scene(G4VPhysicalVolume &world,
     Description description = describe(world, settings, processes);
     if (const std::string file = std::exchange(settings.geometry_file, {}); !file.empty())
         if (!(std::ofstream(file) << description.gdml << std::flush)) stop("Cannot write " + file);
-    const int workers = G4RunManagerFactory::GetMasterRunManager()->GetNumberOfThreads();
+    const G4RunManager *master = G4RunManagerFactory::GetMasterRunManager();
+    const int workers = master ? master->GetNumberOfThreads() : 1;
     load(description, settings.threads > 0 ? settings.threads : std::max(workers, 1));
     if (processes.scintillates())
         note("Optical photons have the process Scintillation, as in G4OpticalPhysics. Those that a "
@@ -129,6 +130,9 @@ void Session::end_run() {
         if (count > tally_.offloaded / 10)
             G4cout << "navray: " << count << " were born in " << in_quotes(volume)
                    << ", whose light Geant4 must see; /navray/detector can change that" << G4endl;
+    if (tally_.ill_polarised > tally_.offloaded / 10)
+        G4cout << "navray: " << tally_.ill_polarised
+               << " had a polarisation that is no unit vector across their direction" << G4endl;
     if (tally_.trapped > 0)
         G4cerr << "navray: " << tally_.trapped
                << " photons were trapped for a million reflections, which is "

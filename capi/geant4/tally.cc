@@ -21,8 +21,8 @@ void Tally::add_hit(Side side, const std::string &volume, double delay, double e
 
 void Tally::add(const Tally &other) {
     offloaded += other.offloaded, as_gensteps += other.as_gensteps, tracked += other.tracked;
-    trapped += other.trapped, faults += other.faults, ends += other.ends,
-        unmatched += other.unmatched;
+    ill_polarised += other.ill_polarised, trapped += other.trapped, faults += other.faults,
+        ends += other.ends, unmatched += other.unmatched;
     for (const auto &[volume, count] : other.born_in) born_in[volume] += count;
     unmatched_on.insert(other.unmatched_on.begin(), other.unmatched_on.end());
     for (const Side side : {geant4, navray}) {

@@ -30,6 +30,7 @@ struct Tally {
 
     uint64_t offloaded = 0, as_gensteps = 0; // photons; the second are among the first
     uint64_t tracked = 0;                    // by Geant4 from their births
+    uint64_t ill_polarised = 0;              // those of them whose polarisation navray would change
     uint64_t trapped = 0;                    // that navray gave up as never ending
     uint64_t faults = 0;                     // that navray could not make or follow
     uint64_t ends = 0, unmatched = 0;        // on boundaries; Geant4 has none for the second

@@ -30,12 +30,12 @@ Locator::Place Locator::birthplace(const G4ThreeVector &point, const G4ThreeVect
     if ((point - centre_).mag() + rounding < radius_) return place_;
     const G4VPhysicalVolume *volume = locate(point, direction);
     if (!volume) return {};
-    const int copy = volume->GetCopyNo();
     place_ = {volume->GetLogicalVolume(), role_of(*volume)};
     centre_ = point, radius_ = navigator_.ComputeSafety(point);
     if (radius_ > rounding) return place_;
-    const G4ThreeVector rounded(float(point.x()), float(point.y()), float(point.z()));
-    return locate(rounded, direction) == volume && volume->GetCopyNo() == copy ? place_ : Place{};
+    // A source may stand on a seam, at a place that floats hold exactly.
+    return G4ThreeVector(float(point.x()), float(point.y()), float(point.z())) == point ? place_
+                                                                                        : Place{};
 }
 
 LastStep Locator::start_before(const G4ThreeVector &point, const G4ThreeVector &direction,

@@ -29,7 +29,7 @@ class Locator {
         const G4LogicalVolume *volume = nullptr;
         Role role = Role::plain;
     };
-    // Has no volume outside the world, or if rounding to floats would take the point to another.
+    // Has no volume outside the world, or if rounding to floats could take the point to another.
     Place birthplace(const G4ThreeVector &point, const G4ThreeVector &direction);
 
     // A photon that navray has detected, on a surface or on a volume that is handed over. The fate

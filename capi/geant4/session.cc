@@ -136,7 +136,7 @@ void Session::end_run() {
     if (tally_.trapped > 0)
         G4cerr << "navray: " << tally_.trapped
                << " photons were trapped for a million reflections, which is "
-               << "slow; give clear materials an ABSLENGTH" << G4endl;
+               << "slow; look for overlaps, or a clear material with no ABSLENGTH" << G4endl;
     if (tally_.faults > 0)
         G4cerr << "navray: " << tally_.faults << " photons were lost to faults" << G4endl;
     if (tally_.unmatched > 0) G4cerr << "navray: " << tally_.unmatched_text() << G4endl;

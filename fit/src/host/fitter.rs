@@ -20,8 +20,9 @@ use crate::kernel::status::FitStatus;
 
 /// The room for a track's sites beside its measurements: at first, and at most.
 const SPARE_SITES: [u32; 2] = [32, 32 << 9];
-/// The sites of a batch: on a GPU, and for each thread of a CPU, whose cache they should fit in.
-const BATCH_SITES: [usize; 2] = [1 << 24, 1 << 17];
+/// The sites of a batch: on a GPU, and for each thread of a CPU. In a larger batch, neighbours
+/// in direction share more of the detector.
+const BATCH_SITES: [usize; 2] = [1 << 24, 1 << 20];
 
 /// A detector and a field on a device, ready to fit tracks in the precision `R`.
 pub struct Fitter<R: Real> {

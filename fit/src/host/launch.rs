@@ -24,7 +24,7 @@ const LINK_BYTES: [usize; 2] = [2 << 30, 4 << 20];
 macro_rules! in_field {
     ($fitter:expr, $may_tune:expr, |$field:ident, $tuned:ident| $launch:expr) => {{
         let any = $fitter.field.view();
-        let may_tune = $may_tune && $fitter.device().is_gpu() && R::PRECISION == Precision::Single;
+        let may_tune = $may_tune && R::PRECISION == Precision::Single;
         match any {
             AnyField::Constant($field) if may_tune => {
                 const $tuned: bool = true;
@@ -106,7 +106,7 @@ impl<R: Real> Fitter<R> {
             let tracks = job.tracks.slice(first..count.min(first + part));
             let work = Work { job: Job { tracks, ..job }, detector, links, capacity, is_rough };
             device.enqueue(&Read(work), tracks.len())?;
-            in_field!(self, true, |field, TUNED| device
+            in_field!(self, device.is_gpu(), |field, TUNED| device
                 .enqueue(&Follow::<_, _, TUNED>(work, field), tracks.len()))?;
             device.enqueue(&Solve(work), tracks.len())?;
         }
@@ -115,9 +115,15 @@ impl<R: Real> Fitter<R> {
 
     pub(super) fn survey(&self, job: Job<'_, R>) -> Result<(), DeviceError> {
         let detector = self.detector();
-        in_field!(self, !(job.material && detector.materials.in_volumes()), |field, TUNED| {
-            self.device()
-                .enqueue(&Survey::<_, _, _, TUNED> { job, detector, field }, job.tracks.len())
-        })
+        let is_constant = matches!(self.field.view(), AnyField::Constant(_));
+        let is_built = self.device().is_gpu() || is_constant && self.device().runs_tuned_kernels();
+        in_field!(
+            self,
+            is_built && !(job.material && detector.materials.in_volumes()),
+            |field, TUNED| {
+                self.device()
+                    .enqueue(&Survey::<_, _, _, TUNED> { job, detector, field }, job.tracks.len())
+            }
+        )
     }
 }

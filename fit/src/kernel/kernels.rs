@@ -25,7 +25,9 @@ navray_device::kernels! {
     export_fits<R> = Export<'_, R>;
 }
 
-/// Whether a kernel has any code here. A tuned one is only for a GPU, and in `f32`.
-pub const fn is_built<R: Real>(is_tuned: bool) -> bool {
-    !is_tuned || cfg!(target_arch = "nvptx64") && matches!(R::PRECISION, Precision::Single)
+/// Whether a kernel has any code here. A tuned one is only in `f32`, and only for a GPU unless it
+/// is `for_cpu` too.
+pub const fn is_built<R: Real>(is_tuned: bool, for_cpu: bool) -> bool {
+    let is_wanted = for_cpu || cfg!(target_arch = "nvptx64");
+    !is_tuned || is_wanted && matches!(R::PRECISION, Precision::Single)
 }

@@ -26,7 +26,7 @@ use crate::tracks::{ColumnChoice, End, check_mass};
 use crate::written::Written;
 
 /// The tracks between two reports of progress: on a GPU, and for each thread of a CPU.
-const ROUND: [usize; 2] = [1 << 18, 1 << 13];
+const ROUND: [usize; 2] = [1 << 18, 1 << 14];
 
 /// Fits of so many tracks with such a χ² per degree of freedom are spoilt by something.
 const ENOUGH_TRACKS: u64 = 3;

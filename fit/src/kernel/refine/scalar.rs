@@ -61,7 +61,7 @@ impl<R: Real, F: Field<R>, const TUNED: bool> Kernel for Follow<'_, R, F, TUNED>
 
     #[inline(always)]
     fn run(&self, thread: u32) {
-        if const { !is_built::<R>(TUNED) } {
+        if const { !is_built::<R>(TUNED, false) } {
             unreachable!("this kernel is not built for this device and precision");
         }
         with_pass!(self.0, thread, |pass| pass.follow(

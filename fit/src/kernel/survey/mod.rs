@@ -44,7 +44,7 @@ impl<R: Real, F: Field<R>, L: Layout, const TUNED: bool> Kernel for Survey<'_, R
 
     #[inline(always)]
     fn run(&self, thread: u32) {
-        if const { !is_built::<R>(TUNED) } {
+        if const { !is_built::<R>(TUNED, F::UNIFORM) } {
             unreachable!("this kernel is not built for this device and precision");
         }
         let (job, track) = (&self.job, self.job.tracks.at(thread));

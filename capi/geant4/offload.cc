@@ -118,10 +118,10 @@ void Offload::begin_run() {
     actions_ = settings_.ignores_actions ? "" : names_of_actions();
     samples_ = !actions_.empty() || scene_->roles.has_sampled;
     if (!actions_.empty() && settings_.mode == Mode::on)
-        session_->note(actions_ +
-                       ": these actions see each photon's birth, but of its later steps only "
-                       "those that Geant4 takes. If they need no photons, /navray/ignoreActions "
-                       "true is faster");
+        session_->note(
+            actions_ +
+            ": these actions see each photon's birth, but of its later steps only those that "
+            "Geant4 takes. If they need no photons, /navray/ignoreActions true is faster");
 }
 
 void Offload::end_run() {
@@ -252,8 +252,8 @@ void Offload::track_as_sample(Track photon) {
         is_left_to_geant4_ = true;
     } else if (outcome.interference && !actions_.empty() && !is_left_to_geant4_) {
         stop("One of " + actions_ + " has " + outcome.interference +
-             ", which it cannot do within "
-             "navray. If the results do not depend on that, use /navray/ignoreActions true");
+             ", which it cannot do within navray. If the results do not depend on that, use "
+             "/navray/ignoreActions true");
     }
 }
 

@@ -57,10 +57,8 @@ std::shared_ptr<const Scene> Session::scene(G4VPhysicalVolume &world,
     if (processes.scintillates())
         note("Optical photons have the process Scintillation, as in G4OpticalPhysics. Those that a "
              "scintillator absorbs then make light, which is slow. It also gives Geant4's own "
-             "photons a "
-             "wrong speed after each refraction, so their times may differ from navray's. To end "
-             "both, "
-             "use /process/inactivate Scintillation opticalphoton");
+             "photons a wrong speed after each refraction, so their times may differ from "
+             "navray's. To end both, use /process/inactivate Scintillation opticalphoton");
     return scene_ = std::make_shared<Scene>(
                Scene{detector_, std::move(description.roles), description.has_first_shifter});
 }
@@ -106,8 +104,8 @@ void Session::found_watching(const std::string &detector) {
     const std::lock_guard lock(mutex_);
     watching_ = detector;
     note("The detector " + in_quotes(detector) +
-         " answers to optical steps with no deposit, so Geant4 "
-         "tracks the light. If it does not need them, use /navray/detector " +
+         " answers to optical steps with no deposit, so Geant4 tracks the light. If it does not "
+         "need them, use /navray/detector " +
          detector + " deposits");
     check_watching();
 }
@@ -115,8 +113,8 @@ void Session::found_watching(const std::string &detector) {
 void Session::check_watching() const {
     if (!watching_.empty() && tally_.offloaded > 0)
         stop("The detector " + in_quotes(watching_) +
-             " answers to optical steps with no deposit, and "
-             "has missed some. Say what it needs with /navray/detector " +
+             " answers to optical steps with no deposit, and has missed some. Say what it needs "
+             "with /navray/detector " +
              watching_ + " steps|deposits|none");
 }
 
@@ -135,8 +133,9 @@ void Session::end_run() {
                << " had a polarisation that is no unit vector across their direction" << G4endl;
     if (tally_.trapped > 0)
         G4cerr << "navray: " << tally_.trapped
-               << " photons were trapped for a million reflections, which is "
-               << "slow; look for overlaps, or a clear material with no ABSLENGTH" << G4endl;
+               << " photons were trapped for a million reflections, which is slow; look for "
+                  "overlaps, or a clear material with no ABSLENGTH"
+               << G4endl;
     if (tally_.faults > 0)
         G4cerr << "navray: " << tally_.faults << " photons were lost to faults" << G4endl;
     if (tally_.unmatched > 0) G4cerr << "navray: " << tally_.unmatched_text() << G4endl;

@@ -186,6 +186,14 @@ impl Device {
         }
     }
 
+    /// The number of a GPU's multiprocessors, or of a CPU's threads.
+    pub fn multiprocessors(&self) -> Result<u32, DeviceError> {
+        match &self.executor {
+            Executor::Cpu => Ok(self.host.count() as u32),
+            Executor::Cuda(stream) => stream.gpu.multiprocessors(),
+        }
+    }
+
     /// The threads for its work on the host, which on the CPU run its kernels too.
     pub fn host(&self) -> &Threads {
         &self.host

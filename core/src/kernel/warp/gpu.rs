@@ -13,6 +13,15 @@ pub fn thread() -> u32 {
     thread
 }
 
+/// The threads in its block.
+#[inline(always)]
+pub fn block_threads() -> u32 {
+    let threads;
+    // SAFETY: this only reads a special register.
+    unsafe { asm!("mov.u32 {}, %ntid.x;", out(reg32) threads, options(pure, nomem, nostack)) };
+    threads
+}
+
 #[inline(always)]
 pub fn lane() -> u32 {
     thread() % super::LANES

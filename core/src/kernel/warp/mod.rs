@@ -15,6 +15,7 @@
 //! assert_eq!(squares.sum(), 10_416.0);
 //! ```
 
+mod block;
 #[cfg(target_arch = "nvptx64")]
 mod gpu;
 mod packed;
@@ -22,6 +23,7 @@ mod scratch;
 
 use core::ops::Index;
 
+pub use block::{BlockArray, fence_in_block};
 pub use packed::Packed;
 pub use scratch::{Scratch, ScratchRow, ScratchWriter};
 

@@ -66,6 +66,11 @@ impl Gpu {
         self.context.name().or_cannot("name the GPU")
     }
 
+    pub fn multiprocessors(&self) -> Result<u32, DeviceError> {
+        let count = sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
+        Ok(self.context.attribute(count).or_cannot("describe the GPU")? as u32)
+    }
+
     pub fn free_memory(&self) -> Result<usize, DeviceError> {
         bind(&self.context)?;
         Ok(result::mem_get_info().or_cannot("measure free memory")?.0)

@@ -13,7 +13,7 @@ use super::quadric::Quadric;
 use super::ray::Ray;
 use super::torus::Torus;
 use super::twisted::Twisted;
-use super::{SolidRef, Solids};
+use super::{SolidRef, Solids, called};
 
 impl<R: Real> Query<R> for Ray<R> {
     #[inline(always)]
@@ -32,14 +32,25 @@ impl<R: Real> Query<R> for Ray<R> {
         let span = match op.kind() {
             kind::QUADRIC => op.shape::<Quadric<R>>().span(&ray),
             kind::BOX | kind::GUARD => op.shape::<Cuboid<R>>().span(&ray),
-            kind::TORUS if RARE => op.shape::<Torus<R>>().span(&ray),
-            kind::TWISTED if RARE => op.shape::<Twisted<R>>().span(&ray),
-            kind::HELICOID if RARE => op.shape::<Helicoid<R>>().span(&ray),
             kind::PROFILE if RARE => Profile::of(solids, op).span(&ray),
             kind::MESH if RARE => {
-                return Some(
-                    Mesh::of(solids, op).containment(&ray, op.shape()).negated_if(ray.open),
+                let (mesh, scale) = (Mesh::of(solids, op), op.shape());
+                let containment = called(
+                    #[inline(always)]
+                    move || mesh.containment(&ray, scale),
                 );
+                return Some(containment.negated_if(ray.open));
+            }
+            kind::TORUS | kind::TWISTED | kind::HELICOID if RARE => {
+                let op = *op;
+                called(
+                    #[inline(always)]
+                    move || match op.kind() {
+                        kind::TORUS => op.shape::<Torus<R>>().span(&ray),
+                        kind::TWISTED => op.shape::<Twisted<R>>().span(&ray),
+                        _ => op.shape::<Helicoid<R>>().span(&ray),
+                    },
+                )
             }
             _ => flat::span(solids.planes, op.first..op.first + op.count, &ray),
         };

@@ -24,6 +24,14 @@ pub(crate) fn grazing<R: Real>() -> R {
     R::TWO * R::EPSILON
 }
 
+/// Does `work` in a function of its own on a GPU. A kernel has many queries, and with each one's own
+/// copy of the rare primitives the driver would take half a minute to compile it.
+#[cfg_attr(target_arch = "nvptx64", inline(never))]
+#[cfg_attr(not(target_arch = "nvptx64"), inline(always))]
+pub(crate) fn called<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
 /// Names one solid of a table.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Record)]

@@ -13,7 +13,7 @@ use super::program::{Containment, Op, Query, flag, kind};
 use super::quadric::Quadric;
 use super::torus::Torus;
 use super::twisted::Twisted;
-use super::{SolidRef, Solids};
+use super::{SolidRef, Solids, called};
 
 /// Looks among the primitives for the face whose distance is most like `target`.
 struct Search<R: Real> {
@@ -60,11 +60,19 @@ impl<R: Real> Query<R> for Search<R> {
         let mut face = match op.kind() {
             kind::QUADRIC => op.shape::<Quadric<R>>().face(&point, op.has(flag::CONE)),
             kind::BOX | kind::GUARD => op.shape::<Cuboid<R>>().face(&point).0,
-            kind::TORUS if RARE => op.shape::<Torus<R>>().face(&point),
-            kind::TWISTED if RARE => op.shape::<Twisted<R>>().face(&point),
-            kind::HELICOID if RARE => op.shape::<Helicoid<R>>().face(&point),
             kind::PROFILE if RARE => Profile::of(solids, op).face(&point),
-            kind::MESH if RARE => Mesh::of(solids, op).face(&point, op.shape()),
+            kind::TORUS | kind::TWISTED | kind::HELICOID | kind::MESH if RARE => {
+                let (mesh, op) = (Mesh::of(solids, op), *op);
+                called(
+                    #[inline(always)]
+                    move || match op.kind() {
+                        kind::TORUS => op.shape::<Torus<R>>().face(&point),
+                        kind::TWISTED => op.shape::<Twisted<R>>().face(&point),
+                        kind::HELICOID => op.shape::<Helicoid<R>>().face(&point),
+                        _ => mesh.face(&point, op.shape()),
+                    },
+                )
+            }
             _ => flat::face(solids.planes, op.first..op.first + op.count, &point).0,
         };
         if op.kind() == kind::GUARD {

@@ -119,6 +119,6 @@ pub mod tree {
     #[cfg(feature = "std")]
     pub use crate::host::tree::{DeviceWorld, MAX_VOLUMES, PackError, PlacedVolume};
     pub use crate::kernel::tree::cross::Interface;
-    pub use crate::kernel::tree::trace::Stop;
-    pub use crate::kernel::tree::view::{Coating, WorldView};
+    pub use crate::kernel::tree::trace::{Progress, Stop};
+    pub use crate::kernel::tree::view::{Coating, FAMILIES, WorldView};
 }

@@ -7,6 +7,7 @@ pub(crate) mod charged;
 pub(crate) mod error;
 pub mod files;
 pub(crate) mod geometry;
+pub(crate) mod launch;
 pub mod model;
 pub(crate) mod setup;
 pub(crate) mod simulation;

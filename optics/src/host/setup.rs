@@ -3,25 +3,23 @@
 use std::marker::PhantomData;
 use std::sync::OnceLock;
 
-use navray_core::{Kernel, Real, View, ViewMut};
-use navray_device::{Device, DeviceError, Launch};
+use navray_core::{Real, View, ViewMut};
+use navray_device::{Device, DeviceError};
 use navray_solids::TestCounter;
 use navray_solids::tree::PackError;
 
 use crate::host::geometry::sensor::Sensor;
-use crate::host::geometry::{DeviceGeometry, PhotonGeometry, Shapes, with_view};
+use crate::host::geometry::{DeviceGeometry, PhotonGeometry, with_view};
+use crate::host::launch::Job;
 use crate::host::model::{ModelError, OpticalModel};
-use crate::host::tables::{DeviceTables, ProcessSet};
-use crate::kernel::navigator::{Navigable, Place};
+use crate::host::tables::DeviceTables;
+use crate::kernel::navigator::Place;
 use crate::kernel::photon::stored::StoredPhoton;
 use crate::kernel::tables::Tables;
 use crate::kernel::tables::rules::Rules;
 use crate::kernel::transport::TransportSettings;
-use crate::kernel::transport::kernels::{Initialise, Locate, Transport, has_rough_kernels};
+use crate::kernel::transport::kernels::Locate;
 use crate::kernel::transport::records::Records;
-
-/// More threads than any GPU holds at once. Those that start late find no photon left.
-const GPU_THREADS: u32 = 1 << 18;
 
 /// Why a [`Setup`] cannot be made.
 #[derive(Debug, thiserror::Error)]
@@ -201,38 +199,9 @@ impl<R: Real> Setup<R> {
         counter: TestCounter<'_>,
     ) -> Result<(), DeviceError> {
         let mut taken = stream.zeroed(1)?;
-        let job = Job {
-            stream,
-            tables: self.tables(),
-            settings: *settings,
-            photons,
-            records,
-            taken: taken.view_mut(),
-        };
-        let is_tuned = stream.runs_tuned_kernels() && settings.weighting.is_plain();
-        let processes = if is_tuned { self.tables.processes() } else { ProcessSet::All };
-        let world = match &self.geometry.shapes {
-            Shapes::World(world) => world,
-            Shapes::Scene(meshes) => {
-                let view = meshes.view().counting(counter);
-                return match processes {
-                    ProcessSet::Plain => job.enqueue::<_, false, false>(view),
-                    _ => job.enqueue::<_, true, true>(view),
-                };
-            }
-        };
-        let any = world.view().counting(counter);
-        let common = world.common_view().map(|view| view.counting(counter));
-        let uniform = world.uniform_view().map(|view| view.counting(counter));
-        match (processes, common, uniform) {
-            (ProcessSet::Plain, Some(view), _) => job.enqueue::<_, false, false>(view),
-            _ if processes == ProcessSet::All || !has_rough_kernels::<R>() => {
-                job.enqueue::<_, true, true>(any)
-            }
-            (_, Some(view), _) => job.enqueue::<_, false, true>(view),
-            (_, _, Some(view)) => job.enqueue::<_, false, true>(view),
-            _ => job.enqueue::<_, false, true>(any),
-        }
+        let (tables, settings, taken) = (self.tables(), *settings, taken.view_mut());
+        Job { stream, tables, settings, photons, records, taken, counter }
+            .enqueue(&self.geometry.shapes, self.tables.processes())
     }
 }
 
@@ -247,38 +216,5 @@ impl PhotonGeometry {
             }
         };
         model.map_err(|cause| SetupError::Model { geometry: self.name().into(), cause })
-    }
-}
-
-/// All that a transport kernel takes but the geometry.
-struct Job<'a, R: Real> {
-    stream: &'a Device,
-    tables: Tables<'a, R>,
-    settings: TransportSettings,
-    photons: ViewMut<'a, StoredPhoton<R>>,
-    records: Records<'a>,
-    taken: ViewMut<'a, u32>,
-}
-
-impl<'a, R: Real> Job<'a, R> {
-    fn enqueue<G: Navigable<R>, const RARE: bool, const ROUGH: bool>(
-        self,
-        geometry: G,
-    ) -> Result<(), DeviceError>
-    where
-        Initialise<'a, R, G>: Launch,
-        Transport<'a, R, G, RARE, ROUGH>: Launch,
-    {
-        let Self { stream, tables, settings, photons, records, taken } = self;
-        let max_interactions = settings.max_interactions;
-        stream
-            .enqueue(&Initialise { geometry, photons, records, max_interactions }, photons.len())?;
-        let count = if stream.is_gpu() {
-            let block = Transport::<R, G, RARE, ROUGH>::BLOCK_THREADS;
-            photons.len().min(GPU_THREADS).next_multiple_of(block)
-        } else {
-            photons.len()
-        };
-        stream.enqueue(&Transport { geometry, tables, settings, photons, records, taken }, count)
     }
 }

@@ -1,5 +1,5 @@
 //! All that is compiled for the GPU. Each module imports only from those before it: `photon`,
-//! `tables`, `process`, `navigator`, `source`, `transport`, `batch`, `charged`.
+//! `tables`, `process`, `navigator`, `source`, `transport`, `regroup`, `batch`, `charged`.
 
 #[cfg(feature = "std")]
 static PTX: &[u8] = include_bytes!(env!("NAVRAY_PTX"));
@@ -22,6 +22,7 @@ pub(crate) mod charged;
 pub mod navigator;
 pub(crate) mod photon;
 pub(crate) mod process;
+pub(crate) mod regroup;
 pub(crate) mod source;
 pub(crate) mod tables;
 pub(crate) mod transport;

@@ -6,7 +6,6 @@ use std::time::Instant;
 
 use navray_core::Real;
 use navray_core::units::NS;
-use navray_device::Device;
 
 use super::photons::Photons;
 use crate::host::error::PhotonError;
@@ -42,9 +41,11 @@ pub(crate) struct Rounds<R: Real> {
 }
 
 impl<R: Real> Rounds<R> {
-    pub fn new(settings: TransportSettings, device: &Device) -> Self {
-        // A GPU should finish most detectors' light in one launch, with no wait for the host.
-        let stride = if device.is_gpu() { 1024 } else { 16 };
+    pub fn new(settings: TransportSettings, photons: &Photons<R>) -> Self {
+        // A GPU should finish most detectors' light in one launch, with no wait for the host. But a
+        // round lasts as long as its longest life, which only a large batch can hide.
+        let on_gpu = (photons.len() / 1000).clamp(256, 4096) as u32;
+        let stride = if photons.device().is_gpu() { on_gpu } else { 16 };
         Self { settings, reached: 0, stride, halfway: None, has_stragglers: false }
     }
 
@@ -142,6 +143,6 @@ impl<R: Real> Photons<R> {
         settings: &TransportSettings,
         watch: impl FnMut(u64) -> Result<(), E>,
     ) -> Result<(), E> {
-        Rounds::new(*settings, self.device()).finish(setup, self, Records::NOTHING, watch)
+        Rounds::new(*settings, self).finish(setup, self, Records::NOTHING, watch)
     }
 }

@@ -1,6 +1,6 @@
 //! Moves the last few photons of a batch on the host.
 //!
-//! A GPU's thread is some twenty times slower than a CPU's, and both give the same bits. So a few
+//! A GPU's thread is some forty times slower than a CPU's, and both give the same bits. So a few
 //! photons that live for 100,000 steps need not keep a whole GPU waiting.
 
 use navray_core::Real;
@@ -14,7 +14,7 @@ use crate::kernel::transport::TransportSettings;
 use crate::kernel::transport::records::Records;
 
 /// A host thread takes this many photons through a step in the time that a GPU takes one.
-const PHOTONS_PER_THREAD: u64 = 16;
+const PHOTONS_PER_THREAD: u64 = 40;
 /// A larger geometry takes too long to copy to the host.
 const MOST_BYTES: usize = 1 << 28;
 

@@ -140,7 +140,7 @@ impl<R: Real> Queued<R> {
         let births = settings.births.then(|| photons.slice(0..photons.len())).transpose()?;
         let mut moving = Moving {
             first_row,
-            rounds: Rounds::new(settings.transport, stream),
+            rounds: Rounds::new(settings.transport, &photons),
             histories: buffer_if(settings.histories || uncounted > 0, stream, photons.len())?,
             points: stream.zeroed(photons.len() * usize::from(settings.points_per_photon))?,
             hit_capacity: hits.shared_by(photons.len()).min(photons.len()),

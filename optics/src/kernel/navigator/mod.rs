@@ -2,7 +2,7 @@
 
 mod mesh;
 pub(crate) mod rays;
-mod tree;
+pub(crate) mod tree;
 
 use navray_core::algebra::Vector3;
 use navray_core::{DeviceCopy, Real, Record};
@@ -18,6 +18,8 @@ pub trait Navigable<R: Real>: DeviceCopy {
     const HAS_LONG_STEPS: bool = false;
     /// Whether it is only a faster form of another view, for some geometries.
     const IS_TUNED: bool = false;
+    /// Whether a GPU moves its photons only with the kernels that regroup them.
+    const IS_REGROUPED: bool = false;
 
     /// The arrays that its navigator needs. They are apart from it because a GPU holds in memory
     /// whatever contains an array.
@@ -25,12 +27,6 @@ pub trait Navigable<R: Real>: DeviceCopy {
 
     /// A navigator for one photon after another.
     fn navigator(self, workspace: &mut Self::Workspace) -> impl Navigator<R, Photon<R>>;
-
-    /// Whether this photon's next step is likely to cost several times the usual.
-    #[inline(always)]
-    fn has_slow_step(self, _photon: &Photon<R>) -> bool {
-        false
-    }
 
     /// Where a point is.
     fn place(self, point: Vector3<f64>) -> Place;

@@ -15,15 +15,15 @@ use crate::kernel::photon::location::VolumeOrMaterial;
 use crate::kernel::photon::state::Photon;
 
 /// The navigator for GDML geometry.
-struct TreeNavigator<'a, 'work, R: Real, const RARE: bool, const THIN: bool> {
+pub(crate) struct TreeNavigator<'a, 'work, R: Real, const RARE: bool, const THIN: bool> {
     world: WorldView<'a, R, RARE, THIN>,
     stack: &'work mut Stack,
     volume: VolumeId,
     start: Vector3<f64>,
-    stop: Stop,
-    interface: Interface<R>,
+    pub stop: Stop,
+    pub interface: Interface<R>,
     /// Stops in a row that were no crossing and hardly moved the photon.
-    stalls: u32,
+    pub stalls: u32,
 }
 
 /// A corner takes a few stalls. This many mean a solid that is thinner than its own rounding.
@@ -32,25 +32,13 @@ const MAX_STALLS: u32 = 256;
 impl<R: Real, const RARE: bool, const THIN: bool> Navigable<R> for WorldView<'_, R, RARE, THIN> {
     const HAS_LONG_STEPS: bool = true;
     const IS_TUNED: bool = !(RARE && THIN);
+    const IS_REGROUPED: bool = RARE;
 
     type Workspace = Stack;
 
     #[inline(always)]
     fn navigator(self, stack: &mut Stack) -> impl Navigator<R, Photon<R>> {
-        TreeNavigator {
-            world: self,
-            stack,
-            volume: VolumeId::NONE,
-            start: Vector3::zeros(),
-            stop: Stop { distance: f64::INFINITY, body: NONE },
-            interface: Interface::NOWHERE,
-            stalls: 0,
-        }
-    }
-
-    #[inline(always)]
-    fn has_slow_step(self, photon: &Photon<R>) -> bool {
-        self.is_slow(photon.volume.as_volume())
+        TreeNavigator::new(self, stack)
     }
 
     #[inline(always)]
@@ -60,6 +48,48 @@ impl<R: Real, const RARE: bool, const THIN: bool> Navigable<R> for WorldView<'_,
             volume => Place { volume, material: self.material(volume) },
         }
     }
+}
+
+impl<'a, 'work, R: Real, const RARE: bool, const THIN: bool>
+    TreeNavigator<'a, 'work, R, RARE, THIN>
+{
+    #[inline(always)]
+    pub fn new(world: WorldView<'a, R, RARE, THIN>, stack: &'work mut Stack) -> Self {
+        Self {
+            world,
+            stack,
+            volume: VolumeId::NONE,
+            start: Vector3::zeros(),
+            stop: Stop { distance: f64::INFINITY, body: NONE },
+            interface: Interface::NOWHERE,
+            stalls: 0,
+        }
+    }
+
+    /// What [`arrive`](Navigator::arrive) does once `interface` is known.
+    #[inline(always)]
+    pub fn pass(&mut self, photon: &mut Photon<R>, distance: R, reached: bool) -> Option<Passage> {
+        let stalls = core::mem::take(&mut self.stalls);
+        if !meets_face(photon, reached) {
+            return None;
+        }
+        photon.position = self.interface.point;
+        if self.interface.is_world_edge() {
+            photon.end(Flag::Missed, Status::LeftWorld);
+        } else if VolumeId(self.interface.beyond) != self.volume {
+            return Some(Passage::Hit);
+        } else if stalls == MAX_STALLS {
+            photon.end(Flag::Aborted, Status::Lost);
+        } else if distance < R::of(64.0) * self.interface.far_offset {
+            self.stalls = stalls + 1;
+        }
+        None
+    }
+}
+
+#[inline(always)]
+fn meets_face<R: Real>(photon: &Photon<R>, reached: bool) -> bool {
+    reached && photon.is_alive() && !photon.has_retreated()
 }
 
 impl<R: Real, const RARE: bool, const THIN: bool> Navigator<R, Photon<R>>
@@ -86,37 +116,20 @@ impl<R: Real, const RARE: bool, const THIN: bool> Navigator<R, Photon<R>>
 
     #[inline(always)]
     fn next_stop(&mut self, flight: &Flight<R>) -> R {
-        self.start = flight.start;
-        self.stop = self.world.trace_with(
-            self.stack,
-            self.volume,
-            flight.start,
-            flight.direction,
-            flight.length,
-        );
+        let Flight { start, direction, length } = *flight;
+        self.start = start;
+        self.stop = self.world.trace_with(self.stack, self.volume, start, direction, length);
         flight.stop_at(R::of(self.stop.distance))
     }
 
     #[inline(always)]
     fn arrive(&mut self, photon: &mut Photon<R>, distance: R, reached: bool) -> Option<Passage> {
-        let stalls = core::mem::take(&mut self.stalls);
         // Set on every path, so that it holds no registers from one step to the next.
         self.interface = Interface::NOWHERE;
-        if !(reached && photon.is_alive()) || photon.has_retreated() {
-            return None;
+        if meets_face(photon, reached) {
+            self.interface = self.world.cross(self.volume, self.start, photon.direction, self.stop);
         }
-        self.interface = self.world.cross(self.volume, self.start, photon.direction, self.stop);
-        photon.position = self.interface.point;
-        if self.interface.is_world_edge() {
-            photon.end(Flag::Missed, Status::LeftWorld);
-        } else if VolumeId(self.interface.beyond) != self.volume {
-            return Some(Passage::Hit);
-        } else if stalls == MAX_STALLS {
-            photon.end(Flag::Aborted, Status::Lost);
-        } else if distance < R::of(64.0) * self.interface.far_offset {
-            self.stalls = stalls + 1;
-        }
-        None
+        self.pass(photon, distance, reached)
     }
 
     #[inline(always)]

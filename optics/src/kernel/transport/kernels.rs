@@ -10,10 +10,10 @@ use navray_solids::mesh::AssemblyView;
 use navray_solids::tree::WorldView;
 
 use super::TransportSettings;
+use super::lanes::ballot;
 use super::records::Records;
 use crate::kernel::navigator::{Navigable, Place};
 use crate::kernel::photon::location::VolumeOrMaterial;
-use crate::kernel::photon::state::Photon;
 use crate::kernel::photon::stepper::Straight;
 use crate::kernel::photon::stored::StoredPhoton;
 use crate::kernel::process::actor::OpticalProcesses;
@@ -34,9 +34,6 @@ kernels! {
     transport_in_scene<R> = Transport<'_, R, AssemblyView<'_>, false>;
     transport_in_any_scene<R> = Transport<'_, R, AssemblyView<'_>, true>;
 }
-
-/// The fewest lanes of a warp that are worth a round of quick steps.
-const QUICK_LANES: u32 = 16;
 
 /// Whether the kernels with `ROUGH` but not `RARE` have any code in this precision. Each costs
 /// compile time, and `f64` is seldom wanted for its speed.
@@ -101,7 +98,8 @@ impl<R: Real, G: Navigable<R>> Kernel for Initialise<'_, R, G> {
 /// Moves initialised photons until they end or pause. `RARE` and `ROUGH` are those of [`OpticalProcesses`].
 ///
 /// Photons live for very different numbers of steps, so on a GPU a thread takes a new one as soon
-/// as its last has ended. Its launch has whole blocks, and any number of them.
+/// as its last has ended. Its launch has whole blocks, and any number of them. Where the geometry
+/// is [always regrouped](Navigable::IS_REGROUPED), it is built only for a CPU.
 #[repr(C)]
 #[derive(Clone, Copy, DeviceCopy)]
 pub(crate) struct Transport<
@@ -150,10 +148,13 @@ impl<R: Real, G: Navigable<R>, const RARE: bool, const ROUGH: bool>
     /// Moves the photons whose rows `next_row` gives, until it gives one past the end.
     #[inline(always)]
     fn work(&self, mut next_row: impl FnMut() -> u32) {
-        if const { ROUGH && !RARE && !has_rough_kernels::<R>() } {
+        if const {
+            ROUGH && !RARE && !has_rough_kernels::<R>()
+                || cfg!(target_arch = "nvptx64") && G::IS_REGROUPED
+        } {
             unreachable!("this kernel is never launched");
         }
-        let TransportSettings { seed, max_interactions, weighting } = self.settings;
+        let TransportSettings { seed, weighting, .. } = self.settings;
         let mut workspace = G::Workspace::default();
         let mut navigator = self.geometry.navigator(&mut workspace);
         let mut photon = StoredPhoton::<R>::zeroed().restore(seed);
@@ -163,17 +164,15 @@ impl<R: Real, G: Navigable<R>, const RARE: bool, const ROUGH: bool>
                 row = next_row();
                 if row < self.photons.len() {
                     photon = self.photons.at(row).restore(seed);
-                    is_moving = photon.is_alive() && photon.interactions < max_interactions;
+                    is_moving = self.settings.moves(&photon);
                 }
             }
-            let (is_quick, hurries) = self.regroup(&photon, is_moving);
-            if !hurries {
-                let has_work = in_any_lane(row < self.photons.len());
-                if !(if G::HAS_LONG_STEPS { warp::any_in_block(has_work) } else { has_work }) {
-                    return;
-                }
+            // The vote also makes the lanes, or the whole block, begin each step as one.
+            let has_work = ballot(row < self.photons.len()) != 0;
+            if !(if G::HAS_LONG_STEPS { warp::any_in_block(has_work) } else { has_work }) {
+                return;
             }
-            if is_moving && (is_quick || !hurries) {
+            if is_moving {
                 let earlier = photon.interactions;
                 let mut processes = OpticalProcesses::<R, RARE, ROUGH>::new(self.tables, weighting);
                 if let Some(passage) =
@@ -184,31 +183,11 @@ impl<R: Real, G: Navigable<R>, const RARE: bool, const ROUGH: bool>
                 if photon.interactions != earlier {
                     self.records.note(row, &photon);
                 }
-                is_moving = photon.is_alive() && photon.interactions < max_interactions;
+                is_moving = self.settings.moves(&photon);
                 if !is_moving {
                     self.photons.set(row, photon.store());
                 }
             }
         }
     }
-
-    /// Whether this lane's next step is quick, and whether the warp now takes only such steps.
-    ///
-    /// A warp's step lasts as long as its slowest lane's. So photons in crowded volumes wait while
-    /// many others are elsewhere, and then take their slow steps together.
-    #[inline(always)]
-    fn regroup(&self, photon: &Photon<R>, is_moving: bool) -> (bool, bool) {
-        if !(cfg!(target_arch = "nvptx64") && G::HAS_LONG_STEPS) {
-            return (false, false);
-        }
-        let is_quick = is_moving && !self.geometry.has_slow_step(photon);
-        let (quick, moving) = (warp::ballot(|_| is_quick), warp::ballot(|_| is_moving));
-        (is_quick, quick.count_ones() >= QUICK_LANES && quick != moving)
-    }
-}
-
-/// On a GPU the vote also brings the warp's lanes together, so that they begin each step as one.
-#[inline(always)]
-fn in_any_lane(holds: bool) -> bool {
-    if cfg!(target_arch = "nvptx64") { warp::ballot(|_| holds) != 0 } else { holds }
 }

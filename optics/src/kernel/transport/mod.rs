@@ -1,10 +1,12 @@
 //! The stock kernels that move photons, and what they take.
 
 pub(crate) mod kernels;
+pub(crate) mod lanes;
 pub(crate) mod records;
 
-use navray_core::DeviceCopy;
+use navray_core::{DeviceCopy, Real};
 
+use crate::kernel::photon::state::Photon;
 use crate::kernel::process::weighting::Weighting;
 
 /// How photons are moved.
@@ -29,6 +31,12 @@ impl TransportSettings {
     /// A single [launch](crate::Setup::enqueue_transport) does not look for trapped photons, and
     /// gives one up after ten million steps.
     pub const NO_LIMIT: u32 = u32::MAX;
+
+    /// Whether a photon has neither ended nor paused.
+    #[inline(always)]
+    pub(crate) fn moves<R: Real>(&self, photon: &Photon<R>) -> bool {
+        photon.is_alive() && photon.interactions < self.max_interactions
+    }
 }
 
 impl Default for TransportSettings {

@@ -97,6 +97,11 @@ impl<R: Real> SolidTable<R> {
         self.program(solid).iter().map(cost).sum()
     }
 
+    /// What kind each step of its program is, and how that is joined.
+    pub(crate) fn codes(&self, solid: SolidRef) -> impl Iterator<Item = u32> {
+        self.program(solid).iter().map(|op| op.code)
+    }
+
     fn program(&self, solid: SolidRef) -> &[Op<R>] {
         &self.ops[solid.first_op as usize..solid.end_op as usize]
     }

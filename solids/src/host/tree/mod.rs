@@ -4,6 +4,7 @@ mod coatings;
 mod contacts;
 mod daughters;
 mod faces;
+mod families;
 mod gaps;
 mod layers;
 mod neighbours;
@@ -97,6 +98,8 @@ pub struct DeviceWorld<R: Real> {
     bounds: Bounds,
     has_rare: bool,
     has_thin_layers: bool,
+    has_costly_solids: bool,
+    has_only_boxes: bool,
     unrolled: Arc<Unrolled>,
 }
 
@@ -151,6 +154,8 @@ impl World {
             Precision::Double => SolidTable::default(),
         };
 
+        families::assign(self, &table, &mut shared);
+
         let mut coatings = Coatings::new(self);
         let volumes = copies.iter().sum();
         let mut unrolled = Unrolled::with_capacity(volumes)
@@ -174,6 +179,8 @@ impl World {
             bounds: shared[self.top].bounds,
             has_rare: table.has_rare(),
             has_thin_layers: shared.iter().any(|shared| shared.is_at_thin_layer),
+            has_costly_solids: shared.iter().any(Shared::is_costly),
+            has_only_boxes: unrolled.volumes.iter().all(|volume| volume.has(contact::LONE_BOX)),
             unrolled: Arc::new(unrolled),
         })
     }
@@ -297,8 +304,8 @@ impl Unrolled {
         Ok(empty)
     }
 
-    fn push(&mut self, mut record: VolumeRecord, frame: Transform, index: u32) {
-        record.contacts |= if frame == Transform::at(frame.origin) { 0 } else { contact::TURNED };
+    fn push(&mut self, mut record: VolumeRecord, mut frame: Transform, index: u32) {
+        record.contacts |= straighten(&mut frame);
         self.volumes.push(record);
         self.frames.push(FrameRecord(frame));
         self.indices.push(index);
@@ -319,6 +326,18 @@ impl Unrolled {
             pending[earlier..].sort_by_key(|&daughter| !self.indices[daughter as usize]);
         }
     }
+}
+
+/// Gives the [`contact`] bit for a frame's axes. Those that lie along the world's but for the
+/// rounding of sin π are made exact.
+fn straighten(frame: &mut Transform) -> u16 {
+    let axes = [&mut frame.x_axis, &mut frame.y_axis, &mut frame.z_axis];
+    let exact = [0, 1, 2].map(|axis| algebra::Vector3::ith(axis, axes[axis][axis].signum()));
+    if (0..3).any(|axis| (*axes[axis] - exact[axis]).amax() > 4.0 * f64::EPSILON) {
+        return contact::TURNED;
+    }
+    axes.into_iter().zip(exact).for_each(|(axis, exact)| *axis = exact);
+    if exact.iter().any(|axis| axis.sum() < 0.0) { contact::FLIPPED } else { 0 }
 }
 
 /// A margin for the rounding of a face, and of a point or a line that is tested against it, in `f32`.
@@ -354,6 +373,18 @@ impl<R: Real> DeviceWorld<R> {
     #[doc(hidden)]
     pub fn uniform_view(&self) -> Option<WorldView<'_, R, true, false>> {
         (!self.has_thin_layers).then(|| self.any_view())
+    }
+
+    /// Whether any volume [is costly](WorldView::is_costly).
+    #[doc(hidden)]
+    pub fn has_costly_solids(&self) -> bool {
+        self.has_costly_solids
+    }
+
+    /// Whether every solid is a box.
+    #[doc(hidden)]
+    pub fn has_only_boxes(&self) -> bool {
+        self.has_only_boxes
     }
 
     fn any_view<const RARE: bool, const THIN: bool>(&self) -> WorldView<'_, R, RARE, THIN> {

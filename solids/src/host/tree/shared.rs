@@ -18,14 +18,14 @@ use crate::kernel::tree::records::contact;
 
 /// Solids that cost more are not searched for hollows and neighbours.
 const MOST_SEARCHED_COST: usize = 1000;
-/// A step costs several times the usual where a volume's solid, and a box for each halving of its
-/// daughters, come to this many boxes.
-const SLOW_COST: usize = 20;
+/// From this many boxes on, a test is worth the wait for other photons that need it.
+const COSTLY: usize = 4;
 
 pub(crate) struct Shared {
     pub shape: Rc<Shape>,
     pub is_at_thin_layer: bool,
     pub hierarchy: Hierarchy,
+    pub family: u8,
 }
 
 /// What all volumes of one solid share.
@@ -73,20 +73,28 @@ impl Shape {
 
 impl Shared {
     pub fn new(shape: Rc<Shape>) -> Self {
-        Self { shape, is_at_thin_layer: false, hierarchy: Hierarchy::default() }
+        Self { shape, is_at_thin_layer: false, hierarchy: Hierarchy::default(), family: 0 }
+    }
+
+    /// That of a query, in boxes in `f32`.
+    pub fn test_cost(&self) -> usize {
+        self.cost * (1 + usize::from(self.is_at_thin_layer))
+    }
+
+    pub fn is_costly(&self) -> bool {
+        self.test_cost() >= COSTLY
     }
 
     /// The [`contact`] bits that do not depend on where it is placed.
     pub fn traits(&self) -> u16 {
-        let levels = (self.hierarchy.order.len() + 1).ilog2() as usize;
-        let step_cost = levels + if self.is_at_thin_layer { 2 * self.cost } else { self.cost };
         let bits = [
             (self.is_at_thin_layer, contact::THIN_LAYER),
             (self.lone_kind == Some(kind::BOX), contact::LONE_BOX),
             (self.lone_kind == Some(kind::PLANES), contact::LONE_PLANES),
-            (step_cost >= SLOW_COST, contact::SLOW),
+            (self.is_costly(), contact::COSTLY),
         ];
-        bits.into_iter().filter(|bit| bit.0).map(|bit| bit.1).sum()
+        let family = u16::from(self.family) << contact::FAMILY_SHIFT;
+        family + bits.into_iter().filter(|bit| bit.0).map(|bit| bit.1).sum::<u16>()
     }
 }
 

@@ -26,6 +26,13 @@ impl<const LEN: usize> Default for Stack<LEN> {
 }
 
 impl<const LEN: usize> Stack<LEN> {
+    /// The bits of an entry, for a walk that pauses.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn entry(&mut self, index: u32) -> &mut u64 {
+        navray_core::bytemuck::cast_mut(&mut self.0[(index as usize).min(LEN - 1)])
+    }
+
     /// Returns the link of the nearest box that has an entry, or [`NONE`], and pushes the others.
     #[inline(always)]
     pub(crate) fn descend(&mut self, depth: &mut u32, node: &Node, entries: [f32; 4]) -> u32 {

@@ -34,6 +34,8 @@ fn plain_and_turned(trees: u32) -> (u32, u32) {
 pub(crate) struct DaughtersAlong {
     walk: RayWalk,
     line: [Vector3<f32>; 2],
+    /// The turned tree that it is in, or [`NONE`].
+    tree: u32,
     next_tree: u32,
 }
 
@@ -43,7 +45,7 @@ impl DaughtersAlong {
     pub fn new<R: Real>(trees: u32, origin: Vector3<R>, direction: Vector3<R>) -> Self {
         let (root, next_tree) = plain_and_turned(trees);
         let line = [cast(origin), cast(direction)];
-        Self { walk: RayWalk::new(root, line[0], line[1]), line, next_tree }
+        Self { walk: RayWalk::new(root, line[0], line[1]), line, tree: NONE, next_tree }
     }
 
     /// The place of the next one within `limit`, or [`NONE`].
@@ -57,12 +59,32 @@ impl DaughtersAlong {
             if self.next_tree == NONE {
                 return NONE;
             }
-            let (tree, [origin, direction]) = (trees.turned.at(self.next_tree - LEAF), self.line);
-            // Turning rounds the line once more.
-            let margin = 2.0 * MARGIN * norm_l1(origin);
-            self.walk.slabs = Slabs::with_margin(tree.turn(origin), tree.turn(direction), margin);
-            (self.walk.link, self.next_tree) = (tree.root, tree.next);
+            self.enter(trees, self.next_tree);
         }
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, trees: Trees<'_>, link: u32) {
+        let (tree, [origin, direction]) = (trees.turned.at(link - LEAF), self.line);
+        // Turning rounds the line once more.
+        let margin = 2.0 * MARGIN * norm_l1(origin);
+        self.walk.slabs = Slabs::with_margin(tree.turn(origin), tree.turn(direction), margin);
+        (self.walk.link, self.tree, self.next_tree) = (tree.root, link, tree.next);
+    }
+
+    /// Its tree and the entries of its stack, which say where it is after [`next`](Self::next).
+    #[inline(always)]
+    pub fn bookmark(&self) -> (u32, u32) {
+        (self.tree, self.walk.depth)
+    }
+
+    /// Takes a new walk to the bookmark of an earlier one along the same line.
+    #[inline(always)]
+    pub fn go_back_to(&mut self, trees: Trees<'_>, (tree, depth): (u32, u32)) {
+        if tree != NONE {
+            self.enter(trees, tree);
+        }
+        (self.walk.link, self.walk.depth) = (NONE, depth);
     }
 
     /// How many nodes it has tested.

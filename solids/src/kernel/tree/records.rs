@@ -61,11 +61,15 @@ pub(crate) mod contact {
     /// Its solid is a lone box, which needs no program.
     pub const LONE_BOX: u16 = 16;
     /// Its solid is a lone convex body with flat faces.
-    pub const LONE_PLANES: u16 = 128;
-    /// Its axes are not the world's.
+    pub const LONE_PLANES: u16 = 64;
+    /// Its axes are not along the world's.
     pub const TURNED: u16 = 32;
-    /// A step in it costs several times the usual.
-    pub const SLOW: u16 = 64;
+    /// They are, but some are reversed.
+    pub const FLIPPED: u16 = 1 << 14;
+    /// A test of its solid costs several times that of a box.
+    pub const COSTLY: u16 = 128;
+    /// The six bits from this one on hold its family.
+    pub const FAMILY_SHIFT: u32 = 8;
     /// Its skin comes before that of any volume that it touches.
     pub const SKIN_PREVAILS: u16 = 1 << 15;
 }

@@ -1,7 +1,7 @@
 //! The next face along a straight line.
 
 use navray_core::algebra::{Vector3, add_scaled, cast, norm_l1};
-use navray_core::{Real, out_of_line};
+use navray_core::{Real, Record, out_of_line};
 use navray_geometry::flat::NONE;
 
 use super::daughters::DaughtersAlong;
@@ -17,6 +17,53 @@ pub struct Stop {
     pub distance: f64,
     /// Whose face it is: the volume that the line is in, or one of its daughters.
     pub body: u32,
+}
+
+/// How far the trace of a line has come, apart from its [`Stack`].
+#[doc(hidden)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Record)]
+pub struct Progress {
+    /// That of the first face so far, which is `body`'s.
+    distance: f64,
+    /// The distance within which a daughter would come before it.
+    reach: f64,
+    body: VolumeId,
+    daughter: VolumeId,
+    /// These two are the bookmark of the walk that found the daughter.
+    tree: u32,
+    entries: u32,
+}
+
+impl Progress {
+    /// That of a trace that has yet to begin.
+    pub const NOT_BEGUN: Self = Self {
+        distance: f64::INFINITY,
+        reach: 0.0,
+        body: VolumeId::NONE,
+        daughter: VolumeId::NONE,
+        tree: NONE,
+        entries: 0,
+    };
+
+    /// The first face so far.
+    #[inline(always)]
+    pub fn stop(&self) -> Stop {
+        Stop { distance: self.distance, body: self.body.0 }
+    }
+
+    /// The daughter that it has paused before. With [`VolumeId::NONE`] it has not, and the next
+    /// call begins a new trace.
+    #[inline(always)]
+    pub fn daughter(&self) -> VolumeId {
+        self.daughter
+    }
+
+    /// How many entries of the stack it needs to go on.
+    #[inline(always)]
+    pub fn entries(&self) -> u32 {
+        if self.daughter == VolumeId::NONE { 0 } else { self.entries }
+    }
 }
 
 impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
@@ -44,38 +91,66 @@ impl<R: Real, const RARE: bool, const THIN: bool> WorldView<'_, R, RARE, THIN> {
         direction: Vector3<R>,
         limit: R,
     ) -> Stop {
+        let mut progress = Progress::NOT_BEGUN;
+        self.trace_on(stack, &mut progress, volume, (start, direction, limit), |_, _| false);
+        progress.stop()
+    }
+
+    /// The same, but it breaks off before a daughter if `pauses`, which is also given the entries
+    /// of the stack. A call with the same line, stack and `progress` then goes on, with the same result.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn trace_on(
+        &self,
+        stack: &mut Stack,
+        progress: &mut Progress,
+        volume: VolumeId,
+        (start, direction, limit): (Vector3<f64>, Vector3<R>, R),
+        pauses: impl Fn(VolumeId, u32) -> bool,
+    ) {
+        let Progress { distance, reach, body, daughter, tree, entries } = progress;
         let record = self.record(volume);
         let (origin, _, heading) = self.frame_of(volume).line_to_local(start, direction);
         let origin: Vector3<R> = cast(origin);
-        let (exit, mut reach) = if Self::IS_MIXED && self.is_at_thin_layer(volume) {
-            out_of_line!(self.wide().exit_from(volume, start, cast(direction), limit.to_f64()))
-        } else {
-            self.exit(volume, origin, heading, limit)
-        };
-        let mut stop = Stop { distance: exit, body: volume.0 };
-        if record.trees == NONE {
-            return stop;
+        if *daughter == VolumeId::NONE {
+            (*distance, *reach) = if Self::IS_MIXED && self.is_at_thin_layer(volume) {
+                out_of_line!(self.wide().exit_from(volume, start, cast(direction), limit.to_f64()))
+            } else {
+                self.exit(volume, origin, heading, limit)
+            };
+            *body = volume;
+            if record.trees == NONE {
+                return;
+            }
         }
 
         let mut daughters = DaughtersAlong::new(record.trees, origin, heading);
-        let mut limit = just_beyond::<R>(reach);
+        if *daughter != VolumeId::NONE {
+            daughters.go_back_to(self.trees, (*tree, *entries));
+        }
+        let mut limit = just_beyond::<R>(*reach);
         loop {
-            let place = daughters.next(self.trees, stack, limit);
-            if place == NONE {
-                self.counter.add(daughters.visits(), 0);
-                return stop;
+            if *daughter == VolumeId::NONE {
+                let place = daughters.next(self.trees, stack, limit);
+                if place == NONE {
+                    return self.counter.add(daughters.visits(), 0);
+                }
+                (*daughter, (*tree, *entries)) = (record.daughter(place), daughters.bookmark());
+                if pauses(*daughter, *entries) {
+                    return;
+                }
             }
-            let daughter = record.daughter(place);
-            let entry = if Self::IS_MIXED && self.is_at_thin_layer(daughter) {
-                out_of_line!(self.wide().entry(daughter, start, cast(direction), limit.to_f64()))
+            let next = core::mem::replace(daughter, VolumeId::NONE);
+            let entry = if Self::IS_MIXED && self.is_at_thin_layer(next) {
+                out_of_line!(self.wide().entry(next, start, cast(direction), limit.to_f64()))
             } else {
-                self.entry(daughter, start, direction, limit)
+                self.entry(next, start, direction, limit)
             };
-            if let Some(distance) = entry
-                && distance < reach
+            if let Some(entry) = entry
+                && entry < *reach
             {
-                (stop, reach) = (Stop { distance, body: daughter.0 }, distance);
-                limit = just_beyond(reach);
+                (*distance, *reach, *body) = (entry, entry, next);
+                limit = just_beyond(entry);
             }
         }
     }

@@ -38,6 +38,10 @@ pub struct WorldView<'a, R: Real, const RARE: bool = true, const THIN: bool = RA
     pub(crate) counter: TestCounter<'a>,
 }
 
+/// How many [families](WorldView::family) of volumes there are.
+#[doc(hidden)]
+pub const FAMILIES: u32 = 63;
+
 /// What is on the face between two volumes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -151,11 +155,18 @@ impl<'a, R: Real, const RARE: bool, const THIN: bool> WorldView<'a, R, RARE, THI
         }
     }
 
-    /// Whether a volume has so many faces or daughters that a step in it costs several times the usual.
+    /// A number below [`FAMILIES`] that volumes share if a step in them runs much the same code.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn is_slow(&self, volume: VolumeId) -> bool {
-        self.record(volume).has(contact::SLOW)
+    pub fn family(&self, volume: VolumeId) -> u32 {
+        u32::from(self.record(volume).contacts) >> contact::FAMILY_SHIFT & 0x3F
+    }
+
+    /// Whether a test of its solid costs several times that of a box.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn is_costly(&self, volume: VolumeId) -> bool {
+        self.record(volume).has(contact::COSTLY)
     }
 
     /// The same, but it counts its tests.
@@ -166,8 +177,9 @@ impl<'a, R: Real, const RARE: bool, const THIN: bool> WorldView<'a, R, RARE, THI
 
     #[inline(always)]
     pub(crate) fn frame_of(&self, volume: VolumeId) -> VolumeFrame {
-        let is_turned = self.record(volume).has(contact::TURNED);
-        VolumeFrame { transform: self.frame(volume), is_turned }
+        let record = self.record(volume);
+        let (is_turned, is_flipped) = (record.has(contact::TURNED), record.has(contact::FLIPPED));
+        VolumeFrame { transform: self.frame(volume), is_turned, is_flipped }
     }
 
     /// A point of the world in a volume's frame.

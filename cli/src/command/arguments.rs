@@ -59,6 +59,9 @@ fn saved_job(line: &[OsString]) -> Option<&Path> {
 }
 
 fn parse_with(path: &Path, line: &[OsString]) -> Result<Arguments> {
+    if line.get(1..3).is_some_and(|words| words[0] == "scan" && words[1] == "resolution") {
+        return parse_with(path, &[&line[..1], &["scan-resolution".into()], &line[3..]].concat());
+    }
     let first = line.get(1).and_then(|word| word.to_str()).unwrap_or_default();
     ensure!(
         Task::has_subcommand(first) || !Command::has_subcommand(first),

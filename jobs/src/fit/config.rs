@@ -99,6 +99,9 @@ impl Config {
         let settings = self.settings(&detector)?;
         let mut table = MeasurementTable::read(&self.measurements, &detector)?;
         let (mut summary, tracks) = (Summary::on(device, compute.precision), table.keys().len());
+        if table.repeats() > 0 {
+            summary = summary.with("repeated_rows", table.repeats());
+        }
         if let Some(path) = &self.seeds {
             let seeded = table.read_seeds(path, &detector)?;
             ensure!(
@@ -132,6 +135,11 @@ impl Config {
         let unit_qop = settings.particle.momentum(1.0);
         settings.qop = self.momentum.map(|momentum| unit_qop / momentum);
         if !settings.has_field() && self.momentum.is_none() && self.seeds.is_none() {
+            ensure!(
+                !settings.material || settings.particle.charge != 0.0,
+                "a neutral particle's momentum cannot be fitted: give --momentum, --seeds or \
+                 --no-material"
+            );
             ensure!(
                 !settings.material,
                 "with no field the momentum cannot be fitted, and scattering depends on it: give \
@@ -191,8 +199,9 @@ fn fit<R: Real>(
         !(totals.chi2_per_ndf() > UNSIGNED_CHI2
             && table.lacks_signs(detector)
             && total >= ENOUGH_TRACKS),
-        "{}: no drift distance is negative, and the fits have a chi-squared of {:.0} per degree of \
-         freedom; a wire's measured0 needs the sign of the side that the track passed on",
+        "{}: no drift distance is negative beyond its error, and the fits have a chi-squared of \
+         {:.0} per degree of freedom; a wire's measured0 needs the sign of the side that the track \
+         passed on",
         config.measurements.display(),
         totals.chi2_per_ndf()
     );

@@ -67,6 +67,30 @@ fn earlier_fits_serve_as_seeds() {
 }
 
 #[test]
+fn a_track_that_was_not_fitted_earlier_has_no_seed() {
+    let scratch = simulated("");
+    let hits = scratch.text("hits.csv");
+    let first = hits.lines().nth(1).unwrap();
+    let kept = hits.lines().filter(|&line| line == first || !line.starts_with("0,"));
+    scratch.write("some.csv", &Vec::from_iter(kept).join("\n"));
+    let earlier = scratch.run(&format!("{FIT} --measurements some.csv --out first.csv"));
+    assert_eq!(earlier["statuses"]["too_few_measurements"], 1);
+    let summary = scratch.run(&format!("{FIT} --measurements hits.csv --seeds first.csv"));
+    assert_eq!((&summary["seeds"], &summary["statuses"]["fitted"]), (&199.into(), &200.into()));
+}
+
+#[test]
+fn a_row_that_is_repeated_counts_once() {
+    let scratch = simulated("");
+    let hits = scratch.text("hits.csv");
+    scratch.write("twice.csv", &format!("{hits}{}", hits.split_once('\n').unwrap().1));
+    let once = scratch.run(&format!("{FIT} --measurements hits.csv --out a.csv"));
+    let twice = scratch.run(&format!("{FIT} --measurements twice.csv --out b.csv"));
+    assert_eq!(twice["repeated_rows"], once["measurements_used"]);
+    assert_eq!(scratch.text("a.csv"), scratch.text("b.csv"));
+}
+
+#[test]
 fn what_cannot_be_fitted_is_refused_with_its_cause() {
     let scratch = Scratch::new();
     scratch.write("good.csv", &format!("{HEADER}\n1,0,0,0,1,1\n1,1,0,0,1,1\n1,2,0,0,1,1\n"));
@@ -78,6 +102,7 @@ fn what_cannot_be_fitted_is_refused_with_its_cause() {
     let (fit, scan) = ("fit telescope --out a.csv --measurements", "scan resolution telescope");
     for (line, cause) in [
         (format!("{fit} good.csv"), "give --field, --momentum, --seeds or --no-material"),
+        (format!("{fit} good.csv --field 0,2,0 --particle 22"), "a neutral particle"),
         (format!("{fit} text.csv --momentum 1"), "line 3"),
         (format!("{fit} half.csv --momentum 1"), "has no sigma1"),
         (format!("{fit} bare.csv --momentum 1"), "sigma0"),
@@ -111,17 +136,23 @@ fn drift_distances_without_signs_are_refused() {
     );
     let fit = "fit wire-chamber --field 0,0,2 --measurements hits.csv";
     assert_eq!(scratch.run(fit)["statuses"]["fitted"], 20);
-    scratch.write("hits.csv", &scratch.text("hits.csv").replace(",-", ","));
+    // A track that grazes a wire can get a distance just below 0.
+    let wire = &scratch.rows("hits.csv")[0].0["surface_index"];
+    let unsigned = scratch.text("hits.csv").replace(",-", ",");
+    scratch.write("hits.csv", &format!("{unsigned}20,{wire},-0.05,0.1\n"));
     assert!(scratch.refusal(fit).contains("no drift distance is negative"));
 }
 
 #[test]
 fn a_scan_gives_a_table_and_a_page() {
     let scratch = Scratch::new();
-    scratch.run(
+    let summary = scratch.run(
         "scan resolution toy7 --field 0,0,2 --smear 0.01,0.05 --pt 1:100 --points 3 --eta 0,6 \
          --azimuths 10 --out scan.csv --report scan.html",
     );
+    scratch.write("saved.json", &summary.to_string());
+    scratch.run("scan resolution --config saved.json --out again.csv");
+    assert_eq!(scratch.text("again.csv"), scratch.text("scan.csv"));
     let rows = scratch.rows("scan.csv");
     assert_eq!(column(&rows, "pt"), ["1.0", "1.0", "10.0", "10.0", "100.0", "100.0"]);
     assert_eq!(column(&rows, "fitted"), ["1.0", "0.0"].repeat(3));

@@ -4,6 +4,7 @@ mod command;
 mod devices;
 mod exact;
 mod pulls;
+mod reference;
 mod resolution;
 
 use navray::core::algebra::Vector3;

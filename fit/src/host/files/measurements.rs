@@ -29,8 +29,8 @@ pub struct Key {
 }
 
 /// A table of `track_id`, `surface_index` or `geometry_id`, and `measured0,measured1,sigma0,sigma1`.
-/// A pair that is empty or NaN was not measured, and a row with no pair is passed over. It may have
-/// an `event`, and a `pdg` or an `m`.
+/// A pair that is empty or NaN was not measured, and a row with no pair is passed over. So is one
+/// that repeats another exactly. It may have an `event`, and a `pdg` or an `m`.
 ///
 /// Its rows may come in any order, so all are held in memory: 56 bytes each. Its tracks are in the
 /// order of their keys, and that of the rows matters only to loopers that no one helix fits.
@@ -42,6 +42,7 @@ pub struct MeasurementTable {
     particles: HashMap<Key, Particle<f64>>,
     seeds: HashMap<Key, Seed>,
     has_events: bool,
+    repeats: usize,
 }
 
 struct Columns {
@@ -138,8 +139,12 @@ impl MeasurementTable {
         rows.sort_unstable_by(|(a, first), (b, second)| {
             (a, first.surface)
                 .cmp(&(b, second.surface))
-                .then_with(|| bits(first).cmp(&bits(second)))
+                .then_with(|| (bits(first), first.rank).cmp(&(bits(second), second.rank)))
         });
+        // A copy tells nothing new, but would shrink the errors.
+        let read = rows.len();
+        rows.dedup_by_key(|(key, it)| (*key, it.surface, bits(it)));
+        let repeats = read - rows.len();
         for track in rows.chunk_by_mut(|a, b| a.0 == b.0) {
             // Kernels want ranks within the track.
             let mut ranks: Vec<_> = track.iter().map(|(_, own)| own.rank).collect();
@@ -157,11 +162,13 @@ impl MeasurementTable {
             particles,
             seeds: HashMap::new(),
             has_events: columns.event.is_some(),
+            repeats,
         })
     }
 
     /// Adds seeds from a table of tracks, and returns how many tracks have one. Bound parameters
-    /// with no surface are on the fit's target, so a table of fits will do.
+    /// with no surface are on the fit's target, so a table of fits will do. Its rows for tracks
+    /// that were not fitted are no seeds.
     pub fn read_seeds(
         &mut self,
         path: impl AsRef<Path>,
@@ -186,7 +193,10 @@ impl MeasurementTable {
             for (row, &start) in tracks.starts.iter().enumerate() {
                 let event = tracks.events.get(row).copied().filter(|_| self.has_events);
                 let key = Key { event: event.unwrap_or(usual), id: start.id() };
-                if self.keys.binary_search(&key).is_err() {
+                let was_not_fitted = start.as_bound().is_some_and(|(_, it)| {
+                    [it.loc0, it.loc1, it.phi, it.theta, it.qop].iter().all(|own| own.is_nan())
+                });
+                if was_not_fitted || self.keys.binary_search(&key).is_err() {
                     continue;
                 }
                 let Entry::Vacant(place) = self.seeds.entry(key) else {
@@ -213,12 +223,18 @@ impl MeasurementTable {
         self.has_events
     }
 
-    /// Whether it has wires, and none of their drift distances is negative.
+    /// How many rows were passed over as exact copies of others.
+    pub fn repeats(&self) -> usize {
+        self.repeats
+    }
+
+    /// Whether it has wires, and none of their drift distances is more negative than its error
+    /// could make it.
     pub fn lacks_signs(&self, detector: &Detector) -> bool {
         let is_wire =
             |surface| detector.surface(surface).is_some_and(|it| it.frame() == Frame::Line);
         let mut drifts = self.rows.iter().filter(|(_, it)| is_wire(it.surface)).peekable();
-        drifts.peek().is_some() && !drifts.any(|(_, it)| it.values[0] < 0.0)
+        drifts.peek().is_some() && !drifts.any(|(_, it)| it.values[0] < -5.0 * it.sigmas[0])
     }
 
     /// The particle of a track, if its measurements or its seed name one.

@@ -91,6 +91,20 @@ fn a_row_that_is_repeated_counts_once() {
 }
 
 #[test]
+fn a_placeholder_far_outside_its_sensor_is_not_fitted() {
+    let scratch = simulated("--columns track_id,surface_index,measured0,measured1,sigma0,sigma1");
+    let (hits, rows) = (scratch.text("hits.csv"), scratch.rows("hits.csv"));
+    let mut lines: Vec<_> = hits.lines().map(String::from).collect();
+    let ids = column(&rows, "track_id");
+    for last in (0..rows.len()).filter(|&row| ids.get(row + 1) != Some(&ids[row])) {
+        lines[last + 1] = lines[last + 1].replacen(&rows[last].0["measured0"], "-999", 1);
+    }
+    scratch.write("hits.csv", &lines.join("\n"));
+    let summary = scratch.spoilt(&format!("{FIT} --measurements hits.csv"));
+    assert_eq!(summary["statuses"]["bad_measurement"], 200);
+}
+
+#[test]
 fn what_cannot_be_fitted_is_refused_with_its_cause() {
     let scratch = Scratch::new();
     scratch.write("good.csv", &format!("{HEADER}\n1,0,0,0,1,1\n1,1,0,0,1,1\n1,2,0,0,1,1\n"));

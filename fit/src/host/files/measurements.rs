@@ -14,6 +14,7 @@ use navray_navigation::Particle;
 use navray_navigation::files::TrackReader;
 use navray_navigation::internals::{Species, SurfaceColumns};
 
+use super::reach::Reach;
 use crate::{Candidates, Measurement, Seed};
 
 const PAIRS: [[&str; 2]; 2] = [["measured0", "sigma0"], ["measured1", "sigma1"]];
@@ -99,8 +100,8 @@ impl Columns {
 }
 
 impl MeasurementTable {
-    /// Reads the whole file. A cell that is no number is an error. A number that is out of range
-    /// gives its track a status.
+    /// Reads the whole file. A cell that is no number is an error. A number that is out of range,
+    /// or far outside its sensor, gives its track a status.
     pub fn read(path: impl AsRef<Path>, detector: &Detector) -> Result<Self, FileError> {
         let path = path.as_ref();
         Content::expect(&[Content::Tracks], path, || Self::read_rows(path, detector))
@@ -145,6 +146,12 @@ impl MeasurementTable {
         let read = rows.len();
         rows.dedup_by_key(|(key, it)| (*key, it.surface, bits(it)));
         let repeats = read - rows.len();
+        let reaches: Vec<_> = detector.surfaces().map(|(_, it)| Reach::of(it)).collect();
+        for (_, measurement) in &mut rows {
+            if let Some(reach) = reaches.get(measurement.surface as usize) {
+                reach.void_strays(measurement);
+            }
+        }
         for track in rows.chunk_by_mut(|a, b| a.0 == b.0) {
             // Kernels want ranks within the track.
             let mut ranks: Vec<_> = track.iter().map(|(_, own)| own.rank).collect();

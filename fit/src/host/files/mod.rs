@@ -1,6 +1,7 @@
 //! The tables of measurements, fits and states.
 
 mod measurements;
+mod reach;
 mod results;
 
 pub use measurements::{Key, MeasurementTable};

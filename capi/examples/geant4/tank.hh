@@ -7,6 +7,7 @@
 #include <G4Box.hh>
 #include <G4LogicalBorderSurface.hh>
 #include <G4LogicalSkinSurface.hh>
+#include <G4LogicalVolumeStore.hh>
 #include <G4NistManager.hh>
 #include <G4OpticalSurface.hh>
 #include <G4Orb.hh>
@@ -29,9 +30,11 @@ inline G4MaterialPropertiesTable *table_of(const Properties &properties) {
     return table;
 }
 
+// Materials outlive a geometry that is built again, and Geant4's processes point into their tables.
 inline G4Material *material(const char *name, const Properties &properties = {}) {
     G4Material *found = G4NistManager::Instance()->FindOrBuildMaterial(name);
-    if (!properties.empty()) found->SetMaterialPropertiesTable(table_of(properties));
+    if (!properties.empty() && !found->GetMaterialPropertiesTable())
+        found->SetMaterialPropertiesTable(table_of(properties));
     return found;
 }
 
@@ -84,7 +87,10 @@ class Tank : public G4VUserDetectorConstruction {
         G4SDManager &all = *G4SDManager::GetSDMpointer();
         if (!all.FindSensitiveDetector(volume, false))
             all.AddNewDetector(new PhotonCounter(volume, kind, table_));
-        SetSensitiveDetector(volume, all.FindSensitiveDetector(volume), true);
+        // On a worker, a volume that was built again has a stray pointer, which must not be read.
+        for (G4LogicalVolume *logical : *G4LogicalVolumeStore::GetInstance())
+            if (logical->GetName() == volume)
+                logical->SetSensitiveDetector(all.FindSensitiveDetector(volume));
     }
 
     HitTable &table_;

@@ -16,6 +16,10 @@ Commands::Commands(Settings &settings) : settings_(settings) {
     add("writeGeometry", "Keeps the GDML that navray is given at the next run.", {{"file", 's'}});
     add("ignoreActions", "Promises that the user actions need not see optical photons.",
         {{"flag", 'b'}});
+    add("onlyDetections",
+        "Promises that the tracking and stepping actions score only photons' births and "
+        "detections.",
+        {{"flag", 'b'}});
     add("detector", "Which steps of optical photons a sensitive detector needs.",
         {{"name", 's'}, {"needs", 's', "steps deposits none"}});
 }
@@ -49,6 +53,8 @@ void Commands::SetNewValue(G4UIcommand *command, G4String value) {
         settings_.geometry_file = G4StrUtil::strip_copy(value, '"');
     } else if (name == "ignoreActions") {
         settings_.ignores_actions = G4UIcommand::ConvertToBool(value);
+    } else if (name == "onlyDetections") {
+        settings_.only_detections = G4UIcommand::ConvertToBool(value);
     } else {
         const size_t gap = value.rfind(' ');
         const G4String detector = G4StrUtil::strip_copy(value.substr(0, gap), '"');

@@ -38,13 +38,13 @@ class Stopwatch {
     Clock::time_point start_ = Clock::now();
 };
 
-std::string names_of_actions() {
+std::string names_of_actions(bool with_stacking) {
     G4EventManager &manager = *G4EventManager::GetEventManager();
     std::string names;
     const auto add = [&](const auto *action) {
         if (action) names += (names.empty() ? "" : ", ") + class_name(*action);
     };
-    add(manager.GetUserStackingAction());
+    if (with_stacking) add(manager.GetUserStackingAction());
     add(manager.GetUserTrackingAction());
     add(manager.GetUserSteppingAction());
     for (const G4Region *region : *G4RegionStore::GetInstance())
@@ -109,19 +109,34 @@ void Offload::begin_run() {
         manager != this)
         stop("Optical photons have been given to another tracking manager.");
     processes().check();
+    processes().renew_rayleigh_lengths();
     auto *transport = G4TransportationManager::GetTransportationManager();
     G4VPhysicalVolume &world = *transport->GetNavigatorForTracking()->GetWorldVolume();
     scene_ = session_->scene(world, processes());
     tracker_.roles = &scene_->roles;
     locator_ = std::make_unique<Locator>(world, scene_->roles);
     shifters_ = processes().shifters(), absorbs_ = is_active(processes().absorption);
-    actions_ = settings_.ignores_actions ? "" : names_of_actions();
+    actions_ = settings_.ignores_actions ? "" : names_of_actions(true);
+    if (!actions_.empty() && is_on()) check_scoring();
     samples_ = !actions_.empty() || scene_->roles.has_sampled;
     if (!actions_.empty() && settings_.mode == Mode::on)
         session_->note(
             actions_ +
-            ": these actions see each photon's birth, but of its later steps only those that "
-            "Geant4 takes. If they need no photons, /navray/ignoreActions true is faster");
+            ": these actions see all births and detections, but few reflections, absorptions, "
+            "shifts or crossings, so any counts of those are too low. If they need no photons, "
+            "/navray/ignoreActions true is faster");
+}
+
+// With no detector for the light, it is the actions that score it, and nothing says from which
+// steps.
+void Offload::check_scoring() const {
+    const std::string scorers = names_of_actions(false);
+    if (scorers.empty() || scene_->roles.has_photosensor || settings_.callback ||
+        settings_.only_detections)
+        return;
+    stop("No sensitive detector takes the light, so it may be scored by " + scorers +
+         ", which would miss the steps that navray takes. If only photons' births and the "
+         "boundary's status Detection are scored, use /navray/onlyDetections true");
 }
 
 void Offload::end_run() {
@@ -252,8 +267,8 @@ void Offload::track_as_sample(Track photon) {
         is_left_to_geant4_ = true;
     } else if (outcome.interference && !actions_.empty() && !is_left_to_geant4_) {
         stop("One of " + actions_ + " has " + outcome.interference +
-             ", which it cannot do within navray. If the results do not depend on that, use "
-             "/navray/ignoreActions true");
+             ", which it cannot do within navray. If the results do not depend on that, nor on "
+             "any action's seeing photons at birth, use /navray/ignoreActions true");
     }
 }
 

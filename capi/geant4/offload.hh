@@ -52,6 +52,7 @@ class Offload final : public G4VTrackingManager, public LightTaker {
     };
 
     void begin_run();
+    void check_scoring() const;
     void take_photon(Track photon);
     void take_light(Track carrier);
     void compare(Track photon, bool suits_navray);

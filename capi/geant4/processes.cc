@@ -48,7 +48,7 @@ class Boundary : public G4OpBoundaryProcess {
     explicit Boundary(BoundaryWatcher &watcher) : watcher_(watcher) {}
 
     G4OpBoundaryProcessStatus GetStatus() const override {
-        return was_told_ ? Detection : G4OpBoundaryProcess::GetStatus();
+        return watcher_.status.value_or(G4OpBoundaryProcess::GetStatus());
     }
 
     // The base's cannot be linked to, so this class shows detections to the detectors itself.
@@ -59,14 +59,15 @@ class Boundary : public G4OpBoundaryProcess {
         const G4Step *across_worlds = G4ParallelWorldProcess::GetHyperStep();
         const G4Step &seen = across_worlds ? *across_worlds : step;
         G4StepPoint &end = *seen.GetPostStepPoint();
-        was_told_ = std::exchange(watcher_.fate, Fate::unknown) == Fate::detected &&
-                    end.GetStepStatus() == fGeomBoundary;
+        const bool was_told = std::exchange(watcher_.fate, Fate::unknown) == Fate::detected &&
+                              end.GetStepStatus() == fGeomBoundary;
+        watcher_.status = was_told ? std::optional(Detection) : std::nullopt;
         watcher_.before_boundary(seen);
 
         G4VSensitiveDetector *detector = end.GetSensitiveDetector();
         end.SetSensitiveDetector(nullptr);
         G4VParticleChange *change =
-            was_told_ ? detect(track, step) : G4OpBoundaryProcess::PostStepDoIt(track, step);
+            was_told ? detect(track, step) : G4OpBoundaryProcess::PostStepDoIt(track, step);
         end.SetSensitiveDetector(detector);
 
         const bool is_detected = GetStatus() == Detection;
@@ -88,7 +89,7 @@ class Boundary : public G4OpBoundaryProcess {
     }
 
     BoundaryWatcher &watcher_;
-    bool was_told_ = false, invokes_ = G4OpticalParameters::Instance()->GetBoundaryInvokeSD();
+    bool invokes_ = G4OpticalParameters::Instance()->GetBoundaryInvokeSD();
 };
 
 G4ProcessManager &photon_manager() { return *G4OpticalPhoton::Definition()->GetProcessManager(); }
@@ -160,6 +161,11 @@ std::vector<Shifter> PhotonProcesses::shifters() const {
         active.push_back({wls2, "2", kWLSABSLENGTH2, kWLSCOMPONENT2, kWLSMEANNUMBERPHOTONS2,
                           static_cast<Shifting<G4OpWLS2> *>(wls2)->has_fixed_delay()});
     return active;
+}
+
+// Geant4's table points into the materials' properties, and dangles once those have been replaced.
+void PhotonProcesses::renew_rayleigh_lengths() {
+    if (rayleigh) rayleigh->BuildPhysicsTable(*G4OpticalPhoton::Definition());
 }
 
 const G4PhysicsVector *PhotonProcesses::rayleigh_lengths(const G4Material &material) const {

@@ -8,6 +8,7 @@
 #include <G4OpWLS.hh>
 #include <G4OpWLS2.hh>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,8 @@ class BoundaryWatcher {
     virtual void after_boundary(const G4Step &step, bool is_detected, bool is_killed) = 0;
 
     Fate fate = Fate::unknown;
+    // What the boundary process reports in place of its own, until it next decides for itself.
+    std::optional<G4OpBoundaryProcessStatus> status;
     bool hides_detections = false; // from sensitive detectors
 
   protected:
@@ -54,6 +57,7 @@ struct PhotonProcesses {
     void check() const;
     // Those that are active.
     std::vector<Shifter> shifters() const;
+    void renew_rayleigh_lengths();
     const G4PhysicsVector *rayleigh_lengths(const G4Material &material) const;
     // Whether the energy that an optical photon deposits makes light, as in G4OpticalPhysics.
     bool scintillates() const { return is_active(scintillation); }

@@ -17,6 +17,13 @@ bool multiplies_light(const G4Material *material) {
            constant(material, kWLSMEANNUMBERPHOTONS2, 1) > 1;
 }
 
+bool detects(const G4OpticalSurface *surface) {
+    const G4MaterialPropertyVector *efficiency = property(surface, kEFFICIENCY);
+    for (size_t point = 0; efficiency && point < efficiency->GetVectorLength(); ++point)
+        if ((*efficiency)[point] > 0) return true;
+    return false;
+}
+
 // The room, as bounding boxes, that the scintillators in a volume take, by their detector or else
 // by their own volume.
 using Rooms = std::map<const void *, double>;
@@ -71,6 +78,9 @@ Role Roles::assign(const G4LogicalVolume &volume, const G4Material *material,
         else if (needs == Needs::deposits) role = Role::ends;
         else if (needs != Needs::none)
             role = can_be_entered(volume, material) ? Role::handed : Role::closed;
+        has_photosensor |=
+            (role == Role::handed && property(material, kRINDEX)) ||
+            (detector->isActive() && openings().behind_efficiency.count(&volume) > 0);
     }
     if (multiplies_light(material)) role = Role::handed;
 
@@ -80,26 +90,34 @@ Role Roles::assign(const G4LogicalVolume &volume, const G4Material *material,
     return role;
 }
 
+const Roles::Openings &Roles::openings() {
+    if (openings_) return *openings_;
+    Openings &found = openings_.emplace();
+    const auto lets_light_in = [&](const G4OpticalSurface *surface) {
+        found.any_without_index |= !is_opaque(surface) && !is_open(surface);
+        return !is_opaque(surface);
+    };
+    for (const auto &[wrapped, skin] : *G4LogicalSkinSurface::GetSurfaceTable()) {
+        found.any_skin |= lets_light_in(optical(skin));
+        if (detects(optical(skin))) found.behind_efficiency.insert(wrapped);
+    }
+    // The tables may still hold surfaces of volumes that were deleted.
+    const auto &store = *G4PhysicalVolumeStore::GetInstance();
+    const std::set<const G4VPhysicalVolume *> live(store.begin(), store.end());
+    for (const auto &[sides, border] : *G4LogicalBorderSurface::GetSurfaceTable()) {
+        if (live.count(sides.second) == 0) continue;
+        const G4LogicalVolume *behind = sides.second->GetLogicalVolume();
+        if (lets_light_in(optical(border))) found.by_border.insert(behind);
+        if (detects(optical(border))) found.behind_efficiency.insert(behind);
+    }
+    return found;
+}
+
 // If in doubt it can be, since Geant4 then decides.
 bool Roles::can_be_entered(const G4LogicalVolume &volume, const G4Material *material) {
-    if (!openings_) {
-        Openings &openings = openings_.emplace();
-        const auto lets_light_in = [&](const G4OpticalSurface *surface) {
-            openings.any_without_index |= !is_opaque(surface) && !is_open(surface);
-            return !is_opaque(surface);
-        };
-        for (const auto &[wrapped, skin] : *G4LogicalSkinSurface::GetSurfaceTable())
-            openings.any_skin |= lets_light_in(optical(skin));
-        // The tables may still hold surfaces of volumes that were deleted.
-        const auto &store = *G4PhysicalVolumeStore::GetInstance();
-        const std::set<const G4VPhysicalVolume *> live(store.begin(), store.end());
-        for (const auto &[sides, border] : *G4LogicalBorderSurface::GetSurfaceTable())
-            if (live.count(sides.second) > 0 && lets_light_in(optical(border)))
-                openings.by_border.insert(sides.second->GetLogicalVolume());
-    }
-    if (!property(material, kRINDEX) && !openings_->any_without_index) return false;
+    if (!property(material, kRINDEX) && !openings().any_without_index) return false;
     if (!is_opaque(optical(G4LogicalSkinSurface::GetSurface(&volume)))) return true;
-    return openings_->any_skin || openings_->by_border.count(&volume) > 0;
+    return openings().any_skin || openings().by_border.count(&volume) > 0;
 }
 
 void Roles::check_names(const Settings &settings) const {

@@ -39,6 +39,7 @@ class Roles {
     }
 
     bool has_ends = false, has_sampled = false;
+    bool has_photosensor = false; // a detector that light enters, or behind an EFFICIENCY
 
   private:
     bool can_be_entered(const G4LogicalVolume &volume, const G4Material *material);
@@ -50,8 +51,9 @@ class Roles {
     // What the surfaces let through; they are looked at once, when first needed.
     struct Openings {
         bool any_skin = false, any_without_index = false;
-        std::set<const G4LogicalVolume *> by_border;
+        std::set<const G4LogicalVolume *> by_border, behind_efficiency;
     };
+    const Openings &openings();
     std::optional<Openings> openings_;
 };
 

@@ -20,7 +20,7 @@ struct Settings {
     std::string precision = "f64";
     std::string geometry_file; // where to keep the GDML that navray is given
     int threads = 0;           // 0 for as many as Geant4 has
-    bool ignores_actions = false;
+    bool ignores_actions = false, only_detections = false;
     std::map<std::string, Needs> detectors;
     OpticalPhysics::HitCallback callback;
 };

@@ -145,10 +145,10 @@ bool Tracker::ended_by_physics(const G4Step &step) const {
 void Tracker::stack_remains(Track photon) {
     G4TrackVector &secondaries = *events().GetTrackingManager()->GimmeSecondaries();
     G4StackManager &stack = *events().GetStackManager();
-    const G4TrackStatus status = photon->GetTrackStatus();
+    const G4TrackStatus left = photon->GetTrackStatus();
     // The tracking manager deletes the secondaries that it is left with.
-    if (status == fKillTrackAndSecondaries) return;
-    if (status != fStopAndKill) stack.PushOneTrack(photon.release());
+    if (left == fKillTrackAndSecondaries) return;
+    if (left != fStopAndKill) stack.PushOneTrack(photon.release());
     const G4VProcess *creator = secondaries.empty() ? nullptr : secondaries[0]->GetCreatorProcess();
     const bool is_shifted = creator && (creator == processes.wls || creator == processes.wls2);
     const size_t expected = stack.GetNTotalTrack() + secondaries.size();
@@ -160,8 +160,10 @@ void Tracker::stack_remains(Track photon) {
 
 void Tracker::resume(Track photon, LastStep step, const PhotonState &state) {
     const Mover mover(*photon, step, state);
-    fate = step.fate;
+    // A step that ends in the bulk, or another particle's, must not show an earlier Detection.
+    fate = step.fate, status = NotAtBoundary;
     track(std::move(photon));
+    status = NotAtBoundary;
 }
 
 // The event manager numbers only the tracks that it stacks, so it is given one to throw away.

@@ -24,6 +24,7 @@ PHOTONS = (
 )
 BEAM = f"/run/beamOn {EVENTS}\n"
 PLAIN = START + ELECTRONS + BEAM
+ONLY_DETECTIONS = "/navray/onlyDetections true\n"
 # A test makes up to 2,000 comparisons. The seeds are fixed, but those of another Geant4 differ.
 MOST_SIGMAS = 5.0
 
@@ -183,7 +184,7 @@ class Offload(unittest.TestCase):
                 self.agrees(start + ELECTRONS + more + BEAM)
 
     def test_unusual_properties(self) -> None:
-        for variant in "lossy", "multiplying", "spline", "coated":
+        for variant in "lossy", "multiplying", "spline", "coated", "veiled":
             with self.subTest(variant):
                 self.agrees(PLAIN, variant)
 
@@ -209,6 +210,36 @@ class Offload(unittest.TestCase):
     def test_changes_between_runs(self) -> None:
         changes = "/test/efficiency 0.9", "/test/moveWall 330", "/process/inactivate OpAbsorption"
         self.agrees(PLAIN + "".join(f"{change}\n{BEAM}" for change in changes))
+
+    def test_a_geometry_that_is_built_again(self) -> None:
+        macro = f"{PLAIN}/test/moveWall 330\n{BEAM}/run/reinitializeGeometry true\n{BEAM}"
+        self.agrees(macro)
+        ours, theirs = (
+            self.succeeds(run(macro, *it, manager="Tasking", threads=3)) for it in ([], ["geant4"])
+        )
+        self.assertEqual(differences(ours.hits, theirs.hits), [])
+
+    def test_properties_that_are_replaced(self) -> None:
+        """Geant4 alone would read the deleted ones, unless it is told."""
+        start = PLAIN + "/test/cloud 100\n"
+        ours = self.succeeds(run(start + BEAM))
+        theirs = self.succeeds(run(start + "/run/physicsModified\n" + BEAM, "geant4"))
+        self.assertEqual(differences(ours.hits, theirs.hits), [])
+
+    def test_actions_that_alone_score_the_light(self) -> None:
+        for more in [], ["calorimeter"]:
+            self.refuses(PLAIN, "blind", "scorer", *more, naming="Labeller, .*Scorer")
+        result = self.agrees(PLAIN, "blind", "scorer", "prescaler", own=ONLY_DETECTIONS)
+        self.assertGreater(result.counts()[0], 20 * result.counts()[2])
+
+    def test_a_detection_does_not_linger_in_the_boundarys_status(self) -> None:
+        """It does in Geant4, for a photon that is absorbed in its first step."""
+        results = (run(PLAIN, "scorer", "careless", "calorimeter", *it) for it in ([], ["geant4"]))
+        ours, theirs = (sum(hit["creator"] == "stale" for hit in it.hits) for it in results)
+        self.assertLess(ours, theirs)
+
+    def test_light_from_within_a_detector(self) -> None:
+        self.assertGreater(self.agrees(PLAIN, "calorimeter", "inWater").counts()[0], 10_000)
 
     def test_actions_that_score_and_prescale(self) -> None:
         followed, _, tracked = self.agrees(PLAIN, "scorer", "prescaler").counts()

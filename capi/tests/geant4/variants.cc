@@ -58,6 +58,7 @@ class VariedTank : public Tank {
         commands_.DeclareMethod("efficiency", &VariedTank::set_efficiency)
             .SetToBeBroadcasted(false);
         commands_.DeclareMethod("moveWall", &VariedTank::move_wall).SetToBeBroadcasted(false);
+        commands_.DeclareMethod("cloud", &VariedTank::cloud).SetToBeBroadcasted(false);
     }
 
     G4VPhysicalVolume *Construct() override {
@@ -69,6 +70,7 @@ class VariedTank : public Tank {
         if (has("limits")) tank_->SetUserLimits(new G4UserLimits(DBL_MAX, DBL_MAX, 20 * ns));
         if (has("dichroic")) add_coating()->G4SurfaceProperty::SetType(dielectric_dichroic);
         if (has("coated")) add_coating();
+        if (has("veiled")) veil_glass();
         auto &shifter = *material("G4_PLEXIGLASS")->GetMaterialPropertiesTable();
         if (has("lossy")) shifter.AddConstProperty("WLSMEANNUMBERPHOTONS", 0.6);
         if (has("multiplying")) shifter.AddConstProperty("WLSMEANNUMBERPHOTONS", 1.3);
@@ -106,14 +108,14 @@ class VariedTank : public Tank {
     }
 
     void ConstructSDandField() override {
-        Tank::ConstructSDandField();
+        if (!has("blind")) Tank::ConstructSDandField();
         G4SDManager &all = *G4SDManager::GetSDMpointer();
         for (G4LogicalVolume *sensor : sensors_)
             sensor->SetSensitiveDetector(all.FindSensitiveDetector("cathode"));
         if (!has("calorimeter")) return;
         auto *calorimeter = new Calorimeter("calorimeter");
         all.AddNewDetector(calorimeter);
-        SetSensitiveDetector("ball", calorimeter);
+        SetSensitiveDetector(has("inWater") ? "tank" : "ball", calorimeter);
     }
 
   private:
@@ -123,6 +125,19 @@ class VariedTank : public Tank {
             table_of({{"COATEDRINDEX", {3, 3, 3}}, {"COATEDTHICKNESS", {35 * nm}}}));
         new G4LogicalSkinSurface("film", tank_->GetDaughter(0)->GetLogicalVolume(), film);
         return film;
+    }
+    void veil_glass() {
+        auto *veil = new G4OpticalSurface("veil", unified, polished, dielectric_dielectric);
+        veil->SetMaterialPropertiesTable(table_of({{"REFLECTIVITY", {0.5, 0.5, 0.5}}}));
+        G4VPhysicalVolume *row = tank_->GetDaughter(3);
+        new G4LogicalBorderSurface("veil", row, row->GetLogicalVolume()->GetDaughter(0), veil);
+    }
+    // This deletes the water's old properties.
+    void cloud(double length) {
+        material("G4_WATER")
+            ->SetMaterialPropertiesTable(table_of({{"RINDEX", {1.33, 1.34, 1.36}},
+                                                   {"ABSLENGTH", {1 * m, 1 * m, 1 * m}},
+                                                   {"RAYLEIGH", {length, length, length}}}));
     }
     void set_efficiency(double share) {
         cathode_->GetMaterialPropertiesTable()->AddProperty("EFFICIENCY", {2 * eV, 4 * eV},
@@ -153,11 +168,12 @@ struct Labeller : G4UserTrackingAction {
 struct Scorer : G4UserSteppingAction {
     void UserSteppingAction(const G4Step *step) override {
         const G4Track &track = *step->GetTrack();
-        if (!is_photon(&track) || step->GetPostStepPoint()->GetStepStatus() != fGeomBoundary)
-            return;
+        const bool is_at_boundary = step->GetPostStepPoint()->GetStepStatus() == fGeomBoundary;
+        if (!is_photon(&track) || !(is_at_boundary || has("careless"))) return;
         const G4VProcess *process =
             track.GetDefinition()->GetProcessManager()->GetProcess("OpBoundary");
         if (static_cast<const G4OpBoundaryProcess *>(process)->GetStatus() != Detection) return;
+        if (!is_at_boundary) return record(*step->GetPostStepPoint(), track, "stale");
         const G4ThreeVector born = static_cast<Birth *>(track.GetUserInformation())->position;
         const bool is_sound =
             born == track.GetVertexPosition() && ids.insert({track.GetTrackID(), event()}).second;

@@ -70,7 +70,10 @@ impl<R: Real, N: Number<Scalar = R>, L: Lanes<N>> Pass<'_, R, N, L> {
     #[inline(always)]
     pub(super) fn filter(&mut self) -> [N; 5] {
         let mut known = [[N::ZERO; 6]; 5];
-        for place in (0..self.most_sites).rev() {
+        for place in (0..self.lanes.common_sites(self.most_sites)).rev() {
+            if !L::keep_step(place < self.most_sites) {
+                continue;
+            }
             let Arrival { transfer, sigmas: [angle, straggling], node } =
                 Link::load(self.lanes, place);
             let (at_node, mut defect) = (is_node(node), [N::ZERO; 5]);

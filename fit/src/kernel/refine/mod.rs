@@ -25,6 +25,17 @@ pub trait Lanes<N: Number>: Store<N> {
     /// Makes room for so many sites, if it has none.
     #[inline(always)]
     fn reserve(&mut self, _sites: u32) {}
+    /// Where a sweep back begins for tracks of so many sites. A GPU's lanes must be at one site
+    /// together: apart, each would write half of a memory sector, which is several times as slow.
+    #[inline(always)]
+    fn common_sites(&self, sites: u32) -> u32 {
+        sites
+    }
+    /// Waits for the other lanes of a GPU's warp, and gives back `has_work`.
+    #[inline(always)]
+    fn keep_step(has_work: bool) -> bool {
+        has_work
+    }
     /// The surfaces with these indices.
     fn surfaces(&self, indices: N::Integer) -> SurfaceFrame<N>;
     /// Does some work, in a function of its own if that is quicker to compile.

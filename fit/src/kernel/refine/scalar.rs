@@ -3,7 +3,7 @@
 //! Each part is a launch of its own. Together they are more code than a GPU's instruction cache
 //! holds, and only the middle one depends on the field.
 
-use navray_core::{DeviceCopy, Kernel, Real, ViewMut};
+use navray_core::{DeviceCopy, Kernel, Real, ViewMut, warp};
 use navray_geometry::flat::{DetectorView, SurfaceFrame};
 use navray_navigation::field::Field;
 
@@ -41,7 +41,8 @@ pub struct Solve<'a, R: Real>(pub Work<'a, R>);
 macro_rules! with_pass {
     ($work:expr, $thread:expr, |$pass:ident| $part:expr) => {{
         let Work { job, detector, links, capacity, is_rough } = &$work;
-        let mut lane = OneLane { detector, store: Interleaved::new(*links, $thread, *capacity) };
+        let store = Interleaved::new(*links, $thread, *capacity);
+        let mut lane = OneLane { detector, store, capacity: *capacity };
         if let Some(mut $pass) = Pass::<R, R, _>::new(job, &mut lane, *is_rough, $thread) {
             $part;
         }
@@ -89,6 +90,7 @@ impl<R: Real> Kernel for Solve<'_, R> {
 struct OneLane<'a, R: Real> {
     detector: &'a DetectorView<'a, R>,
     store: Interleaved<'a, R>,
+    capacity: u32,
 }
 
 impl<R: Real> Store<R> for OneLane<'_, R> {
@@ -104,6 +106,19 @@ impl<R: Real> Store<R> for OneLane<'_, R> {
 }
 
 impl<R: Real> Lanes<R> for OneLane<'_, R> {
+    #[inline(always)]
+    fn common_sites(&self, sites: u32) -> u32 {
+        if cfg!(target_arch = "nvptx64") { self.capacity } else { sites }
+    }
+
+    #[inline(always)]
+    fn keep_step(has_work: bool) -> bool {
+        if cfg!(target_arch = "nvptx64") {
+            warp::ballot(|_| has_work);
+        }
+        has_work
+    }
+
     #[inline(always)]
     fn surfaces(&self, index: i32) -> SurfaceFrame<R> {
         self.detector.facet(index as u32).surface_frame()

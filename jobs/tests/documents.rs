@@ -53,7 +53,7 @@ fn a_job_of_version_1_runs_and_its_settings_repeat_it() {
 fn a_faulty_job_is_refused_with_its_key_and_its_kind() {
     use ErrorKind::{File, Input, Type};
     let cases = [
-        (r#""job": "fit""#, Input, "there is no job `fit`; there are: propagate,"),
+        (r#""job": "tune""#, Input, "there is no job `tune`; there are: propagate,"),
         (r#""detector": "toy""#, Input, "`job` must name one of"),
         (r#""job": "photons", "version": 2"#, Input, "version: found 2, but only 1 is known"),
         (r#""job": "photons", "max_step": 2"#, Input, "did you mean `max_steps`?"),

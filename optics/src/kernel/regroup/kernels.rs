@@ -1,6 +1,6 @@
 //! The kernel, and the loop in which a warp takes one group after another.
 
-use navray_core::{DeviceCopy, Kernel, Precision, Real, ViewMut};
+use navray_core::{DeviceCopy, Kernel, Precision, Real, ViewMut, warp};
 use navray_solids::NONE;
 use navray_solids::bvh::Stack;
 use navray_solids::tree::WorldView;
@@ -9,7 +9,7 @@ use super::key::{EMPTY, IN_BULK};
 use super::pool::{Pool, PoolSize};
 use super::stages::Ticket;
 use crate::kernel::transport::kernels::{Transport, has_rough_kernels};
-use crate::kernel::transport::lanes::{LANES, ballot, of_lane};
+use crate::kernel::transport::lanes::{ballot, of_lane};
 
 kernels! {
     regroup_in_world<R> = Regroup<'_, R, false, false, false, false>;
@@ -54,7 +54,7 @@ impl<R: Real, const SOLIDS: bool, const THIN: bool, const RARE: bool, const ROUG
     #[inline(always)]
     fn run(&self, index: u32) {
         if const { cfg!(target_arch = "nvptx64") && (RARE || has_rough_kernels::<R>()) } {
-            self.work(index / Self::BLOCK_THREADS, index % LANES);
+            self.work(index / Self::BLOCK_THREADS, index % warp::LANES);
         } else {
             unreachable!("this kernel is not built for this device and precision");
         }

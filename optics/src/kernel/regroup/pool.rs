@@ -58,11 +58,7 @@ impl Pool {
     #[inline(always)]
     pub fn new(size: PoolSize, lane: u32) -> Self {
         let tops = BlockArray::<u32, _>::new(|index| {
-            if index / LANES == EMPTY && index % LANES < size.width {
-                size.depth - 1
-            } else {
-                BOTTOM
-            }
+            if index.wrapping_sub(EMPTY * LANES) < size.width { size.depth - 1 } else { BOTTOM }
         });
         let below = BlockArray::<u8, _>::new(|index| ((index / LANES) as u8).wrapping_sub(1));
         let counts = BlockArray::<u32, _>::new(|key| if key == EMPTY { size.slots() } else { 0 });

@@ -31,6 +31,12 @@ fn crates() -> (World, Vec<Vector3<f64>>) {
     for copy in 0..5 {
         let origin = Vector3::z() * 530.0 * f64::from(copy - 2);
         let mut frame = Transform::new(origin, isotropic(&mut random), isotropic(&mut random));
+        if copy < 2 {
+            // Half a turn, with the rounding that a file's angle has.
+            let (sin, cos) = navray_core::Real::sin_cos(std::f64::consts::PI);
+            frame =
+                Transform::new(origin, Vector3::new(sin, 0.0, cos), Vector3::new(cos, 0.0, -sin));
+        }
         frame.y_axis *= if copy % 2 == 0 { -1.0 } else { 1.0 };
         world.volumes[0].daughters.push(Placement::new("crate", 1, frame));
         centres.extend(

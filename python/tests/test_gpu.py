@@ -104,7 +104,15 @@ def test_hits_stay_with_cupy_by_either_protocol(
 ) -> None:
     propagator = Propagator(toy, field=(0, 0, 2), precision=precision)
     assert_results_stay_on_device(propagator, lambda array: cupy.from_dlpack(array).get())
-    assert_results_stay_on_device(propagator, lambda array: cupy.asarray(array).get())
+
+    def by_interface(array: Any) -> Any:
+        if 0 not in array.shape:
+            return cupy.asarray(array).get()
+        # The protocol asks for a null pointer here, which CuPy 14.2 refuses.
+        assert array.__cuda_array_interface__["data"][0] == 0
+        return array.numpy()
+
+    assert_results_stay_on_device(propagator, by_interface)
 
 
 def test_many_hits_stay_with_torch_in_the_order_of_the_cpu(torch: Any, toy: Detector) -> None:

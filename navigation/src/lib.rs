@@ -90,5 +90,5 @@ pub mod internals {
     pub use crate::kernel::stepper::runge_kutta::departure;
     pub use crate::kernel::stepper::trial::Trial;
     pub use crate::kernel::stepper::variational::{Graded, Grading};
-    pub use crate::kernel::stock::kernels::{EvenMap, Modules};
+    pub use crate::kernel::stock::kernels::EvenMap;
 }
